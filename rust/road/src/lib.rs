@@ -5,6 +5,7 @@
 //! such as [`Road`], is a profile with its settings.
 
 mod course;
+pub mod import;
 mod pinch;
 mod road;
 mod section;

@@ -1,0 +1,190 @@
+//! Tracks and routes in GPX 1.0 and 1.1.
+//!
+//! Devices stray from the schema, with elements of their own and times in any form. So this reads
+//! the few elements that a road needs, and passes over the rest.
+
+use glam::DVec2;
+use quick_xml::Reader;
+use quick_xml::events::{BytesStart, Event};
+
+use super::{Fault, MAX_POINTS, Sample, Survey, numbers, quoted};
+
+const MAX_DEPTH: usize = 64;
+
+/// An open element, by what it means where it stands.
+#[derive(Clone, Copy, PartialEq)]
+enum Element {
+    Root,
+    Track,
+    Segment,
+    Route,
+    TrackPoint,
+    RoutePoint,
+    /// Within a route's point, where Garmin lists the road that leads to the next one.
+    RouteDetail,
+    TrackElevation,
+    RouteElevation,
+    Other,
+}
+
+#[derive(Default)]
+struct Contents {
+    segments: Vec<Vec<Sample>>,
+    routes: Vec<Vec<Sample>>,
+    point_count: usize,
+    has_loose_points: bool,
+}
+
+pub fn read(text: &str) -> Result<Survey, Fault> {
+    let mut reader = Reader::from_str(text);
+    reader.config_mut().expand_empty_elements = true;
+    reader.config_mut().allow_dangling_amp = true;
+    let mut contents = Contents::default();
+    let mut open: Vec<Element> = Vec::new();
+    loop {
+        let offset = reader.buffer_position() as usize;
+        let event = reader.read_event().map_err(|error| {
+            let error: String = error.to_string().chars().take(200).collect();
+            let cause = format!("the XML is broken: {}", error.escape_debug());
+            Fault::at(reader.error_position() as usize, cause)
+        })?;
+        let parent = open.last().copied();
+        match event {
+            Event::Start(_) if open.len() == MAX_DEPTH => {
+                let cause = format!("elements nest more than {MAX_DEPTH} deep, which is the limit");
+                return Err(Fault::at(offset, cause));
+            }
+            Event::Start(tag) => open.push(contents.open(parent, &tag, offset)?),
+            // Some devices pad the file after its root.
+            Event::End(_) if parent == Some(Element::Root) => return contents.into_survey(),
+            Event::End(_) => drop(open.pop()),
+            Event::Text(text) => contents.text(parent, &text.xml10_content(), offset)?,
+            Event::CData(text) => contents.text(parent, &text.xml10_content(), offset)?,
+            Event::Eof => {
+                let cause = "the file ends before `</gpx>`: it was cut short";
+                return Err(Fault::at(offset, cause));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Contents {
+    fn open(
+        &mut self,
+        parent: Option<Element>,
+        tag: &BytesStart,
+        offset: usize,
+    ) -> Result<Element, Fault> {
+        use Element::*;
+        let name = tag.local_name().into_inner();
+        let Some(parent) = parent else {
+            let cause = format!(
+                "it starts with the element {}, so it is not GPX",
+                quoted(name)
+            );
+            return (name == "gpx")
+                .then_some(Root)
+                .ok_or(Fault::at(offset, cause));
+        };
+        Ok(match (parent, name) {
+            (Root, "trk") => {
+                start_section(&mut self.segments);
+                Track
+            }
+            (Track, "trkseg") => {
+                start_section(&mut self.segments);
+                Segment
+            }
+            (Root, "rte") => {
+                start_section(&mut self.routes);
+                Route
+            }
+            (Root, "wpt") => {
+                self.has_loose_points = true;
+                Other
+            }
+            (Track | Segment, "trkpt") => self.add_point(TrackPoint, tag, offset)?,
+            (Route, "rtept") => self.add_point(RoutePoint, tag, offset)?,
+            (RouteDetail, "rpt") => self.add_point(RouteDetail, tag, offset)?,
+            (TrackPoint, "ele") => TrackElevation,
+            (RoutePoint, "ele") => RouteElevation,
+            (RoutePoint | RouteDetail, _) => RouteDetail,
+            _ => Other,
+        })
+    }
+
+    fn add_point(
+        &mut self,
+        kind: Element,
+        tag: &BytesStart,
+        offset: usize,
+    ) -> Result<Element, Fault> {
+        self.point_count += 1;
+        if self.point_count > MAX_POINTS {
+            return Err(Fault::too_many_points());
+        }
+        let degrees = |name: &str| match tag.try_get_attribute(name) {
+            Ok(Some(attribute)) => number(name, &attribute.value, offset),
+            Ok(None) => Err(Fault::at(offset, format!("the point has no `{name}`"))),
+            Err(error) => Err(Fault::at(offset, format!("the XML is broken: {error}"))),
+        };
+        let sample = Sample {
+            plan: DVec2::new(degrees("lon")?, degrees("lat")?),
+            offset,
+            ..Sample::default()
+        };
+        let sections = match kind {
+            Element::TrackPoint => &mut self.segments,
+            _ => &mut self.routes,
+        };
+        if let Some(section) = sections.last_mut() {
+            section.push(sample);
+        }
+        Ok(kind)
+    }
+
+    fn text(&mut self, parent: Option<Element>, text: &str, offset: usize) -> Result<(), Fault> {
+        let sections = match parent {
+            Some(Element::TrackElevation) => &mut self.segments,
+            Some(Element::RouteElevation) => &mut self.routes,
+            _ => return Ok(()),
+        };
+        // Phones write NaN while they have no height.
+        let is_missing = text.trim().is_empty() || text.trim().eq_ignore_ascii_case("nan");
+        if let Some(sample) = sections.last_mut().and_then(|section| section.last_mut())
+            && !is_missing
+        {
+            sample.height_m = Some(number("ele", text, offset)?);
+        }
+        Ok(())
+    }
+
+    /// A file with both holds the same journey twice, and the track has more detail.
+    fn into_survey(self) -> Result<Survey, Fault> {
+        let has_line = |sections: &Vec<Vec<Sample>>| sections.iter().any(|points| points.len() > 1);
+        let Some(sections) = [self.segments, self.routes].into_iter().find(has_line) else {
+            let mut cause = "it has no track or route of two points or more".to_owned();
+            if self.has_loose_points {
+                cause += ". Its `wpt` places have no order: join them into a route";
+            }
+            return Err(Fault::of_whole(cause));
+        };
+        Ok(Survey {
+            sections,
+            is_in_degrees: true,
+            assumptions: Vec::new(),
+        })
+    }
+}
+
+fn start_section(sections: &mut Vec<Vec<Sample>>) {
+    if !sections.last().is_some_and(Vec::is_empty) {
+        sections.push(Vec::new());
+    }
+}
+
+fn number(name: &str, text: &str, offset: usize) -> Result<f64, Fault> {
+    let cause = || format!("`{name}` is {}, which is not a number", quoted(text));
+    numbers::parse(text).ok_or_else(|| Fault::at(offset, cause()))
+}

@@ -1,0 +1,146 @@
+//! Centre lines from CSV files, GPX files and Bézier curves.
+//!
+//! Each reader gives raw samples. [`tidy`] turns those into way points: it drops repeats, fills
+//! gaps and tells a lap from an open road.
+
+mod columns;
+mod curve;
+mod globe;
+mod gpx;
+mod numbers;
+mod recording;
+mod table;
+mod tidy;
+
+use glam::{DVec2, DVec3};
+
+pub use self::curve::{CurvePoint, from_curve};
+
+/// The largest file that is read.
+pub const MAX_FILE_BYTES: u64 = 64_000_000;
+/// The most points that a file may hold, or that a curve may need.
+pub const MAX_POINTS: usize = 250_000;
+/// How far a point may lie from the first.
+pub const MAX_REACH_M: f64 = 2_000_000.0;
+
+/// One way point of an imported road.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point {
+    /// The middle of the road. East is +X, up is +Y and north is -Z.
+    pub position_m: DVec3,
+    /// `None` where the source gives no widths.
+    pub width_m: Option<f64>,
+    /// Banking. A positive angle lifts the driver's left.
+    pub roll_rad: f64,
+    /// Whether a gap lies between the point before and this one.
+    pub starts_section: bool,
+}
+
+/// An imported road.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CentreLine {
+    /// Two or more in each section.
+    pub points: Vec<Point>,
+    /// Whether the last point leads back to the first, which is not repeated.
+    pub is_closed: bool,
+    /// What the file left open and how it was taken, for the user to check.
+    pub assumptions: Vec<String>,
+}
+
+/// Why nothing was imported.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{}{cause}", line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+pub struct ImportError {
+    /// Counted from 1. `None` if the fault is the whole source's.
+    pub line: Option<usize>,
+    /// What is wrong, with the cure where there is one.
+    pub cause: String,
+}
+
+/// Refuses a file of more than [`MAX_FILE_BYTES`], so that it need not be loaded.
+pub fn check_file_size(bytes: u64) -> Result<(), ImportError> {
+    if bytes <= MAX_FILE_BYTES {
+        return Ok(());
+    }
+    let cause = format!("it has {bytes} bytes, and the limit is {MAX_FILE_BYTES}");
+    Err(ImportError { line: None, cause })
+}
+
+/// Reads a GPX file, or else a table of points.
+pub fn from_file(bytes: &[u8]) -> Result<CentreLine, ImportError> {
+    check_file_size(bytes.len() as u64)?;
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    let survey = if text.trim_start().starts_with('<') {
+        gpx::read(&text)
+    } else {
+        table::read(&text)
+    };
+    survey.and_then(tidy::tidy).map_err(|fault| ImportError {
+        line: fault.offset.map(|offset| line_at(&text, offset)),
+        cause: fault.cause,
+    })
+}
+
+/// A point as its file gives it.
+#[derive(Clone, Copy, Debug, Default)]
+struct Sample {
+    /// East and north in metres, or longitude and latitude in degrees.
+    plan: DVec2,
+    height_m: Option<f64>,
+    /// From the point to each edge.
+    left_m: Option<f64>,
+    right_m: Option<f64>,
+    roll_rad: Option<f64>,
+    /// Where it stands in the text.
+    offset: usize,
+}
+
+/// All that a reader found.
+struct Survey {
+    sections: Vec<Vec<Sample>>,
+    is_in_degrees: bool,
+    assumptions: Vec<String>,
+}
+
+/// An [`ImportError`] whose line has not been counted yet.
+struct Fault {
+    offset: Option<usize>,
+    cause: String,
+}
+
+impl Fault {
+    fn at(offset: usize, cause: impl Into<String>) -> Self {
+        let (offset, cause) = (Some(offset), cause.into());
+        Self { offset, cause }
+    }
+
+    fn of_whole(cause: impl Into<String>) -> Self {
+        let (offset, cause) = (None, cause.into());
+        Self { offset, cause }
+    }
+
+    fn too_many_points() -> Self {
+        Self::of_whole(format!(
+            "it has more than {MAX_POINTS} points, which is the limit"
+        ))
+    }
+}
+
+/// The line of the first thing at or after `offset`. Lines end in LF, CRLF or CR.
+fn line_at(text: &str, offset: usize) -> usize {
+    let bytes = text.as_bytes();
+    let start = (offset..bytes.len()).find(|&at| !matches!(bytes[at], b'\r' | b'\n'));
+    let ends_line = |&at: &usize| match bytes[at] {
+        b'\r' => bytes.get(at + 1) != Some(&b'\n'),
+        byte => byte == b'\n',
+    };
+    let start = start.unwrap_or_else(|| text.trim_end().len());
+    1 + (0..start).filter(ends_line).count()
+}
+
+/// The user's text, short and on one line, for a message.
+fn quoted(text: &str) -> String {
+    let shown: String = text.chars().take(40).collect();
+    let more = if shown.len() < text.len() { "…" } else { "" };
+    format!("\"{}{more}\"", shown.escape_debug())
+}
