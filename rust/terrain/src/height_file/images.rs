@@ -2,16 +2,16 @@
 
 use std::fmt::Display;
 use std::io::Cursor;
+use std::ops::RangeInclusive;
 
 use exr::meta::MetaData;
-use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel};
+use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel, Text};
 use glam::DVec2;
 
-use super::{FileError, Format, Samples, check_size};
+use super::{FileError, Format, Samples, check_size, voids};
 
-/// Mapping tools mark voids with numbers such as −32,768 and −3.4·10³⁸.
-const LOWEST_HEIGHT_M: f32 = -32_000.0;
-const HIGHEST_HEIGHT_M: f32 = 100_000.0;
+/// Resampling and erosion overshoot 0 and 1, and no land in metres is as flat as this.
+const RELATIVE_VALUES: RangeInclusive<f32> = -0.5..=1.5;
 
 fn undecodable<E: Display>(kind: &'static str) -> impl Fn(E) -> FileError {
     move |cause| FileError::Undecodable {
@@ -37,35 +37,39 @@ pub fn png(format: Format, bytes: &[u8]) -> Result<Samples, FileError> {
     let channel_count = frame.color_type.samples();
     let pixels = data[..frame.buffer_size()].chunks_exact(channel_count << u8::from(is_16_bit));
     let is_rgb = channel_count >= 3 && !is_16_bit;
+    let alpha_start = (channel_count - 1) << u8::from(is_16_bit);
+    let has_alpha = channel_count.is_multiple_of(2);
+    let is_clear = |pixel: &[u8]| has_alpha && pixel[alpha_start..].iter().all(|&byte| byte == 0);
     let format = match format {
-        Format::Auto if is_rgb => colour_format(pixels.clone())?,
+        Format::Auto if is_rgb => colour_format(pixels.clone().filter(|it| !is_clear(it)))?,
         Format::Auto => Format::PngGrey,
         Format::Terrarium | Format::TerrainRgb if !is_rgb => return Err(FileError::NotRgb),
         chosen => chosen,
     };
     let whole = |pixel: &[u8]| f64::from(u32::from_be_bytes([0, pixel[0], pixel[1], pixel[2]]));
     let value = |pixel: &[u8]| match format {
-        Format::Terrarium => whole(pixel) / 256.0 - 32_768.0,
-        Format::TerrainRgb => whole(pixel) / 10.0 - 10_000.0,
-        _ if is_16_bit => f64::from(u16::from_be_bytes([pixel[0], pixel[1]])) / 65_535.0,
-        _ => f64::from(pixel[0]) / 255.0,
+        _ if is_clear(pixel) => f32::NAN,
+        Format::Terrarium => voids::marked((whole(pixel) / 256.0 - 32_768.0) as f32),
+        Format::TerrainRgb => voids::marked((whole(pixel) / 10.0 - 10_000.0) as f32),
+        _ if is_16_bit => f32::from(u16::from_be_bytes([pixel[0], pixel[1]])) / 65_535.0,
+        _ => f32::from(pixel[0]) / 255.0,
     };
     Ok(Samples {
         columns: frame.width as usize,
-        values: pixels.map(|pixel| value(pixel) as f32).collect(),
+        values: pixels.map(value).collect(),
         is_relative: format == Format::PngGrey,
         cell_m: Some(DVec2::ONE),
     })
 }
 
-/// The Earth's heights give the two colour codes reds that are far apart.
+/// The Earth's heights give the two colour codes reds that are far apart. Black is a void in both.
 fn colour_format<'a>(pixels: impl Iterator<Item = &'a [u8]> + Clone) -> Result<Format, FileError> {
     let all = |holds: fn(&[u8]) -> bool| pixels.clone().all(holds);
     if all(|pixel| pixel[0] == pixel[1] && pixel[1] == pixel[2]) {
         Ok(Format::PngGrey)
     } else if all(|pixel| pixel[0] <= 2) {
         Ok(Format::TerrainRgb)
-    } else if all(|pixel| (84..=163).contains(&pixel[0])) {
+    } else if all(|pixel| (84..=163).contains(&pixel[0]) || pixel[..3] == [0; 3]) {
         Ok(Format::Terrarium)
     } else {
         Err(FileError::UnknownColours)
@@ -78,18 +82,18 @@ pub fn exr(format: Format, bytes: &[u8]) -> Result<Samples, FileError> {
         check_size(header.layer_size.width(), header.layer_size.height())?;
     }
     let channels = meta.headers.iter().flat_map(|header| &header.channels.list);
-    // Channels are in alphabetical order, so the last of RGBA is red, and of YA, brightness.
-    let channel = channels.last().ok_or(FileError::OnlyVoids)?.name.clone();
+    let (height, alpha) = height_channel(channels.map(|channel| &channel.name))?;
     let image = exr::prelude::read()
         .no_deep_data()
         .largest_resolution_level()
         .specific_channels()
-        .required(channel)
+        .required(height)
+        .optional(alpha, 1.0)
         .collect_pixels(
             |size, _| (size.width(), vec![f32::NAN; size.area()]),
-            |(columns, values), at, (value,): (f32,)| {
-                if (LOWEST_HEIGHT_M..=HIGHEST_HEIGHT_M).contains(&value) {
-                    values[at.y() * *columns + at.x()] = value;
+            |(columns, values), at, (value, alpha): (f32, f32)| {
+                if alpha != 0.0 {
+                    values[at.y() * *columns + at.x()] = voids::marked(value);
                 }
             },
         )
@@ -101,7 +105,7 @@ pub fn exr(format: Format, bytes: &[u8]) -> Result<Samples, FileError> {
     let fits_range = || {
         values
             .iter()
-            .all(|value| value.is_nan() || (0.0..=1.0).contains(value))
+            .all(|value| value.is_nan() || RELATIVE_VALUES.contains(value))
     };
     Ok(Samples {
         columns,
@@ -109,4 +113,31 @@ pub fn exr(format: Format, bytes: &[u8]) -> Result<Samples, FileError> {
         values,
         cell_m: Some(DVec2::ONE),
     })
+}
+
+/// The channel that holds the heights, and the name of its alpha. A channel of a named layer is
+/// called such as `Height.R`. Z is a renderer's depth, unless there is nothing else.
+fn height_channel<'a>(names: impl Iterator<Item = &'a Text>) -> Result<(Text, Text), FileError> {
+    let rank = |name: &Text| {
+        let name = name.to_string().to_ascii_uppercase();
+        let (layer, channel) = name.rsplit_once('.').unwrap_or(("", &name));
+        let rank = match channel {
+            "A" => return None,
+            "R" => 0,
+            "Y" => 1,
+            "Z" => 3,
+            _ => 2,
+        };
+        Some((rank, !layer.is_empty()))
+    };
+    let ranked = names.filter_map(|name| Some((rank(name)?, name)));
+    let (_, height) = ranked
+        .min_by_key(|(rank, _)| *rank)
+        .ok_or(FileError::NoHeightChannel)?;
+    let dot = height.bytes().iter().rposition(|&byte| byte == b'.');
+    let layer = &height.bytes()[..dot.map_or(0, |at| at + 1)];
+    Ok((
+        height.clone(),
+        Text::from_slice_unchecked(&[layer, b"A"].concat()),
+    ))
 }

@@ -65,7 +65,9 @@ pub enum FileError {
     UnknownColours,
     #[error("is not 8-bit RGB, as Terrarium and Terrain-RGB files are")]
     NotRgb,
-    #[error("has no heights, only voids")]
+    #[error("has no channel that holds heights: save them as R or Y")]
+    NoHeightChannel,
+    #[error("has no heights, only voids or transparent pixels")]
     OnlyVoids,
 }
 

@@ -2,12 +2,11 @@
 
 use glam::DVec2;
 
-use super::{FileError, Samples, Source, check_size};
+use super::{FileError, Samples, Source, check_size, voids};
 
 /// One degree of a great circle on the Earth's mean radius of 6,371 km.
 const DEGREE_M: f64 = 111_194.926_644_558_73;
 const SRTM_SIDES: [usize; 2] = [1201, 3601];
-const SRTM_VOID: i16 = i16::MIN;
 
 pub fn srtm(lowercase_name: &str, bytes: &[u8]) -> Result<Samples, FileError> {
     let side = SRTM_SIDES
@@ -17,10 +16,7 @@ pub fn srtm(lowercase_name: &str, bytes: &[u8]) -> Result<Samples, FileError> {
         found: bytes.len(),
         expected: "an SRTM tile has 2884802 or 25934402".into(),
     })?;
-    let height_m = |&pair: &[u8; 2]| match i16::from_be_bytes(pair) {
-        SRTM_VOID => f32::NAN,
-        height_m => height_m.into(),
-    };
+    let height_m = |&pair: &[u8; 2]| voids::marked(i16::from_be_bytes(pair).into());
     let row_m = DEGREE_M / (side - 1) as f64;
     let cell_m =
         |south_deg: f64| DVec2::new(libm::cos((south_deg + 0.5).to_radians()), 1.0) * row_m;

@@ -1,12 +1,27 @@
 //! Fills the samples that a survey missed.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 
 use super::FileError;
 
 /// Bounds the smoothing of a file that is mostly void, in visits to a sample.
 const SMOOTHING_VISITS: usize = 10_000_000;
 const SMOOTHING_PASSES: usize = 50;
+
+/// Mapping tools mark voids with numbers such as −32,768 and ±3.4·10³⁸.
+const HEIGHTS_M: RangeInclusive<f32> = -32_000.0..=100_000.0;
+/// The usual mark, and what it becomes in a half float, which is also black in Terrain-RGB.
+const VOID_MARKS_M: [f32; 2] = [-9999.0, -10_000.0];
+
+/// A height, or NaN for a number that stands for a void.
+pub fn marked(height_m: f32) -> f32 {
+    if HEIGHTS_M.contains(&height_m) && !VOID_MARKS_M.contains(&height_m) {
+        height_m
+    } else {
+        f32::NAN
+    }
+}
 
 /// Replaces each NaN, from the rim of its hole inwards, then relaxes the patch like a soap film.
 pub fn fill(values: &mut [f32], columns: usize) -> Result<(), FileError> {

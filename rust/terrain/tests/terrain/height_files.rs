@@ -1,7 +1,7 @@
 use std::io::{BufReader, Cursor};
 
 use backroads_terrain::height_file::{FileError, Format, Samples, Source};
-use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
+use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, WritableImage};
 use png::{BitDepth, ColorType};
 use proptest::prelude::*;
 
@@ -46,7 +46,19 @@ fn rgb_file(pixel: [u8; 3]) -> Vec<u8> {
 
 /// Three columns and two rows, in the red channel.
 fn exr_file(values: [f32; 6]) -> Vec<u8> {
-    let pixels = SpecificChannels::rgba(|Vec2(x, y)| (values[3 * y + x], 0.5f32, 0.5f32, 1.0f32));
+    exr_of(&[
+        ("R", values),
+        ("G", [0.5; 6]),
+        ("B", [0.5; 6]),
+        ("A", [1.0; 6]),
+    ])
+}
+
+fn exr_of(channels: &[(&str, [f32; 6])]) -> Vec<u8> {
+    let channels = channels
+        .iter()
+        .map(|(name, values)| AnyChannel::new(*name, FlatSamples::F32(values.to_vec())));
+    let pixels = AnyChannels::sort(channels.collect());
     let mut bytes = Cursor::new(Vec::new());
     Image::from_channels((3, 2), pixels)
         .write()
@@ -145,6 +157,88 @@ fn an_exr_is_in_metres_or_across_a_range_and_its_voids_are_filled() {
         decode("a.exr", &exr_file([f32::NAN; 6])),
         Err(FileError::OnlyVoids)
     );
+}
+
+#[test]
+fn an_exrs_heights_are_its_red_or_brightness_and_its_depth_only_if_alone() {
+    for (height, others) in [
+        ("R", &["A", "B", "G", "Z"][..]),
+        ("R", &["Y", "mask.R"]),
+        ("Y", &["A", "BY", "RY", "Z"]),
+        (
+            "View.Combined.R",
+            &["View.Combined.A", "View.Combined.G", "View.Depth.Z"],
+        ),
+        ("height", &["A", "Z"]),
+        ("Z", &["A"]),
+    ] {
+        let others = others.iter().map(|&name| (name, [7.0; 6]));
+        let channels: Vec<_> = others.chain([(height, [250.0; 6])]).collect();
+        assert_eq!(
+            at(&decode("a.exr", &exr_of(&channels)).unwrap(), 1, 1),
+            250.0,
+            "{height}"
+        );
+    }
+    assert_eq!(
+        decode("a.exr", &exr_of(&[("A", [1.0; 6])])),
+        Err(FileError::NoHeightChannel)
+    );
+}
+
+#[test]
+fn an_exr_that_overshoots_0_and_1_is_still_across_the_range() {
+    let samples = decode("a.exr", &exr_file([-0.02, 0.25, 1.0001, 0.0, 1.1, -9999.0])).unwrap();
+    assert_near(at(&samples, 0, 0), -120.0, 1e-3);
+    assert_near(at(&samples, 2, 0), 900.1, 1e-3);
+}
+
+#[test]
+fn a_transparent_or_marked_sample_is_a_void_in_every_format() {
+    let png = |colour, depth, level: &[u8], void: &[u8]| {
+        let data = [level.repeat(4), void.to_vec(), level.to_vec()].concat();
+        ("a.png", png_file([3, 2], colour, depth, &data))
+    };
+    let with_void = |level: f32, void: f32| [level, level, level, level, void, level];
+    let (eight, sixteen) = (BitDepth::Eight, BitDepth::Sixteen);
+    let srtm = srtm_file(|x, z| if (x, z) == (1, 1) { -9999 } else { 100 });
+    let clear_exr = exr_of(&[("Y", with_void(100.0, 0.0)), ("A", with_void(1.0, 0.0))]);
+    let files = [
+        png(ColorType::GrayscaleAlpha, eight, &[51, 255], &[0, 0]),
+        png(
+            ColorType::GrayscaleAlpha,
+            sixteen,
+            &[51, 51, 255, 0],
+            &[0; 4],
+        ),
+        png(
+            ColorType::Rgba,
+            eight,
+            &[51, 51, 51, 255],
+            &[255, 0, 255, 0],
+        ),
+        png(
+            ColorType::Rgba,
+            eight,
+            &[128, 100, 0, 255],
+            &[255, 255, 255, 0],
+        ),
+        png(ColorType::Rgb, eight, &[128, 100, 0], &[0, 0, 0]),
+        png(ColorType::Rgb, eight, &[128, 100, 0], &[88, 241, 0]),
+        png(ColorType::Rgb, eight, &[1, 138, 136], &[0, 0, 0]),
+        png(ColorType::Rgb, eight, &[1, 138, 136], &[0, 0, 10]),
+        ("a.exr", exr_file(with_void(100.0, -9999.0))),
+        ("a.exr", exr_file(with_void(0.2, -9999.0))),
+        ("a.exr", clear_exr),
+        ("a.hgt", srtm),
+    ];
+    for (index, (path, bytes)) in files.iter().enumerate() {
+        let height_m = at(&decode(path, bytes).unwrap(), 1, 1);
+        assert!(
+            (height_m - 100.0).abs() < 1e-3,
+            "file {index} has {height_m}"
+        );
+    }
 }
 
 #[test]
