@@ -120,6 +120,22 @@ func test_a_bad_height_file_names_its_cause_and_the_old_ground_is_kept() -> void
 	DirAccess.remove_absolute("user://huge.raw")
 
 
+func test_a_map_has_an_error_whenever_a_terrain_would_refuse_it() -> void:
+	FileAccess.open("user://alps.hgt", FileAccess.WRITE).resize(2 * 1201 * 1201)
+	var map := QuadTreeTerrainHeightMap.from_file("user://alps.hgt")
+	assert_contains(map.error, '`cell_size` must be set, as "user://alps.hgt"')
+	map.cell_size = Vector2(60, 90)
+	assert_equal(map.error, "")
+	for fault in [["falloff", -1.0], ["blend", 9], ["center_x", NAN], ["max_height", INF]]:
+		var good: Variant = map.get(fault[0])
+		map.set(fault[0], fault[1])
+		assert_contains(map.error, fault[0])
+		map.set(fault[0], good)
+	expect_logged("`row` is NaN")
+	map.get_sample_position(0, NAN)
+	DirAccess.remove_absolute("user://alps.hgt")
+
+
 func test_a_file_is_read_again_on_request_and_has_no_samples_outside_it() -> void:
 	var map := write_height_map("user://again.r16", 2, func(_column, _row): return 0.0)
 	assert_equal(map.get_sample(1, 1), 0.0)
@@ -159,6 +175,12 @@ func test_bad_numbers_on_the_node_or_in_a_query_are_named() -> void:
 	var terrain := add_terrain()
 	expect_logged("`z` is NaN")
 	assert_equal(terrain.get_height(0, NAN), 0.0)
+	expect_logged("`offsets[1]` is")
+	assert_equal(Array(terrain.get_heights(0, 0, [Vector2.ONE, Vector2(NAN, 0)])), [0.0, 0.0])
+	expect_logged("`x` is inf")
+	assert_equal(Array(terrain.get_heights(INF, 0, [Vector2.ONE])), [0.0])
+	expect_logged("`x` is NaN")
+	terrain.get_surface_at(Vector3(NAN, 0, 0))
 	for property in ["morph_time", "collision_radius", "rescue_depth"]:
 		var good: float = terrain.get(property)
 		expect_logged("`%s` is -1" % property)

@@ -3,6 +3,7 @@
 mod cameras;
 mod chunk;
 mod colliders;
+mod export;
 mod layers;
 mod look;
 mod node;

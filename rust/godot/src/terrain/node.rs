@@ -193,7 +193,14 @@ impl QuadTreeTerrain {
     #[func]
     fn get_heights(&mut self, x: f64, z: f64, offsets: PackedVector2Array) -> PackedFloat64Array {
         let mut heights_m = vec![0.0; offsets.len()];
-        if let Some(point_m) = self.query_point_m(x, z) {
+        let bad = offsets.as_slice().iter().position(|by| !by.is_finite());
+        if let Some(index) = bad {
+            let problem = format!(
+                "`offsets[{index}]` is {}, but it must be finite",
+                offsets[index]
+            );
+            report::error(&self.to_gd(), problem);
+        } else if let Some(point_m) = self.query_point_m(x, z) {
             let offsets_m = offsets.as_slice().iter();
             let points_m = offsets_m.map(|by| point_m + DVec2::new(by.x.into(), by.y.into()));
             self.snapshot.ground.sample(points_m, 0.0, &mut heights_m);

@@ -32,7 +32,8 @@ impl HeightMap {
         self.grid().min_m + column_and_row * self.cell_m
     }
 
-    pub(super) fn check(&self) -> Result<(), InvalidValue> {
+    /// Names the first value that cannot be used.
+    pub fn check(&self) -> Result<(), InvalidValue> {
         check_centre(self.centre_m)?;
         check::within("cell_size.x", self.cell_m.x, 1e-3..=1e6)?;
         check::within("cell_size.y", self.cell_m.y, 1e-3..=1e6)?;

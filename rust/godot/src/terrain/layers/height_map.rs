@@ -1,6 +1,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use backroads_base::check;
 use backroads_terrain::height_file::{FileError, Format, MAX_FILE_BYTES, Samples, Source};
 use backroads_terrain::layer::{HeightMap, Layer};
 use glam::DVec2;
@@ -28,8 +29,9 @@ const FORMATS: [Format; 8] = [
 /// column west (-X). Voids are filled, and heights between samples follow a cubic. A file may
 /// hold 8,193 × 8,193 samples and 512 MB at most.
 ///
-/// The game reads the file itself, so an export must include it: import an image as
-/// [i]Keep File[/i], and add other kinds to the export's filter for non-resource files.
+/// An export packs the files that its scenes, resources and scripts name. For a path that a script
+/// puts together, import an image as [i]Keep File[/i], and add other kinds to the export's filter
+/// for non-resource files.
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct QuadTreeTerrainHeightMap {
@@ -84,7 +86,7 @@ pub struct QuadTreeTerrainHeightMap {
     #[export(range = (0.0, 100.0, 0.001, or_greater, suffix = "m"))]
     cell_size: Vector2,
 
-    /// Why the file cannot be used, or empty if it can.
+    /// Why a terrain would refuse this layer, or empty if it would not.
     #[var(get = get_error, no_set)]
     error: PhantomVar<GString>,
     decoded: RefCell<Option<Decoded>>,
@@ -99,7 +101,7 @@ struct Decoded {
 #[godot_api]
 impl QuadTreeTerrainHeightMap {
     /// Told from the extension. A colour PNG's code is told from its reds, and an EXR is in metres
-    /// unless every value lies between 0 and 1.
+    /// unless every value lies within 0.5 of the range 0 to 1.
     #[constant]
     const FORMAT_AUTO: i32 = 0;
     /// An SRTM [code].hgt[/code] tile of 1,201 or 3,601 samples a side.
@@ -136,7 +138,7 @@ impl QuadTreeTerrainHeightMap {
     /// Returns [member error].
     #[func]
     fn get_error(&self) -> GString {
-        GString::from(&self.samples().err().unwrap_or_default())
+        GString::from(&self.placed().err().unwrap_or_default())
     }
 
     /// The number of columns and rows, or zero if the file cannot be used.
@@ -163,9 +165,11 @@ impl QuadTreeTerrainHeightMap {
     /// The true X and Z at which a sample lies.
     #[func]
     fn get_sample_position(&self, column: f64, row: f64) -> PackedFloat64Array {
-        let position_m = self
-            .placed()
-            .map(|map| map.position_m(DVec2::new(column, row)));
+        let checked = check::finite("column", column).and(check::finite("row", row));
+        let map = checked
+            .map_err(|error| error.to_string())
+            .and(self.placed());
+        let position_m = map.map(|map| map.position_m(DVec2::new(column, row)));
         PackedArray::from(self.or_reported(position_m).to_array())
     }
 
@@ -177,6 +181,10 @@ impl QuadTreeTerrainHeightMap {
 }
 
 impl QuadTreeTerrainHeightMap {
+    pub fn file_path(&self) -> &GString {
+        &self.path
+    }
+
     fn or_reported<T: Default>(&self, result: Result<T, String>) -> T {
         let result = result.inspect_err(|problem| report::error(&self.to_gd(), problem));
         result.unwrap_or_default()
@@ -201,13 +209,15 @@ impl QuadTreeTerrainHeightMap {
     fn placed(&self) -> Result<HeightMap, String> {
         let samples = self.samples()?;
         let cell_m = if self.cell_size == Vector2::ZERO {
-            let unnamed =
-                || "`cell_size` must be set, as the name is not like N43E007.hgt".to_owned();
+            let unnamed = || {
+                let path = resolved(&self.path);
+                format!("`cell_size` must be set, as \"{path}\" is not named like N43E007.hgt")
+            };
             samples.cell_m().ok_or_else(unnamed)?
         } else {
             DVec2::new(self.cell_size.x.into(), self.cell_size.y.into())
         };
-        Ok(HeightMap {
+        let map = HeightMap {
             samples,
             centre_m: DVec2::new(self.center_x, self.center_z),
             cell_m,
@@ -215,7 +225,9 @@ impl QuadTreeTerrainHeightMap {
             offset_m: self.offset,
             blend: choice("blend", self.blend, &BLENDS)?,
             falloff_m: self.falloff,
-        })
+        };
+        map.check().map_err(|error| error.to_string())?;
+        Ok(map)
     }
 }
 
@@ -230,7 +242,7 @@ impl LayerResource for QuadTreeTerrainHeightMap {
 }
 
 /// The inspector stores an imported file as `uid://`, which has no extension.
-fn resolved(path: &GString) -> GString {
+pub fn resolved(path: &GString) -> GString {
     let uids = ResourceUid::singleton();
     let id = uids.text_to_id(path);
     if uids.has_id(id) {

@@ -6,6 +6,7 @@ mod noise;
 
 use backroads_terrain::layer::{Blend, Layer};
 
+pub use height_map::{QuadTreeTerrainHeightMap, resolved};
 pub use noise::QuadTreeTerrainNoise;
 
 /// A resource that is one step of the ground.

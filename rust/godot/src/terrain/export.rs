@@ -1,0 +1,173 @@
+//! Packs height files into an exported game. Godot alone would leave out those that it does not
+//! import, and pack only its own 8-bit or compressed conversion of an image.
+
+use std::collections::{BTreeSet, HashSet};
+
+use godot::classes::{
+    EditorExportPlatform, EditorExportPlugin, EditorPlugin, FileAccess, IEditorExportPlugin,
+    IEditorPlugin, ResourceLoader, Script,
+};
+use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
+
+use super::layers::{QuadTreeTerrainHeightMap, resolved};
+
+const CLASS_NAME: &str = "QuadTreeTerrainHeightMap";
+const HEIGHT_EXTENSIONS: [&str; 2] = ["hgt", "r16"];
+/// These hold heights only in a script that also names the class.
+const SHARED_EXTENSIONS: [&str; 3] = ["raw", "exr", "png"];
+
+/// Godot starts a native plugin by itself.
+#[derive(GodotClass)]
+#[class(init, tool, internal, base = EditorPlugin)]
+struct QuadTreeTerrainPlugin {
+    exporter: Option<Gd<QuadTreeTerrainExporter>>,
+    base: Base<EditorPlugin>,
+}
+
+#[godot_api]
+impl IEditorPlugin for QuadTreeTerrainPlugin {
+    fn enter_tree(&mut self) {
+        let exporter = QuadTreeTerrainExporter::new_gd();
+        self.base_mut().add_export_plugin(&exporter);
+        self.exporter = Some(exporter);
+    }
+
+    fn exit_tree(&mut self) {
+        if let Some(exporter) = self.exporter.take() {
+            self.base_mut().remove_export_plugin(&exporter);
+        }
+    }
+}
+
+#[derive(GodotClass)]
+#[class(init, tool, internal, base = EditorExportPlugin)]
+struct QuadTreeTerrainExporter {
+    /// The files packed as they are, by us or by Godot. An Android package may not hold one twice.
+    packed_paths: HashSet<GString>,
+    base: Base<EditorExportPlugin>,
+}
+
+#[godot_api]
+impl IEditorExportPlugin for QuadTreeTerrainExporter {
+    /// Plugins run in the order of their names, and none sees a script after "GDScript" has.
+    fn get_name(&self) -> GString {
+        "BackroadsHeightFiles".into()
+    }
+
+    fn supports_platform(&self, _platform: Option<Gd<EditorExportPlatform>>) -> bool {
+        true
+    }
+
+    fn export_begin(&mut self, _: PackedStringArray, _debug: bool, _path: GString, _flags: u32) {
+        self.packed_paths.clear();
+    }
+
+    fn export_file(&mut self, path: GString, class: GString, _features: PackedStringArray) {
+        if class.is_empty() {
+            if !self.packed_paths.insert(path) {
+                self.base_mut().skip();
+            }
+            return;
+        }
+        for named in Search::of_file(&path) {
+            let file = resolved(&GString::from(&named));
+            if file.begins_with("user://") {
+                continue;
+            }
+            if !FileAccess::file_exists(&file) {
+                godot_warn!(
+                    "{CLASS_NAME}: \"{path}\" names \"{file}\", which is not there to export"
+                );
+            } else if file.begins_with("res://") && self.packed_paths.insert(file.clone()) {
+                let bytes = FileAccess::get_file_as_bytes(&file);
+                self.base_mut().add_file(&file, &bytes, false);
+            }
+        }
+    }
+
+    // gdext requires these three, which Godot calls only on a plugin that asks to customise.
+    fn customize_resource(&mut self, _: Gd<Resource>, _path: GString) -> Option<Gd<Resource>> {
+        None
+    }
+
+    fn customize_scene(&mut self, _: Gd<Node>, _path: GString) -> Option<Gd<Node>> {
+        None
+    }
+
+    fn get_customization_configuration_hash(&self) -> u64 {
+        0
+    }
+}
+
+/// Finds the height files that one scene, resource or script names.
+#[derive(Default)]
+struct Search {
+    seen: HashSet<InstanceId>,
+    paths: BTreeSet<String>,
+}
+
+impl Search {
+    fn of_file(path: &GString) -> BTreeSet<String> {
+        let mut search = Self::default();
+        let text = || FileAccess::get_file_as_string(path).to_string();
+        match path.get_extension().to_lower().to_string().as_str() {
+            "gd" | "cs" => search.read_code(&text()),
+            // Loading is slow, and most files hold no height map.
+            "tscn" | "tres" if !text().contains(CLASS_NAME) => {}
+            "tscn" | "tres" | "scn" | "res" => {
+                if let Some(resource) = ResourceLoader::singleton().load(path) {
+                    search.visit_resource(&resource);
+                }
+            }
+            _ => {}
+        }
+        search.paths
+    }
+
+    /// Takes each whole path in quotes, which leaves out a pattern such as `res://%s.hgt`.
+    fn read_code(&mut self, code: &str) {
+        let names_class = code.contains(CLASS_NAME);
+        let texts = code.split(['"', '\'']).map(GString::from);
+        for text in texts.filter(|text| text.begins_with("res://") || text.begins_with("uid://")) {
+            let file = resolved(&text);
+            let extension = file.get_extension().to_lower().to_string();
+            let holds_heights = HEIGHT_EXTENSIONS.contains(&extension.as_str())
+                || (names_class && SHARED_EXTENSIONS.contains(&extension.as_str()));
+            if holds_heights && FileAccess::file_exists(&file) {
+                self.paths.insert(text.to_string());
+            }
+        }
+    }
+
+    fn visit_resource(&mut self, resource: &Gd<Resource>) {
+        if !self.seen.insert(resource.instance_id()) {
+            return;
+        }
+        match_class! { resource.clone(),
+            map @ QuadTreeTerrainHeightMap => {
+                let path = map.bind().file_path().to_string();
+                self.paths.extend((!path.is_empty()).then_some(path));
+            },
+            script @ Script => self.read_code(&script.get_source_code().to_string()),
+            _ => for property in resource.get_property_list().iter_shared() {
+                if property.at("usage").to::<PropertyUsageFlags>().is_set(PropertyUsageFlags::STORAGE) {
+                    self.visit(&resource.get(&property.at("name").to_string()));
+                }
+            },
+        }
+    }
+
+    fn visit(&mut self, value: &Variant) {
+        if let Ok(array) = value.try_to::<AnyArray>() {
+            array.iter_shared().for_each(|item| self.visit(&item));
+        } else if let Ok(dictionary) = value.try_to::<AnyDictionary>() {
+            (dictionary.iter_shared()).for_each(|(_, item)| self.visit(&item));
+        } else if let Ok(resource) = value.try_to::<Gd<Resource>>() {
+            // One with a file of its own has its own turn.
+            if resource.is_built_in() {
+                self.visit_resource(&resource);
+            }
+        }
+    }
+}
