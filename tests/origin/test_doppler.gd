@@ -14,6 +14,7 @@ var origin := FloatingOrigin.new()
 var microphone := Microphone.new()
 ## Only one node moves, since the leaps of two that travel together would cancel.
 var creeper: Node3D = camera
+var speed_m_s := CREEP_M_S
 var next_tick_action := Callable()
 
 
@@ -32,7 +33,7 @@ func _physics_process(delta_s: float) -> void:
 	if next_tick_action.is_valid():
 		next_tick_action.call()
 		next_tick_action = Callable()
-	creeper.position.z += CREEP_M_S * delta_s
+	creeper.position.z += speed_m_s * delta_s
 
 
 func test_a_shift_keeps_the_pitch_that_a_moving_camera_hears() -> void:
@@ -44,6 +45,40 @@ func test_a_shift_keeps_the_pitch_of_a_moving_player() -> void:
 	creeper = player
 	assert_less(await _blip_hz(_shift), 0.02 * TONE_HZ, "the change of pitch")
 	assert_near(camera.position, -OFFSET_M, 0.1, "the camera's position")
+
+
+func test_a_shift_keeps_the_pitch_that_a_moving_listener_hears() -> void:
+	var listener := AudioListener3D.new()
+	if not "doppler_tracking" in listener:
+		skip("a listener tracks Doppler from Godot 4.5")
+		listener.free()
+		return
+	listener.set("doppler_tracking", Camera3D.DOPPLER_TRACKING_PHYSICS_STEP)
+	add_child(listener)
+	listener.make_current()
+	creeper = listener
+	assert_less(await _blip_hz(_shift), 0.02 * TONE_HZ, "the change of pitch")
+
+
+func test_a_sound_that_recedes_at_a_tenth_of_its_speed_stays_low_through_a_shift() -> void:
+	creeper = player
+	speed_m_s = -34.3
+	player.attenuation_model = AudioStreamPlayer3D.ATTENUATION_DISABLED
+	assert_less(await _blip_hz(_shift, TONE_HZ / 1.1), 0.02 * TONE_HZ, "the change of pitch")
+
+
+func test_the_pitch_follows_the_speed_again_even_with_a_shift_in_every_tick() -> void:
+	creeper = player
+	player.attenuation_model = AudioStreamPlayer3D.ATTENUATION_DISABLED
+	await simulate_ticks(5)
+	var running_count := 0
+	for tick in 20:
+		origin.shift_to(tick + 1, 0, 0)
+		running_count += int(player.is_physics_processing_internal())
+		await simulate_ticks(1)
+	assert_greater(running_count, 3, "the ticks in which the player keeps up")
+	speed_m_s = -34.3
+	assert_less(await _blip_hz(_shift, TONE_HZ / 1.1), 0.02 * TONE_HZ, "the change of pitch")
 
 
 func test_the_same_move_by_hand_makes_a_blip_for_a_moving_camera() -> void:
@@ -64,18 +99,21 @@ func _move_by_hand() -> void:
 		node.position -= OFFSET_M
 
 
-## The furthest that the pitch strays in the tick of a move and the next. The game is held still
-## after each, so that its pitch lasts until it is heard, however busy the machine is.
-func _blip_hz(move: Callable) -> float:
+## The furthest that the pitch strays in the tick of a move and the next four. The game is held
+## still after each, so that its pitch lasts until it is heard, however busy the machine is.
+func _blip_hz(move: Callable, pitch_hz := TONE_HZ) -> float:
 	await simulate_seconds(0.5)
+	# A player works out its pitch only once the mixer has run.
+	microphone.record_still(0.0)
+	await get_tree().physics_frame
 	await get_tree().process_frame
-	assert_near(_pitch_hz(), TONE_HZ, 0.02 * TONE_HZ, "the pitch before the move")
+	assert_near(_pitch_hz(), pitch_hz, 0.02 * TONE_HZ, "the pitch before the move")
 	next_tick_action = move
 	var blip_hz := 0.0
-	for tick in 2:
+	for tick in 5:
 		await get_tree().physics_frame
 		await get_tree().process_frame
-		blip_hz = maxf(blip_hz, absf(_pitch_hz() - TONE_HZ))
+		blip_hz = maxf(blip_hz, absf(_pitch_hz() - pitch_hz))
 	# The mixer must let go of the playback before the game quits, or it leaks.
 	player.stop()
 	microphone.record_still(0.0)

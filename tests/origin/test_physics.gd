@@ -60,6 +60,15 @@ func test_a_sleeping_stack_sleeps_on() -> void:
 		await simulate_ticks(1)
 
 
+func test_a_sleeper_that_is_teleported_into_the_air_falls() -> void:
+	var box := _with_box(RigidBody3D.new(), Vector3.UP * 0.5)
+	await simulate_seconds(3.0)
+	assert_true(box.sleeping, "the box sleeps")
+	origin.teleport(box, 9000, 0, 0)
+	await simulate_seconds(1.0)
+	assert_near(box.position.y, -4.9, 0.3, "its fall in a second")
+
+
 func test_a_load_rides_on_through_a_shift_on_each_kind_of_platform() -> void:
 	var frozen := RigidBody3D.new()
 	frozen.freeze_mode = RigidBody3D.FREEZE_MODE_KINEMATIC

@@ -4,7 +4,9 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{Engine, ProjectSettings, RenderingServer, World3D};
 use godot::prelude::*;
 
-use super::shift::{self, Placements, PreviousPoses, Shift};
+use super::shift::{self, Memory, PreviousPoses, Shift};
+use super::survey::Survey;
+use super::teleport::{Departure, Teleport};
 use super::{joints, registry};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::report;
@@ -26,6 +28,9 @@ const SHADER_PERIOD_M: f64 = 8192.0;
 /// one above this node, one with no transform and no script, or any node in the group
 /// [code]backroads_origin_container[/code]. Nodes in the group [code]backroads_origin_fixed[/code]
 /// do not move at all. If a script keeps global positions, connect it to [signal shifted].
+///
+/// A body or camera rig that travels over 2,048 m from a parent that moves is made
+/// [member Node3D.top_level], which keeps its position exact.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct FloatingOrigin {
@@ -60,7 +65,7 @@ pub struct FloatingOrigin {
 
     /// The world whose origin this node holds.
     world: Option<Gd<World3D>>,
-    placements: Placements,
+    memory: Memory,
     /// Recorded when a shift is due in the next tick.
     previous_poses: Option<PreviousPoses>,
     joint_watcher: Option<Callable>,
@@ -75,7 +80,11 @@ impl INode for FloatingOrigin {
         match what {
             NodeNotification::ENTER_TREE => self.enter(),
             NodeNotification::EXIT_TREE => self.exit(),
-            NodeNotification::INTERNAL_PHYSICS_PROCESS => self.follow_target(),
+            NodeNotification::INTERNAL_PHYSICS_PROCESS => {
+                self.follow_target();
+                self.memory.sounds.release_when_due();
+            }
+            NodeNotification::PAUSED => self.memory.sounds.release(),
             _ => {}
         }
     }
@@ -127,13 +136,16 @@ impl FloatingOrigin {
     #[func]
     fn shift_to(&mut self, x: f64, y: f64, z: f64) {
         if let Some(position_m) = self.checked_destination(x, y, z) {
-            self.shift(position_m.round(), Vec::new(), PreviousPoses::new());
+            self.shift(position_m.round(), None, PreviousPoses::new());
         }
     }
 
-    /// Puts [param node] at a true position, exactly, and the scene's zero beside it. The target
-    /// comes along, as far from the node as it was. All else keeps its true position, and the node
-    /// keeps its velocity.
+    /// Puts [param node] at a true position, exactly, with all that is under it. It keeps its
+    /// velocity, and all else keeps its true position.
+    ///
+    /// A target within 500 m comes along with its pivots and spring arms, unless it is, or rides
+    /// on, another body. A [RaycastVehicleCamera] goes only with its own vehicle. The scene's zero
+    /// goes where the target does.
     #[func]
     fn teleport(&mut self, node: Gd<Node3D>, x: f64, y: f64, z: f64) {
         let Some(position_m) = self.checked_destination(x, y, z) else {
@@ -145,17 +157,25 @@ impl FloatingOrigin {
                 "the node to teleport is not in the scene tree",
             );
         }
-        let origin_m = self.origin_m() + self.shifted_axes(position_m - self.origin_m()).round();
-        let arrival = (position_m - origin_m).into_godot();
-        let target = self
-            .followed_node()
-            .filter(|target| !node.is_ancestor_of(target));
-        let target = target.map(|target| {
-            let from_node = target.get_global_position() - node.get_global_position();
-            (target, arrival + from_node)
-        });
-        let teleports = target.into_iter().chain([(node, arrival)]).collect();
-        self.shift(origin_m, teleports, PreviousPoses::new());
+        let Some(world) = &self.world else { return };
+        let target = self.followed_node();
+        let scene = Departure {
+            survey: &Survey::of(&self.to_gd().upcast(), world),
+            placements: &self.memory.placements,
+            origin_m: self.origin_m(),
+            target: target.as_ref(),
+        };
+        let teleport = Teleport::plan(&node, position_m, &scene);
+        let mut origin_m = self.origin_m();
+        if target.as_ref().is_none_or(|target| teleport.takes(target)) {
+            origin_m += self.shifted_axes(position_m - origin_m).round();
+        }
+        for mut stray in teleport.strays(&scene) {
+            // A transform notification may run a script that calls back.
+            let _guard = self.base_mut();
+            stray.set_as_top_level(true);
+        }
+        self.shift(origin_m, Some(teleport), PreviousPoses::new());
     }
 
     /// What is wrong with this node's set-up, each with its cure. The editor shows the same list.
@@ -204,6 +224,7 @@ impl FloatingOrigin {
     fn exit(&mut self) {
         self.publish(WorldPosition::ZERO);
         self.world = None;
+        self.memory.sounds.release();
         if let Some(watcher) = self.joint_watcher.take() {
             self.base().get_tree().disconnect("node_added", &watcher);
         }
@@ -269,7 +290,7 @@ impl FloatingOrigin {
             return;
         }
         let origin_m = self.origin_m() + offset_m.round();
-        self.shift(origin_m, Vec::new(), previous_poses.unwrap_or_default());
+        self.shift(origin_m, None, previous_poses.unwrap_or_default());
     }
 
     fn checked_destination(&self, x_m: f64, y_m: f64, z_m: f64) -> Option<WorldPosition> {
@@ -288,7 +309,7 @@ impl FloatingOrigin {
     fn shift(
         &mut self,
         to_m: WorldPosition,
-        teleports: Vec<(Gd<Node3D>, Vector3)>,
+        teleport: Option<Teleport>,
         previous_poses: PreviousPoses,
     ) {
         let Some(world) = self.world.clone() else {
@@ -302,19 +323,24 @@ impl FloatingOrigin {
             from_m,
             to_m,
             previous_poses,
-            teleports,
+            target: self.followed_node(),
+            teleport,
         };
-        let mut placements = std::mem::take(&mut self.placements);
+        let mut memory = std::mem::take(&mut self.memory);
         self.is_shifting = true;
         // The guard lets listeners and handlers call back.
         let mut node = self.base_mut();
-        shift.run(&node.clone(), &world, &mut placements);
+        shift.run(&node.clone(), &world, &mut memory);
         if to_m != from_m {
             node.emit_signal("shifted", &[(to_m - from_m).into_godot().to_variant()]);
         }
         drop(node);
         self.is_shifting = false;
-        self.placements = placements;
+        self.memory = memory;
+        // A handler may have taken this node out of the tree.
+        if self.world.is_none() {
+            self.memory.sounds.release();
+        }
     }
 }
 

@@ -7,15 +7,19 @@ use godot::prelude::*;
 /// What [`HeldBodies::hold`] changed or the move will, to be put back after it.
 #[derive(Default)]
 pub struct HeldBodies {
-    sleepers: Vec<Rid>,
+    /// Each with whether it is to sleep on.
+    sleepers: Vec<(Rid, bool)>,
     kinematic: Vec<Rid>,
     synced: Vec<Gd<AnimatableBody3D>>,
 }
 
 impl HeldBodies {
     /// Call before the move. A kinematic body would take the move for a tick of enormous speed,
-    /// so it is static meanwhile.
-    pub fn hold(objects: &[Gd<CollisionObject3D>]) -> Self {
+    /// so it is static meanwhile. A sleeper that `is_leaving` its ground will wake.
+    pub fn hold(
+        objects: &[Gd<CollisionObject3D>],
+        is_leaving: impl Fn(&Gd<Node3D>) -> bool,
+    ) -> Self {
         let mut server = PhysicsServer3D::singleton();
         let mut held = Self::default();
         let bodies = objects.iter().cloned();
@@ -34,7 +38,7 @@ impl HeldBodies {
                     held.kinematic.push(rid);
                 }
                 _ if server.body_get_state(rid, BodyState::SLEEPING).booleanize() => {
-                    held.sleepers.push(rid);
+                    held.sleepers.push((rid, !is_leaving(&body.upcast())));
                 }
                 _ => {}
             }
@@ -54,8 +58,8 @@ impl HeldBodies {
         for mut platform in self.synced {
             platform.set_sync_to_physics(true);
         }
-        for rid in self.sleepers {
-            server.body_set_state(rid, BodyState::SLEEPING, &true.to_variant());
+        for (rid, sleeps) in self.sleepers {
+            server.body_set_state(rid, BodyState::SLEEPING, &sleeps.to_variant());
         }
     }
 }

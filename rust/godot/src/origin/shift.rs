@@ -4,50 +4,53 @@ use std::collections::HashMap;
 
 use backroads_base::WorldPosition;
 use glam::DVec3;
-use godot::classes::{AudioStreamPlayer3D, Camera3D, RigidBody3D, World3D};
-use godot::classes::{audio_stream_player_3d, camera_3d};
+use godot::classes::{RigidBody3D, World3D};
 use godot::prelude::*;
 
-use super::joints;
+use super::doppler::HeldSounds;
+use super::particles::Particles;
 use super::physics::HeldBodies;
-use super::registry;
+use super::placements::Placements;
 use super::survey::Survey;
+use super::teleport::Teleport;
+use super::{is_present, joints, registry, soft_bodies, strays};
 use crate::convert::{IntoCore, IntoGodot};
-
-/// Where each moved node was put, and its exact true position. A node that is still there at the
-/// next shift is placed from the latter, so a house survives a trip to 4,900 km and back.
-pub type Placements = HashMap<InstanceId, (Vector3, WorldPosition)>;
 
 /// Each free rigid body's pose one tick ago, which interpolation draws from.
 pub type PreviousPoses = HashMap<InstanceId, Transform3D>;
 
-/// One move of the origin.
+/// What lasts from one shift to the next.
+#[derive(Default)]
+pub struct Memory {
+    pub placements: Placements,
+    pub sounds: HeldSounds,
+    particles: Particles,
+}
+
+/// One move of the origin, of teleported nodes, or of both.
 pub struct Shift {
     pub from_m: WorldPosition,
     pub to_m: WorldPosition,
     pub previous_poses: PreviousPoses,
-    /// Nodes that go to a global position of their own instead.
-    pub teleports: Vec<(Gd<Node3D>, Vector3)>,
+    pub target: Option<Gd<Node3D>>,
+    pub teleport: Option<Teleport>,
 }
 
 impl Shift {
     /// Hold no `bind` on any node meanwhile.
-    pub fn run(self, origin: &Gd<Node>, world: &Gd<World3D>, placements: &mut Placements) {
-        let mut survey = Survey::of(origin, world);
-        let held = HeldBodies::hold(&survey.collision_objects);
-        let fixed = survey.carried_but_fixed.iter();
-        let fixed: Vec<_> = fixed
-            .map(|node| (node.clone(), node.get_global_position()))
-            .collect();
-
-        self.move_nodes(&mut survey.movers, placements);
-        for (mut node, position) in fixed.into_iter().chain(self.teleports.iter().cloned()) {
-            node.set_global_position(position);
-        }
+    pub fn run(self, origin: &Gd<Node>, world: &Gd<World3D>, memory: &mut Memory) {
+        let mut survey = self.survey(origin, world);
+        let held = HeldBodies::hold(&survey.collision_objects, |body| self.teleports(body));
+        self.move_soft_bodies(&mut survey);
+        self.move_nodes(&mut survey, &mut memory.placements);
         if origin.get_tree().is_physics_interpolation_enabled() {
             self.carry_interpolation(&mut survey);
         }
-        registry::publish(&mut origin.get_tree(), world, self.to_m);
+        if self.to_m != self.from_m {
+            let by_m = (self.from_m - self.to_m).into_godot();
+            memory.particles.translate(&survey.moved, by_m);
+            registry::publish(&mut origin.get_tree(), world, self.to_m);
+        }
 
         // Otherwise rays see the old world for the rest of the tick.
         let objects = survey
@@ -61,23 +64,57 @@ impl Shift {
             joints::move_world_anchor(&mut joint);
         }
         held.release();
-        survey
-            .moved
-            .into_iter()
-            .filter(is_present)
-            .for_each(reset_doppler);
+        let can_release = is_present(origin) && origin.can_process();
+        memory.sounds.restart_tracking(&survey.moved, can_release);
     }
 
-    fn move_nodes(&self, movers: &mut [Gd<Node3D>], placements: &mut Placements) {
-        let earlier = std::mem::take(placements);
-        for node in movers {
-            let position = node.get_global_position();
-            let true_m = match earlier.get(&node.instance_id()) {
-                Some(&(placed, true_m)) if placed == position => true_m,
-                _ => self.from_m + position.into_core(),
-            };
-            node.set_global_position((true_m - self.to_m).into_godot());
-            placements.insert(node.instance_id(), (node.get_global_position(), true_m));
+    fn teleports(&self, node: &Gd<Node3D>) -> bool {
+        self.teleport.as_ref().is_some_and(|it| it.takes(node))
+    }
+
+    fn survey(&self, origin: &Gd<Node>, world: &Gd<World3D>) -> Survey {
+        let mut survey = Survey::of(origin, world);
+        if self.to_m == self.from_m {
+            survey.retain(|node| self.teleports(node));
+            return survey;
+        }
+        let strays = strays::find(&survey, self.target.as_ref());
+        if strays.is_empty() {
+            return survey;
+        }
+        for mut stray in strays {
+            stray.set_as_top_level(true);
+        }
+        Survey::of(origin, world)
+    }
+
+    fn move_soft_bodies(&self, survey: &mut Survey) {
+        for body in &mut survey.soft_bodies {
+            let teleport = self.teleport.as_ref();
+            let travel_m =
+                teleport.map_or(DVec3::ZERO, |it| it.travel_of_m(&body.clone().upcast()));
+            soft_bodies::translate(body, (travel_m + self.from_m - self.to_m).into_godot());
+        }
+    }
+
+    fn move_nodes(&self, survey: &mut Survey, placements: &mut Placements) {
+        let fixed = survey.carried_but_fixed.iter();
+        let fixed: Vec<_> = fixed
+            .map(|node| (node.clone(), node.get_global_position()))
+            .collect();
+        if self.to_m != self.from_m {
+            let earlier = std::mem::take(placements);
+            for node in &mut survey.movers {
+                let true_m = earlier.true_position_m(node, self.from_m);
+                placements.place(node, true_m, self.to_m);
+            }
+        }
+        for (mut node, position) in fixed {
+            node.set_global_position(position);
+        }
+        for (node, true_m) in self.teleport.iter().flat_map(|it| &it.arrivals) {
+            placements.place(&mut node.clone(), *true_m, self.to_m);
+            node.clone().reset_physics_interpolation();
         }
     }
 
@@ -110,26 +147,4 @@ pub fn record_poses(origin: &Gd<Node>, world: &Gd<World3D>) -> PreviousPoses {
         .filter(|body| !body.is_freeze_enabled())
         .map(|body| (body.instance_id(), body.get_global_transform()))
         .collect()
-}
-
-/// A listener's script may have freed or removed any node.
-fn is_present<T: Inherits<Node>>(node: &Gd<T>) -> bool {
-    node.is_instance_valid() && node.upcast_ref::<Node>().is_inside_tree()
-}
-
-/// Godot takes Doppler speed from successive positions, and forgets them when tracking is set.
-fn reset_doppler(node: Gd<Node3D>) {
-    match_class! { node,
-        mut camera @ Camera3D => {
-            let tracking = camera.get_doppler_tracking();
-            camera.set_doppler_tracking(camera_3d::DopplerTracking::DISABLED);
-            camera.set_doppler_tracking(tracking);
-        },
-        mut player @ AudioStreamPlayer3D => {
-            let tracking = player.get_doppler_tracking();
-            player.set_doppler_tracking(audio_stream_player_3d::DopplerTracking::DISABLED);
-            player.set_doppler_tracking(tracking);
-        },
-        _ => {},
-    }
 }

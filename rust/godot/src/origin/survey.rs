@@ -1,8 +1,8 @@
 //! Walks the scene and decides what a shift does to each node.
 
 use godot::classes::{
-    CharacterBody3D, CollisionObject3D, CsgShape3D, GridMap, Joint3D, RigidBody3D, Viewport,
-    World3D,
+    CharacterBody3D, CollisionObject3D, CsgShape3D, GridMap, Joint3D, PhysicsBody3D, RigidBody3D,
+    SoftBody3D, Viewport, World3D,
 };
 use godot::prelude::*;
 
@@ -25,7 +25,8 @@ pub struct Survey {
     /// Other moved nodes that keep bodies of their own.
     pub collider_owners: Vec<Gd<Node3D>>,
     pub joints: Vec<Gd<Joint3D>>,
-    /// Every node that ends up moved and may track its own velocity.
+    pub soft_bodies: Vec<Gd<SoftBody3D>>,
+    /// Every other node that ends up moved.
     pub moved: Vec<Gd<Node3D>>,
 }
 
@@ -67,6 +68,32 @@ impl Survey {
         }
         walk.survey
     }
+
+    /// Leaves out the nodes that `is_kept` refuses.
+    pub fn retain(&mut self, is_kept: impl Fn(&Gd<Node3D>) -> bool) {
+        self.movers.retain(&is_kept);
+        self.carried_but_fixed.retain(&is_kept);
+        self.collider_owners.retain(&is_kept);
+        self.moved.retain(&is_kept);
+        (self.collision_objects).retain(|node| is_kept(&node.clone().upcast()));
+        self.joints.retain(|node| is_kept(&node.clone().upcast()));
+        (self.soft_bodies).retain(|node| is_kept(&node.clone().upcast()));
+    }
+
+    /// Whether a shift moves a node, itself or with its parent.
+    pub fn moves(&self, node: &Gd<Node3D>) -> bool {
+        let is_it = |other: InstanceId| other == node.instance_id();
+        let others = self.moved.iter().chain(&self.collider_owners);
+        let objects = self.collision_objects.iter().map(Gd::instance_id);
+        others.map(Gd::instance_id).chain(objects).any(is_it)
+    }
+
+    /// The moved nodes that are, or may keep, physics bodies.
+    pub fn solids(&self) -> impl Iterator<Item = Gd<Node3D>> {
+        let objects = self.collision_objects.iter().cloned();
+        let bodies = objects.filter_map(|object| object.try_cast::<PhysicsBody3D>().ok());
+        (bodies.map(Gd::upcast)).chain(self.collider_owners.iter().cloned())
+    }
 }
 
 impl Walk<'_> {
@@ -96,6 +123,8 @@ impl Walk<'_> {
             self.survey
                 .carried_but_fixed
                 .extend(is_carried.then(|| spatial.clone()));
+        } else if let Ok(body) = spatial.clone().try_cast::<SoftBody3D>() {
+            self.survey.soft_bodies.push(body);
         } else if is_carried {
             here.is_moved = true;
         } else if !self.is_container(&spatial) {

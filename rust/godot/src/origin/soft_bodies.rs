@@ -1,0 +1,41 @@
+//! Soft bodies, whose points are in the world's space while their nodes stay at zero.
+
+use std::iter::successors;
+
+use godot::classes::mesh::ArrayType;
+use godot::classes::node::ProcessMode;
+use godot::classes::soft_body_3d::DisableMode;
+use godot::classes::{PhysicsServer3D, SoftBody3D};
+use godot::obj::IndexEnum;
+use godot::prelude::*;
+
+/// Moves each point. Moving the whole body would stop it, and under Godot Physics would take its
+/// present stretch for its shape at rest.
+pub fn translate(body: &mut Gd<SoftBody3D>, by_m: Vector3) {
+    let mesh = body.get_mesh().filter(|mesh| mesh.get_surface_count() > 0);
+    let Some(mesh) = mesh.filter(|_| is_simulated(body)) else {
+        return;
+    };
+    // One that is new in this frame has yet to give its place to its points.
+    body.force_update_transform();
+    let vertices = mesh.surface_get_arrays(0).at(ArrayType::VERTEX.to_index());
+    let count = vertices
+        .try_to()
+        .map_or(0, |it: PackedVector3Array| it.len());
+    let (mut server, rid) = (PhysicsServer3D::singleton(), body.get_physics_rid());
+    // All are read first, since several vertices may share a point.
+    let point = |index| server.soft_body_get_point_global_position(rid, index);
+    let points: Vec<Vector3> = (0..count as i32).map(point).collect();
+    for (index, point) in (0..).zip(points) {
+        server.soft_body_move_point(rid, index, point + by_m);
+    }
+}
+
+fn is_simulated(body: &Gd<SoftBody3D>) -> bool {
+    let lineage = successors(Some(body.clone().upcast::<Node>()), |node| {
+        node.get_parent()
+    });
+    let mut modes = lineage.map(|node| node.get_process_mode());
+    body.get_disable_mode() == DisableMode::KEEP_ACTIVE
+        || modes.find(|&mode| mode != ProcessMode::INHERIT) != Some(ProcessMode::DISABLED)
+}
