@@ -106,6 +106,40 @@ func test_colliders_follow_an_edit_in_the_next_tick() -> void:
 	assert_near(ray_down(Vector3(5, 0, 5)).position.y, 12.0, 0.001, "the ground's height")
 
 
+func test_sleepers_settle_on_ground_that_an_edit_lowers_and_others_sleep_on() -> void:
+	var terrain := add_terrain(QuadTreeTerrainSettings.LAND_FLAT)
+	terrain.collision_radius = 500.0
+	var boxes := [Vector3(70, 0.5, 70), Vector3(380, 0.5, 70), Vector3(-380, 0.5, 70)]
+	boxes = boxes.map(add_box)
+	await simulate_seconds(3.0)
+	# Under Godot Physics a box on triangles trembles too much to fall asleep by itself.
+	for box in boxes:
+		box.sleeping = true
+	# This one has its ground only by being near the first.
+	terrain.remove_body(boxes[1])
+	var patch := QuadTreeTerrainFlatten.new()
+	patch.center_x = 300.0
+	patch.size = Vector2(560, 800)
+	patch.falloff = 10.0
+	patch.height = -0.3
+	terrain.settings.layers.append(patch)
+	await simulate_ticks(3)
+	assert_true(boxes[2].sleeping, "the box off the patch sleeps")
+	await simulate_seconds(2.0)
+	for box in boxes.slice(0, 2):
+		assert_near(box.position.y, 0.2, 0.03, "a box's height")
+
+
+func test_a_sleeper_falls_once_the_ground_leaves_its_layers() -> void:
+	var terrain := add_terrain(QuadTreeTerrainSettings.LAND_FLAT)
+	terrain.rescue_enabled = false
+	var box := add_box(Vector3(70, 0.5, 70))
+	await simulate_seconds(3.0)
+	terrain.collision_layer = 4
+	await simulate_seconds(1.0)
+	assert_less(box.position.y, -2.0, "its height")
+
+
 func test_colliders_take_the_layer_and_material_and_name_their_surface() -> void:
 	var terrain := add_terrain(QuadTreeTerrainSettings.LAND_FLAT)
 	add_camera(Vector3.UP, 100.0)

@@ -87,6 +87,39 @@ func test_two_cars_50_km_apart_stay_on_the_ground_with_the_camera_at_neither() -
 		assert_near(height_over_ground_m(terrain, car), 0.0, 0.5, "a car's height")
 
 
+func test_a_chase_camera_goes_with_its_own_car_and_not_with_a_rival() -> void:
+	var terrain := add_terrain(QuadTreeTerrainSettings.LAND_FLAT)
+	var origin := add_origin()
+	var cars := [SPORTS_CAR.instantiate(), SPORTS_CAR.instantiate()]
+	cars[1].position.z = 8.0
+	cars.map(add_child)
+	var camera := RaycastVehicleCamera.new()
+	camera.vehicle = cars[0]
+	add_child(camera)
+	await simulate_seconds(2.0)
+	var from_car: Vector3 = camera.global_position - cars[0].position
+	origin.teleport(cars[1], FAR_M + 10.0, 0, 0)
+	assert_equal(origin.origin_x, 0.0, "the origin's X once the rival has gone")
+	origin.teleport(cars[0], FAR_M, 0, 0)
+	for tick in 30:
+		await simulate_ticks(1)
+		assert_near(camera.global_position - cars[0].position, from_car, 0.2, "the camera")
+	assert_near(cars[1].position, Vector3(10, 0, 0), 0.2, "the rival")
+	assert_near(height_over_ground_m(terrain, cars[0]), 0.0, 0.2, "the car's height")
+
+
+func test_a_parked_car_follows_ground_that_an_edit_lowers() -> void:
+	var terrain := add_terrain(QuadTreeTerrainSettings.LAND_FLAT)
+	var car := _add_car(terrain, 70.0, 0.0)
+	await simulate_seconds(5.0)
+	assert_true(car.sleeping, "the car sleeps")
+	terrain.settings.layers.append(QuadTreeTerrainFlatten.new())
+	terrain.settings.layers[0].size = Vector2(500, 500)
+	terrain.settings.layers[0].height = -1.0
+	await simulate_seconds(3.0)
+	assert_near(height_over_ground_m(terrain, car), 0.0, 0.2, "the car's height")
+
+
 func _add_car(terrain: QuadTreeTerrain, place_m: float, speed_m_s: float) -> RaycastVehicle:
 	var car: RaycastVehicle = SPORTS_CAR.instantiate()
 	add_child(car)

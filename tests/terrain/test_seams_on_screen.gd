@@ -1,18 +1,25 @@
-# run-with: compatibility
+# run-with: compatibility, forward-plus
 # timeout-s: 600
 extends "screen_case.gd"
 ## Black ground over a magenta background, with the whole view below the horizon.
 
 const VIEWPOINT_COUNT := 50
+## In software, Forward+ is too slow for them all.
+const SHORT_FORWARD_PLUS_COUNT := 3
 
 
 func test_no_magenta_shows_from_50_viewpoints_at_rest_or_while_morphing() -> void:
-	assert_equal(await _count_views_with_magenta(0.6, VIEWPOINT_COUNT), 0)
+	assert_equal(await _count_views_with_magenta(0.6, _affordable(VIEWPOINT_COUNT)), 0)
 
 
 func test_with_skirts_and_morphing_off_the_same_check_finds_cracks() -> void:
 	terrain.debug_hide_skirts = true
-	assert_greater(await _count_views_with_magenta(0.0, 8), 0)
+	assert_greater(await _count_views_with_magenta(0.0, _affordable(8)), 0)
+
+
+func _affordable(viewpoint_count: int) -> int:
+	var is_slow := RenderingServer.get_current_rendering_method() == "forward_plus"
+	return SHORT_FORWARD_PLUS_COUNT if is_slow and not is_long_run() else viewpoint_count
 
 
 func _count_views_with_magenta(morph_time_s: float, viewpoint_count: int) -> int:

@@ -99,7 +99,8 @@ impl Layout {
             .next()
     }
 
-    pub(crate) fn smallest_chunks_in(&self, region: Region) -> impl Iterator<Item = ChunkKey> {
+    /// The smallest chunks that a region touches.
+    pub fn smallest_chunks_in(&self, region: Region) -> impl Iterator<Item = ChunkKey> {
         let depth = self.max_depth;
         let cell = |point_m: DVec2| ((point_m + self.half_world_m()) / self.size_m(depth)).floor();
         let first = cell(region.min_m).as_i64vec2().max(I64Vec2::ZERO);

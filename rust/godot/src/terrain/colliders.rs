@@ -8,16 +8,18 @@ use std::sync::{Arc, OnceLock};
 
 use backroads_base::WorldPosition;
 use backroads_terrain::{ChunkKey, ColliderPlan, HeightGrid, Mover, Region};
-use glam::{DVec2, DVec3};
-use godot::classes::{HeightMapShape3D, PhysicsMaterial, StaticBody3D};
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use godot::classes::{HeightMapShape3D, PhysicsMaterial, RigidBody3D, StaticBody3D};
 use godot::prelude::*;
 
 use super::adopt;
 use super::snapshot::Snapshot;
-use crate::convert::IntoGodot;
+use crate::convert::{IntoCore, IntoGodot};
 use crate::pool;
 
 const PREFETCH_COUNT: usize = 2;
+/// How far from its origin a body may touch the ground: the length of a lorry.
+const BODY_REACH_M: f64 = 16.0;
 
 /// What the user has chosen.
 #[derive(Clone, Default, PartialEq)]
@@ -62,6 +64,7 @@ impl Colliders {
             for tile in self.tiles.values_mut() {
                 configure(&mut tile.body, &self.settings);
             }
+            self.wake_bodies(terrain, &[Region::EVERYWHERE]);
         }
         let layout = tick.snapshot.layout;
         let changes = if layout == self.snapshot.layout {
@@ -69,6 +72,7 @@ impl Colliders {
         } else {
             vec![Region::EVERYWHERE]
         };
+        let footprints = self.wake_bodies(terrain, &changes);
         self.snapshot = tick.snapshot.clone();
         self.plan
             .update(&layout, tick.movers, tick.radius_m, tick.duration_s);
@@ -79,6 +83,15 @@ impl Colliders {
         self.prefetched.retain(|key, _| is_good(key));
         let dropped = self.tiles.extract_if(.., |key, _| !is_good(key));
         dropped.for_each(|(_, tile)| tile.body.free());
+        // A body that has no colliders built for it would fall through while it waited its turn.
+        for key in footprints
+            .into_iter()
+            .flat_map(|it| layout.smallest_chunks_in(it))
+        {
+            if self.plan.keeps(key) && !self.tiles.contains_key(&key) {
+                self.attach(terrain, key);
+            }
+        }
 
         let is_missing = |(key, _): &(ChunkKey, bool)| !self.tiles.contains_key(key);
         let missing: Vec<_> = self.plan.wanted().filter(is_missing).collect();
@@ -115,6 +128,42 @@ impl Colliders {
         let key = self.snapshot.layout.smallest_chunk_at(point_m)?;
         let (height_m, normal) = self.tiles.get(&key)?.heights.surface_at(point_m);
         Some((height_m, normal.as_dvec3()))
+    }
+
+    /// Wakes the rigid bodies over the tiles that `changes` touch, and returns where they may
+    /// stand. Jolt would leave a sleeper hanging where its ground was.
+    fn wake_bodies(&self, terrain: &Gd<Node3D>, changes: &[Region]) -> Vec<Region> {
+        let regions = self
+            .tiles
+            .keys()
+            .map(|&key| self.snapshot.layout.region(key));
+        let changed: Vec<_> = regions
+            .filter(|region| changes.iter().any(|at| at.overlaps(*region)))
+            .collect();
+        let Some(root) = terrain
+            .get_tree()
+            .get_root()
+            .filter(|_| !changed.is_empty())
+        else {
+            return Vec::new();
+        };
+        let bodies = root
+            .find_children_ex("*")
+            .type_("RigidBody3D")
+            .owned(false)
+            .done();
+        let mut footprints = Vec::new();
+        for mut body in bodies.iter_shared().map(Gd::cast::<RigidBody3D>) {
+            let position_m = self.origin_m + body.get_global_position().into_core();
+            let footprint = Region::around(position_m.xz(), DVec2::splat(BODY_REACH_M));
+            if body.get_world_3d() == terrain.get_world_3d()
+                && changed.iter().any(|region| region.overlaps(footprint))
+            {
+                body.set_sleeping(false);
+                footprints.push(footprint);
+            }
+        }
+        footprints
     }
 
     fn prefetch(&mut self, key: ChunkKey) {
