@@ -1,23 +1,27 @@
-//! Road skeletons and the meshes swept along them.
+//! Roads: their paths, and the meshes swept along them.
 //!
-//! A [`Skeleton`] is a row of rings, and a [`Profile`] gives the cross-section at each. [`sweep`]
-//! joins the sections into meshes, and knows nothing of where either came from. An algorithm,
-//! such as [`Road`], is a profile with its settings.
+//! A [`Road`] turns [`Settings`] and [`WayPoint`]s into a [`Path`] and a [`Shape`]. The path is a
+//! row of immutable [`Stretch`]es, and an edit replaces only those that it touches. The shape
+//! builds any stretch by itself, so a caller keeps what it made of the others.
 
-mod course;
+mod algorithm;
 pub mod import;
-mod pinch;
+mod path;
 mod road;
 mod section;
-mod skeleton;
+mod settings;
+mod shape;
 mod surface;
 mod sweep;
 mod warning;
 
-pub use course::{Course, MAX_SEGMENTS};
+pub use algorithm::{Algorithm, Edge, SubMesh, SubMeshError, VertexGroup};
+pub use path::{
+    Course, MAX_SEGMENTS, Nearest, Path, Ring, RouteOptions, SPANS_PER_STRETCH, Stretch,
+    SurveyPoint, WayPoint,
+};
 pub use road::Road;
-pub use section::{Part, Profile, Section, SectionPoint, Strip};
-pub use skeleton::{Ring, Skeleton};
-pub use surface::{Surface, UvLayout};
-pub use sweep::{Piece, Solid, SweepOptions, sweep};
+pub use settings::Settings;
+pub use shape::Shape;
+pub use surface::{Part, Piece, Solid, Surface, UvLayout};
 pub use warning::Warning;

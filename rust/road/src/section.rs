@@ -1,54 +1,115 @@
+//! The cross-section that an algorithm sweeps.
+
+use std::ops::Range;
+
 use glam::DVec2;
 
-use crate::Ring;
+use crate::{Part, Ring};
 
-/// Which material a face takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
-    /// What is driven on.
-    Main,
-    /// Walls, underside and caps.
-    Sides,
-}
-
-/// A corner of a cross-section.
+/// A corner of a cross-section. Each pair holds its value at the road's start and at its end.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SectionPoint {
-    /// Its place in the ring's plane.
-    pub position_m: DVec2,
+pub(crate) struct SectionPoint {
+    pub fixed_m: [DVec2; 2],
+    /// Multiplied by a ring's scale, and added.
+    pub scaled: [DVec2; 2],
     /// The texture coordinate across the road.
     pub u: f64,
 }
 
-/// A run of points that is shaded smoothly. Two strips meet in a sharp edge.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Strip {
-    /// The material that it takes.
-    pub part: Part,
-    /// Two or more points. A strip that runs toward +X faces +Y.
-    pub points: Vec<SectionPoint>,
-}
+impl SectionPoint {
+    /// A point that moves from `start` to `end` along the road, and grows with the scale.
+    pub fn scaled(start: DVec2, end: DVec2, u: f64) -> Self {
+        Self {
+            fixed_m: [DVec2::ZERO; 2],
+            scaled: [start, end],
+            u,
+        }
+    }
 
-/// The outline in one ring.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Section {
-    /// The outline's strips.
-    pub strips: Vec<Strip>,
-}
-
-impl Section {
-    pub(crate) fn positions_mut(&mut self) -> impl Iterator<Item = &mut DVec2> {
-        let points = self.strips.iter_mut().flat_map(|strip| &mut strip.points);
-        points.map(|point| &mut point.position_m)
+    /// Its place in `ring`'s plane.
+    pub fn in_ring_m(&self, ring: &Ring) -> DVec2 {
+        let blend = |[start, end]: [DVec2; 2]| start + (end - start) * ring.progress;
+        blend(self.fixed_m) + blend(self.scaled) * ring.scale
     }
 }
 
-/// What an algorithm sweeps.
-pub trait Profile {
-    /// The outline in `ring`. Every ring's has the same strips, with the same numbers of points.
-    fn section(&self, ring: &Ring) -> Section;
+/// How a strip's faces are made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Finish {
+    Plain,
+    /// Its last point is its first, and shading runs on across the join.
+    Loop,
+    /// Split lengthwise where it twists, so that wheels meet no ridge.
+    Deck,
+}
 
-    /// Triangles that fill one of this profile's sections, counter-clockwise with +X to the right
-    /// and +Y up. Their corners are the section's own points, so that the solid is closed.
-    fn cap(&self, section: &Section) -> Vec<[DVec2; 3]>;
+/// A run of points that is shaded smoothly. One that runs toward +X faces +Y.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Strip {
+    pub part: Part,
+    pub finish: Finish,
+    pub points: Range<usize>,
+}
+
+/// A guard rail's post, which hangs from a point of the section.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Post {
+    pub point: usize,
+    /// From that point to the middle of the post's top.
+    pub offset_m: DVec2,
+}
+
+/// Outlines that run clockwise, with +X to the right and +Y up.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Section {
+    pub points: Vec<SectionPoint>,
+    pub strips: Vec<Strip>,
+    /// Clockwise triangles that fill the outlines. At most one edge of each lies on a deck.
+    pub cap: Vec<[usize; 3]>,
+    pub posts: Vec<Post>,
+}
+
+impl Section {
+    /// Adds a strip, and returns the numbers of its points.
+    pub fn add(
+        &mut self,
+        part: Part,
+        finish: Finish,
+        points: impl IntoIterator<Item = SectionPoint>,
+    ) -> Range<usize> {
+        let start = self.points.len();
+        self.points.extend(points);
+        let points = start..self.points.len();
+        self.strips.push(Strip {
+            part,
+            finish,
+            points: points.clone(),
+        });
+        points
+    }
+
+    /// Adds a flat face between two points that it already has.
+    pub fn join(&mut self, part: Part, from: usize, to: usize) {
+        let ends = [(from, 0.0), (to, 1.0)].map(|(index, u)| SectionPoint {
+            u,
+            ..self.points[index]
+        });
+        self.add(part, Finish::Plain, ends);
+    }
+
+    /// Caps the band between two strips of as many points, which run opposite ways.
+    pub fn cap_between(&mut self, upper: Range<usize>, lower: Range<usize>) {
+        for step in 0..upper.len() - 1 {
+            let (above, below) = (upper.start + step, lower.end - 1 - step);
+            self.cap.push([above, above + 1, below]);
+            self.cap.push([above + 1, below - 1, below]);
+        }
+    }
+
+    /// Whether it differs between the road's start and its end.
+    pub fn blends(&self) -> bool {
+        let differs = |[start, end]: [DVec2; 2]| start != end;
+        let mut points = self.points.iter();
+        points.any(|point| differs(point.fixed_m) || differs(point.scaled))
+    }
 }

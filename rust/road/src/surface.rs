@@ -1,7 +1,26 @@
-use backroads_base::MeshData;
-use glam::{DVec2, DVec3, Vec4};
+//! What a road is built into.
 
-use crate::Part;
+use backroads_base::MeshData;
+use glam::{DVec2, DVec3, Vec3, Vec4};
+
+use crate::Warning;
+
+/// Which material a face takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// What is driven on.
+    Main,
+    /// Walls, underside and caps.
+    Sides,
+    /// The level ground beside the lanes.
+    Shoulder,
+    /// The step outside a shoulder.
+    Kerb,
+    /// A guard rail with its posts.
+    GuardRail,
+    /// The user's vertex group or sub-mesh of this number.
+    Custom(usize),
+}
 
 /// How textures lie on a road.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -15,51 +34,149 @@ pub struct UvLayout {
 }
 
 /// The triangles of one material.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Surface {
+    /// Which material.
+    pub part: Part,
     /// Positions, normals, texture coordinates and triangles.
     pub mesh: MeshData,
     /// Per vertex: the direction of U, and the sign of the binormal as Godot takes it.
     pub tangents: Vec<Vec4>,
     /// Per vertex, for painting lines of a true size: the distance from the strip's middle, half
-    /// the strip's width, the distance from the road's start, and the road's length.
+    /// the strip's width, the distance from the piece's start, and the piece's length.
     pub layout_m: Vec<Vec4>,
 }
 
 /// A vertex before its part's texture layout is applied.
+#[derive(Clone, Copy)]
 pub(crate) struct Vertex {
     pub position_m: DVec3,
     pub normal: DVec3,
     /// A unit vector along the surface, toward greater U.
     pub across: DVec3,
     pub uv: DVec2,
-    pub layout_m: [f64; 4],
+    pub layout_m: Vec4,
 }
 
 impl Surface {
+    pub(crate) fn new(part: Part) -> Self {
+        Self {
+            part,
+            mesh: MeshData::default(),
+            tangents: Vec::new(),
+            layout_m: Vec::new(),
+        }
+    }
+
     pub(crate) fn next_index(&self) -> u32 {
         self.mesh.positions_m.len() as u32
     }
 
-    pub(crate) fn push(&mut self, vertex: Vertex, part: Part, layout: &UvLayout) {
-        let (uv, tangent, handedness) = match part {
-            Part::Sides => (
-                vertex.uv + DVec2::Y * layout.sides_offset,
-                vertex.across,
-                1.0,
-            ),
-            Part::Main if layout.rotate_main => {
+    pub(crate) fn reserve(&mut self, vertices: usize) {
+        self.mesh.positions_m.reserve(vertices);
+        self.mesh.normals.reserve(vertices);
+        self.mesh.uvs.reserve(vertices);
+        self.mesh.indices.reserve(3 * vertices);
+        self.tangents.reserve(vertices);
+        self.layout_m.reserve(vertices);
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, vertex: Vertex, layout: &UvLayout) {
+        let (uv, tangent, handedness) = match self.part {
+            Part::Main | Part::Custom(_) if layout.rotate_main => {
                 let swapped = DVec2::new(vertex.uv.y, vertex.uv.x);
                 let along = vertex.across.cross(vertex.normal);
                 (swapped + layout.main_offset, along, -1.0)
             }
-            Part::Main => (vertex.uv + layout.main_offset, vertex.across, 1.0),
+            Part::Main | Part::Custom(_) => (vertex.uv + layout.main_offset, vertex.across, 1.0),
+            _ => (
+                vertex.uv + DVec2::Y * layout.sides_offset,
+                vertex.across,
+                1.0,
+            ),
         };
         self.mesh.positions_m.push(vertex.position_m.as_vec3());
         self.mesh.normals.push(vertex.normal.as_vec3());
         self.mesh.uvs.push(uv.as_vec2());
         self.tangents.push(tangent.as_vec3().extend(handedness));
-        let layout_m = vertex.layout_m.map(|size_m| size_m as f32);
-        self.layout_m.push(layout_m.into());
+        self.layout_m.push(vertex.layout_m);
     }
+
+    /// Joins the row of vertices that starts at `ahead` and ends at the newest one to the row
+    /// from `behind` up to it. Both span the same edge evenly, in any number of steps.
+    #[inline]
+    pub(crate) fn stitch(&mut self, behind: u32, ahead: u32) {
+        let (steps_behind, steps_ahead) = (ahead - behind - 1, self.next_index() - ahead - 1);
+        let (mut back, mut front) = (0, 0);
+        while back < steps_behind || front < steps_ahead {
+            let (on_back, on_front) = (behind + back, ahead + front);
+            if (back + 1) * steps_ahead <= (front + 1) * steps_behind {
+                self.mesh.indices.extend([on_back, on_back + 1, on_front]);
+                back += 1;
+            } else {
+                self.mesh.indices.extend([on_back, on_front + 1, on_front]);
+                front += 1;
+            }
+        }
+    }
+
+    fn append(&mut self, other: &Self, offset_m: DVec3) {
+        let first = self.next_index();
+        let positions_m = other.mesh.positions_m.iter();
+        let moved_m = positions_m.map(|at_m| (at_m.as_dvec3() + offset_m).as_vec3());
+        self.mesh.positions_m.extend(moved_m);
+        self.mesh.normals.extend(&other.mesh.normals);
+        self.mesh.uvs.extend(&other.mesh.uvs);
+        let indices = other.mesh.indices.iter();
+        self.mesh.indices.extend(indices.map(|index| first + index));
+        self.tangents.extend(&other.tangents);
+        self.layout_m.extend(&other.layout_m);
+    }
+}
+
+/// As much road as 32-bit vertices describe well.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Piece {
+    /// Where its vertices are measured from, in whole metres.
+    pub anchor_m: DVec3,
+    /// One for each part that it has, the main one first.
+    pub surfaces: Vec<Surface>,
+}
+
+impl Piece {
+    /// Every triangle, which is also its collider.
+    pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        let surfaces = self.surfaces.iter();
+        surfaces.flat_map(|surface| surface.mesh.triangles())
+    }
+
+    /// Adds the faces of `other`.
+    pub fn append(&mut self, other: &Self) {
+        let offset_m = other.anchor_m - self.anchor_m;
+        for surface in &other.surfaces {
+            self.surface_mut(surface.part).append(surface, offset_m);
+        }
+    }
+
+    pub(crate) fn surface_mut(&mut self, part: Part) -> &mut Surface {
+        let found = self
+            .surfaces
+            .iter()
+            .position(|surface| surface.part == part);
+        let index = found.unwrap_or_else(|| {
+            self.surfaces.push(Surface::new(part));
+            self.surfaces.len() - 1
+        });
+        &mut self.surfaces[index]
+    }
+}
+
+/// What was built of a stretch.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Solid {
+    /// Its pieces, first to last.
+    pub pieces: Vec<Piece>,
+    /// What is odd about it, each once.
+    pub warnings: Vec<Warning>,
 }

@@ -1,442 +1,423 @@
+//! The node's properties. Its methods are in the files beside this one.
+
 use backroads_base::check;
-use backroads_road::{Course, Road, Skeleton, SweepOptions, UvLayout, Warning};
-use glam::Vec2;
-use godot::classes::node::InternalMode;
+use backroads_road::Algorithm::{
+    self, Corner, CustomScript, CustomVertices, Rail, Road, Tube, WoodBoard,
+};
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Engine, Material};
+use godot::classes::{Material, Script};
 use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
-use super::piece;
-use crate::convert::{IntoCore, IntoGodot};
-use crate::report;
+use super::inbox::Inbox;
+use super::properties::{Property, Store, road_class};
+use super::rebuild::Built;
+use super::values::Kept;
+use super::vertex_group::RoadGeneratorVertexGroup;
+use super::way_point::RoadGeneratorWayPoint;
 
-const SURFACE_METADATA: &str = "backroads_surface";
+const SWEPT: &[Algorithm] = &[Road, WoodBoard, Rail, Tube, CustomVertices];
+const SOLID: &[Algorithm] = &[Road, Corner, WoodBoard, Rail, Tube];
 
-/// A stretch of road with its collider, shaped by a length, a bend and a cross-section.
-///
-/// It starts at this node's origin and runs along +Z, with its top at y = 0. Changes show by the
-/// end of the frame, in the editor too. To chain two roads, set the second's transform to
-/// `first.transform * first.get_end_pose()`.
-#[derive(GodotClass)]
-#[class(init, tool, base = Node3D)]
-pub struct RoadGenerator {
-    /// Length of the centre line, before [member end_height] and [member end_offset] stretch it.
-    #[export_group(name = "Path")]
-    #[export(range = (0.01, 500.0, 0.01, or_greater, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 4.0)]
-    length: f64,
-    /// How far the road has turned by its end. +Y turns toward +X, which is the driver's left; +X
-    /// dives; +Z lifts the +X side. A turn's radius is [member length] over its angle in radians.
-    #[export(range = (-360.0, 360.0, 0.1, or_less, or_greater, suffix = "°"))]
-    #[var(set)]
-    bend_degrees: Vector3,
-    /// Lifts the end, which makes an even slope. The cross-sections stay upright.
-    #[export(range = (-50.0, 50.0, 0.01, or_less, or_greater, suffix = "m"))]
-    #[var(set)]
-    end_height: f64,
-    /// Moves the end toward +X without turning it, as for a change of lane.
-    #[export(range = (-50.0, 50.0, 0.01, or_less, or_greater, suffix = "m"))]
-    #[var(set)]
-    end_offset: f64,
-    /// The number of straight pieces. One for each 7.5° of bend looks smooth; for a smooth ride
-    /// over a crest or through a dip, use one for each degree.
-    #[export(range = (1.0, 256.0, 1.0))]
-    #[var(set)]
-    #[init(val = 1)]
-    segments: i64,
-    /// Width at the start. Two lanes take 7 to 10 m. Set [member end_width] too.
-    #[export_group(name = "Section")]
-    #[export(range = (0.01, 30.0, 0.01, or_greater, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 1.0)]
-    width: f64,
-    /// Width at the end. The road tapers evenly to it.
-    #[export(range = (0.01, 30.0, 0.01, or_greater, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 1.0)]
-    end_width: f64,
-    /// Depth of the slab below the edges of its top. Keep it over 0.5 m where fast bodies land.
-    #[export(range = (0.01, 10.0, 0.01, or_greater, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 1.0)]
-    thickness: f64,
-    /// How far the top's middle lies below its edges at the start. A negative value is a crown.
-    #[export(range = (-1.0, 1.0, 0.01, or_less, or_greater, suffix = "m"))]
-    #[var(set)]
-    concave: f64,
-    /// The same as [member concave], at the end.
-    #[export(range = (-1.0, 1.0, 0.01, or_less, or_greater, suffix = "m"))]
-    #[var(set)]
-    end_concave: f64,
-    /// Closes the two ends. Turn it off where both meet other roads.
-    #[export]
-    #[var(set)]
-    #[init(val = true)]
-    create_cap: bool,
-    /// The material of the top. Empty gives asphalt with edge lines and a dashed centre line.
-    #[export_group(name = "Look")]
-    #[export]
-    #[var(set)]
-    material: Option<Gd<Material>>,
-    /// The material of the walls, underside and caps. Empty gives concrete.
-    #[export]
-    #[var(set)]
-    sides_material: Option<Gd<Material>>,
-    /// Has V count true metres, so that a texture does not stretch on a slope. Otherwise V ends
-    /// at [member length]. U runs from 0 to 1 across.
-    #[export]
-    #[var(set)]
-    precise_uv_length: bool,
-    /// Swaps U and V on the top, for a texture whose road runs sideways.
-    #[export]
-    #[var(set)]
-    rotate_main_uv: bool,
-    /// Added to the top's texture coordinates, after [member rotate_main_uv].
-    #[export]
-    #[var(set)]
-    main_uv_offset: Vector2,
-    /// Added to V on the walls, underside and caps.
-    #[export]
-    #[var(set)]
-    sides_uv_offset: f64,
-    /// Gives the road a static collider, of the very triangles that are drawn.
-    #[export_group(name = "Collision")]
-    #[export]
-    #[var(set)]
-    #[init(val = true)]
-    use_collision: bool,
-    /// The physics layers that the collider is in.
-    #[export(flags_3d_physics)]
-    #[var(set)]
-    #[init(val = 1)]
-    collision_layer: u32,
-    /// The physics layers that the collider scans.
-    #[export(flags_3d_physics)]
-    #[var(set)]
-    #[init(val = 1)]
-    collision_mask: u32,
-    /// The built-in surface that tyres find here. For one of your own, give this node the metadata
-    /// `backroads_surface`, which takes its place.
-    #[export]
-    #[var(set, hint = ENUM_SUGGESTION, hint_string = "tarmac,dirt,gravel,grass,rock,sand,snow,ice,wood,metal")]
-    #[init(val = StringName::from("tarmac"))]
-    surface: StringName,
+road_class! {
+    /// A road, junction tile, board, rail or tube, with its collider.
+    ///
+    /// It starts at this node's origin and runs along +Z, shaped by [member length] and
+    /// [member bend_degrees], or else passes through [RoadGeneratorWayPoint]s. Changes show by the
+    /// end of the frame, in the editor too. [method clone] continues it with another.
+    pub struct RoadGenerator {
+        /// What is built. Each algorithm keeps its own values of the properties below.
+        #[export(enum = (Road, Corner, WoodBoard, Rail, Tube, CustomVertices, CustomScript))]
+        #[var(get, set)]
+        algorithm: PhantomVar<i64>,
+    }
+    kept {
+        /// Length of the centre line, before [member end_height] and [member end_offset] stretch it.
+        #[export_group(name = "Path")]
+        #[export(range = (0.01, 500.0, 0.01, or_greater, suffix = "m"))]
+        length: [f64] => shape.course.length_m, for SWEPT;
+        /// How far the road has turned by its end. +Y turns toward +X, which is the driver's left;
+        /// +X dives; +Z lifts the +X side. A turn's radius is [member length] over its angle in radians.
+        #[export(range = (-360.0, 360.0, 0.1, or_less, or_greater, suffix = "°"))]
+        bend_degrees: [Vector3] => shape.course.bend_degrees, for SWEPT;
+        /// Lifts the end, which makes an even slope. The cross-sections stay upright.
+        #[export(range = (-50.0, 50.0, 0.01, or_less, or_greater, suffix = "m"))]
+        end_height: [f64] => shape.course.end_height_m, for SWEPT;
+        /// Moves the end toward +X without turning it, as for a change of lane.
+        #[export(range = (-50.0, 50.0, 0.01, or_less, or_greater, suffix = "m"))]
+        end_offset: [f64] => shape.course.end_offset_m, for SWEPT;
+        /// The number of straight pieces, in all or from each way point to the next. One for each
+        /// 7.5° of bend looks smooth; over a crest or through a dip, one for each degree rides well.
+        #[export(range = (1.0, 256.0, 1.0))]
+        segments: [i64] => shape.course.segments, for SWEPT;
 
-    #[init(val = true)]
-    is_stale: bool,
-    /// Of the present settings, made when first asked for.
-    skeleton: Option<Skeleton>,
-    warnings: Vec<Warning>,
-    generated: Vec<Gd<Node>>,
-    base: Base<Node3D>,
+        /// The side of a Corner: the width of the roads that meet at it.
+        #[export_group(name = "Section")]
+        #[export(range = (0.01, 30.0, 0.01, or_greater, suffix = "m"))]
+        size: [f64] => shape.size_m, for &[Corner];
+        /// The edges of a Corner that roads join. It starts at -Z, and [method clone] leaves by the
+        /// first of +Z, +X and -X that is open.
+        #[export]
+        open_edges(hint = FLAGS, hint_string = "-Z,+X,+Z,-X"): [u32] => shape.open_edges, for &[Corner];
+        /// Width at the start, without shoulders. A lane takes 3.5 m. Set [member end_width] too.
+        #[export(range = (0.01, 30.0, 0.01, or_greater, suffix = "m"))]
+        width: [f64] => shape.width_m, for &[Road, WoodBoard];
+        /// Width at the end. The road tapers evenly to it.
+        #[export(range = (0.01, 30.0, 0.01, or_greater, suffix = "m"))]
+        end_width: [f64] => shape.end_width_m, for &[Road];
+        /// The centre of each rail, across the road and up. There may be 64.
+        #[export]
+        offsets: [PackedVector2Array] => shape.offsets_m, for &[Rail];
+        /// The radius of each rail, or a Tube's outer radius at its start.
+        #[export(range = (0.01, 20.0, 0.01, or_greater, suffix = "m"))]
+        radius: [f64] => shape.radius_m, for &[Rail, Tube];
+        /// A Tube's outer radius at its end.
+        #[export(range = (0.01, 20.0, 0.01, or_greater, suffix = "m"))]
+        end_radius: [f64] => shape.end_radius_m, for &[Tube];
+        /// Depth below the edges of the top, or of a Tube's wall, which goes inward. Keep it over
+        /// 0.5 m where fast bodies land.
+        #[export(range = (0.01, 10.0, 0.01, or_greater, suffix = "m"))]
+        thickness: [f64] => shape.thickness_m, for &[Road, Corner, WoodBoard, Tube];
+        /// How far the top's middle lies below its edges at the start. A negative value is a crown.
+        #[export(range = (-1.0, 1.0, 0.01, or_less, or_greater, suffix = "m"))]
+        concave: [f64] => shape.concave_m, for &[Road, Corner];
+        /// The same as [member concave], at the end, or half way round a closed path.
+        #[export(range = (-1.0, 1.0, 0.01, or_less, or_greater, suffix = "m"))]
+        end_concave: [f64] => shape.end_concave_m, for &[Road];
+        /// The sides of each rail, or of a Tube's [member slice]. A car rides well on one for each 4°.
+        #[export(range = (1.0, 128.0, 1.0))]
+        rotation_segments: [i64] => shape.rotation_segments, for &[Rail, Tube];
+        /// Turns each rail about its centre. With 4 sides, 45° gives a flat top.
+        #[export(range = (-180.0, 180.0, 0.1, suffix = "°"))]
+        rotation_offset: [f64] => shape.rotation_offset_degrees, for &[Rail];
+        /// The angles between which a Tube has a wall, from +X through -Y. (0, 180) is a half-pipe.
+        #[export(range = (0.0, 360.0, 0.1, or_less, or_greater, suffix = "°"))]
+        slice: [Vector2] => shape.slice_degrees, for &[Tube];
+        /// Closes the two ends, or a Corner's open edges. Turn it off where all meet other roads.
+        #[export]
+        create_cap: [bool] => shape.create_cap, for SOLID;
+
+        /// How many lanes share the width, both ways together. See [method get_lane_offset].
+        #[export_group(name = "Real Road")]
+        #[export(range = (1.0, 16.0, 1.0))]
+        lane_count: [i64] => look.lane_count, for &[Road];
+        /// The lines that the default material paints: one of the `MARKINGS_` constants.
+        #[export(enum = (None, DashedCenter, SolidCenter, OneWay))]
+        markings: [i64] => look.markings, for &[Road, Corner];
+        /// The corners of a Corner that its edge line curves round. The rest are square.
+        #[export]
+        marked_corners(hint = FLAGS, hint_string = "+X -Z,+X +Z,-X +Z,-X -Z"): [u32] => look.marked_corners, for &[Corner];
+        /// Level ground on each side, outside [member width]. 0.5 to 3 m is usual.
+        #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+        shoulder_width: [f64] => shape.shoulder_width_m, for &[Road];
+        /// Adds a kerb 0.12 m high and 0.3 m wide outside each shoulder.
+        #[export]
+        use_kerbs: [bool] => shape.use_kerbs, for &[Road];
+        /// Adds a steel barrier 0.75 m high along each edge.
+        #[export]
+        use_guard_rails: [bool] => shape.use_guard_rails, for &[Road];
+
+        /// The material of what is driven on. Empty gives asphalt, planks, steel or concrete.
+        #[export_group(name = "Look")]
+        #[export]
+        material: [Option<Gd<Material>>] => look.main, for SOLID;
+        /// The material of the walls, underside and caps. Empty gives one that suits the algorithm.
+        #[export]
+        sides_material: [Option<Gd<Material>>] => look.sides, for SOLID;
+        /// The material of the shoulders. Empty gives one in the colour of [member shoulder_surface].
+        #[export]
+        shoulder_material: [Option<Gd<Material>>] => look.shoulder, for &[Road];
+        /// The material of the kerbs. Empty gives concrete.
+        #[export]
+        kerb_material: [Option<Gd<Material>>] => look.kerb, for &[Road];
+        /// The material of the guard rails. Empty gives steel.
+        #[export]
+        guard_rail_material: [Option<Gd<Material>>] => look.guard_rail, for &[Road];
+        /// Has V count true metres, so that a texture does not stretch on a slope. Otherwise V ends
+        /// at [member length]. U runs from 0 to 1 across.
+        #[export]
+        precise_uv_length: [bool] => shape.course.precise_uv_length, for SWEPT;
+        /// Swaps U and V on the top, for a texture whose road runs sideways.
+        #[export]
+        rotate_main_uv: [bool] => shape.uv.rotate_main, for &[Road, Corner, WoodBoard, CustomVertices];
+        /// Added to the top's texture coordinates, after [member rotate_main_uv].
+        #[export]
+        main_uv_offset: [Vector2] => shape.uv.main_offset, for &[Road, Corner, WoodBoard, Rail, Tube, CustomVertices];
+        /// Added to V on the walls, underside and caps.
+        #[export]
+        sides_uv_offset: [f64] => shape.uv.sides_offset, for &[Road, WoodBoard];
+
+        /// The built-in surface that tyres find here. For one of your own, give this node the
+        /// metadata `backroads_surface`, which takes its place.
+        #[export_group(name = "Collision")]
+        #[export]
+        surface(hint = ENUM_SUGGESTION, hint_string = "tarmac,dirt,gravel,grass,rock,sand,snow,ice,wood,metal"):
+            [StringName] => surface, for &Algorithm::ALL;
+        /// The built-in surface that tyres find on the shoulders.
+        #[export]
+        shoulder_surface(hint = ENUM_SUGGESTION, hint_string = "tarmac,dirt,gravel,grass,rock,sand,snow,ice,wood,metal"):
+            [StringName] => shoulder_surface, for &[Road];
+    }
+    fields {
+        /// Gives the road a static collider, of the very triangles that are drawn.
+        #[export]
+        #[var(set)]
+        #[init(val = true)]
+        pub(super) use_collision: bool,
+        /// The physics layers that the collider is in.
+        #[export(flags_3d_physics)]
+        #[var(set)]
+        #[init(val = 1)]
+        pub(super) collision_layer: u32,
+        /// The physics layers that the collider scans.
+        #[export(flags_3d_physics)]
+        #[var(set)]
+        #[init(val = 1)]
+        pub(super) collision_mask: u32,
+        /// While true, edits rebuild only the mesh, which is far quicker. The collider follows when
+        /// it goes false. Set it during a drag. It is not saved.
+        #[var(set)]
+        pub(super) hold_collision: bool,
+
+        /// Takes the [RoadGeneratorWayPoint]s among this node's children, in order, and ignores
+        /// [member way_points]. Way points take the place of length, bend and width.
+        #[export_group(name = "Way Points")]
+        #[export]
+        #[var(set)]
+        pub(super) auto_collect: bool,
+        /// The way points to pass through while [member auto_collect] is off. They may be anywhere
+        /// in the scene, but only those below this node stay exact far from the origin.
+        #[export]
+        #[var(get, set)]
+        pub(super) way_points: Array<Option<Gd<RoadGeneratorWayPoint>>>,
+        /// Joins way points with curves that leave along each one's +Z. Raise [member segments] too.
+        #[export]
+        #[var(set)]
+        pub(super) use_curve: bool,
+        /// Joins the last way point to the first.
+        #[export]
+        #[var(set)]
+        pub(super) closed_path: bool,
+
+        /// The outlines that Custom Vertices sweeps.
+        #[export_group(name = "Custom")]
+        #[export]
+        #[var(get, set)]
+        pub(super) vertex_groups: Array<Option<Gd<RoadGeneratorVertexGroup>>>,
+        /// A `@tool` script with `func generate(vars: Dictionary) -> Array`. That returns a list of
+        /// sub-meshes, each `[vertices, uvs, normals, triangles]`. Clockwise is the front, and empty
+        /// normals are computed. A bad result keeps the last good mesh.
+        #[export]
+        #[var(set)]
+        pub(super) custom_script: Option<Gd<Script>>,
+        /// What [member custom_script] receives. It runs again when one changes.
+        #[export]
+        #[var(get, set)]
+        pub(super) variables: VarDictionary,
+        /// The material of each of [member custom_script]'s sub-meshes. Empty gives concrete.
+        #[export]
+        #[var(get, set)]
+        pub(super) custom_materials: Array<Option<Gd<Material>>>,
+
+        pub(super) store: Store,
+        pub(super) inbox: Inbox,
+        pub(super) built: Built,
+    }
+    members {
+        /// A slab that tapers, with a hollow or crowned top, and the fittings of a real road.
+        #[constant]
+        const ALGORITHM_ROAD: i64 = 0;
+        /// A square tile where roads meet.
+        #[constant]
+        const ALGORITHM_CORNER: i64 = 1;
+        /// A flat wooden slab of one width.
+        #[constant]
+        const ALGORITHM_WOOD_BOARD: i64 = 2;
+        /// Round bars.
+        #[constant]
+        const ALGORITHM_RAIL: i64 = 3;
+        /// A pipe, or a slice of one.
+        #[constant]
+        const ALGORITHM_TUBE: i64 = 4;
+        /// The outlines in [member vertex_groups].
+        #[constant]
+        const ALGORITHM_CUSTOM_VERTICES: i64 = 5;
+        /// The mesh that [member custom_script] returns.
+        #[constant]
+        const ALGORITHM_CUSTOM_SCRIPT: i64 = 6;
+
+        /// Bare asphalt.
+        #[constant]
+        const MARKINGS_NONE: i64 = 0;
+        /// Edge lines, lane lines and a dashed yellow centre line.
+        #[constant]
+        const MARKINGS_DASHED_CENTER: i64 = 1;
+        /// Edge lines, lane lines and a double yellow centre line.
+        #[constant]
+        const MARKINGS_SOLID_CENTER: i64 = 2;
+        /// Edge lines and lane lines.
+        #[constant]
+        const MARKINGS_ONE_WAY: i64 = 3;
+
+        /// Emitted at the end of a frame in which the mesh or the collider was rebuilt.
+        #[signal]
+        fn generated();
+
+        #[func]
+        pub fn get_algorithm(&self) -> i64 {
+            self.store.algorithm as i64
+        }
+
+        #[func]
+        pub fn set_algorithm(&mut self, value: i64) {
+            let outcome = check::within("algorithm", value as f64, 0.0..=6.0).map(|index| {
+                let algorithm = Algorithm::ALL[index as usize];
+                std::mem::replace(&mut self.store.algorithm, algorithm) != algorithm
+            });
+            if outcome == Ok(true) {
+                self.base_mut().notify_property_list_changed();
+            }
+            self.note_setting(outcome);
+        }
+
+        #[func]
+        pub fn set_use_collision(&mut self, value: bool) {
+            self.use_collision = value;
+            self.inbox.post_settings();
+        }
+
+        #[func]
+        pub fn set_collision_layer(&mut self, value: u32) {
+            self.collision_layer = value;
+            self.inbox.post_settings();
+        }
+
+        #[func]
+        pub fn set_collision_mask(&mut self, value: u32) {
+            self.collision_mask = value;
+            self.inbox.post_settings();
+        }
+
+        #[func]
+        pub fn set_hold_collision(&mut self, value: bool) {
+            self.built.is_released |= self.hold_collision && !value;
+            self.hold_collision = value;
+            self.inbox.post_settings();
+        }
+
+        #[func]
+        pub fn set_auto_collect(&mut self, value: bool) {
+            self.auto_collect = value;
+            self.inbox.post_list();
+        }
+
+        // A script may change a list that it gets, so the getters have theirs checked too.
+        #[func]
+        pub fn get_way_points(&self) -> Array<Option<Gd<RoadGeneratorWayPoint>>> {
+            if !self.auto_collect {
+                self.inbox.post_list();
+            }
+            self.way_points.clone()
+        }
+
+        #[func]
+        pub fn set_way_points(&mut self, value: Array<Option<Gd<RoadGeneratorWayPoint>>>) {
+            self.way_points = value;
+            self.inbox.post_list();
+        }
+
+        #[func]
+        pub fn set_use_curve(&mut self, value: bool) {
+            self.use_curve = value;
+            self.inbox.post_list();
+        }
+
+        #[func]
+        pub fn set_closed_path(&mut self, value: bool) {
+            self.closed_path = value;
+            self.inbox.post_list();
+        }
+
+        #[func]
+        pub fn get_vertex_groups(&self) -> Array<Option<Gd<RoadGeneratorVertexGroup>>> {
+            self.inbox.post_settings();
+            self.vertex_groups.clone()
+        }
+
+        #[func]
+        pub fn set_vertex_groups(&mut self, value: Array<Option<Gd<RoadGeneratorVertexGroup>>>) {
+            self.vertex_groups = value;
+            self.inbox.post_settings();
+        }
+
+        #[func]
+        pub fn set_custom_script(&mut self, value: Option<Gd<Script>>) {
+            self.custom_script = value;
+            self.inbox.post_settings();
+        }
+
+        #[func]
+        pub fn get_variables(&self) -> VarDictionary {
+            self.inbox.post_settings();
+            self.variables.clone()
+        }
+
+        #[func]
+        pub fn set_variables(&mut self, value: VarDictionary) {
+            self.variables = value;
+            self.inbox.post_settings();
+        }
+
+        #[func]
+        pub fn get_custom_materials(&self) -> Array<Option<Gd<Material>>> {
+            self.inbox.post_settings();
+            self.custom_materials.clone()
+        }
+
+        #[func]
+        pub fn set_custom_materials(&mut self, value: Array<Option<Gd<Material>>>) {
+            self.custom_materials = value;
+            self.inbox.post_settings();
+        }
+    }
 }
 
 #[godot_api]
 impl INode3D for RoadGenerator {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if what == Node3DNotification::ENTER_TREE {
-            self.generate_if_stale();
-        }
+        self.notice(what);
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         self.get_setup_warnings()
     }
-}
 
-#[godot_api]
-impl RoadGenerator {
-    /// Emitted at the end of a frame in which the mesh and collider were rebuilt.
-    #[signal]
-    fn generated();
-
-    /// Rebuilds the mesh and the collider now. Call it when a ray must meet a change at once.
-    #[func]
-    fn generate(&mut self) {
-        self.is_stale = false;
-        let solid = self.settings().build().expect("the setters check");
-        self.remove_generated();
-        for piece in &solid.pieces {
-            let (top, sides) = (self.material.clone(), self.sides_material.clone());
-            self.add_generated(piece::mesh_instance(piece, top, sides).upcast());
-            if self.use_collision {
-                let mut body = piece::body(piece);
-                body.set_collision_layer(self.collision_layer);
-                body.set_collision_mask(self.collision_mask);
-                body.set_meta(SURFACE_METADATA, &self.surface_label());
-                self.add_generated(body.upcast());
-            }
-        }
-        self.show_warnings(solid.warnings);
-        self.base_mut()
-            .call_deferred("emit_signal", vslice!["generated"]);
+    fn on_get(&self, property: StringName) -> Option<Variant> {
+        self.store.get_stored(&property.to_string())
     }
 
-    /// The pose of each cross-section, first to last, in this node's space. Each faces along +Z.
-    #[func]
-    fn get_skeleton(&mut self) -> Array<Transform3D> {
-        let rings = self.skeleton().rings().iter();
-        rings.map(|ring| ring.pose().into_godot()).collect()
+    fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+        let outcome = self.store.set_stored(&property.to_string(), &value);
+        outcome.map(|outcome| self.note_setting(outcome)).is_some()
     }
 
-    /// The true length of the centre line in metres, climb and offset included.
-    #[func]
-    fn get_path_length(&mut self) -> f64 {
-        self.skeleton().length_m()
+    fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
+        self.store.stored_properties()
     }
 
-    /// The pose `distance` metres along the centre line, in this node's space. It faces along +Z
-    /// and stops at the two ends. A vehicle faces -Z, so turn it half round to start it here.
-    #[func]
-    fn get_pose_at(&mut self, distance: f64) -> Transform3D {
-        if let Err(error) = check::finite("distance", distance) {
-            report::warning(&self.to_gd(), error);
-            return Transform3D::IDENTITY;
-        }
-        self.skeleton().pose_at(distance).into_godot()
+    fn on_property_get_revert(&self, property: StringName) -> Option<Variant> {
+        self.store.default_of(&property.to_string())
     }
 
-    /// The pose of the last cross-section, in this node's space: where the next road starts.
-    #[func]
-    fn get_end_pose(&mut self) -> Transform3D {
-        self.skeleton().pose_at(f64::INFINITY).into_godot()
-    }
-
-    /// What is odd about the road as last built, with the cure. The editor shows the same.
-    #[func]
-    fn get_setup_warnings(&self) -> PackedStringArray {
-        let texts = self.warnings.iter().map(Warning::to_string);
-        texts.map(|text| GString::from(&text)).collect()
-    }
-
-    /// Sets [member length].
-    #[func]
-    fn set_length(&mut self, value: f64) {
-        self.change(|road| &mut road.length, value);
-    }
-
-    /// Sets [member bend_degrees].
-    #[func]
-    fn set_bend_degrees(&mut self, value: Vector3) {
-        self.change(|road| &mut road.bend_degrees, value);
-    }
-
-    /// Sets [member end_height].
-    #[func]
-    fn set_end_height(&mut self, value: f64) {
-        self.change(|road| &mut road.end_height, value);
-    }
-
-    /// Sets [member end_offset].
-    #[func]
-    fn set_end_offset(&mut self, value: f64) {
-        self.change(|road| &mut road.end_offset, value);
-    }
-
-    /// Sets [member segments].
-    #[func]
-    fn set_segments(&mut self, value: i64) {
-        self.change(|road| &mut road.segments, value);
-    }
-
-    /// Sets [member width].
-    #[func]
-    fn set_width(&mut self, value: f64) {
-        self.change(|road| &mut road.width, value);
-    }
-
-    /// Sets [member end_width].
-    #[func]
-    fn set_end_width(&mut self, value: f64) {
-        self.change(|road| &mut road.end_width, value);
-    }
-
-    /// Sets [member thickness].
-    #[func]
-    fn set_thickness(&mut self, value: f64) {
-        self.change(|road| &mut road.thickness, value);
-    }
-
-    /// Sets [member concave].
-    #[func]
-    fn set_concave(&mut self, value: f64) {
-        self.change(|road| &mut road.concave, value);
-    }
-
-    /// Sets [member end_concave].
-    #[func]
-    fn set_end_concave(&mut self, value: f64) {
-        self.change(|road| &mut road.end_concave, value);
-    }
-
-    /// Sets [member create_cap].
-    #[func]
-    fn set_create_cap(&mut self, value: bool) {
-        self.change(|road| &mut road.create_cap, value);
-    }
-
-    /// Sets [member material].
-    #[func]
-    fn set_material(&mut self, value: Option<Gd<Material>>) {
-        self.change(|road| &mut road.material, value);
-    }
-
-    /// Sets [member sides_material].
-    #[func]
-    fn set_sides_material(&mut self, value: Option<Gd<Material>>) {
-        self.change(|road| &mut road.sides_material, value);
-    }
-
-    /// Sets [member precise_uv_length].
-    #[func]
-    fn set_precise_uv_length(&mut self, value: bool) {
-        self.change(|road| &mut road.precise_uv_length, value);
-    }
-
-    /// Sets [member rotate_main_uv].
-    #[func]
-    fn set_rotate_main_uv(&mut self, value: bool) {
-        self.change(|road| &mut road.rotate_main_uv, value);
-    }
-
-    /// Sets [member main_uv_offset].
-    #[func]
-    fn set_main_uv_offset(&mut self, value: Vector2) {
-        self.change(|road| &mut road.main_uv_offset, value);
-    }
-
-    /// Sets [member sides_uv_offset].
-    #[func]
-    fn set_sides_uv_offset(&mut self, value: f64) {
-        self.change(|road| &mut road.sides_uv_offset, value);
-    }
-
-    /// Sets [member use_collision].
-    #[func]
-    fn set_use_collision(&mut self, value: bool) {
-        self.change(|road| &mut road.use_collision, value);
-    }
-
-    /// Sets [member collision_layer].
-    #[func]
-    fn set_collision_layer(&mut self, value: u32) {
-        self.change(|road| &mut road.collision_layer, value);
-    }
-
-    /// Sets [member collision_mask].
-    #[func]
-    fn set_collision_mask(&mut self, value: u32) {
-        self.change(|road| &mut road.collision_mask, value);
-    }
-
-    /// Sets [member surface].
-    #[func]
-    fn set_surface(&mut self, value: StringName) {
-        self.change(|road| &mut road.surface, value);
-    }
-}
-
-impl RoadGenerator {
-    fn settings(&self) -> Road {
-        let main_offset = Vec2::new(self.main_uv_offset.x, self.main_uv_offset.y);
-        Road {
-            course: Course {
-                length_m: self.length,
-                end_height_m: self.end_height,
-                end_offset_m: self.end_offset,
-                bend_degrees: self.bend_degrees.into_core(),
-                segments: self.segments,
-                precise_uv_length: self.precise_uv_length,
-            },
-            width_m: self.width,
-            end_width_m: self.end_width,
-            thickness_m: self.thickness,
-            concave_m: self.concave,
-            end_concave_m: self.end_concave,
-            options: SweepOptions {
-                create_cap: self.create_cap,
-                uv: UvLayout {
-                    rotate_main: self.rotate_main_uv,
-                    main_offset: main_offset.as_dvec2(),
-                    sides_offset: self.sides_uv_offset,
-                },
-            },
-        }
-    }
-
-    fn skeleton(&mut self) -> &Skeleton {
-        let course = self.settings().course;
-        self.skeleton
-            .get_or_insert_with(|| course.skeleton().expect("the setters check"))
-    }
-
-    /// Sets a property and queues a rebuild, or warns and keeps the last good value.
-    fn change<T: PartialEq>(&mut self, property: fn(&mut Self) -> &mut T, value: T) {
-        if *property(self) == value {
-            return;
-        }
-        let last_good = std::mem::replace(property(self), value);
-        if let Err(error) = self.settings().check() {
-            *property(self) = last_good;
-            report::warning(&self.to_gd(), error);
-            return;
-        }
-        self.skeleton = None;
-        let was_stale = std::mem::replace(&mut self.is_stale, true);
-        if !was_stale && self.base().is_inside_tree() {
-            // Unlike `run_deferred`, a linked callable is dropped if the node is freed first.
-            let mut road = self.to_gd();
-            let rebuild = move |_: &[&Variant]| road.bind_mut().generate_if_stale();
-            let rebuild = self.to_gd().linked_callable("generate", rebuild);
-            rebuild.call_deferred(&[]);
-        }
-    }
-
-    fn generate_if_stale(&mut self) {
-        if self.is_stale {
-            self.generate();
-        }
-    }
-
-    fn surface_label(&self) -> Variant {
-        if self.base().has_meta(SURFACE_METADATA) {
-            self.base().get_meta(SURFACE_METADATA)
-        } else {
-            self.surface.to_variant()
-        }
-    }
-
-    /// Internal and without an owner, so that it is neither listed, copied nor saved.
-    fn add_generated(&mut self, node: Gd<Node>) {
-        self.base_mut()
-            .add_child_ex(&node)
-            .internal(InternalMode::BACK)
-            .done();
-        self.generated.push(node);
-    }
-
-    fn remove_generated(&mut self) {
-        for mut node in std::mem::take(&mut self.generated) {
-            if node.is_instance_valid() {
-                self.base_mut().remove_child(&node);
-                // A script may still hold the collider from a ray of this tick.
-                node.queue_free();
-            }
-        }
-    }
-
-    fn show_warnings(&mut self, warnings: Vec<Warning>) {
-        if warnings == self.warnings {
-            return;
-        }
-        let shown = std::mem::replace(&mut self.warnings, warnings);
-        if Engine::singleton().is_editor_hint() {
-            self.base_mut().update_configuration_warnings();
-            return;
-        }
-        for warning in self.warnings.iter().filter(|new| !shown.contains(new)) {
-            report::warning(&self.to_gd(), warning);
-        }
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        let (name, algorithm) = (property.property_name.to_string(), self.store.algorithm);
+        let is_shown = match name.as_str() {
+            "auto_collect" | "way_points" | "use_curve" | "closed_path" => algorithm.is_swept(),
+            "vertex_groups" => algorithm == CustomVertices,
+            "custom_script" | "variables" | "custom_materials" => algorithm == CustomScript,
+            _ => true,
+        };
+        let hidden = (!is_shown).then_some(PropertyUsageFlags::STORAGE);
+        property.usage = hidden.or(self.store.usage(&name)).unwrap_or(property.usage);
     }
 }

@@ -1,4 +1,17 @@
 //! The road generator.
 
+mod custom;
 mod generator;
+mod inbox;
+mod layer;
+mod look;
 mod piece;
+mod placement;
+mod properties;
+mod queries;
+mod quick;
+mod rebuild;
+mod roster;
+mod values;
+mod vertex_group;
+mod way_point;

@@ -1,46 +1,69 @@
-//! The nodes that draw one piece of a road and collide as it.
+//! The mesh that draws one piece of a road, and the bodies that collide as it.
 
-use backroads_road::{Piece, Surface};
+use backroads_road::{Part, Piece, Surface};
 use glam::Vec4;
 use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, ConcavePolygonShape3D, Material, MeshInstance3D, StaticBody3D};
+use godot::classes::{ArrayMesh, ConcavePolygonShape3D, Material, StaticBody3D};
 use godot::obj::{EngineBitfield, IndexEnum};
 use godot::prelude::*;
 
-use crate::built_in_material;
+use super::look::Palette;
 use crate::convert::{IntoGodot, packed};
 
-const TOP_SHADER: &str = include_str!("../../../../addons/backroads/shaders/road.gdshader");
-const SIDES_SHADER: &str = include_str!("../../../../addons/backroads/shaders/road_sides.gdshader");
+pub const SURFACE_METADATA: &str = "backroads_surface";
 
-/// The piece's mesh, with the top as surface 0 and the sides as surface 1.
-pub fn mesh_instance(
-    piece: &Piece,
-    top: Option<Gd<Material>>,
-    sides: Option<Gd<Material>>,
-) -> Gd<MeshInstance3D> {
-    let top = top.unwrap_or_else(|| built_in_material::shared(TOP_SHADER));
-    let sides = sides.unwrap_or_else(|| built_in_material::shared(SIDES_SHADER));
+/// A surface for each of the piece's parts.
+pub fn mesh(piece: &Piece, palette: &mut Palette) -> Gd<ArrayMesh> {
     let mut mesh = ArrayMesh::new_gd();
-    add_surface(&mut mesh, &piece.main, &top);
-    add_surface(&mut mesh, &piece.sides, &sides);
-    let mut instance = MeshInstance3D::new_alloc();
-    instance.set_mesh(&mesh);
-    instance.set_position(piece.anchor_m.into_godot());
-    instance
+    for surface in &piece.surfaces {
+        add_surface(&mut mesh, surface, &palette.material(surface.part));
+    }
+    mesh
 }
 
-/// A body whose shape is the piece's drawn triangles.
-pub fn body(piece: &Piece) -> Gd<StaticBody3D> {
-    let corners_m: Vec<_> = piece.triangles().flatten().collect();
-    let mut shape = ConcavePolygonShape3D::new_gd();
-    shape.set_faces(&packed(&corners_m));
-    let mut body = StaticBody3D::new_alloc();
-    body.set_position(piece.anchor_m.into_godot());
-    // A `CollisionShape3D` would double the time that Godot takes to build the shape.
-    let shape_owner = body.clone().create_shape_owner(&body);
-    body.shape_owner_add_shape(shape_owner, &shape);
-    body
+/// All that decides a road's bodies, but for their shape.
+#[derive(PartialEq)]
+pub struct Physics {
+    pub layer: u32,
+    pub mask: u32,
+    pub surface: Variant,
+    pub shoulder_surface: Variant,
+}
+
+impl Physics {
+    /// A body for each kind of ground in the piece, whose shape is the drawn triangles.
+    pub fn bodies(&self, piece: &Piece) -> Vec<Gd<Node3D>> {
+        let mut grounds: Vec<(Variant, Vec<_>)> = Vec::new();
+        for surface in &piece.surfaces {
+            let label = match surface.part {
+                Part::Shoulder => self.shoulder_surface.clone(),
+                Part::GuardRail => StringName::from("metal").to_variant(),
+                _ => self.surface.clone(),
+            };
+            let corners_m = surface.mesh.triangles().flatten();
+            match grounds.iter_mut().find(|(known, _)| *known == label) {
+                Some((_, known_m)) => known_m.extend(corners_m),
+                None => grounds.push((label, corners_m.collect())),
+            }
+        }
+        let bodies = grounds
+            .iter()
+            .map(|(label, corners_m)| self.body(&packed(corners_m), label));
+        bodies.collect()
+    }
+
+    fn body(&self, faces: &PackedVector3Array, label: &Variant) -> Gd<Node3D> {
+        let mut shape = ConcavePolygonShape3D::new_gd();
+        shape.set_faces(faces);
+        let mut body = StaticBody3D::new_alloc();
+        body.set_collision_layer(self.layer);
+        body.set_collision_mask(self.mask);
+        body.set_meta(SURFACE_METADATA, label);
+        // A `CollisionShape3D` would double the time that Godot takes to build the shape.
+        let shape_owner = body.clone().create_shape_owner(&body);
+        body.shape_owner_add_shape(shape_owner, &shape);
+        body.upcast()
+    }
 }
 
 fn add_surface(mesh: &mut Gd<ArrayMesh>, surface: &Surface, material: &Gd<Material>) {

@@ -2,15 +2,15 @@
 
 use glam::DVec2;
 
-use crate::{Ring, Section, Warning};
+use crate::{Ring, Warning};
 
 /// How much of the way to the fold a section may reach. The rest keeps its triangles an area.
 const REACH: f64 = 0.98;
 
-/// Squeezes the side of `section` that would cross the plane of a neighbouring ring.
+/// Squeezes the side of `section_m` that would cross the plane of a neighbouring ring.
 /// `direction` is 1 when `ring` comes after `neighbour`, and -1 when it comes before.
-pub(crate) fn pinch(
-    section: &mut Section,
+pub fn pinch(
+    section_m: &mut [DVec2],
     ring: &Ring,
     neighbour: &Ring,
     direction: f64,
@@ -22,8 +22,8 @@ pub(crate) fn pinch(
     }
     // A point p of the section clears the plane by `clearance_m - p · closing`.
     let closing: DVec2 = -(ring.rotation.inverse() * away).truncate();
-    let deepest_m = section
-        .positions_mut()
+    let deepest_m = section_m
+        .iter()
         .map(|point_m| point_m.dot(closing))
         .fold(0.0, f64::max);
     if deepest_m <= REACH * clearance_m {
@@ -31,7 +31,7 @@ pub(crate) fn pinch(
     }
     let squeeze = 1.0 - REACH * clearance_m / deepest_m;
     let inward = closing.normalize();
-    for point_m in section.positions_mut() {
+    for point_m in section_m {
         *point_m -= inward * point_m.dot(inward).max(0.0) * squeeze;
     }
     Some(Warning::Pinched)

@@ -1,16 +1,13 @@
 //! A skeleton from a length and a bend, by the formula of the Ballex² map editor.
 
 use backroads_base::{InvalidValue, check};
-use glam::{DQuat, DVec3, EulerRot};
+use glam::{DQuat, DVec3, EulerRot, FloatExt};
 
-use crate::{Ring, Skeleton, Warning};
+use crate::settings::{MAX_SIZE_M, MIN_SIZE_M};
+use crate::{Ring, Warning};
 
 /// The most segments that one course may have.
 pub const MAX_SEGMENTS: i64 = 256;
-
-/// Sizes stay where a 32-bit vertex can still tell two of them apart, and cannot overflow.
-pub(crate) const MIN_SIZE_M: f64 = 0.001;
-pub(crate) const MAX_SIZE_M: f64 = 1e6;
 
 const MAX_BEND_DEGREES: f64 = 36_000.0;
 
@@ -46,7 +43,7 @@ impl Default for Course {
 
 impl Course {
     /// Names the first setting that cannot be used.
-    pub fn check(&self) -> Result<(), InvalidValue> {
+    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
         check::within("length", self.length_m, MIN_SIZE_M..=MAX_SIZE_M)?;
         check::within("end_height", self.end_height_m, -MAX_SIZE_M..=MAX_SIZE_M)?;
         check::within("end_offset", self.end_offset_m, -MAX_SIZE_M..=MAX_SIZE_M)?;
@@ -58,9 +55,8 @@ impl Course {
         Ok(())
     }
 
-    /// One ring more than there are segments.
-    pub fn skeleton(&self) -> Result<Skeleton, InvalidValue> {
-        self.check()?;
+    /// One ring more than there are segments. Their scale blends between `end_scales`.
+    pub(crate) fn rings(&self, end_scales: [f64; 2]) -> Vec<Ring> {
         let count = self.segments as f64;
         let chord_m = self.length_m / count;
         let shear_m = DVec3::new(self.end_offset_m, self.end_height_m, 0.0) / count;
@@ -80,15 +76,16 @@ impl Course {
             Ring {
                 position_m,
                 rotation: self.rotation_at(progress),
+                scale: end_scales[0].lerp(end_scales[1], progress),
                 progress,
                 v,
             }
         });
-        Ok(Skeleton::new(rings.collect()))
+        rings.collect()
     }
 
     /// Settings that the formula follows, but that seldom give what was meant.
-    pub fn warning(&self) -> Option<Warning> {
+    pub(crate) fn warning(&self) -> Option<Warning> {
         let is_mixed = self.bend_degrees.y != 0.0 || self.end_height_m != 0.0;
         (self.bend_degrees.x != 0.0 && is_mixed).then_some(Warning::MixedBend)
     }

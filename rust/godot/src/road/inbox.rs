@@ -1,0 +1,91 @@
+//! Gathers a frame's edits. Way points and resources post here with no borrow of the road, which
+//! may be the one that is changing them.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use godot::prelude::*;
+
+use super::generator::RoadGenerator;
+
+/// What may have changed since the road last looked.
+#[derive(Default)]
+pub struct Mail {
+    pub has_settings: bool,
+    /// Which way points there are, or how they are joined.
+    pub has_list: bool,
+    pub moved: BTreeSet<InstanceId>,
+}
+
+#[derive(Default)]
+struct Shared {
+    mail: Mail,
+    /// The road, while it is in the tree.
+    road: Option<InstanceId>,
+    is_call_queued: bool,
+}
+
+/// A road's own end.
+#[derive(Default)]
+pub struct Inbox(Arc<Mutex<Shared>>);
+
+impl Inbox {
+    /// Posts have `road` refreshed at the end of the frame.
+    pub fn deliver_to(&self, road: Option<InstanceId>) {
+        self.lock().road = road;
+    }
+
+    pub fn post_settings(&self) {
+        self.post(|mail| mail.has_settings = true);
+    }
+
+    pub fn post_list(&self) {
+        self.post(|mail| mail.has_list = true);
+    }
+
+    pub fn post_moved(&self, way_point: InstanceId) {
+        self.post(|mail| _ = mail.moved.insert(way_point));
+    }
+
+    pub fn take(&self) -> Mail {
+        std::mem::take(&mut self.lock().mail)
+    }
+
+    fn post(&self, write: impl FnOnce(&mut Mail)) {
+        let mut shared = self.lock();
+        write(&mut shared.mail);
+        let idle_road = shared.road.filter(|_| !shared.is_call_queued);
+        let Some(Ok(road)) = idle_road.map(Gd::<RoadGenerator>::try_from_instance_id) else {
+            return;
+        };
+        shared.is_call_queued = true;
+        let (inbox, mut target) = (Self(self.0.clone()), road.clone());
+        let refresh = move |_: &[&Variant]| {
+            inbox.lock().is_call_queued = false;
+            target.bind_mut().refresh();
+        };
+        // Unlike `run_deferred`, a linked callable is dropped if the node is freed first.
+        road.linked_callable("refresh", refresh).call_deferred(&[]);
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Shared> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The roads that have used a way point or a resource.
+#[derive(Default)]
+pub struct Readers(Vec<Weak<Mutex<Shared>>>);
+
+impl Readers {
+    pub fn add(&mut self, inbox: &Inbox) {
+        let new = Arc::downgrade(&inbox.0);
+        self.0
+            .retain(|old| old.strong_count() > 0 && !old.ptr_eq(&new));
+        self.0.push(new);
+    }
+
+    pub fn inboxes(&self) -> impl Iterator<Item = Inbox> {
+        self.0.iter().filter_map(Weak::upgrade).map(Inbox)
+    }
+}

@@ -1,0 +1,184 @@
+//! The quick functions, and the ways in which way points are made.
+
+use backroads_road::{Piece, SurveyPoint, WayPoint};
+use godot::classes::{Engine, ResourceSaver};
+use godot::global::Error;
+use godot::prelude::*;
+
+use super::generator::RoadGenerator;
+use super::roster::Roster;
+use super::way_point::RoadGeneratorWayPoint;
+use super::{layer, piece};
+use crate::convert::{IntoCore, IntoGodot};
+use crate::report;
+
+#[godot_api(secondary)]
+impl RoadGenerator {
+    /// Adds a copy of this road as its next sibling, placed and turned to continue it. The copy
+    /// starts at this one's end width, concave, radius and V. A road with no parent, or the root
+    /// of the edited scene, can have no sibling, and gives `null`.
+    #[func(gd_self, rename = clone)]
+    pub fn add_clone(mut this: Gd<Self>) -> Option<Gd<Self>> {
+        let Some(mut parent) = this.get_parent().filter(|_| !is_edited_root(&this)) else {
+            report::error(
+                &this,
+                "a clone is a sibling, so put the road under another node first",
+            );
+            return None;
+        };
+        let mut copy = this.duplicate_node();
+        copy.bind_mut().continue_from(&mut this.bind_mut());
+        parent.add_child_ex(&copy).force_readable_name(true).done();
+        parent.move_child(&copy, this.get_index() + 1);
+        if let Some(owner) = this.get_owner() {
+            adopt(copy.clone().upcast(), &owner);
+        }
+        Some(copy)
+    }
+
+    /// Adds a way point at each cross-section, with its posture and width, and sets
+    /// [member segments] to 1, so that the shape stays and can then be edited point by point.
+    #[func]
+    pub fn create_way_points(&mut self) {
+        let model = self.model();
+        if !model.settings().algorithm.is_swept() {
+            return report::warning(&self.to_gd(), "Corner and Custom Script take no way points");
+        } else if model.follows_way_points() {
+            return report::warning(&self.to_gd(), "it already follows way points");
+        }
+        let points = model.path().rings().map(|ring| WayPoint {
+            position_m: ring.position_m,
+            rotation: ring.rotation,
+            scale: ring.scale,
+            auto_heading: false,
+            starts_section: false,
+        });
+        let points: Vec<_> = points.collect();
+        self.add_way_points(&points);
+        self.set_segments(1);
+        self.set_closed_path(false);
+    }
+
+    /// Saves what is drawn as one [ArrayMesh] in this node's space, with a surface for each
+    /// material. `path` ends in `.res`, `.tres` or `.mesh`.
+    #[func]
+    pub fn save_mesh(&mut self, path: GString) -> Error {
+        let mut whole = Piece::default();
+        self.model()
+            .build()
+            .pieces
+            .iter()
+            .for_each(|piece| whole.append(piece));
+        if whole.surfaces.is_empty() {
+            report::error(&self.to_gd(), "there is no mesh to save; see its warnings");
+            return Error::ERR_UNCONFIGURED;
+        }
+        let mesh = piece::mesh(&whole, &mut self.built.palette);
+        let outcome = {
+            // The editor answers a save, and may look at this node meanwhile.
+            let _unbound = self.base_mut();
+            ResourceSaver::singleton().save_ex(&mesh).path(&path).done()
+        };
+        if outcome == Error::ERR_FILE_UNRECOGNIZED {
+            report::error(
+                &self.to_gd(),
+                format!("\"{path}\" must end in .res, .tres or .mesh"),
+            );
+        }
+        outcome
+    }
+}
+
+impl RoadGenerator {
+    /// Frees the way points among its children, and follows curves through `points` instead.
+    #[allow(dead_code)]
+    pub fn replace_way_points(&mut self, points: &[SurveyPoint], is_closed: bool) {
+        let mut points = WayPoint::from_survey(points, is_closed);
+        if !self.store.algorithm.is_slab() {
+            // A road's width would multiply a rail or a tube.
+            points.iter_mut().for_each(|point| point.scale = 1.0);
+        }
+        self.remove_way_points();
+        self.add_way_points(&points);
+        self.set_use_curve(true);
+        self.set_closed_path(is_closed);
+    }
+
+    fn remove_way_points(&mut self) {
+        let children: Vec<_> = self.way_point_children().collect();
+        let _unbound = self.base_mut();
+        children
+            .into_iter()
+            .rev()
+            .map(Gd::upcast)
+            .for_each(layer::discard);
+    }
+
+    /// Adds `points` as children, and follows them and no others.
+    fn add_way_points(&mut self, points: &[WayPoint]) {
+        let has_others = self.way_point_children().next().is_some();
+        let nodes: Vec<_> = points
+            .iter()
+            .map(RoadGeneratorWayPoint::from_point)
+            .collect();
+        let mut road = self.base_mut();
+        let owner = road.get_owner().unwrap_or_else(|| road.clone().upcast());
+        for (index, mut node) in nodes.iter().cloned().enumerate() {
+            node.set_name(&format!("WayPoint{index}"));
+            road.add_child_ex(&node).force_readable_name(true).done();
+            node.set_owner(&owner);
+        }
+        drop(road);
+        self.set_auto_collect(!has_others);
+        if has_others {
+            self.set_way_points(nodes.into_iter().map(Some).collect());
+        }
+    }
+
+    /// Makes this copy of `original` start where and as that ends.
+    fn continue_from(&mut self, original: &mut Self) {
+        let [start, end] = original.model().path().ends();
+        let mut values = self.store.chosen().clone();
+        values.shape = values.shape.continued(end.v);
+        let outcome = self.store.set_all(&values);
+        self.note_setting(outcome);
+        // Godot's copy would share the original's variables.
+        self.variables = original.variables.duplicate_deep();
+        let pose =
+            original.base().get_transform().into_core() * end.pose() * start.pose().inverse();
+        self.base_mut().set_transform(pose.into_godot());
+
+        if !original.model().follows_way_points() {
+            return;
+        }
+        if original.built.roster.has_outsiders {
+            let nodes = original.built.roster.nodes().map(|node| node.to_variant());
+            let (_, points) = Roster::gather(&original.base(), nodes, &original.inbox);
+            self.set_way_points(Array::new());
+            self.add_way_points(&points);
+        }
+        if let Some(mut first) = self.get_active_way_points().front() {
+            let scale = first.get_scale();
+            first.set_scale(Vector3::new(end.scale as f32, scale.y, scale.z));
+        }
+    }
+}
+
+fn is_edited_root(road: &Gd<RoadGenerator>) -> bool {
+    Engine::singleton().is_editor_hint()
+        && road.is_inside_tree()
+        && road.get_tree().get_edited_scene_root() == Some(road.clone().upcast())
+}
+
+/// Gives `owner` to each node of a copy, but for those that an instanced scene brought.
+fn adopt(mut node: Gd<Node>, owner: &Gd<Node>) {
+    if node
+        .get_owner()
+        .is_none_or(|old| old.get_scene_file_path().is_empty())
+    {
+        node.set_owner(owner);
+    }
+    for child in node.get_children().iter_shared() {
+        adopt(child, owner);
+    }
+}

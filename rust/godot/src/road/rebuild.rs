@@ -1,0 +1,363 @@
+//! Brings a road's model, meshes and colliders up to date with its edits.
+
+use std::rc::Rc;
+
+use backroads_road::{Algorithm, Road, RouteOptions, Warning};
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Engine, Input, MeshInstance3D};
+use godot::global::MouseButton;
+use godot::prelude::*;
+
+use super::custom::{Inputs, MAX_SUB_MESHES};
+use super::generator::RoadGenerator;
+use super::layer::Layer;
+use super::look::{Palette, Style};
+use super::piece::{self, Physics, SURFACE_METADATA};
+use super::placement::Placement;
+use super::properties::Outcome;
+use super::roster::Roster;
+use super::way_point::RoadGeneratorWayPoint;
+use crate::{origin, report};
+
+/// How long edits in the editor must pause before the collider follows them.
+const EDITOR_PAUSE_S: f64 = 0.3;
+
+/// What follows from a road's properties.
+#[derive(Default)]
+pub struct Built {
+    /// Shared only while nodes are made, when a signal's handler may query it.
+    pub model: Rc<Road>,
+    pub roster: Roster,
+    pub palette: Palette,
+    pub placement: Placement,
+    /// Whether `hold_collision` has just gone false, so that the collider need not wait.
+    pub is_released: bool,
+    meshes: Layer,
+    bodies: Layer,
+    /// What the bodies were made with.
+    physics: Option<Physics>,
+    script_inputs: Option<Inputs>,
+    script_fault: Option<String>,
+    warnings: Vec<String>,
+    pause_left_s: f64,
+    /// Whether the user's code may be running inside an update.
+    is_busy: bool,
+}
+
+#[godot_api(secondary)]
+impl RoadGenerator {
+    /// Builds the changes so far now, and not at the end of the frame. With none, it builds
+    /// everything again. [member custom_script] always runs again.
+    #[func]
+    pub fn generate(&mut self) {
+        if self.built.is_busy {
+            return;
+        }
+        if self.built.script_inputs.take().is_some() {
+            self.inbox.post_settings();
+        }
+        self.update_model();
+        if self.built.meshes.is_current(&self.built.model) && self.is_collider_current() {
+            self.built.meshes.outdate();
+            self.built.bodies.outdate();
+        }
+        self.update_nodes(true);
+    }
+
+    /// What is odd about the road as last built, with the cure. The editor shows the same.
+    #[func]
+    pub fn get_setup_warnings(&self) -> PackedStringArray {
+        self.built.warnings.iter().map(GString::from).collect()
+    }
+}
+
+impl RoadGenerator {
+    pub(super) fn notice(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE => {
+                self.inbox.deliver_to(Some(self.base().instance_id()));
+                origin::listen(&mut self.base_mut());
+                self.base_mut().set_notify_transform(true);
+                self.follow_transform();
+                self.update_model();
+                self.update_nodes(true);
+            }
+            Node3DNotification::EXIT_TREE => self.inbox.deliver_to(None),
+            Node3DNotification::CHILD_ORDER_CHANGED if self.auto_collect && !self.built.is_busy => {
+                self.inbox.post_list();
+            }
+            Node3DNotification::TRANSFORM_CHANGED
+            | Node3DNotification::Unknown(origin::NOTIFICATION_SHIFTED) => self.follow_transform(),
+            Node3DNotification::INTERNAL_PROCESS => self.wait_for_pause(),
+            _ => {}
+        }
+    }
+
+    /// Queues a rebuild, or says why a value was refused.
+    pub(super) fn note_setting(&mut self, outcome: Outcome) {
+        match outcome {
+            Ok(true) => self.inbox.post_settings(),
+            Ok(false) => {}
+            Err(error) => report::warning(&self.to_gd(), error),
+        }
+    }
+
+    /// Builds a frame's edits.
+    pub(super) fn refresh(&mut self) {
+        if self.base().is_inside_tree() {
+            self.update_model();
+            let is_released = std::mem::take(&mut self.built.is_released);
+            self.update_nodes(is_released || !Engine::singleton().is_editor_hint());
+        }
+    }
+
+    /// The path and shape, with every edit so far.
+    pub fn model(&mut self) -> &Road {
+        self.update_model();
+        &self.built.model
+    }
+
+    pub(super) fn follow_transform(&mut self) {
+        let road = self.base().clone();
+        let built = &mut self.built;
+        if built.placement.follow(&road) {
+            built.meshes.follow(&built.placement);
+            built.bodies.follow(&built.placement);
+            if built.roster.has_outsiders {
+                self.inbox.post_list();
+            }
+        }
+    }
+
+    fn update_model(&mut self) {
+        if self.built.is_busy {
+            return;
+        }
+        let mail = self.inbox.take();
+        if mail.has_settings {
+            self.read_settings();
+        }
+        let road = self.base().clone();
+        match self
+            .built
+            .roster
+            .read(&road, &mail.moved)
+            .filter(|_| !mail.has_list)
+        {
+            Some(moved) => {
+                for (index, point) in moved {
+                    self.model_mut().move_way_point(index, point);
+                }
+            }
+            None => self.read_way_points(),
+        }
+    }
+
+    fn model_mut(&mut self) -> &mut Road {
+        Rc::get_mut(&mut self.built.model).expect("it is shared only while busy")
+    }
+
+    fn read_settings(&mut self) {
+        let mut settings = self.store.chosen().shape.clone();
+        let mut materials = Vec::new();
+        if settings.algorithm == Algorithm::CustomVertices {
+            let groups = self.vertex_groups.iter_shared().take(MAX_SUB_MESHES);
+            let read =
+                groups.map(|group| group.map(|mut group| group.bind_mut().read(&self.inbox)));
+            (settings.groups, materials) = read.map(Option::unwrap_or_default).unzip();
+        }
+        let is_scripted = settings.algorithm == Algorithm::CustomScript;
+        self.model_mut()
+            .set_settings(settings)
+            .expect("the setters check");
+        if is_scripted {
+            materials = self.custom_materials.iter_shared().collect();
+            self.run_script();
+        }
+        let style = Style::new(self.store.chosen(), materials);
+        if style != self.built.palette.style {
+            self.built.palette = Palette::new(style);
+            self.built.meshes.outdate();
+        }
+    }
+
+    fn run_script(&mut self) {
+        let inputs = Inputs::new(self.custom_script.clone(), &self.variables);
+        if self.built.script_inputs.as_ref() == Some(&inputs) {
+            return;
+        }
+        let result = self.while_busy(|_| inputs.run());
+        self.built.script_inputs = Some(inputs);
+        self.built.script_fault = result
+            .map(|made| self.model_mut().set_sub_meshes(made))
+            .err();
+    }
+
+    fn read_way_points(&mut self) {
+        let road = self.base().clone();
+        let candidates: Vec<_> = if self.auto_collect {
+            self.way_point_children()
+                .map(|child| child.to_variant())
+                .collect()
+        } else {
+            // A typed list would panic on a way point that has been freed.
+            self.way_points
+                .clone()
+                .upcast_any_array()
+                .iter_shared()
+                .collect()
+        };
+        let (roster, points) = Roster::gather(&road, candidates.into_iter(), &self.inbox);
+        self.built.roster = roster;
+        let options = RouteOptions {
+            use_curve: self.use_curve,
+            is_closed: self.closed_path,
+        };
+        self.model_mut().set_way_points(points, options);
+    }
+
+    pub(super) fn way_point_children(
+        &self,
+    ) -> impl Iterator<Item = Gd<RoadGeneratorWayPoint>> + use<> {
+        let children: Vec<_> = self.base().get_children().iter_shared().collect();
+        children
+            .into_iter()
+            .filter_map(|child| child.try_cast().ok())
+    }
+
+    /// Runs `work`, which may call back into this node, but not start another update.
+    fn while_busy<T>(&mut self, work: impl FnOnce(&mut Gd<Node3D>) -> T) -> T {
+        self.built.is_busy = true;
+        let result = work(&mut self.base_mut());
+        self.built.is_busy = false;
+        result
+    }
+
+    fn update_nodes(&mut self, may_build_collider: bool) {
+        if self.built.is_busy {
+            return;
+        }
+        let mut has_built = !self.built.meshes.is_current(&self.built.model);
+        if has_built {
+            self.update_meshes();
+            self.built.pause_left_s = EDITOR_PAUSE_S;
+        }
+        let is_collider_due = !self.is_collider_current() && !self.hold_collision;
+        if is_collider_due && may_build_collider {
+            self.update_bodies();
+            has_built = true;
+        }
+        self.base_mut()
+            .set_process_internal(is_collider_due && !may_build_collider);
+        self.show_warnings();
+        if has_built {
+            self.base_mut()
+                .call_deferred("emit_signal", vslice!["generated"]);
+        }
+    }
+
+    fn update_meshes(&mut self) {
+        let (model, placement) = (self.built.model.clone(), self.built.placement);
+        let mut meshes = std::mem::take(&mut self.built.meshes);
+        let mut palette = std::mem::take(&mut self.built.palette);
+        self.while_busy(|road| {
+            meshes.update(&model, road, &placement, &mut |piece, spares| {
+                let mut instance = spares
+                    .pop()
+                    .map_or_else(MeshInstance3D::new_alloc, Gd::cast);
+                instance.set_mesh(&piece::mesh(piece, &mut palette));
+                vec![instance.upcast()]
+            });
+        });
+        (self.built.meshes, self.built.palette) = (meshes, palette);
+    }
+
+    fn physics(&self) -> Option<Physics> {
+        let (road, values) = (self.base(), self.store.chosen());
+        self.use_collision.then(|| Physics {
+            layer: self.collision_layer,
+            mask: self.collision_mask,
+            surface: match road.has_meta(SURFACE_METADATA) {
+                true => road.get_meta(SURFACE_METADATA),
+                false => values.surface.to_variant(),
+            },
+            shoulder_surface: values.shoulder_surface.to_variant(),
+        })
+    }
+
+    fn is_collider_current(&self) -> bool {
+        self.physics() == self.built.physics
+            && (!self.use_collision || self.built.bodies.is_current(&self.built.model))
+    }
+
+    fn update_bodies(&mut self) {
+        let (model, placement) = (self.built.model.clone(), self.built.placement);
+        let (physics, mut bodies) = (self.physics(), std::mem::take(&mut self.built.bodies));
+        if physics != self.built.physics {
+            bodies.outdate();
+        }
+        self.while_busy(|road| match &physics {
+            Some(physics) => bodies.update(&model, road, &placement, &mut |piece, _| {
+                physics.bodies(piece)
+            }),
+            None => bodies.clear(),
+        });
+        (self.built.bodies, self.built.physics) = (bodies, physics);
+    }
+
+    fn wait_for_pause(&mut self) {
+        self.built.pause_left_s -= self
+            .base()
+            .get_process_delta_time()
+            .min(EDITOR_PAUSE_S / 3.0);
+        let is_dragging = Input::singleton().is_mouse_button_pressed(MouseButton::LEFT);
+        if self.built.pause_left_s <= 0.0 && !is_dragging {
+            self.update_model();
+            self.update_nodes(true);
+        }
+    }
+
+    fn find_warnings(&self) -> Vec<String> {
+        let (built, algorithm) = (&self.built, self.store.algorithm);
+        let mut shapes = built.model.warnings();
+        built
+            .meshes
+            .warnings()
+            .for_each(|warning| warning.add_to(&mut shapes));
+        let mut texts: Vec<_> = shapes.iter().map(Warning::to_string).collect();
+        if let Some(entry) = built.roster.missing.filter(|_| algorithm.is_swept()) {
+            texts.push(format!(
+                "Entry {entry} of `way_points` is empty or was freed. Fill or remove it."
+            ));
+        }
+        if algorithm == Algorithm::CustomVertices && self.vertex_groups.len() > MAX_SUB_MESHES {
+            texts.push(format!(
+                "Only the first {MAX_SUB_MESHES} of `vertex_groups` are built. Join some."
+            ));
+        }
+        if algorithm == Algorithm::CustomScript {
+            texts.extend(built.script_fault.clone());
+        }
+        texts
+    }
+
+    fn show_warnings(&mut self) {
+        let warnings = self.find_warnings();
+        if warnings == self.built.warnings {
+            return;
+        }
+        let shown = std::mem::replace(&mut self.built.warnings, warnings);
+        if Engine::singleton().is_editor_hint() {
+            self.base_mut().update_configuration_warnings();
+            return;
+        }
+        for warning in self
+            .built
+            .warnings
+            .iter()
+            .filter(|new| !shown.contains(new))
+        {
+            report::warning(&self.to_gd(), warning);
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! Lays a path through way points, and lays again only what an edit touches.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::span;
+use crate::{Path, Ring, Stretch, Warning, WayPoint};
+
+/// The most spans in a stretch. Fewer make an edit cheaper, and the road dearer to draw.
+pub const SPANS_PER_STRETCH: usize = 8;
+
+const MAX_VERTICES: usize = 16_000_000;
+const MAX_LENGTH_M: f64 = 2e7;
+
+/// How way points are joined.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RouteOptions {
+    /// Whether spans are Bézier curves, and not straight.
+    pub use_curve: bool,
+    /// Whether a span leads from the last point to the first.
+    pub is_closed: bool,
+}
+
+/// What a route must know of the section that is swept along it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Layout {
+    pub segments: usize,
+    /// Whether the section needs each ring's progress, which changes when a point is added.
+    pub blends: bool,
+    pub vertices_per_ring: usize,
+}
+
+/// All that decides a stretch.
+#[derive(Debug, PartialEq)]
+struct Plan {
+    /// The rings at its way points.
+    knots: Vec<Ring>,
+    /// Those at the way point before and the one after.
+    neighbours: [Option<Ring>; 2],
+    segments: usize,
+    use_curve: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Route {
+    /// Empty for an algorithm that takes no way points.
+    layout: Option<Layout>,
+    options: RouteOptions,
+    given: Vec<WayPoint>,
+    /// Those that can be used. Span `n` leads from point `n` to the next.
+    points: Vec<WayPoint>,
+    /// The spans of each stretch, and what it was laid from.
+    plans: Vec<(Range<usize>, Plan)>,
+    /// Along straight lines between the points.
+    length_m: f64,
+    path: Option<Path>,
+    warnings: Vec<Warning>,
+}
+
+impl Route {
+    pub fn new(layout: Option<Layout>) -> Self {
+        Self {
+            layout,
+            ..Self::default()
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_ref()
+    }
+
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    pub fn set_layout(&mut self, layout: Option<Layout>) {
+        if std::mem::replace(&mut self.layout, layout) != layout {
+            self.lay();
+        }
+    }
+
+    pub fn set_points(&mut self, points: Vec<WayPoint>, options: RouteOptions) {
+        (self.given, self.options) = (points, options);
+        self.lay();
+    }
+
+    pub fn move_point(&mut self, index: usize, point: WayPoint) {
+        let old = std::mem::replace(&mut self.given[index], point);
+        let count = self.given.len();
+        let repeats = |step: usize| point.repeats(&self.given[(index + step) % count]);
+        let keeps_spans = self.points.len() == count
+            && point.is_usable()
+            && point.starts_section == old.starts_section
+            && !repeats(1)
+            && !repeats(count - 1);
+        let (Some(layout), Some(_), true) = (self.layout, &self.path, keeps_spans) else {
+            return self.lay();
+        };
+        let chords_m =
+            |route: &Self| route.chord_m(index) + route.chord_m((index + count - 1) % count);
+        self.length_m -= chords_m(self);
+        self.points[index] = point;
+        self.length_m += chords_m(self);
+        if self.length_m > MAX_LENGTH_M {
+            return self.lay();
+        }
+
+        // It turns its neighbours, which changes their spans, whose rings the next spans read.
+        for span in (0..6).map(|step| (index + 3 * count + step - 3) % count) {
+            let stretch = self.plans.partition_point(|(spans, _)| spans.end <= span);
+            let Some((spans, laid)) = self.plans.get(stretch) else {
+                continue;
+            };
+            let plan = self.plan(spans.clone(), layout);
+            if let (true, Some(path)) = (plan != *laid, &mut self.path) {
+                path.replace(stretch, plan.stretch());
+                self.plans[stretch].1 = plan;
+            }
+        }
+    }
+
+    fn lay(&mut self) {
+        let old_stretches = self.path.take().into_iter().flat_map(|path| path.stretches);
+        let old_plans = std::mem::take(&mut self.plans).into_iter();
+        let old = old_plans.zip(old_stretches);
+        let mut old: HashMap<_, _> = old
+            .map(|((_, plan), laid)| (plan.key(), (plan, laid)))
+            .collect();
+        self.warnings.clear();
+        let Some(layout) = self.layout.filter(|_| !self.given.is_empty()) else {
+            return;
+        };
+        self.keep_usable_points();
+        let spans: Vec<_> = (0..self.points.len())
+            .filter(|&span| self.after(span).is_some())
+            .collect();
+        self.length_m = spans.iter().map(|&span| self.chord_m(span)).sum();
+        // An empty section has no vertices, but its rings take room too.
+        let vertices = spans.len() * layout.segments * layout.vertices_per_ring.max(8);
+        if spans.is_empty() {
+            return self.warnings.push(Warning::TooFewWayPoints);
+        } else if vertices > MAX_VERTICES || self.length_m > MAX_LENGTH_M {
+            return self.warnings.push(Warning::TooLarge);
+        }
+
+        let runs = spans.chunk_by(|span, next| span + 1 == *next);
+        let mut stretches = Vec::new();
+        for spans in runs.flat_map(|run| run.chunks(SPANS_PER_STRETCH)) {
+            let spans = spans[0]..spans[0] + spans.len();
+            let plan = self.plan(spans.clone(), layout);
+            stretches.push(match old.remove(&plan.key()) {
+                Some((old_plan, laid)) if old_plan == plan => laid,
+                _ => Arc::new(plan.stretch()),
+            });
+            self.plans.push((spans, plan));
+        }
+        self.path = Some(Path::new(stretches, self.options.is_closed));
+    }
+
+    fn keep_usable_points(&mut self) {
+        self.points.clear();
+        let (mut is_after_gap, mut last_index) = (false, 0);
+        for (index, point) in self.given.iter().enumerate() {
+            is_after_gap |= point.starts_section;
+            if !point.is_usable() {
+                Warning::BadWayPoint(index).add_to(&mut self.warnings);
+            } else if !is_after_gap && self.points.last().is_some_and(|last| last.repeats(point)) {
+                Warning::RepeatedWayPoint(index).add_to(&mut self.warnings);
+            } else {
+                last_index = index;
+                self.points.push(WayPoint {
+                    starts_section: std::mem::take(&mut is_after_gap),
+                    ..*point
+                });
+            }
+        }
+        while let [first, .., last] = self.points[..]
+            && self.options.is_closed
+            && last.repeats(&first)
+        {
+            Warning::RepeatedWayPoint(last_index).add_to(&mut self.warnings);
+            self.points.pop();
+        }
+    }
+
+    /// The point that a span from point `index` leads to.
+    fn after(&self, index: usize) -> Option<usize> {
+        match self.points.get(index + 1) {
+            Some(next) => (!next.starts_section).then_some(index + 1),
+            None => (self.options.is_closed && index > 0).then_some(0),
+        }
+    }
+
+    fn before(&self, index: usize) -> Option<usize> {
+        let previous = index.checked_sub(1).unwrap_or(self.points.len() - 1);
+        self.after(previous).map(|_| previous)
+    }
+
+    fn chord_m(&self, span: usize) -> f64 {
+        let start_m = self.points[span].position_m;
+        self.after(span)
+            .map_or(0.0, |next| start_m.distance(self.points[next].position_m))
+    }
+
+    fn knot(&self, index: usize, layout: Layout) -> Ring {
+        let point = &self.points[index];
+        let neighbours = [self.before(index), self.after(index)];
+        let neighbours_m = neighbours.map(|other| other.map(|other| self.points[other].position_m));
+        let count = self.points.len() as f64;
+        // A lap has its end values half way round, so that it meets its own start.
+        let progress = match (layout.blends, self.options.is_closed) {
+            (false, _) => 0.0,
+            (true, false) => index as f64 / (count - 1.0),
+            (true, true) => 1.0 - (1.0 - 2.0 * index as f64 / count).abs(),
+        };
+        Ring {
+            position_m: point.position_m,
+            rotation: point.rotation_between(neighbours_m),
+            scale: point.scale,
+            progress,
+            v: 0.0,
+        }
+    }
+
+    fn plan(&self, spans: Range<usize>, layout: Layout) -> Plan {
+        let count = self.points.len();
+        let knots = (spans.start..=spans.end).map(|index| self.knot(index % count, layout));
+        let neighbours = [self.before(spans.start), self.after(spans.end % count)];
+        Plan {
+            knots: knots.collect(),
+            neighbours: neighbours.map(|index| index.map(|index| self.knot(index, layout))),
+            segments: layout.segments,
+            use_curve: self.options.use_curve,
+        }
+    }
+}
+
+impl Plan {
+    fn key(&self) -> [u64; 3] {
+        self.knots[0].position_m.to_array().map(f64::to_bits)
+    }
+
+    fn rings(&self, knots: &[Ring]) -> Vec<Ring> {
+        let mut rings = Vec::with_capacity((knots.len() - 1) * self.segments + 1);
+        rings.push(knots[0]);
+        for pair in knots.windows(2) {
+            span::extend(
+                &mut rings,
+                [&pair[0], &pair[1]],
+                self.segments,
+                self.use_curve,
+            );
+        }
+        rings
+    }
+
+    fn stretch(&self) -> Stretch {
+        let (first, last) = (self.knots[0], self.knots[self.knots.len() - 1]);
+        let before = self.neighbours[0].map(|knot| self.rings(&[knot, first])[self.segments - 1]);
+        let after = self.neighbours[1].map(|knot| self.rings(&[last, knot])[1]);
+        Stretch::new(self.rings(&self.knots), [before, after], true)
+    }
+}

@@ -1,0 +1,54 @@
+use std::sync::OnceLock;
+
+use super::box_tree::{Bounds, BoxTree};
+use super::ring::distances_m;
+use crate::Ring;
+
+/// A part of a path that can be built by itself: two or more rings, joined by straight segments.
+#[derive(Debug)]
+pub struct Stretch {
+    rings: Vec<Ring>,
+    distances_m: Vec<f64>,
+    /// The ring before its first and the one after its last, where the road runs on.
+    pub(crate) neighbours: [Option<Ring>; 2],
+    /// Whether each piece stretches V to a whole number, and ignores the rings' own.
+    pub(crate) fits_v: bool,
+    tree: OnceLock<BoxTree>,
+}
+
+impl Stretch {
+    pub(super) fn new(rings: Vec<Ring>, neighbours: [Option<Ring>; 2], fits_v: bool) -> Self {
+        Self {
+            distances_m: distances_m(&rings),
+            rings,
+            neighbours,
+            fits_v,
+            tree: OnceLock::new(),
+        }
+    }
+
+    /// The rings, first to last. Where the road runs on, the next stretch starts with the last.
+    pub fn rings(&self) -> &[Ring] {
+        &self.rings
+    }
+
+    /// Each ring's distance from the first.
+    pub fn distances_m(&self) -> &[f64] {
+        &self.distances_m
+    }
+
+    /// The length of its centre line.
+    pub fn length_m(&self) -> f64 {
+        self.distances_m[self.rings.len() - 1]
+    }
+
+    /// Over its segments.
+    pub(super) fn tree(&self) -> &BoxTree {
+        self.tree.get_or_init(|| {
+            let segments = self.rings.windows(2);
+            BoxTree::new(
+                segments.map(|pair| Bounds::of_segment(pair[0].position_m, pair[1].position_m)),
+            )
+        })
+    }
+}

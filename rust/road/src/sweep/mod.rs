@@ -1,0 +1,118 @@
+//! Joins a section's points from ring to ring.
+
+mod cap;
+mod grid;
+mod pinch;
+mod posts;
+mod strip;
+
+use std::ops::RangeInclusive;
+
+use glam::DVec3;
+
+use crate::section::Section;
+use crate::{Piece, Solid, Stretch, UvLayout};
+use grid::Grid;
+
+/// A piece ends at the first ring this far along it, and no segment is longer. So its vertices
+/// stay within 2,048 m of its anchor, where 32 bits resolve [`SEAM_STEP_M`].
+const PIECE_LENGTH_M: f64 = 512.0;
+
+/// Two pieces round the ring that they share to this step, so that no crack opens between them.
+const SEAM_STEP_M: f64 = 1.0 / 8192.0;
+
+/// Pieces that come this near the road's origin are all anchored there, and need no rounding.
+const HOME_M: f64 = 128.0;
+
+pub fn sweep(stretch: &Stretch, section: &Section, uv: &UvLayout) -> Solid {
+    let grid = Grid::new(stretch, section);
+    let pieces =
+        piece_ranges(&grid).map(|rings| Cut::new(&grid, rings, stretch.fits_v, uv).build());
+    Solid {
+        pieces: pieces.collect(),
+        warnings: grid.warnings,
+    }
+}
+
+/// The rings of each piece. Neighbours share one.
+fn piece_ranges(grid: &Grid) -> impl Iterator<Item = RangeInclusive<usize>> {
+    let (mut start, last) = (*grid.own.start(), *grid.own.end());
+    std::iter::from_fn(move || {
+        let limit_m = grid.distances_m[start] + PIECE_LENGTH_M;
+        let mut end = grid
+            .distances_m
+            .partition_point(|&at_m| at_m < limit_m)
+            .min(last);
+        // A stub would squeeze a whole dash or texture into itself.
+        if grid.distances_m[last] - grid.distances_m[end] < PIECE_LENGTH_M / 8.0 {
+            end = last;
+        }
+        let range = (start < last).then_some(start..=end);
+        start = end;
+        range
+    })
+}
+
+/// One piece's share of a grid.
+struct Cut<'a> {
+    grid: &'a Grid<'a>,
+    rings: RangeInclusive<usize>,
+    anchor_m: DVec3,
+    start_m: f64,
+    length_m: f64,
+    /// Where V is stretched to a whole number.
+    v_per_m: Option<f64>,
+    uv: &'a UvLayout,
+}
+
+impl<'a> Cut<'a> {
+    fn new(grid: &'a Grid, rings: RangeInclusive<usize>, fits_v: bool, uv: &'a UvLayout) -> Self {
+        let (first, last) = (*rings.start(), *rings.end());
+        let start_m = grid.distances_m[first];
+        let length_m = (grid.distances_m[last] - start_m).max(1e-9);
+        let is_home = grid.is_home(first) || grid.is_home(last);
+        Self {
+            grid,
+            rings,
+            anchor_m: if is_home {
+                DVec3::ZERO
+            } else {
+                grid.rings[first].position_m.round()
+            },
+            start_m,
+            length_m,
+            v_per_m: fits_v.then(|| length_m.round().max(1.0) / length_m),
+            uv,
+        }
+    }
+
+    fn build(&self) -> Piece {
+        let mut piece = Piece {
+            anchor_m: self.anchor_m,
+            surfaces: Vec::new(),
+        };
+        let section = self.grid.section;
+        for strip in &section.strips {
+            self.add_strip(piece.surface_mut(strip.part), strip);
+        }
+        for (ring, facing) in [(*self.rings.start(), -1.0), (*self.rings.end(), 1.0)] {
+            if self.grid.is_end(ring) {
+                self.add_cap(&mut piece, ring, facing);
+            }
+        }
+        for post in &section.posts {
+            self.add_posts(&mut piece, post);
+        }
+        piece
+    }
+
+    /// Turns a position in `ring` into one in this piece.
+    fn localiser(&self, ring: usize) -> impl Fn(DVec3) -> DVec3 {
+        let is_border = ring == *self.rings.start() || ring == *self.rings.end();
+        let is_seam = is_border && !self.grid.is_end(ring) && !self.grid.is_home(ring);
+        move |position_m| match is_seam {
+            true => (position_m / SEAM_STEP_M).round() * SEAM_STEP_M - self.anchor_m,
+            false => position_m - self.anchor_m,
+        }
+    }
+}

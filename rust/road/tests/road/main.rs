@@ -1,0 +1,10 @@
+//! Roads, from settings and way points to triangles.
+
+mod algorithms;
+mod edits;
+mod queries;
+mod skeleton;
+mod slab;
+mod solids;
+mod support;
+mod way_points;
