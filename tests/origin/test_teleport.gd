@@ -102,11 +102,13 @@ func test_a_car_and_a_camera_that_travel_far_from_their_level_stay_exact() -> vo
 	assert_equal(level.get_child(0).position, Vector3(0, -5, 0), "the scenery in its level")
 
 
-func test_bodies_that_stay_with_their_level_stay_its_own() -> void:
+func test_near_or_frozen_bodies_stay_their_levels_own() -> void:
 	var crate := _add_car(_add_level(), Vector3(0, 0, 900))
+	var lift := _add_car(crate.get_parent(), Vector3(0, 0, 3000))
+	lift.freeze = true
 	_add(Camera3D.new(), self, Vector3(9000, 0, 0))
 	await simulate_ticks(2)
-	assert_equal([origin.origin_x, crate.top_level], [9000.0, false])
+	assert_equal([origin.origin_x, crate.top_level, lift.top_level], [9000.0, false, false])
 
 
 func _assert_camera_arrives(car: Node3D, camera: Node3D) -> void:

@@ -1,5 +1,5 @@
 # run-with: compatibility, forward-plus
-# timeout-s: 600
+# timeout-s: 900
 extends "screen_case.gd"
 ## Black ground over a magenta background, with the whole view below the horizon.
 

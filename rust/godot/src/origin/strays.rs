@@ -26,7 +26,8 @@ pub fn find(survey: &Survey, target: Option<&Gd<Node3D>>) -> Vec<Gd<Node3D>> {
     for node in objects.chain(survey.moved.iter().cloned()) {
         let generations = match_class! { node.clone(),
             _ @ Camera3D => usize::MAX,
-            _ @ RigidBody3D => 1,
+            // A frozen one may be animated, relative to its parent.
+            body @ RigidBody3D => usize::from(!body.is_freeze_enabled()),
             _ @ CharacterBody3D => 1,
             _ => if Some(&node) == target { usize::MAX } else { continue },
         };
