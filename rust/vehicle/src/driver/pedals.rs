@@ -45,7 +45,7 @@ impl Vehicle {
         let yaw_brake = self.stability_brake(&motion);
         let allowed =
             self.traction_share(dt_s) * self.speed_limit_share(&motion) * (1.0 - yaw_brake.abs());
-        let skid_steering = self.skid_steering();
+        let skid_steering = self.skid_steering(&motion);
         let hold = self.hold(pedal, &motion, skid_steering);
         let active = &mut self.state.driver.active;
         active.stability_control = yaw_brake != 0.0;
@@ -144,12 +144,14 @@ impl Vehicle {
         share
     }
 
-    fn skid_steering(&self) -> f64 {
+    fn skid_steering(&self, motion: &Motion) -> f64 {
         if !self.has_tracks() {
             return 0.0;
         }
         let is_inverted = self.spec.drivetrain.skid_inverts_in_reverse && self.gear() < 0;
-        self.state.driver.steering * if is_inverted { -1.0 } else { 1.0 }
+        // Tracks set a rate of turn, and the rate that grip allows falls with speed, not its square.
+        let share = self.spec.assists.lock_share(motion.forward_m_s).sqrt();
+        self.state.driver.steering * share * if is_inverted { -1.0 } else { 1.0 }
     }
 
     fn hold(&self, pedal: f64, motion: &Motion, skid_steering: f64) -> f64 {

@@ -1,10 +1,21 @@
 //! The angle of each wheel.
 
-use super::{Controls, Motion};
+use super::{AssistSpec, Controls, Motion};
 use crate::vehicle::Vehicle;
 
 /// Countersteer leaves the rear slip angles of ordinary cornering alone.
 const FREE_SLIP_RAD: f64 = 0.06;
+
+impl AssistSpec {
+    /// The lock falls with the square of speed, as does the angle that the tyres can follow.
+    pub(super) fn lock_share(&self, speed_m_s: f64) -> f64 {
+        if !self.speed_sensitive_steering {
+            return 1.0;
+        }
+        let speed = speed_m_s / self.high_speed_m_s;
+        (1.0 + speed * speed * (self.high_speed_lock.recip() - 1.0)).recip()
+    }
+}
 
 impl Vehicle {
     pub(crate) fn steer(&mut self, controls: &Controls, motion: &Motion, dt_s: f64) {
@@ -24,12 +35,7 @@ impl Vehicle {
         };
         driver.steering += change.clamp(-most, most);
 
-        // The lock falls with the square of speed, as does the angle that the tyres can follow.
-        let mut lock_share = 1.0;
-        if assists.speed_sensitive_steering {
-            let speed = motion.forward_m_s / assists.high_speed_m_s;
-            lock_share /= 1.0 + speed * speed * (assists.high_speed_lock.recip() - 1.0);
-        }
+        let lock_share = assists.lock_share(motion.forward_m_s);
         driver.active.speed_sensitive_steering = lock_share < 0.95 && driver.steering != 0.0;
 
         let mut counter_rad = 0.0;

@@ -358,3 +358,21 @@ fn tracks_turn_together_and_steer_like_a_car_both_ways() {
         }
     }
 }
+
+#[test]
+fn speed_sensitive_steering_keeps_fast_tracks_within_their_grip() {
+    let pull_m_s2 = |is_assisted: bool| {
+        let mut spec = carrier(SkidSteering::DoubleDifferential);
+        spec.assists.forward_limit_m_s = 0.0;
+        spec.assists.speed_sensitive_steering = is_assisted;
+        spec.drivetrain.skid_turn_rate_rad_s = 0.5;
+        let mut world = World::new(spec, 20.0);
+        (world.controls.throttle, world.controls.steering) = (0.3, 1.0);
+        world.run(1.5);
+        world.velocity.angular.y * world.velocity.linear.length()
+    };
+    let grip_m_s2 = 0.6 * GRAVITY_M_S2;
+    let (assisted, bare) = (pull_m_s2(true), pull_m_s2(false));
+    assert!((1.0..grip_m_s2).contains(&assisted), "{assisted}");
+    assert!(bare > grip_m_s2, "{bare}");
+}
