@@ -3,7 +3,8 @@
 extends BenchCase
 ## The cost of a tick, against VehicleBody3D. Each figure is a whole tick less an empty one.
 
-const ROUNDS := 5
+## Many short rounds, since a machine's speed drifts within seconds.
+const ROUNDS := 21
 const SPACING_M := 40.0
 const WHEELS_M: Array[Vector3] = [
 	Vector3(-0.8, 0.33, -1.3),
@@ -15,16 +16,27 @@ const WHEELS_M: Array[Vector3] = [
 
 func bench_circling_cars() -> void:
 	_add_ground()
+	var fleets := {
+		empty = Node3D.new(),
+		stock = await _make_fleet(_make_stock_car, 100),
+		ours = await _make_fleet(_make_our_car.bind(true), 100),
+		parked = await _make_fleet(_make_our_car.bind(false), 100),
+		many = await _make_fleet(_make_our_car.bind(true), 1000),
+	}
 	var rows := {stock = [], ours = [], ratio = [], growth = [], parked = []}
 	for round_index in ROUNDS:
-		var empty_us := await _tick_us(600)
-		var stock_us := await _car_us(_make_stock_car, 100, empty_us)
-		var ours_us := await _car_us(_make_our_car.bind(true), 100, empty_us)
+		var empty_us := await _tick_us(fleets.empty, 10, 100)
+		var stock_us := (await _tick_us(fleets.stock, 20, 100) - empty_us) / 100
+		var ours_us := (await _tick_us(fleets.ours, 20, 100) - empty_us) / 100
+		var many_us := (await _tick_us(fleets.many, 10, 20) - empty_us) / 1000
+		var parked_us := (await _tick_us(fleets.parked, 90, 200) - empty_us) / 100
 		rows.stock.append(stock_us)
 		rows.ours.append(ours_us)
 		rows.ratio.append(ours_us / stock_us)
-		rows.growth.append(await _car_us(_make_our_car.bind(true), 1000, empty_us) / ours_us)
-		rows.parked.append(await _car_us(_make_our_car.bind(false), 100, empty_us) / ours_us)
+		rows.growth.append(many_us / ours_us)
+		rows.parked.append(parked_us / ours_us)
+	for fleet: Node in fleets.values():
+		fleet.free()
 	report("VehicleBody3D, 100 cars, µs per car", rows.stock)
 	report("RaycastVehicle, 100 cars, µs per car", rows.ours)
 	report("RaycastVehicle / VehicleBody3D", rows.ratio, "<= 1.5")
@@ -32,29 +44,37 @@ func bench_circling_cars() -> void:
 	report("a parked car / a driving one", rows.parked, "<= 0.1")
 
 
-func _car_us(make_car: Callable, count: int, empty_us: float) -> float:
+## Cars that are under way, out of the tree.
+func _make_fleet(make_car: Callable, count: int) -> Node3D:
 	var fleet := Node3D.new()
 	add_child(fleet)
 	for index in count:
 		var car: RigidBody3D = make_car.call()
 		car.position = Vector3(index % 32 - 16, 0, floori(index / 32.0) - 16) * SPACING_M
 		fleet.add_child(car)
-	await simulate_seconds(2.0)
-	var tick_us := await _tick_us(maxi(120, roundi(40000.0 / count)))
-	var sample: RigidBody3D = fleet.get_child(0)
-	if sample is RaycastVehicle and sample.throttle == 0.0:
-		assert_true(sample.sleeping, "a parked car sleeps")
-	else:
-		assert_greater(sample.linear_velocity.length(), 3.0, "the speed of " + sample.get_class())
-		assert_greater(sample.basis.y.y, 0.9, "how upright it is")
-	fleet.free()
-	return (tick_us - empty_us) / count
+	await simulate_seconds(3.0)
+	remove_child(fleet)
+	return fleet
 
 
-func _tick_us(ticks: int) -> float:
+func _tick_us(fleet: Node3D, settling_ticks: int, ticks: int) -> float:
+	add_child(fleet)
+	await simulate_ticks(settling_ticks)
 	var start_s := cpu_seconds()
 	await simulate_ticks(ticks)
-	return (cpu_seconds() - start_s) / ticks * 1e6
+	var tick_us := (cpu_seconds() - start_s) / ticks * 1e6
+	for car: RigidBody3D in fleet.get_children().slice(0, 1):
+		_assert_doing_its_job(car)
+	remove_child(fleet)
+	return tick_us
+
+
+func _assert_doing_its_job(car: RigidBody3D) -> void:
+	if car is RaycastVehicle and car.throttle == 0.0:
+		assert_true(car.sleeping, "a parked car sleeps")
+	else:
+		assert_greater(car.linear_velocity.length(), 3.0, "the speed of " + car.get_class())
+		assert_greater(car.basis.y.y, 0.9, "how upright it is")
 
 
 func _make_our_car(is_driving: bool) -> RigidBody3D:

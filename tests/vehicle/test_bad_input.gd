@@ -24,6 +24,17 @@ class WatchfulWheel:
 			seen_speed = road_speed
 
 
+class Meddler:
+	extends Node
+
+	var deed := Callable()
+
+	func _physics_process(_delta: float) -> void:
+		if deed.is_valid():
+			deed.call()
+		deed = Callable()
+
+
 func _drive() -> RaycastVehicle:
 	add_ground()
 	var car := spawn(make_bare_car(), Transform3D.IDENTITY, 10.0)
@@ -103,6 +114,72 @@ func test_nan_in_the_bodys_vectors_never_reaches_its_pose() -> void:
 		await simulate_ticks(2)
 		assert_true(car.get(property).is_finite(), property + " is finite")
 		assert_near(car.position.y, 0.0, 0.05, "the height after a NaN " + property)
+
+
+func test_nan_from_a_script_in_the_same_tick_never_reaches_the_step() -> void:
+	var car := _drive()
+	var meddler := Meddler.new()
+	add_child(meddler)
+	for property in ["mass", "gravity_scale", "linear_velocity", "position"]:
+		await simulate_ticks(3)
+		var before_m := car.position
+		expect_logged("`%s` is " % property.replace("position", "transform"))
+		meddler.deed = car.set.bind(property, car.get(property) * NAN)
+		await simulate_ticks(2)
+		assert_near(car.position, before_m, 0.6, "the position after a NaN " + property)
+	assert_equal([car.mass, car.gravity_scale], [1200.0, 1.0])
+
+
+func test_a_nan_force_stops_the_vehicle_where_it_was_and_spares_the_next() -> void:
+	var car := _drive()
+	var other := spawn(make_bare_car(), at(6, 0, 0), 10.0)
+	other.throttle = 0.5
+	var deeds := {
+		"a force, an impulse": car.apply_central_force.bind(Vector3(NAN, 0, 0)),
+		"`constant_force` is": car.set.bind("constant_force", Vector3(0, NAN, 0))
+	}
+	for text: String in deeds:
+		await simulate_ticks(3)
+		var before_m := car.position
+		expect_logged(text)
+		deeds[text].call()
+		await simulate_ticks(3)
+		assert_near(car.position, before_m, 0.6, "the position after " + text)
+	await _assert_drives_on(other)
+	await simulate_seconds(1.0)
+	assert_greater(car.speed, 1.0, "the speed of the car that was stopped")
+
+
+func test_nan_in_every_tick_is_reported_once() -> void:
+	var car := _drive()
+	expect_logged("`linear_velocity` is")
+	for tick in 10:
+		await simulate_ticks(1)
+		car.linear_velocity = Vector3.ONE * NAN
+	await simulate_ticks(2)
+	assert_true(car.global_transform.is_finite(), "the transform is finite")
+
+
+func test_a_script_that_runs_in_the_tick_can_free_any_vehicle() -> void:
+	var ground := add_ground()
+	var cars: Array[RaycastVehicle] = []
+	for index in 5:
+		cars.append(spawn(make_bare_car(), at(5.0 * index, 0, 0), 10.0))
+		cars[-1].throttle = 0.5
+	var motor := WreckingMotor.new()
+	motor.kind = RaycastVehicleMotor.KIND_SCRIPT
+	cars[1].motor = motor
+	for index in [0, 2, 1]:
+		await simulate_ticks(2)
+		motor.victim = cars[index]
+	var doomed := cars[3].get_instance_id()
+	var wreck := func(point: Vector3) -> String:
+		if absf(point.x - 15.0) < 2.0 and is_instance_id_valid(doomed):
+			instance_from_id(doomed).free()
+		return "tarmac"
+	ground.set_meta("backroads_surface", wreck)
+	await _assert_drives_on(cars[4])
+	assert_equal(get_children().size(), 2, "the ground and the last car")
 
 
 func test_a_teleport_beyond_what_floats_can_work_with_is_refused() -> void:

@@ -6,11 +6,6 @@ const Ink := preload("ink.gd")
 const SIZE: Vector2 = Vector2(156.0, 78.0)
 const CIRCLE_CENTRE: Vector2 = Vector2(30.0, 33.0)
 const CIRCLE_RADIUS_PX: float = 27.0
-const SURFACE_METADATA: StringName = &"backroads_surface"
-## In the order of the `TYPE_` constants of RaycastVehicleSurface.
-const BUILT_IN_SURFACES: Array[String] = [
-	"tarmac", "dirt", "gravel", "grass", "rock", "sand", "snow", "ice", "wood", "metal"
-]
 
 
 static func draw(canvas: Control, wheel: RaycastVehicleWheel, corner: Vector2) -> void:
@@ -44,26 +39,8 @@ static func draw(canvas: Control, wheel: RaycastVehicleWheel, corner: Vector2) -
 
 
 static func friction_use(wheel: RaycastVehicleWheel) -> Vector2:
-	if wheel.load <= 0.0:
-		return Vector2.ZERO
-	var tyre: RaycastVehicleTyre = wheel.tyre if wheel.tyre else RaycastVehicleTyre.new()
-	var overload: float = minf(wheel.load / maxf(wheel.rest_load, 1.0) - 1.0, 2.0)
-	var gripping_n: float = wheel.load * (1.0 - tyre.load_sensitivity * overload)
-	var friction: Vector2 = Vector2(tyre.lateral_friction, tyre.longitudinal_friction)
-	var limit_n: Vector2 = friction * gripping_n * wheel.grip * _surface_grip(wheel)
+	var limit_n: Vector2 = Vector2(wheel.lateral_force_limit, wheel.longitudinal_force_limit)
 	return -Vector2(wheel.lateral_force, wheel.longitudinal_force) / limit_n.maxf(0.001)
-
-
-static func _surface_grip(wheel: RaycastVehicleWheel) -> float:
-	var ground: Object = wheel.contact_collider
-	if ground == null:
-		return 1.0
-	var label: Variant = ground.get_meta(SURFACE_METADATA, "")
-	if label is Callable and label.is_valid():
-		label = label.call(wheel.contact_point)
-	if label is RaycastVehicleSurface:
-		return label.grip
-	return RaycastVehicleSurface.from_name(BUILT_IN_SURFACES[wheel.surface_type]).grip
 
 
 static func _draw_circle(canvas: Control, wheel: RaycastVehicleWheel, centre: Vector2) -> void:

@@ -2,15 +2,15 @@
 //! exported game.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 
 use godot::classes::{Material, Shader, ShaderMaterial};
 use godot::prelude::*;
+use parking_lot::Mutex;
 
 /// The one material with this shader code. It is freed with its last user.
 pub fn shared(code: &'static str) -> Gd<Material> {
     static MADE: Mutex<BTreeMap<&str, InstanceId>> = Mutex::new(BTreeMap::new());
-    let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut made = MADE.lock();
     let living = made.get(code).map(|&id| Gd::try_from_instance_id(id));
     if let Some(Ok(material)) = living {
         return material;

@@ -2,10 +2,10 @@
 //!
 //! rayon's global pool never ends, and a thread that outlives the library crashes Godot on exit.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use godot::prelude::*;
+use parking_lot::{Mutex, MutexGuard};
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 struct Workers {
@@ -32,7 +32,7 @@ impl Workers {
 
 fn workers() -> MutexGuard<'static, Option<Workers>> {
     static WORKERS: Mutex<Option<Workers>> = Mutex::new(None);
-    WORKERS.lock().unwrap_or_else(PoisonError::into_inner)
+    WORKERS.lock()
 }
 
 /// The number of workers: every core but the main thread's, and two at least.

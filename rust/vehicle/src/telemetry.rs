@@ -30,6 +30,8 @@ pub struct WheelTelemetry {
     pub rest_load_n: f64,
     /// The tyre's force on the vehicle, forwards and to the left.
     pub tyre_force_n: DVec2,
+    /// The most that the tyre can give each way at this load: the axes of its friction ellipse.
+    pub force_limit_n: DVec2,
     /// Width of the tread.
     pub width_m: f64,
     /// Positive rolls forwards.
@@ -135,6 +137,11 @@ impl Vehicle {
             surface: Some(contact.surface),
             load_n: wheel.mean_load_n,
             tyre_force_n: wheel.mean_force_n,
+            force_limit_n: contact.patch.force_limit_n(
+                &spec.tyre,
+                wheel.mean_load_n,
+                self.layout.corners[index].per_rated_load_n,
+            ),
             travel_m_s: wheel.travel_m_s,
             peak_share: wheel.peak_share,
             aligning_torque_nm: self.aligning_torque_nm(index),

@@ -1,9 +1,10 @@
 //! Measures each engine's voicing once, however many players and renders use it.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use backroads_engine::EngineModel;
 use backroads_engine::acoustics::Voicing;
+use parking_lot::Mutex;
 
 type Slot = Arc<OnceLock<Arc<Voicing>>>;
 
@@ -14,7 +15,7 @@ pub fn of(model: &Arc<EngineModel>) -> Arc<Voicing> {
 
 fn slot_of(model: &Arc<EngineModel>) -> Slot {
     static SLOTS: Mutex<Vec<(Weak<EngineModel>, Slot)>> = Mutex::new(Vec::new());
-    let mut slots = SLOTS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut slots = SLOTS.lock();
     slots.retain(|(model, _)| model.strong_count() > 0);
     if let Some((_, slot)) = slots
         .iter()

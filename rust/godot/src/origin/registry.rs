@@ -1,12 +1,13 @@
 //! One 64-bit origin per `World3D`, and the notification that it has moved.
 
 use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::LazyLock;
 
 use backroads_base::WorldPosition;
 use godot::classes::World3D;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
+use parking_lot::{Mutex, MutexGuard};
 
 /// Sent to listeners once the scene's nodes have moved. It reaches listeners in every world, so
 /// each compares [`position_m`] with the origin that it last saw.
@@ -17,7 +18,7 @@ const LISTENERS: &str = "_backroads_origin_listeners";
 fn origins() -> MutexGuard<'static, HashMap<InstanceId, WorldPosition>> {
     static ORIGINS: LazyLock<Mutex<HashMap<InstanceId, WorldPosition>>> =
         LazyLock::new(Mutex::default);
-    ORIGINS.lock().unwrap_or_else(PoisonError::into_inner)
+    ORIGINS.lock()
 }
 
 /// The true position of the scene's zero in `node`'s world. Zero with no `FloatingOrigin`.

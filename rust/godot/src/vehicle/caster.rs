@@ -1,6 +1,6 @@
 //! Finds the ground under a wheel, with a ray or a sweep.
 
-use backroads_vehicle::{Probe, WheelSpec};
+use backroads_vehicle::{Probe, WheelSpec, prefetch};
 use glam::{DAffine3, DMat3, DVec3};
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
 use godot::classes::{
@@ -10,11 +10,16 @@ use godot::classes::{
 use godot::prelude::*;
 
 use super::ground::Collider;
-use super::tick::prefetch_node;
 use crate::convert::{IntoCore, IntoGodot};
 
 /// How far a second ray is moved, to step off a seam or onto an edge.
 const NUDGE_M: f64 = 0.004;
+
+/// Starts to fetch Godot's side of a 3D node, which may have been freed.
+pub fn prefetch_node<T: Inherits<Node3D>>(node: &Gd<T>) {
+    const NODE_3D_BYTES: usize = 1280;
+    prefetch(node.obj_sys(), NODE_3D_BYTES);
+}
 
 /// A plane that a wheel can stand on.
 #[derive(Clone, Copy)]
@@ -29,17 +34,20 @@ pub struct Hit {
 pub struct Caster {
     ray: Gd<RayCast3D>,
     mask: u32,
+    own_body: Rid,
 }
 
 impl Caster {
     pub fn new(body: &mut Gd<RigidBody3D>) -> Self {
         let mut ray = RayCast3D::new_alloc();
         ray.set_enabled(false);
+        ray.set_exclude_parent_body(false);
         ray.set_as_top_level(true);
         ray.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
         body.add_child_ex(&ray).internal(InternalMode::BACK).done();
         Self {
             mask: ray.get_collision_mask(),
+            own_body: body.get_rid(),
             ray,
         }
     }
@@ -57,7 +65,13 @@ impl Caster {
         let basis = DMat3::from_cols(DVec3::X, -along_m, DVec3::Z);
         ray.set_transform(DAffine3::from_mat3_translation(basis, from_m).into_godot());
         ray.force_raycast_update();
-        let rid = ray.get_collider_rid();
+        let mut rid = ray.get_collider_rid();
+        // Godot copies a ray's exceptions for each cast, so the body is one only once it is met.
+        if rid == self.own_body {
+            ray.add_exception_rid(rid);
+            ray.force_raycast_update();
+            rid = ray.get_collider_rid();
+        }
         rid.is_valid().then(|| Hit {
             point_m: ray.get_collision_point().into_core(),
             normal: ray.get_collision_normal().into_core().normalize_or_zero(),
@@ -91,13 +105,14 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    pub fn new(wheel: &WheelSpec, mask: u32) -> Self {
+    pub fn new(wheel: &WheelSpec, mask: u32, own_body: Rid) -> Self {
         let mut shape = CylinderShape3D::new_gd();
         shape.set_radius(wheel.radius_m as f32);
         shape.set_height(wheel.width_m as f32);
         let mut query = PhysicsShapeQueryParameters3D::new_gd();
         query.set_shape(&shape);
         query.set_collision_mask(mask);
+        query.set_exclude(&array![own_body]);
         Self {
             query,
             mask,
@@ -115,39 +130,36 @@ impl Sweep {
         probe: &Probe,
         caster: &mut Caster,
         space: &mut PhysicsDirectSpaceState3D,
-        own_body: Rid,
     ) -> Option<Hit> {
         let height_m = |hit: &Hit| {
             probe
                 .compression_m(hit.point_m, hit.normal)
                 .unwrap_or(f64::MIN)
         };
-        let on_rim = self
-            .first_touch_m(probe, space, own_body)
-            .and_then(|touch_m| {
-                let aside_m = (touch_m - probe.hub_m).reject_from_normalized(probe.up);
-                let outwards = aside_m.normalize_or_zero();
-                let mut measure = |distance_m: f64| {
-                    let hit = caster.cast_beside(probe, outwards * distance_m, self.mask)?;
-                    let (point_m, normal) = probe.plane_on_edge(hit.point_m, hit.normal)?;
-                    Some(Hit {
-                        point_m,
-                        normal,
-                        ..hit
-                    })
-                };
-                let mut distance_m = aside_m.length() + NUDGE_M;
-                let mut best = measure(distance_m)?;
-                // Jolt rounds the edges of what it sweeps, so the true edge can be nearer the hub.
-                for step_m in [8.0, 4.0, 2.0, 1.0].map(|steps| steps * NUDGE_M) {
-                    if let Some(hit) =
-                        measure(distance_m - step_m).filter(|hit| height_m(hit) > height_m(&best))
-                    {
-                        (best, distance_m) = (hit, distance_m - step_m);
-                    }
+        let on_rim = self.first_touch_m(probe, space).and_then(|touch_m| {
+            let aside_m = (touch_m - probe.hub_m).reject_from_normalized(probe.up);
+            let outwards = aside_m.normalize_or_zero();
+            let mut measure = |distance_m: f64| {
+                let hit = caster.cast_beside(probe, outwards * distance_m, self.mask)?;
+                let (point_m, normal) = probe.plane_on_edge(hit.point_m, hit.normal)?;
+                Some(Hit {
+                    point_m,
+                    normal,
+                    ..hit
+                })
+            };
+            let mut distance_m = aside_m.length() + NUDGE_M;
+            let mut best = measure(distance_m)?;
+            // Jolt rounds the edges of what it sweeps, so the true edge can be nearer the hub.
+            for step_m in [8.0, 4.0, 2.0, 1.0].map(|steps| steps * NUDGE_M) {
+                if let Some(hit) =
+                    measure(distance_m - step_m).filter(|hit| height_m(hit) > height_m(&best))
+                {
+                    (best, distance_m) = (hit, distance_m - step_m);
                 }
-                Some(best)
-            });
+            }
+            Some(best)
+        });
         let least_m = under_hub.as_ref().map_or(f64::MIN, height_m) + 0.001;
         on_rim.filter(|hit| height_m(hit) > least_m).or(under_hub)
     }
@@ -156,7 +168,6 @@ impl Sweep {
         &mut self,
         probe: &Probe,
         space: &mut PhysicsDirectSpaceState3D,
-        own_body: Rid,
     ) -> Option<DVec3> {
         let ahead = probe.axle.cross(probe.up).try_normalize()?;
         let basis = DMat3::from_cols(ahead, probe.axle, ahead.cross(probe.axle));
@@ -164,7 +175,6 @@ impl Sweep {
         let top_m = self.bump_travel_m + 0.5 * probe.radius_m;
         let start_m = probe.hub_m + probe.up * top_m;
         let motion_m = probe.up * -(top_m + probe.below_m - probe.radius_m);
-        self.query.set_exclude(&array![own_body]);
         self.query.set_transform(pose_at(start_m));
         self.query.set_motion(motion_m.into_godot());
         let touching = space

@@ -6,119 +6,126 @@ use godot::classes::base_material_3d::{Flags, ShadingMode};
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::mesh::PrimitiveType;
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
-use godot::classes::{Engine, ImmediateMesh, MeshInstance3D, RigidBody3D, StandardMaterial3D};
+use godot::classes::{ImmediateMesh, MeshInstance3D, StandardMaterial3D};
 use godot::prelude::*;
 
 use super::RaycastVehicle;
+use super::car::{Car, SharedCar};
+use super::slot::Slot;
 use crate::convert::IntoGodot;
 
-/// The debug drawing.
 #[derive(Default)]
-pub struct ForceLines {
-    pub is_enabled: bool,
-    drawn: Option<(Gd<MeshInstance3D>, Gd<ImmediateMesh>)>,
+pub struct Drawing {
+    /// Whether the wheels are posed in every frame, and not in every tick.
+    pub is_interpolated: bool,
+    force_lines: Option<(Gd<MeshInstance3D>, Gd<ImmediateMesh>)>,
 }
 
-impl RaycastVehicle {
-    pub(super) fn draw_tick(&mut self, node: &RigidBody3D, body: &Body) {
-        let is_interpolated = node.is_physics_interpolated_and_enabled();
-        if is_interpolated && !self.rig.is_interpolated && !self.rig.is_stale {
+impl Car {
+    /// Returns whether wheels with scripts are left to pose.
+    pub fn draw_tick(&mut self, body: &Body) -> bool {
+        self.draw_forces(body);
+        let is_interpolated = self.body.is_physics_interpolated_and_enabled();
+        if is_interpolated && !self.drawing.is_interpolated && !self.rig.is_outdated() {
             // Godot blends rotations the short way round, and a fast wheel turns more than half a
             // turn in a tick. So the vehicle poses its wheels in every frame itself.
-            self.rig.is_interpolated = true;
-            let wheels: Vec<_> = self.slots.iter().map(|slot| slot.node.clone()).collect();
-            let mut node = self.base_mut();
-            node.set_process_internal(true);
-            for mut wheel in wheels {
-                wheel.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
+            self.drawing.is_interpolated = true;
+            let off = PhysicsInterpolationMode::OFF.to_variant();
+            for slot in &mut self.slots {
+                slot.node.set_deferred("physics_interpolation_mode", &off);
             }
         }
-        if !is_interpolated {
-            self.pose_wheels(1.0);
-        }
-        if self.lines.is_enabled || self.lines.drawn.is_some() {
-            self.draw_forces(body);
-        }
+        self.drawing.is_interpolated &= is_interpolated;
+        !is_interpolated && self.pose_wheels(1.0)
     }
 
-    pub(super) fn draw_between_ticks(&mut self) {
-        if !self.base().is_physics_interpolated_and_enabled() {
-            self.rig.is_interpolated = false;
-            self.base_mut().set_process_internal(false);
-        } else if !self.rig.is_asleep {
-            self.pose_wheels(Engine::singleton().get_physics_interpolation_fraction());
-        }
-    }
-
-    fn pose_wheels(&mut self, fraction: f64) {
-        for index in 0..self.slots.len() {
-            if self.rig.is_stale && !self.still_has_wheel(index) {
+    /// Returns whether wheels with scripts are left to pose.
+    fn pose_wheels(&mut self, fraction: f64) -> bool {
+        let may_have_lost_wheels = self.rig.is_outdated();
+        let mut is_any_left = false;
+        for slot in &mut self.slots {
+            if may_have_lost_wheels && !slot.is_child_of(&self.body) {
                 continue;
             }
-            let slot = &mut self.slots[index];
-            self.rig.is_stale |= slot.adopt_move();
-            let pose = slot.poses[1].since(&slot.poses[0], fraction);
-            let drawn = Transform3D::new(
-                pose.basis().into_godot() * slot.rest.basis,
-                slot.rest.origin + Vector3::UP * pose.lift_m as f32,
-            );
-            self.move_wheel(index, drawn);
+            self.rig.is_stale |= slot.pose(fraction);
+            is_any_left |= slot.has_script;
         }
-    }
-
-    pub(super) fn put_wheels_at_rest(&mut self) {
-        for index in 0..self.slots.len() {
-            if self.slots[index].is_as_drawn() {
-                self.move_wheel(index, self.slots[index].rest);
-            }
-        }
-    }
-
-    fn still_has_wheel(&self, index: usize) -> bool {
-        let node = &self.slots[index].node;
-        let is_this = |parent: Gd<Node>| parent.instance_id() == self.base().instance_id();
-        node.is_instance_valid() && node.get_parent().is_some_and(is_this)
-    }
-
-    fn move_wheel(&mut self, index: usize, to: Transform3D) {
-        let slot = &mut self.slots[index];
-        slot.drawn = to;
-        if slot.has_script {
-            let mut node = slot.node.clone();
-            self.let_script_run(|| node.set_transform(to));
-        } else {
-            slot.node.set_transform(to);
-        }
+        is_any_left
     }
 
     fn draw_forces(&mut self, body: &Body) {
-        if !self.lines.is_enabled {
-            if let Some((mut instance, _)) = self.lines.drawn.take() {
-                instance.queue_free();
-            }
+        let Some((_, mesh)) = &mut self.drawing.force_lines else {
             return;
+        };
+        mesh.clear_surfaces();
+        mesh.surface_begin(PrimitiveType::LINES);
+        trace_forces(&self.sim, body, |from_m, along_m, colour| {
+            for point_m in [from_m, from_m + along_m] {
+                mesh.surface_set_color(colour);
+                mesh.surface_add_vertex(
+                    (body.basis.transpose() * (point_m - body.origin_m)).into_godot(),
+                );
+            }
+        });
+        mesh.surface_end();
+    }
+}
+
+impl SharedCar {
+    pub fn draw_between_ticks(&self, fraction: f64) {
+        let pose = |car: &mut Car| {
+            let is_moving = car.is_in_fleet && car.asleep_s.is_none();
+            is_moving
+                && car.drawing.is_interpolated
+                && car.body.can_process()
+                && car.pose_wheels(fraction)
+        };
+        if self.write(pose) {
+            self.move_due_wheels();
         }
-        if self.lines.drawn.is_none() {
-            let (instance, mesh) = new_lines();
-            self.base_mut()
-                .add_child_ex(&instance)
-                .internal(InternalMode::BACK)
-                .done();
-            self.lines.drawn = Some((instance, mesh));
+    }
+
+    /// A wheel's script may hear of each move, and then read the vehicle.
+    pub fn move_due_wheels(&self) {
+        let next_move = |car: &mut Car| {
+            car.slots.iter_mut().find_map(|slot| {
+                slot.drawn = slot.due.take().filter(|_| slot.node.is_instance_valid())?;
+                Some((slot.node.clone(), slot.drawn))
+            })
+        };
+        while let Some((mut node, drawn)) = self.write(next_move) {
+            node.set_transform(drawn);
         }
-        if let Some((_, mesh)) = &mut self.lines.drawn {
-            mesh.clear_surfaces();
-            mesh.surface_begin(PrimitiveType::LINES);
-            trace_forces(&self.sim, body, |from_m, along_m, colour| {
-                for point_m in [from_m, from_m + along_m] {
-                    mesh.surface_set_color(colour);
-                    mesh.surface_add_vertex(
-                        (body.basis.transpose() * (point_m - body.origin_m)).into_godot(),
-                    );
-                }
-            });
-            mesh.surface_end();
-        }
+    }
+}
+
+impl RaycastVehicle {
+    pub(super) fn put_wheels_at_rest(&mut self) {
+        let car = self.car.clone();
+        car.write(|car| {
+            let go_back = |slot: &mut Slot| slot.due = slot.is_as_drawn().then_some(slot.rest);
+            car.slots.iter_mut().for_each(go_back);
+        });
+        let _scripts_may_run = self.base_mut();
+        car.move_due_wheels();
+    }
+
+    /// Adds or removes the node that shows the forces.
+    pub(super) fn follow_debug_draw(&mut self) {
+        let lines = self.car.write(|car| car.drawing.force_lines.take());
+        let lines = match (lines, self.lines.is_enabled) {
+            (Some((mut instance, _)), false) => return instance.queue_free(),
+            (None, true) if self.base().is_node_ready() => {
+                let (instance, mesh) = new_lines();
+                self.base_mut()
+                    .add_child_ex(&instance)
+                    .internal(InternalMode::BACK)
+                    .done();
+                Some((instance, mesh))
+            }
+            (lines, _) => lines,
+        };
+        self.car.write(|car| car.drawing.force_lines = lines);
     }
 }
 

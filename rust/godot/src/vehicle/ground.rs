@@ -23,9 +23,9 @@ thread_local! {
     static LAST_MISLABELLED: RefCell<Vec<InstanceId>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Makes colliders from earlier ticks be read again.
-pub fn begin_tick(tick: u64) {
-    TICK.set(tick);
+/// Makes the colliders met so far be read again.
+pub fn forget_colliders() {
+    TICK.set(TICK.get() + 1);
 }
 
 /// A surface, and the resource that names it.

@@ -1,21 +1,24 @@
 //! The vehicle, its wheels and its settings.
 
+mod car;
 mod caster;
 mod drawing;
+mod fleet;
 mod ground;
 mod node;
 mod placing;
 mod properties;
+mod recovery;
 mod rig;
 mod settings;
 mod signals;
+mod sleep;
+mod slot;
+mod source;
 mod tick;
 mod warnings;
 mod wheel;
 
-#[allow(unused_imports)]
 pub use node::RaycastVehicle;
-#[allow(unused_imports)]
 pub use settings::RaycastVehicleSurface;
-#[allow(unused_imports)]
 pub use wheel::RaycastVehicleWheel;

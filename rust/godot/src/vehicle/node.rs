@@ -1,29 +1,33 @@
 //! The vehicle node, as scripts and the editor see it.
 
 use backroads_base::units::{KM_H_PER_M_S, RAD_S_PER_RPM};
-use backroads_base::{BundledGearbox, TorqueSource, WorldPosition, check};
-use backroads_vehicle::{
-    ChassisSpec, Controls, SlipThresholds, SlipTimer, Vehicle, VehicleSpec, WheelTelemetry,
-};
+use backroads_base::{WorldPosition, check};
+use backroads_vehicle::{ChassisSpec, Controls, SlipThresholds, Vehicle, WheelTelemetry};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::rigid_body_3d::DampMode;
 use godot::classes::{Engine, IRigidBody3D, RigidBody3D};
 use godot::prelude::*;
 
-use super::RaycastVehicleWheel;
-use super::drawing::ForceLines;
-use super::properties::checked_class;
-use super::rig::{Rig, Slot};
+use super::car::{Car, SharedCar};
+use super::properties::{Revision, checked_class};
 use super::settings::{RaycastVehicleAssists, RaycastVehicleDrivetrain, RaycastVehicleMotor};
+use super::{RaycastVehicleWheel, fleet};
+use crate::convert::IntoGodot;
 use crate::{origin, report};
 
 pub const DEFAULT_MASS_KG: f32 = 1200.0;
 
-fn set_body_defaults(mut body: Gd<RigidBody3D>) {
+#[derive(Default)]
+pub struct ForceLines {
+    pub is_enabled: bool,
+}
+
+fn new_car(mut body: Gd<RigidBody3D>) -> SharedCar {
     body.set_mass(DEFAULT_MASS_KG);
     // Godot's default damping is nine times a car's air drag.
     body.set_linear_damp_mode(DampMode::REPLACE);
     body.set_angular_damp_mode(DampMode::REPLACE);
+    SharedCar::new(body)
 }
 
 checked_class! {
@@ -32,7 +36,7 @@ checked_class! {
     /// Drive it with `throttle`, `brake`, `handbrake` and `steering`. Forward is −Z. It needs
     /// nothing but its wheels: while `center_of_mass_mode` is automatic, `inertia` is zero or it
     /// has no collision shape, it works each out from where the wheels are.
-    pub struct RaycastVehicle: RigidBody3D, after set_body_defaults {
+    pub struct RaycastVehicle: RigidBody3D, with car: SharedCar = new_car {
         /// An `EngineSimPlayer` that drives the vehicle in place of `motor`. It can be set or
         /// cleared while driving.
         #[export]
@@ -59,16 +63,10 @@ checked_class! {
         #[var(get, set)]
         engine_rpm: PhantomVar<f64>,
 
-        #[init(val = Vehicle::new(VehicleSpec::new(DEFAULT_MASS_KG.into(), Vec::new())))]
-        pub(super) sim: Vehicle,
-        pub(super) slots: Vec<Slot>,
-        pub(super) rig: Rig,
-        pub(super) source: Option<DynGd<Node, dyn TorqueSource>>,
-        pub(super) source_gearbox: Option<BundledGearbox>,
+        pub(super) revision: Revision,
         pub(super) controls: Controls,
         pub(super) chassis: ChassisSpec,
-        pub(super) thresholds: SlipThresholds,
-        pub(super) slip: SlipTimer,
+        thresholds: SlipThresholds,
         pub(super) lines: ForceLines,
         origin_m: WorldPosition,
     }
@@ -132,35 +130,35 @@ checked_class! {
     }
     readings {
         /// Forward speed over the ground that it is on, in m/s. Negative in reverse.
-        speed: f64 = |this| this.sim.speed_m_s(&this.read_body());
+        speed: f64 = |this| this.car.read(|car| car.sim.speed_m_s(&car.read_body()));
         /// `speed` in km/h.
         speed_kmh: f64 = |this| this.get_speed() * KM_H_PER_M_S;
         /// The number of forward gears.
-        gear_count: i32 = |this| this.sim.spec().drivetrain.top_gear();
+        gear_count: i32 = |this| this.read_sim(|sim| sim.spec().drivetrain.top_gear());
         /// Whether the drive is cut for a shift.
-        shifting: bool = |this| this.sim.is_shifting();
+        shifting: bool = |this| this.read_sim(Vehicle::is_shifting);
         /// The redline of the engine or motor in use.
-        redline_rpm: f64 = |this| this.sim.redline_rad_s() / RAD_S_PER_RPM;
+        redline_rpm: f64 = |this| this.read_sim(Vehicle::redline_rad_s) / RAD_S_PER_RPM;
         /// Torque at the crank, in N·m. Negative when the engine brakes.
-        engine_torque: f64 = |this| this.sim.crank_torque_nm();
+        engine_torque: f64 = |this| this.read_sim(Vehicle::crank_torque_nm);
         /// Speed of the crank less that of the gearbox.
-        clutch_slip_rpm: f64 = |this| this.sim.clutch_slip_rad_s() / RAD_S_PER_RPM;
+        clutch_slip_rpm: f64 = |this| this.read_sim(Vehicle::clutch_slip_rad_s) / RAD_S_PER_RPM;
         /// All the heat that the clutch has made, in joules.
-        clutch_heat: f64 = |this| this.sim.clutch_heat_j();
+        clutch_heat: f64 = |this| this.read_sim(Vehicle::clutch_heat_j);
         /// The throttle that reaches the engine, after the assists and the gearbox.
-        applied_throttle: f64 = |this| this.sim.applied_throttle();
+        applied_throttle: f64 = |this| this.read_sim(Vehicle::applied_throttle);
         /// The pedal that reaches the brakes. Light the brake lamps from it.
-        applied_brake: f64 = |this| this.sim.applied_brake();
+        applied_brake: f64 = |this| this.read_sim(Vehicle::applied_brake);
         /// The mean angle of the steered wheels after the assists, in radians.
-        steer_angle: f64 = |this| this.sim.steer_rad();
+        steer_angle: f64 = |this| this.read_sim(Vehicle::steer_rad);
         /// The steered tyres' aligning torque, in N·m and positive to the left, for force feedback.
-        steering_torque: f64 = |this| this.sim.steering_torque_nm();
+        steering_torque: f64 = |this| this.read_sim(Vehicle::steering_torque_nm);
         /// How many wheels touch the ground.
         grounded_wheel_count: i32 = |this| this.wheel_telemetry().filter(|wheel| wheel.is_grounded).count() as i32;
         /// Whether any wheel slips lengthwise.
-        slipping: bool = |this| this.slip.is_slipping;
+        slipping: bool = |this| this.car.read(|car| car.slip.is_slipping);
         /// Whether any wheel slides sideways.
-        skidding: bool = |this| this.slip.is_skidding;
+        skidding: bool = |this| this.car.read(|car| car.slip.is_skidding);
     }
     members {
         /// ABS is easing a brake.
@@ -217,19 +215,19 @@ checked_class! {
 
         #[func]
         fn get_engine(&self) -> Option<Gd<Node>> {
-            self.source
-                .as_ref()
-                .filter(|source| source.is_instance_valid())
-                .map(|source| source.clone().into_gd())
+            self.car.read(|car| {
+                let engine = car.source.engine.as_ref().filter(|engine| engine.is_instance_valid());
+                engine.map(|engine| engine.clone().into_gd())
+            })
         }
 
         #[func]
         fn set_engine(&mut self, engine: Option<Gd<Node>>) {
             match engine.map(Gd::try_dynify).transpose() {
-                Ok(source) => {
-                    self.source = source;
-                    self.sim.forget_source();
-                }
+                Ok(engine) => self.car.write(|car| {
+                    car.source.engine = engine;
+                    car.sim.forget_source();
+                }),
                 Err(node) => report::error(
                     &self.to_gd(),
                     format_args!(
@@ -260,31 +258,31 @@ checked_class! {
 
         #[func]
         pub fn get_gear(&self) -> i32 {
-            self.sim.gear()
+            self.read_sim(Vehicle::gear)
         }
 
         #[func]
         pub fn set_gear(&mut self, gear: i32) {
             self.refresh_between_ticks();
             match check::within("gear", gear.into(), -1.0..=self.get_gear_count().into()) {
-                Ok(_) => self.sim.shift_to(gear),
+                Ok(_) => self.car.write(|car| car.sim.shift_to(gear)),
                 Err(error) => report::error(&self.to_gd(), error),
             }
         }
 
         #[func]
         pub fn get_engine_rpm(&self) -> f64 {
-            self.sim.crank_rad_s().abs() / RAD_S_PER_RPM
+            self.read_sim(Vehicle::crank_rad_s).abs() / RAD_S_PER_RPM
         }
 
         #[func]
         fn set_engine_rpm(&mut self, rpm: f64) {
             self.refresh_between_ticks();
             match check::within("engine_rpm", rpm, 0.0..=100_000.0) {
-                Ok(rpm) => {
- self.sim.set_crank_rad_s(rpm * RAD_S_PER_RPM);
- self.sim.wake();
-}
+                Ok(rpm) => self.car.write(|car| {
+                    car.sim.set_crank_rad_s(rpm * RAD_S_PER_RPM);
+                    car.sim.wake();
+                }),
                 Err(error) => report::error(&self.to_gd(), error),
             }
         }
@@ -295,26 +293,12 @@ checked_class! {
 impl IRigidBody3D for RaycastVehicle {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
-            Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.tick(),
-            Node3DNotification::INTERNAL_PROCESS => self.draw_between_ticks(),
             Node3DNotification::CHILD_ORDER_CHANGED => self.settings_changed(),
             Node3DNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => {
-                self.origin_m = origin::position_m(&self.base());
-                self.rig.is_stale = true;
-                let mut body = self.base_mut();
-                body.add_to_group("backroads_terrain_bodies");
-                origin::listen(&mut body);
-                body.set_physics_process_internal(true);
+                self.on_enter_tree();
             }
-            Node3DNotification::EXIT_TREE => {
-                self.end_slips();
-                self.put_wheels_at_rest();
-            }
-            Node3DNotification::Unknown(origin::NOTIFICATION_SHIFTED) => {
-                let origin_m = origin::position_m(&self.base());
-                self.sim.shift_contacts(self.origin_m - origin_m);
-                self.origin_m = origin_m;
-            }
+            Node3DNotification::EXIT_TREE => self.on_exit_tree(),
+            Node3DNotification::Unknown(origin::NOTIFICATION_SHIFTED) => self.follow_origin(),
             _ => {}
         }
     }
@@ -335,7 +319,7 @@ impl RaycastVehicle {
     /// Whether one of the `ASSIST_` constants acted in the last tick.
     #[func]
     fn is_assist_active(&self, assist: i32) -> bool {
-        let active = self.sim.active_assists();
+        let active = self.read_sim(Vehicle::active_assists);
         let flags = [
             active.abs,
             active.traction_control,
@@ -356,14 +340,15 @@ impl RaycastVehicle {
     /// as modelled. Without it, mass added after the first tick makes it sag, as cargo would.
     #[func]
     fn fit_suspension(&mut self) {
-        self.rig.needs_fitting = true;
+        self.car.write(|car| car.rig.needs_fitting = true);
         self.settings_changed();
     }
 
     /// What is wrong with its set-up, as the editor shows it.
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
-        self.setup_warnings()
+        self.car
+            .read(|car| self.setup_warnings(car))
             .into_iter()
             .map(GString::from)
             .collect()
@@ -373,21 +358,56 @@ impl RaycastVehicle {
     #[func]
     fn shift_up(&mut self) {
         self.refresh_between_ticks();
-        self.sim.shift_to(self.sim.gear() + 1);
+        self.car.write(|car| car.sim.shift_to(car.sim.gear() + 1));
     }
 
     /// Changes down one gear. From first it goes to neutral, and then to reverse.
     #[func]
     fn shift_down(&mut self) {
         self.refresh_between_ticks();
-        self.sim.shift_to(self.sim.gear() - 1);
+        self.car.write(|car| car.sim.shift_to(car.sim.gear() - 1));
     }
 }
 
 impl RaycastVehicle {
     /// What each wheel did in the last tick, in the order of [`Self::get_wheels`].
     pub fn wheel_telemetry(&self) -> impl ExactSizeIterator<Item = WheelTelemetry> {
-        (0..self.sim.wheel_count()).map(|index| self.sim.wheel(index))
+        let count = self.read_sim(Vehicle::wheel_count);
+        (0..count).map(|index| self.read_sim(|sim| sim.wheel(index)))
+    }
+
+    fn read_sim<T>(&self, read: impl FnOnce(&Vehicle) -> T) -> T {
+        self.car.read(|car| read(&car.sim))
+    }
+
+    fn on_enter_tree(&mut self) {
+        self.origin_m = origin::position_m(&self.base());
+        self.revision.bump();
+        let car = self.car.clone();
+        let mut body = self.base_mut();
+        body.add_to_group("backroads_terrain_bodies");
+        origin::listen(&mut body);
+        fleet::join(
+            &car,
+            &body.get_tree().get_root().expect("a tree has a root"),
+        );
+    }
+
+    fn on_exit_tree(&mut self) {
+        fleet::leave(&self.car);
+        for signal in self.car.write(Car::end_slips) {
+            self.base_mut().call("emit_signal", &signal);
+        }
+        self.put_wheels_at_rest();
+    }
+
+    fn follow_origin(&mut self) {
+        let origin_m = origin::position_m(&self.base());
+        let offset_m = std::mem::replace(&mut self.origin_m, origin_m) - origin_m;
+        self.car.write(|car| {
+            car.sim.shift_contacts(offset_m);
+            car.last_pose = (car.last_pose).map(|pose| pose.translated(offset_m.into_godot()));
+        });
     }
 
     pub(super) fn wheel_children(&self) -> impl Iterator<Item = Gd<RaycastVehicleWheel>> + use<> {
@@ -398,14 +418,14 @@ impl RaycastVehicle {
     }
 
     fn settings_changed(&mut self) {
-        self.rig.is_stale = true;
+        self.revision.bump();
         if Engine::singleton().is_editor_hint() && self.base().is_inside_tree() {
             self.base_mut()
                 .call_deferred("update_configuration_warnings", &[]);
         }
     }
 
-    fn controls_changed(&mut self) {
+    pub(super) fn controls_changed(&mut self) {
         let controls = &mut self.controls;
         for pedal in [
             &mut controls.throttle,
@@ -416,6 +436,7 @@ impl RaycastVehicle {
             *pedal = pedal.clamp(0.0, 1.0);
         }
         controls.steering = controls.steering.clamp(-1.0, 1.0);
+        self.car.write(|car| car.controls = *controls);
     }
 
     fn chassis_changed(&mut self) {
@@ -423,10 +444,13 @@ impl RaycastVehicle {
     }
 
     fn thresholds_changed(&mut self) {
-        self.sim.wake();
+        self.car.write(|car| {
+            car.thresholds = self.thresholds;
+            car.sim.wake();
+        });
     }
 
     fn lines_changed(&mut self) {
-        self.sim.wake();
+        self.revision.bump();
     }
 }

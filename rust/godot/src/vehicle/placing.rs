@@ -7,6 +7,7 @@ use godot::global::Error;
 use godot::prelude::*;
 
 use super::RaycastVehicle;
+use super::car::Car;
 use super::rig::default_gravity_m_s2;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::{origin, report};
@@ -40,6 +41,7 @@ impl RaycastVehicle {
         self.refresh_between_ticks();
         let to = to.orthonormalized();
         let linear = -to.basis.col_c().into_core() * speed;
+        self.car.write(Car::wake);
         self.place(
             to,
             Spatial {
@@ -47,56 +49,15 @@ impl RaycastVehicle {
                 angular: DVec3::ZERO,
             },
         );
-        self.sim.restart_at(speed);
+        self.car.write(|car| car.sim.restart_at(speed));
     }
 
     /// Stands the vehicle on its wheels where it is, at rest and with the heading that it had.
     #[func]
     pub fn reset_upright(&mut self) {
         self.refresh_between_ticks();
-        let body = self.read_body();
-        let gravity = if self.rig.has_ticked {
-            self.base().get_gravity().into_core()
-        } else {
-            DVec3::ZERO
-        };
-        let sky =
-            -gravity.normalize_or(default_gravity_m_s2(&self.base()).normalize_or(DVec3::NEG_Y));
-        let footprint = Footprint::new(&self.sim.spec().wheels);
-        let centre_m = body.to_scene_m(self.sim.spec().mass.centre_m);
-
-        let reach_m = footprint.wheelbase_m + footprint.track_m;
-        let (mask, is_in_tree) = (
-            self.base().get_collision_mask(),
-            self.base().is_inside_tree(),
-        );
-        let ground = self
-            .rig
-            .caster
-            .as_mut()
-            .filter(|_| is_in_tree)
-            .and_then(|caster| {
-                caster.cast(centre_m + sky * footprint.radius_m, sky * -reach_m, mask)
-            });
-        let up = ground
-            .map(|hit| hit.normal)
-            .filter(|normal| normal.dot(sky) > 0.7)
-            .unwrap_or(sky);
-        // Standing on its nose or tail, it falls the way that its roof faces.
-        let right = body
-            .forward()
-            .cross(up)
-            .try_normalize()
-            .unwrap_or_else(|| body.up().cross(up).normalize());
-        let basis = DMat3::from_cols(right, up, right.cross(up));
-        let origin_m = match ground {
-            Some(hit) => hit.point_m + up * 0.05 - basis * footprint.ground_m,
-            None => centre_m - basis * self.sim.spec().mass.centre_m,
-        };
-        self.teleport(
-            DAffine3::from_mat3_translation(basis, origin_m).into_godot(),
-            0.0,
-        );
+        let pose = self.car.write(Car::upright_pose);
+        self.teleport(pose, 0.0);
     }
 
     /// Everything that changes as it drives, for a saved game, a replay or a rollback. The first
@@ -105,7 +66,7 @@ impl RaycastVehicle {
     pub fn save_state(&mut self) -> PackedFloat64Array {
         self.refresh_between_ticks();
         let node = self.base();
-        let pose = self.pose().into_core();
+        let pose = self.car.read(Car::pose).into_core();
         let Controls {
             throttle,
             brake,
@@ -127,7 +88,7 @@ impl RaycastVehicle {
                 clutch,
                 ignition.into(),
             ],
-            &self.sim.state().to_numbers(),
+            &self.car.read(|car| car.sim.state().to_numbers()),
         ];
         numbers.concat().as_slice().into()
     }
@@ -171,8 +132,10 @@ impl RaycastVehicle {
             clutch: pedal(22),
             ignition: header[23] != 0.0,
         };
-        self.sim.restore(rest, &controls)?;
+        self.car.write(Car::wake);
+        self.car.write(|car| car.sim.restore(rest, &controls))?;
         self.controls = controls;
+        self.controls_changed();
         let origin_m = DVec3::from_slice(header) - origin::position_m(&self.base());
         let velocity = Spatial {
             linear: DVec3::from_slice(&header[12..]),
@@ -185,12 +148,12 @@ impl RaycastVehicle {
         Ok(())
     }
 
-    fn place(&mut self, pose: Transform3D, velocity: Spatial) {
-        for slot in &mut self.slots {
-            slot.footing = None;
-        }
-        self.wake_body();
-        self.rig.placed_speed_m_s = -velocity.linear.dot(pose.basis.col_c().into_core());
+    pub(super) fn place(&mut self, pose: Transform3D, velocity: Spatial) {
+        self.car.write(|car| {
+            car.slots.iter_mut().for_each(|slot| slot.footing = None);
+            (car.turn, car.last_pose) = (None, Some(pose));
+            car.rig.placed_speed_m_s = -velocity.linear.dot(pose.basis.col_c().into_core());
+        });
         let mut node = self.base_mut();
         if node.is_inside_tree() {
             node.set_global_transform(pose);
@@ -201,5 +164,48 @@ impl RaycastVehicle {
         }
         node.set_linear_velocity(velocity.linear.into_godot());
         node.set_angular_velocity(velocity.angular.into_godot());
+    }
+}
+
+impl Car {
+    /// On its wheels on the ground below, or where it is if there is none, with its heading.
+    fn upright_pose(&mut self) -> Transform3D {
+        let body = self.read_body();
+        let gravity = if self.rig.has_ticked {
+            self.body.get_gravity().into_core()
+        } else {
+            DVec3::ZERO
+        };
+        let sky =
+            -gravity.normalize_or(default_gravity_m_s2(&self.body).normalize_or(DVec3::NEG_Y));
+        let footprint = Footprint::new(&self.sim.spec().wheels);
+        let centre_m = body.to_scene_m(self.sim.spec().mass.centre_m);
+
+        let reach_m = footprint.wheelbase_m + footprint.track_m;
+        let (mask, is_in_tree) = (self.body.get_collision_mask(), self.body.is_inside_tree());
+        let ground = self
+            .rig
+            .caster
+            .as_mut()
+            .filter(|_| is_in_tree)
+            .and_then(|caster| {
+                caster.cast(centre_m + sky * footprint.radius_m, sky * -reach_m, mask)
+            });
+        let up = ground
+            .map(|hit| hit.normal)
+            .filter(|normal| normal.dot(sky) > 0.7)
+            .unwrap_or(sky);
+        // Standing on its nose or tail, it falls the way that its roof faces.
+        let right = body
+            .forward()
+            .cross(up)
+            .try_normalize()
+            .unwrap_or_else(|| body.up().cross(up).normalize());
+        let basis = DMat3::from_cols(right, up, right.cross(up));
+        let origin_m = match ground {
+            Some(hit) => hit.point_m + up * 0.05 - basis * footprint.ground_m,
+            None => centre_m - basis * self.sim.spec().mass.centre_m,
+        };
+        DAffine3::from_mat3_translation(basis, origin_m).into_godot()
     }
 }

@@ -10,7 +10,7 @@ use godot::prelude::*;
 
 /// Declares a Godot tool class in four parts.
 ///
-/// - `struct`: ordinary fields. `after function` lets that function set up the new base object.
+/// - `struct`: ordinary fields. `with field: Type = function` makes one from the new base object.
 /// - `settings`: `name: Type => field.path in limits;`. The setter refuses what is outside the
 ///   limits, with one error however often it is repeated, and otherwise calls `field_changed`.
 /// - `readings`: `name: Type = |this| value;`, a read-only property.
@@ -19,7 +19,7 @@ use godot::prelude::*;
 macro_rules! checked_class {
     (
         $(#[$($class_attribute:tt)*])*
-        pub struct $class:ident: $base:ident $(, after $set_up:ident)? { $($fields:tt)* }
+        pub struct $class:ident: $base:ident $(, with $made:ident: $made_type:ty = $make:ident)? { $($fields:tt)* }
         settings {$(
             $(#[$($attribute:tt)*])*
             $name:ident: $shown:ident => $field:ident $(.$path:ident)* $(in $limits:expr)?;
@@ -45,7 +45,7 @@ macro_rules! checked_class {
                 #[var(get, no_set)]
                 $reading: PhantomVar<$kind>,
             )*)?
-            $(#[init(val = { $set_up(base.to_init_gd()); None })])?
+            $(#[init(val = $make(base.to_init_gd()))] pub(super) $made: $made_type,)?
             last_refused: Option<&'static str>,
             base: Base<$base>,
         }

@@ -1,8 +1,7 @@
 //! Builds the simulation from the node, its wheels and its resources, and again when they change.
 
-use backroads_base::check;
 use backroads_vehicle::{
-    Footprint, MassProperties, SlipTimer, Vehicle, VehicleSpec, WheelPose, WheelSpec,
+    Footprint, Ground, MassProperties, Vehicle, VehicleSpec, WheelSpec, prefetch_all,
 };
 use glam::DVec3;
 use godot::classes::physics_server_3d::{BodyParameter, BodyState};
@@ -12,10 +11,10 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
+use super::car::Car;
 use super::caster::{Caster, Sweep};
-use super::ground::Footing;
-use super::node::DEFAULT_MASS_KG;
 use super::properties::{Watch, all_revisions};
+use super::slot::Slot;
 use super::{RaycastVehicle, RaycastVehicleWheel, settings};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::report;
@@ -23,98 +22,44 @@ use crate::report;
 /// How often the body's rarely changed properties are read.
 const POLL_EVERY_TICKS: u32 = 8;
 
-/// One wheel, as its vehicle keeps it.
-pub struct Slot {
-    pub node: Gd<RaycastVehicleWheel>,
-    /// Where the user put the node.
-    pub rest: Transform3D,
-    /// Where the vehicle last put it.
-    pub drawn: Transform3D,
-    /// The poses of the last two ticks, the earlier one first.
-    pub poses: [WheelPose; 2],
-    /// A script on the node may hear of each move, and then read the vehicle.
-    pub has_script: bool,
-    pub mask: u32,
-    pub sweep: Option<Sweep>,
-    pub footing: Option<Footing>,
-    pub slip: SlipTimer,
-    controls: Watch,
-}
-
-impl Slot {
-    fn new(node: Gd<RaycastVehicleWheel>) -> Self {
-        let controls = node.bind().controls_revision.watch();
-        Self {
-            rest: node.get_transform(),
-            drawn: node.get_transform(),
-            poses: Default::default(),
-            has_script: false,
-            mask: 0,
-            sweep: None,
-            footing: None,
-            slip: SlipTimer::default(),
-            controls,
-            node,
-        }
-    }
-
-    pub fn collider(&self) -> Option<Gd<Object>> {
-        Gd::try_from_instance_id(self.footing?.collider.id?).ok()
-    }
-
-    pub fn surface_name(&self) -> StringName {
-        self.footing
-            .map(|footing| footing.label.name())
-            .unwrap_or_default()
-    }
-
-    /// Takes whatever a script has changed in the node's transform as its new rest.
-    pub fn adopt_move(&mut self) -> bool {
-        let now = self.node.get_transform();
-        if now == self.drawn || !now.is_finite() {
-            return false;
-        }
-        if now.basis != self.drawn.basis {
-            self.rest.basis = now.basis;
-        }
-        // Only the height is ever drawn away from its rest.
-        let rest_y = if now.origin.y == self.drawn.origin.y {
-            self.rest.origin.y
-        } else {
-            now.origin.y
-        };
-        self.rest.origin = Vector3::new(now.origin.x, rest_y, now.origin.z);
-        self.drawn = now;
-        true
-    }
-
-    /// Whether the node is still where the vehicle put it.
-    pub fn is_as_drawn(&self) -> bool {
-        self.node.is_instance_valid() && self.node.get_transform() == self.drawn
-    }
-}
-
 /// The properties of `RigidBody3D` that the simulation depends on. They give no notice of change.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct BodySettings {
-    mass_kg: f32,
-    inertia_kg_m2: Vector3,
-    centre_m: Option<Vector3>,
+    pub mass_kg: f32,
+    pub inertia_kg_m2: Vector3,
+    pub centre_m: Option<Vector3>,
+    pub gravity_scale: f32,
     mask: u32,
     pub can_sleep: bool,
 }
 
 impl BodySettings {
-    fn read(body: &RigidBody3D) -> Self {
+    pub fn read(body: &RigidBody3D) -> Self {
         let is_custom = body.get_center_of_mass_mode() == CenterOfMassMode::CUSTOM;
         Self {
             mass_kg: body.get_mass(),
             inertia_kg_m2: body.get_inertia(),
             centre_m: is_custom.then(|| body.get_center_of_mass()),
+            gravity_scale: body.get_gravity_scale(),
             mask: body.get_collision_mask(),
             can_sleep: body.is_able_to_sleep(),
         }
     }
+
+    /// Compares those that, as NaN, would reach the body's pose in one step.
+    fn has_same_mass(&self, body: &RigidBody3D) -> bool {
+        body.get_mass() == self.mass_kg
+            && body.get_inertia() == self.inertia_kg_m2
+            && body.get_gravity_scale() == self.gravity_scale
+            && (self.centre_m).is_none_or(|centre_m| body.get_center_of_mass() == centre_m)
+    }
+}
+
+/// Work that a car needs from its node before a tick.
+#[derive(Clone, Copy)]
+pub enum Upkeep {
+    FirstTick,
+    Rebuild,
 }
 
 /// What the vehicle has set up in Godot, and whether that is up to date.
@@ -126,23 +71,40 @@ pub struct Rig {
     pub has_ticked: bool,
     /// The speed that the wheels were last set rolling at.
     pub placed_speed_m_s: f64,
-    /// A script is running in the middle of a tick, so the wheels must stay as they are.
-    pub is_mid_tick: bool,
-    pub is_asleep: bool,
-    pub asleep_s: f64,
-    pub is_interpolated: bool,
-    pub has_reported_script: bool,
     pub announced_gear: i32,
     pub body: BodySettings,
     pub caster: Option<Caster>,
-    /// Handles that cost more to look up than to use.
-    pub physics: Option<(Gd<PhysicsDirectBodyState3D>, Gd<Engine>)>,
+    /// It costs more to look up than to use.
+    pub physics: Option<Gd<PhysicsDirectBodyState3D>>,
+    pub grounds: Vec<Option<Ground>>,
+    has_reported_setup: bool,
     unpolled_ticks: u32,
-    pub grounds: Vec<Option<backroads_vehicle::Ground>>,
     watches: Vec<Watch>,
     seen_revisions: u64,
     /// The shape owner of the box that stands in for a missing collision shape.
     hull: Option<u32>,
+}
+
+impl Rig {
+    /// Whether a setting, or the set of wheels, has changed since it was built.
+    pub fn is_outdated(&self) -> bool {
+        self.is_stale
+            || (self.seen_revisions != all_revisions()
+                && self.watches.iter().any(Watch::has_changed))
+    }
+
+    /// Returns whether the body is in a physics space.
+    pub fn find_physics(&mut self, body: &Gd<RigidBody3D>) -> bool {
+        if self.physics.is_none() {
+            self.physics = PhysicsServer3D::singleton().body_get_direct_state(body.get_rid());
+        }
+        self.physics.is_some()
+    }
+
+    pub fn prefetch(&self) {
+        prefetch_all(&self.grounds);
+        self.caster.iter().for_each(Caster::prefetch);
+    }
 }
 
 /// The project's gravity, scaled for `body`.
@@ -159,46 +121,33 @@ pub fn default_gravity_m_s2(body: &RigidBody3D) -> DVec3 {
     direction.into_core() * size * f64::from(body.get_gravity_scale())
 }
 
-impl RaycastVehicle {
-    pub(super) fn slot_index(&self, wheel: InstanceId) -> Option<usize> {
-        self.slots
-            .iter()
-            .position(|slot| slot.node.instance_id_unchecked() == wheel)
-    }
-
-    /// Lets a script's call see the settings that it has just made.
-    pub(super) fn refresh_between_ticks(&mut self) {
-        if !self.rig.is_mid_tick && !Engine::singleton().is_editor_hint() {
-            self.rig.unpolled_ticks = POLL_EVERY_TICKS;
-            self.refresh(&self.base().clone());
+impl Car {
+    /// Takes up the changes that are cheap, and says whether any others are left.
+    pub fn due_upkeep(&mut self) -> Option<Upkeep> {
+        if !self.rig.has_reported_setup {
+            return Some(Upkeep::FirstTick);
         }
+        self.rig.unpolled_ticks = (self.rig.unpolled_ticks + 1) % POLL_EVERY_TICKS;
+        self.needs_rebuild(self.rig.unpolled_ticks == 0)
+            .then_some(Upkeep::Rebuild)
     }
 
-    pub(super) fn refresh(&mut self, body: &RigidBody3D) {
+    fn needs_rebuild(&mut self, is_thorough: bool) -> bool {
         let revisions = all_revisions();
-        let is_revised = std::mem::replace(&mut self.rig.seen_revisions, revisions) != revisions;
-        if !self.rig.is_built
-            || self.rig.is_stale
-            || (is_revised && self.rig.watches.iter().any(Watch::has_changed))
-            || self.has_body_changed(body)
+        let is_body_the_same = if is_thorough {
+            BodySettings::read(&self.body) == self.rig.body
+        } else {
+            self.rig.body.has_same_mass(&self.body)
+        };
+        if !self.rig.is_built || self.rig.is_outdated() || !is_body_the_same {
+            return true;
+        }
+        if std::mem::replace(&mut self.rig.seen_revisions, revisions) != revisions
+            && self.slots.iter().any(|slot| slot.controls.has_changed())
         {
-            self.rebuild();
-        } else if is_revised && self.slots.iter().any(|slot| slot.controls.has_changed()) {
             self.read_wheel_controls();
         }
-    }
-
-    fn has_body_changed(&mut self, body: &RigidBody3D) -> bool {
-        self.rig.unpolled_ticks += 1;
-        if self.rig.unpolled_ticks < POLL_EVERY_TICKS {
-            // One step with a NaN in any of these would put it in the body's pose.
-            let known = &self.rig.body;
-            return body.get_mass() != known.mass_kg
-                || body.get_inertia() != known.inertia_kg_m2
-                || (known.centre_m).is_some_and(|centre_m| body.get_center_of_mass() != centre_m);
-        }
-        self.rig.unpolled_ticks = 0;
-        BodySettings::read(body) != self.rig.body
+        false
     }
 
     fn read_wheel_controls(&mut self) {
@@ -209,152 +158,59 @@ impl RaycastVehicle {
         }
     }
 
-    /// The settings for these wheels. Adds a watch on each source of them to `watches`.
-    pub(super) fn read_spec(
-        &self,
-        wheels: Vec<WheelSpec>,
-        watches: &mut Vec<Watch>,
-    ) -> VehicleSpec {
-        let body = BodySettings::read(&self.base());
-        let mut spec = VehicleSpec::new(body.mass_kg.into(), wheels);
-        let given_kg_m2 = body.inertia_kg_m2.into_core();
-        spec.mass.inertia_kg_m2 = DVec3::select(
-            given_kg_m2.cmpgt(DVec3::ZERO),
-            given_kg_m2,
-            spec.mass.inertia_kg_m2,
-        );
-        spec.mass.centre_m = body
-            .centre_m
-            .map_or(spec.mass.centre_m, IntoCore::into_core);
-        spec.gravity_m_s2 = default_gravity_m_s2(&self.base()).length();
-        spec.chassis = self.chassis.clone();
-        spec.motor = settings::read(self.motor.as_ref(), watches);
-        spec.drivetrain = settings::read(self.drivetrain.as_ref(), watches);
-        spec.assists = settings::read(self.assists.as_ref(), watches);
-        if let Some(gearbox) = &self.source_gearbox {
-            spec.drivetrain.adopt(gearbox);
+    /// Returns the former number of each wheel, and the slots of those that have gone.
+    fn match_slots(
+        &mut self,
+        wheels: Vec<Gd<RaycastVehicleWheel>>,
+    ) -> (Vec<Option<usize>>, Vec<Slot>) {
+        let mut old: Vec<Option<Slot>> = self.slots.drain(..).map(Some).collect();
+        let mut former = Vec::new();
+        for node in wheels {
+            let is_same = |slot: &Slot| slot.node.instance_id_unchecked() == node.instance_id();
+            let index = old
+                .iter()
+                .position(|slot| slot.as_ref().is_some_and(is_same));
+            let kept = index.and_then(|index| old[index].take());
+            self.slots.push(kept.unwrap_or_else(|| Slot::new(node)));
+            former.push(index);
         }
-        spec
+        for (index, slot) in old.iter_mut().enumerate() {
+            slot.iter_mut()
+                .for_each(|slot| self.end_slip_of_lost_wheel(index, slot));
+        }
+        (former, old.into_iter().flatten().collect())
     }
 
-    fn rebuild(&mut self) {
-        self.refuse_bad_mass();
-        let former = self.match_slots_to_children();
-        // A lost wheel leaves the other springs, and the body, as they were.
-        let is_fitting = std::mem::take(&mut self.rig.needs_fitting)
-            || !self.rig.has_ticked
-            || former.contains(&None);
-        let body = BodySettings::read(&self.base());
-        let mut watches = Vec::new();
-        let mut wheels = Vec::new();
-        for (slot, former) in self.slots.iter_mut().zip(&former) {
+    /// Each wheel's settings. A wheel with a `former` number keeps its spring.
+    fn read_wheels(
+        &mut self,
+        former: impl Fn(usize) -> Option<usize>,
+        body_mask: u32,
+        watches: &mut Vec<Watch>,
+    ) -> Vec<WheelSpec> {
+        let own_body = self.body.get_rid();
+        let read = |(index, slot): (usize, &mut Slot)| {
             slot.adopt_move();
             slot.has_script = slot.node.get_script().is_some();
             let wheel = slot.node.bind();
             let spec = WheelSpec {
                 position_m: slot.rest.origin.into_core(),
-                carried_kg: former
-                    .filter(|_| !is_fitting)
-                    .map(|index| self.sim.carried_kg(index)),
-                ..wheel.read_spec(&mut watches)
+                carried_kg: former(index).map(|former| self.sim.carried_kg(former)),
+                ..wheel.read_spec(watches)
             };
-            slot.mask = if wheel.cast.mask == 0 {
-                body.mask
-            } else {
-                wheel.cast.mask
+            slot.mask = match wheel.cast.mask {
+                0 => body_mask,
+                mask => mask,
             };
-            slot.sweep = wheel.cast.is_swept.then(|| Sweep::new(&spec, slot.mask));
-            wheels.push(spec);
-        }
-        let mut spec = self.read_spec(wheels, &mut watches);
-        if !is_fitting && body.centre_m.is_none() && self.rig.body.centre_m.is_none() {
-            spec.mass.centre_m = self.sim.spec().mass.centre_m;
-        }
-        self.send_mass(&spec.mass);
-        self.fit_hull(&Footprint::new(&spec.wheels), is_fitting);
-        if self.rig.is_built {
-            self.sim.reconfigure(spec, |index| former[index]);
-        } else {
-            self.sim = Vehicle::new(spec);
-            self.rig.announced_gear = self.sim.gear();
-        }
-        self.read_wheel_controls();
-        if self.rig.caster.is_none() && self.base().is_node_ready() {
-            let caster = Caster::new(&mut self.base_mut());
-            self.rig.caster = Some(caster);
-        }
-        self.rig.grounds = vec![None; self.slots.len()];
-        self.rig.physics = None;
-        self.rig.watches = watches;
-        self.rig.body = body;
-        self.rig.is_built = true;
-        self.rig.is_stale = self.rig.caster.is_none();
-        self.rig.is_interpolated = false;
-    }
-
-    /// Returns the former number of each wheel.
-    fn match_slots_to_children(&mut self) -> Vec<Option<usize>> {
-        let mut old: Vec<Option<Slot>> = self.slots.drain(..).map(Some).collect();
-        let mut former = Vec::new();
-        for node in self.wheel_children() {
-            if !node.get_transform().is_finite() {
-                report::error(&node, "`transform` is not finite, so the wheel is left out");
-                continue;
-            }
-            let is_same = |slot: &Slot| slot.node.instance_id_unchecked() == node.instance_id();
-            let index = old
-                .iter()
-                .position(|slot| slot.as_ref().is_some_and(is_same));
-            self.slots.push(
-                index
-                    .and_then(|index| old[index].take())
-                    .unwrap_or_else(|| Slot::new(node)),
-            );
-            former.push(index);
-        }
-        for (index, slot) in old.into_iter().enumerate() {
-            if let Some(mut slot) = slot {
-                if slot.is_as_drawn() {
-                    slot.node.set_transform(slot.rest);
-                }
-                self.end_slip_of_lost_wheel(index, &mut slot);
-            }
-        }
-        former
-    }
-
-    /// `RigidBody3D` refuses a mass of zero, but lets NaN through.
-    fn refuse_bad_mass(&mut self) {
-        let (given, good) = (BodySettings::read(&self.base()), self.rig.body);
-        let sum = |vector: Vector3| vector.into_core().element_sum();
-        if let Err(error) = check::within("mass", given.mass_kg.into(), 0.001..=1e9) {
-            report::error(&self.to_gd(), error);
-            self.base_mut().set_mass(if good.mass_kg > 0.0 {
-                good.mass_kg
-            } else {
-                DEFAULT_MASS_KG
-            });
-        }
-        if let Err(error) = check::finite("inertia", sum(given.inertia_kg_m2)) {
-            report::error(&self.to_gd(), error);
-            self.base_mut().set_inertia(good.inertia_kg_m2);
-        }
-        if let Err(error) = check::finite("center_of_mass", given.centre_m.map_or(0.0, sum)) {
-            report::error(&self.to_gd(), error);
-            self.base_mut()
-                .set_center_of_mass(good.centre_m.unwrap_or_default());
-            // Jolt keeps a body's place as that of its centre of mass, so it has lost it.
-            PhysicsServer3D::singleton().body_set_state(
-                self.base().get_rid(),
-                BodyState::TRANSFORM,
-                &self.pose().to_variant(),
-            );
-        }
+            slot.sweep = (wheel.cast.is_swept).then(|| Sweep::new(&spec, slot.mask, own_body));
+            spec
+        };
+        self.slots.iter_mut().enumerate().map(read).collect()
     }
 
     /// Goes to the server, so that the node's own properties still read "automatic".
     fn send_mass(&self, mass: &MassProperties) {
-        let (mut server, rid) = (PhysicsServer3D::singleton(), self.base().get_rid());
+        let (mut server, rid) = (PhysicsServer3D::singleton(), self.body.get_rid());
         server.body_set_param(
             rid,
             BodyParameter::INERTIA,
@@ -370,8 +226,7 @@ impl RaycastVehicle {
     }
 
     fn fit_hull(&mut self, footprint: &Footprint, is_fitting: bool) {
-        let mut hull = self.rig.hull;
-        let mut body = self.base_mut();
+        let (body, hull) = (&mut self.body, &mut self.rig.hull);
         let has_own_shape = body.get_shape_owners().len() > usize::from(hull.is_some());
         if let Some(owner) = hull.take_if(|_| has_own_shape || is_fitting) {
             body.remove_shape_owner(owner);
@@ -387,9 +242,117 @@ impl RaycastVehicle {
                 Transform3D::IDENTITY.translated(centre_m.into_godot()),
             );
             body.shape_owner_add_shape(owner, &shape);
-            hull = Some(owner);
+            *hull = Some(owner);
         }
-        drop(body);
-        self.rig.hull = hull;
+    }
+}
+
+impl RaycastVehicle {
+    /// Lets a script's call see the settings that it has just made. In the middle of a tick the
+    /// wheels must stay as they are.
+    pub(super) fn refresh_between_ticks(&mut self) {
+        let is_due = |car: &mut Car| car.turn.is_none() && car.needs_rebuild(true);
+        if !Engine::singleton().is_editor_hint() && self.car.write(is_due) {
+            self.rebuild();
+        }
+    }
+
+    pub(super) fn keep_up(&mut self, upkeep: Upkeep) {
+        self.rebuild();
+        if let Upkeep::FirstTick = upkeep {
+            self.car.write(|car| car.rig.has_reported_setup = true);
+            self.report_setup();
+        }
+    }
+
+    /// The settings for these wheels. Adds a watch on each source of them to `watches`.
+    pub(super) fn read_spec(
+        &self,
+        car: &Car,
+        wheels: Vec<WheelSpec>,
+        watches: &mut Vec<Watch>,
+    ) -> VehicleSpec {
+        let body = BodySettings::read(&car.body);
+        let mut spec = VehicleSpec::new(body.mass_kg.into(), wheels);
+        let given_kg_m2 = body.inertia_kg_m2.into_core();
+        spec.mass.inertia_kg_m2 = DVec3::select(
+            given_kg_m2.cmpgt(DVec3::ZERO),
+            given_kg_m2,
+            spec.mass.inertia_kg_m2,
+        );
+        spec.mass.centre_m = body
+            .centre_m
+            .map_or(spec.mass.centre_m, IntoCore::into_core);
+        spec.gravity_m_s2 = default_gravity_m_s2(&car.body).length();
+        spec.chassis = self.chassis.clone();
+        spec.motor = settings::read(self.motor.as_ref(), watches);
+        spec.drivetrain = settings::read(self.drivetrain.as_ref(), watches);
+        spec.assists = settings::read(self.assists.as_ref(), watches);
+        if let Some(gearbox) = &car.source.gearbox {
+            spec.drivetrain.adopt(gearbox);
+        }
+        spec
+    }
+
+    fn rebuild(&mut self) {
+        self.refuse_bad_body_settings();
+        self.add_caster();
+        self.follow_debug_draw();
+        let is_placed = |wheel: &Gd<RaycastVehicleWheel>| {
+            let is_finite = wheel.get_transform().is_finite();
+            if !is_finite {
+                report::error(wheel, "`transform` is not finite, so the wheel is left out");
+            }
+            is_finite
+        };
+        let wheels = self.wheel_children().filter(is_placed).collect();
+        let lost = self.car.write(|car| {
+            let (former, lost) = car.match_slots(wheels);
+            self.reconfigure(car, &former);
+            lost
+        });
+        let _scripts_may_run = self.base_mut();
+        for mut slot in lost.into_iter().filter(Slot::is_as_drawn) {
+            slot.node.set_transform(slot.rest);
+        }
+    }
+
+    fn add_caster(&mut self) {
+        if self.car.read(|car| car.rig.caster.is_none()) && self.base().is_node_ready() {
+            let caster = Caster::new(&mut self.base_mut());
+            self.car.write(|car| car.rig.caster = Some(caster));
+        }
+    }
+
+    fn reconfigure(&self, car: &mut Car, former: &[Option<usize>]) {
+        // A lost wheel leaves the other springs, and the body, as they were.
+        let is_fitting = std::mem::take(&mut car.rig.needs_fitting)
+            || !car.rig.has_ticked
+            || former.contains(&None);
+        let body = BodySettings::read(&car.body);
+        let mut watches = vec![self.revision.watch()];
+        let kept_spring = |index: usize| former[index].filter(|_| !is_fitting);
+        let wheels = car.read_wheels(kept_spring, body.mask, &mut watches);
+        let mut spec = self.read_spec(car, wheels, &mut watches);
+        if !is_fitting && body.centre_m.is_none() && car.rig.body.centre_m.is_none() {
+            spec.mass.centre_m = car.sim.spec().mass.centre_m;
+        }
+        car.send_mass(&spec.mass);
+        car.fit_hull(&Footprint::new(&spec.wheels), is_fitting);
+        if car.rig.is_built {
+            car.sim.reconfigure(spec, |index| former[index]);
+        } else {
+            car.sim = Vehicle::new(spec);
+            car.rig.announced_gear = car.sim.gear();
+        }
+        car.read_wheel_controls();
+        car.source.motor = self.motor.clone();
+        car.drawing.is_interpolated = false;
+        car.rig.grounds = vec![None; car.slots.len()];
+        car.rig.physics = None;
+        car.rig.watches = watches;
+        car.rig.body = body;
+        car.rig.is_built = true;
+        car.rig.is_stale = car.rig.caster.is_none();
     }
 }

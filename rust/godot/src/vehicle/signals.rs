@@ -4,16 +4,16 @@
 use backroads_vehicle::SlipChange;
 use godot::prelude::*;
 
-use super::RaycastVehicle;
-use super::rig::Slot;
+use super::car::Car;
+use super::slot::Slot;
 
-impl RaycastVehicle {
-    pub(super) fn announce_wheel_slip(&mut self, index: usize, change: SlipChange) {
+impl Car {
+    pub fn announce_wheel_slip(&mut self, index: usize, change: SlipChange) {
         let signal = wheel_signal(index, &self.slots[index], change);
         self.defer(&signal);
     }
 
-    pub(super) fn announce_vehicle(&mut self, dt_s: f64) {
+    pub fn announce_vehicle(&mut self, dt_s: f64) {
         let is_slipping = self.slots.iter().any(|slot| slot.slip.is_slipping);
         let is_skidding = self.slots.iter().any(|slot| slot.slip.is_skidding);
         match self.slip.update(is_slipping, is_skidding, dt_s) {
@@ -29,14 +29,15 @@ impl RaycastVehicle {
         }
     }
 
-    pub(super) fn end_slip_of_lost_wheel(&mut self, index: usize, slot: &mut Slot) {
+    pub fn end_slip_of_lost_wheel(&mut self, index: usize, slot: &mut Slot) {
         if let Some(change) = slot.slip.update(false, false, 0.0) {
             self.defer(&wheel_signal(index, slot, change));
         }
     }
 
-    /// Stops every slip at once, since a vehicle that leaves the tree may not last the tick.
-    pub(super) fn end_slips(&mut self) {
+    /// Stops every slip, and returns the signals to emit at once: a vehicle that leaves the tree
+    /// may not last the tick.
+    pub fn end_slips(&mut self) -> Vec<Vec<Variant>> {
         let mut signals: Vec<Vec<Variant>> = (self.slots.iter_mut().enumerate())
             .filter_map(|(index, slot)| {
                 let change = slot.slip.update(false, false, 0.0)?;
@@ -46,14 +47,12 @@ impl RaycastVehicle {
         if let Some(SlipChange::Stopped(duration_s)) = self.slip.update(false, false, 0.0) {
             signals.push(vslice!["slip_stopped", duration_s].to_vec());
         }
-        for signal in signals {
-            self.base_mut().call("emit_signal", &signal);
-        }
+        signals
     }
 
     /// `signal` is its name and then its arguments.
     fn defer(&mut self, signal: &[Variant]) {
-        self.base_mut().call_deferred("emit_signal", signal);
+        self.body.call_deferred("emit_signal", signal);
     }
 }
 

@@ -4,24 +4,25 @@ use backroads_vehicle::{MotorKind, Vehicle, VehicleSpec, WheelSpec};
 use godot::prelude::*;
 
 use super::RaycastVehicle;
+use super::car::Car;
 use crate::convert::IntoCore;
 use crate::report;
 
 impl RaycastVehicle {
-    pub(super) fn setup_warnings(&self) -> Vec<&'static str> {
+    pub(super) fn setup_warnings(&self, car: &Car) -> Vec<&'static str> {
         let watches = &mut Vec::new();
         let wheels = self.wheel_children().map(|node| {
-            let rest = self
+            let rest = car
                 .slot_index(node.instance_id())
-                .map_or(node.get_transform(), |index| self.slots[index].rest);
+                .map_or(node.get_transform(), |index| car.slots[index].rest);
             WheelSpec {
                 position_m: rest.origin.into_core(),
                 ..node.bind().read_spec(watches)
             }
         });
-        let spec = self.read_spec(wheels.collect(), &mut Vec::new());
+        let spec = self.read_spec(car, wheels.collect(), &mut Vec::new());
         let node = self.base();
-        let pose = self.pose();
+        let pose = car.pose();
         let lacks_method = self
             .motor
             .as_ref()
@@ -71,7 +72,7 @@ impl RaycastVehicle {
 
     /// A game has no warning icons, so it gets them in its log, once.
     pub(super) fn report_setup(&self) {
-        for warning in self.setup_warnings() {
+        for warning in self.car.read(|car| self.setup_warnings(car)) {
             report::warning(&self.to_gd(), warning);
         }
     }

@@ -7,9 +7,10 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 
 use super::RaycastVehicle;
+use super::car::Car;
 use super::properties::{Choice, Revision, Watch, checked_class};
-use super::rig::Slot;
 use super::settings::{self, RaycastVehicleSuspension, RaycastVehicleTyre};
+use super::slot::Slot;
 use crate::convert::IntoGodot;
 
 impl Choice for Role {
@@ -97,8 +98,8 @@ checked_class! {
     readings {
         /// Whether it has no contact. In the air, everything about contact and slip reads zero.
         in_air: bool = |this| !this.telemetry().is_grounded;
-        /// The middle of the contact, in global coordinates.
-        contact_point: Vector3 = |this| this.telemetry().contact_point_m.into_godot();
+        /// The middle of the contact, in global coordinates. It keeps up with the vehicle.
+        contact_point: Vector3 = |this| this.read_car(Car::contact_point_m).into_godot();
         /// The ground's normal at the contact.
         contact_normal: Vector3 = |this| this.telemetry().contact_normal.into_godot();
         /// What it stands on, or null.
@@ -113,6 +114,11 @@ checked_class! {
         longitudinal_force: f64 = |this| this.telemetry().tyre_force_n.x;
         /// The tyre's sideways force, in newtons. Positive pushes left.
         lateral_force: f64 = |this| this.telemetry().tyre_force_n.y;
+        /// The most `longitudinal_force` that the tyre can give at this load, on this surface.
+        longitudinal_force_limit: f64 = |this| this.telemetry().force_limit_n.x;
+        /// The most `lateral_force` that it can give. The two limits are the axes of its friction
+        /// ellipse.
+        lateral_force_limit: f64 = |this| this.telemetry().force_limit_n.y;
         /// The tyre's torque about the normal, in N·m. Positive turns it left.
         aligning_torque: f64 = |this| this.telemetry().aligning_torque_nm;
         /// Height of the hub above its rest, in metres.
@@ -232,21 +238,19 @@ impl RaycastVehicleWheel {
 impl RaycastVehicleWheel {
     /// What it did in the last tick. Its vehicle must not be bound mutably.
     pub fn telemetry(&self) -> WheelTelemetry {
-        let id = self.base().instance_id();
-        let read = |vehicle: Gd<RaycastVehicle>| {
-            let vehicle = vehicle.bind();
-            Some(vehicle.sim.wheel(vehicle.slot_index(id)?))
-        };
-        self.get_vehicle().and_then(read).unwrap_or_default()
+        self.read_car(|car, index| car.sim.wheel(index))
     }
 
     fn read_slot<T: Default>(&self, read: impl FnOnce(&Slot) -> T) -> T {
+        self.read_car(|car, index| read(&car.slots[index]))
+    }
+
+    /// Gives `read` its vehicle's state, and its own number there.
+    fn read_car<T: Default>(&self, read: impl FnOnce(&Car, usize) -> T) -> T {
         let id = self.base().instance_id();
-        let read = |vehicle: Gd<RaycastVehicle>| {
-            let vehicle = vehicle.bind();
-            Some(read(&vehicle.slots[vehicle.slot_index(id)?]))
-        };
-        self.get_vehicle().and_then(read).unwrap_or_default()
+        let read = |car: &Car| Some(read(car, car.slot_index(id)?));
+        let value = (self.get_vehicle()).and_then(|vehicle| vehicle.bind().car.read(read));
+        value.unwrap_or_default()
     }
 
     /// Its settings, but for its position. Adds a watch on each source of them to `watches`.

@@ -18,6 +18,8 @@ use crate::surface::Surface;
 /// Below this road speed the carcass is damped, since rolling no longer does it.
 const DAMPED_BELOW_M_S: f64 = 3.0;
 const DAMPING_S: f64 = 0.03;
+/// Friction stops falling with load at this many resting loads above the first.
+const MOST_OVERLOAD: f64 = 2.0;
 const AIR_TEMPERATURE_C: f64 = 20.0;
 
 /// A tyre's settings.
@@ -131,6 +133,12 @@ impl Patch {
         }
     }
 
+    /// The peak force each way under `load_n`.
+    pub fn force_limit_n(&self, spec: &TyreSpec, load_n: f64, per_rated_load_n: f64) -> DVec2 {
+        let overload = (load_n * per_rated_load_n - 1.0).min(MOST_OVERLOAD);
+        self.friction * load_n * (1.0 - spec.load_sensitivity * overload)
+    }
+
     /// Energy in a carcass that holds `force_n` under `load_n`.
     pub fn energy_j(
         &self,
@@ -238,7 +246,7 @@ impl Tyres {
             TINY,
             Lanes::ONE,
         ));
-        let overload = (load_n * self.per_rated_load_n - 1.0).min(Lanes::splat(2.0));
+        let overload = (load_n * self.per_rated_load_n - 1.0).min(splat(MOST_OVERLOAD));
         let peak_n = self.friction * (load_n * (1.0 - self.load_sensitivity * overload));
         let scale_n = peak_n * (radius / share.length().max(radius));
         Response {

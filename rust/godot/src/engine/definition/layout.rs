@@ -1,6 +1,6 @@
 //! A definition that is described by its properties.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use backroads_base::{InvalidValue, check};
 use backroads_engine::layout::{Arrangement, Collectors, CrankPlane};
@@ -8,6 +8,7 @@ use backroads_engine::spec::{BuiltInResponse, ImpulseResponse};
 use backroads_engine::{EngineLayout, EngineModel};
 use godot::classes::Engine;
 use godot::prelude::*;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::EngineSimDefinition;
 use crate::report;
@@ -33,7 +34,7 @@ pub struct Built {
 
 impl Described {
     fn built(&self) -> MutexGuard<'_, Built> {
-        self.built.lock().unwrap_or_else(PoisonError::into_inner)
+        self.built.lock()
     }
 
     pub fn model_in_use(&self) -> Option<Arc<EngineModel>> {

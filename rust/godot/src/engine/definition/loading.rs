@@ -1,12 +1,13 @@
 //! A definition that comes from a script.
 
 use std::collections::HashSet;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock};
 
 use backroads_engine::EngineModel;
 use backroads_engine_script::EngineScript;
 use godot::classes::{Engine, FileAccess, ResourceLoader};
 use godot::prelude::*;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::EngineSimDefinition;
 use super::script::{self, Embedded, Reading};
@@ -143,7 +144,7 @@ impl EngineSimDefinition {
 /// The definitions that have read a script in the editor.
 fn watched() -> MutexGuard<'static, HashSet<InstanceId>> {
     static WATCHED: LazyLock<Mutex<HashSet<InstanceId>>> = LazyLock::new(Mutex::default);
-    WATCHED.lock().unwrap_or_else(PoisonError::into_inner)
+    WATCHED.lock()
 }
 
 /// Reloads each definition in the editor whose files have changed.

@@ -1,12 +1,12 @@
 //! Bakes an engine's tables a little each tick, once for all the players that use it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use backroads_engine::{Baker, EngineModel};
+use parking_lot::Mutex;
 
-use super::worker::lock;
 use crate::pool;
 
 /// Leaves the worker free for most of each tick.
@@ -21,7 +21,7 @@ pub struct Baking {
 impl Baking {
     pub fn of(model: &Arc<EngineModel>) -> Arc<Self> {
         static ALL: Mutex<Vec<Weak<Baking>>> = Mutex::new(Vec::new());
-        let mut all = lock(&ALL);
+        let mut all = ALL.lock();
         all.retain(|baking| baking.strong_count() > 0);
         let known = all
             .iter()
@@ -45,7 +45,7 @@ impl Baking {
         }
         let this = Arc::clone(self);
         pool::spawn(move || {
-            let (start, mut baker) = (Instant::now(), lock(&this.baker));
+            let (start, mut baker) = (Instant::now(), this.baker.lock());
             let baker = baker.get_or_insert_with(|| Baker::new(&this.model));
             while !baker.run_slice() && start.elapsed() < JOB_DURATION {}
             this.has_job.store(false, Ordering::Relaxed);

@@ -17,7 +17,7 @@ use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 pub use self::pump::shut_down;
 use self::speaker::Speaker;
 use self::tick::Simulation;
-pub use self::worker::{SharedRuntime, lock};
+pub use self::worker::SharedRuntime;
 use super::definition::EngineSimDefinition;
 use crate::report;
 

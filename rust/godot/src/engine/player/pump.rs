@@ -3,14 +3,15 @@
 //! It is not a pool job, because it must wake on time and spends its life asleep.
 
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use godot::classes::{AudioServer, AudioStreamGeneratorPlayback};
 use godot::prelude::*;
+use parking_lot::Mutex;
 
-use super::worker::{SharedRuntime, lock};
+use super::worker::SharedRuntime;
 
 const PERIOD: Duration = Duration::from_millis(2);
 /// When an engine is swapped, the old one's last sample falls to zero over this many frames.
@@ -41,7 +42,7 @@ impl Outlet {
         frames.clear();
         let is_connected = self.alive.strong_count() > 0;
         if is_connected {
-            let mut runtime = lock(&self.runtime);
+            let mut runtime = self.runtime.lock();
             let free_frames = self.playback.get_frames_available() as usize;
             runtime.fill(
                 self.capacity_frames.saturating_sub(free_frames),
@@ -85,7 +86,7 @@ pub fn connect(
         last_sample: 0.0,
         alive: Arc::downgrade(&alive),
     };
-    let mut pump = lock(&PUMP);
+    let mut pump = PUMP.lock();
     if pump.is_none() {
         let (outlets, arrivals) = mpsc::channel();
         match thread::Builder::new()
@@ -123,7 +124,7 @@ fn run(arrivals: &Receiver<Outlet>) {
 
 /// Joins the thread. Call it once the scene has gone.
 pub fn shut_down() {
-    let Some(Pump { outlets, thread }) = lock(&PUMP).take() else {
+    let Some(Pump { outlets, thread }) = PUMP.lock().take() else {
         return;
     };
     drop(outlets);

@@ -10,7 +10,7 @@ use godot::classes::{
 use godot::prelude::*;
 
 use super::pump::{self, Connection};
-use super::worker::{SharedRuntime, Worker, lock};
+use super::worker::{SharedRuntime, Worker};
 use crate::engine::voicing;
 use crate::errand::Errand;
 
@@ -89,11 +89,11 @@ impl Speaker {
         {
             self.connected = None;
             if let Some(old) = self.voiced.replace(Arc::clone(&runtime))
-                && let Some(old_voice) = lock(&old).voice()
+                && let Some(old_voice) = old.lock().voice()
             {
                 voice.inherit_pace(old_voice);
             }
-            lock(&runtime).set_voice(voice);
+            runtime.lock().set_voice(voice);
         }
         if self.building.is_idle() && !self.voiced.as_ref().is_some_and(is_current) {
             let (model, runtime) = (Arc::clone(worker.model()), Arc::clone(worker.runtime()));

@@ -267,7 +267,8 @@ impl TorqueSource for EngineSimPlayer {
                 speed_rad_s: demand.speed_rad_s,
             },
         );
-        let model = self.wanted_model();
+        let worker = self.simulation.worker.as_ref();
+        let model = worker.map_or(&*DEFAULT_MODEL, Worker::model);
         // The worker's limiter is a tick late, which in neutral is hundreds of rpm.
         let is_over_limit = demand.speed_rad_s > model.spec().ignition.rev_limit_rad_s;
         let torque_nm = self.simulation.status.torque_nm;

@@ -1,20 +1,17 @@
 //! Runs one engine's ticks on the pool, a tick behind the game.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use backroads_engine::EngineModel;
 use backroads_engine::runtime::{Runtime, Status, Tick};
+use parking_lot::{Condvar, Mutex};
 
 use super::baking::Baking;
 use crate::pool;
 
 /// Shared by the pool, which ticks it, and the pump, which draws its sound.
 pub type SharedRuntime = Arc<Mutex<Runtime>>;
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 #[derive(Default)]
 struct Mailbox {
@@ -32,15 +29,15 @@ struct Shared {
 impl Shared {
     /// Runs whatever is queued, unless another thread is doing so.
     fn work(&self) {
-        let mut mailbox = lock(&self.mailbox);
+        let mut mailbox = self.mailbox.lock();
         while !mailbox.is_running
             && let Some(tick) = mailbox.queued.take()
         {
             mailbox.is_running = true;
             drop(mailbox);
             // A panic must not leave a lockstep game waiting for ever.
-            let status = catch_unwind(AssertUnwindSafe(|| lock(&self.runtime).tick(&tick)));
-            mailbox = lock(&self.mailbox);
+            let status = catch_unwind(AssertUnwindSafe(|| self.runtime.lock().tick(&tick)));
+            mailbox = self.mailbox.lock();
             mailbox.status = status.unwrap_or_default();
             mailbox.is_running = false;
             self.finished.notify_all();
@@ -91,7 +88,7 @@ impl Worker {
 
     /// Queues a tick. One that is still waiting is merged into it, so no time is lost.
     pub fn send(&self, mut tick: Tick) {
-        let mut mailbox = lock(&self.shared.mailbox);
+        let mut mailbox = self.shared.mailbox.lock();
         let waiting = mailbox.queued.take();
         if let Some(waiting) = &waiting {
             tick.dt_s += waiting.dt_s;
@@ -107,7 +104,7 @@ impl Worker {
 
     /// The latest result, and whether it is that of the last tick sent.
     pub fn poll(&self) -> (Status, bool) {
-        let mailbox = lock(&self.shared.mailbox);
+        let mailbox = self.shared.mailbox.lock();
         (
             mailbox.status,
             mailbox.queued.is_none() && !mailbox.is_running,
@@ -118,10 +115,8 @@ impl Worker {
     pub fn wait(&self) -> Status {
         self.shared.work();
         let is_busy = |mailbox: &mut Mailbox| mailbox.is_running || mailbox.queued.is_some();
-        let mailbox = self
-            .shared
-            .finished
-            .wait_while(lock(&self.shared.mailbox), is_busy);
-        mailbox.unwrap_or_else(PoisonError::into_inner).status
+        let mut mailbox = self.shared.mailbox.lock();
+        self.shared.finished.wait_while(&mut mailbox, is_busy);
+        mailbox.status
     }
 }

@@ -9,7 +9,7 @@ use godot::classes::notify::ControlNotification;
 use godot::classes::{Control, IControl};
 use godot::prelude::*;
 
-use super::super::player::{EngineSimPlayer, SharedRuntime, lock};
+use super::super::player::{EngineSimPlayer, SharedRuntime};
 use super::canvas::{Canvas, DIM_TEXT, TEXT};
 use super::{cutaway, instruments};
 use crate::errand::Errand;
@@ -28,7 +28,7 @@ struct Snapshot {
 impl Snapshot {
     fn take(runtime: &SharedRuntime) -> Self {
         let (engine, controls, waveform) = {
-            let runtime = lock(runtime);
+            let runtime = runtime.lock();
             let waveform = runtime
                 .voice()
                 .iter()

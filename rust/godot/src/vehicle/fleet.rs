@@ -1,0 +1,117 @@
+//! Steps every vehicle in the tree, from one hidden node under its root.
+
+use std::cell::{Cell, RefCell};
+
+use godot::classes::node::{InternalMode, ProcessMode};
+use godot::classes::notify::NodeNotification;
+use godot::classes::{Engine, Window};
+use godot::prelude::*;
+
+use super::car::SharedCar;
+use super::ground;
+
+/// After scripts at the default priority, so that whatever they set is checked, and acts, in the
+/// same tick. Before the nodes that draw what the wheels did.
+const PRIORITY: i32 = 100;
+/// Cars go through each stage of a tick together: few enough that their state stays in the cache
+/// between stages, and enough that a stage's code does.
+const BATCH_SIZE: usize = 16;
+
+thread_local! {
+    // Nodes enter and leave the tree on the main thread alone.
+    static CARS: RefCell<Vec<SharedCar>> = const { RefCell::new(Vec::new()) };
+    static TICKER: Cell<Option<InstanceId>> = const { Cell::new(None) };
+    static IS_TICKER_ON_ITS_WAY: Cell<bool> = const { Cell::new(false) };
+}
+
+pub fn join(car: &SharedCar, root: &Gd<Window>) {
+    car.write(|car| car.is_in_fleet = true);
+    CARS.with_borrow_mut(|cars| cars.push(car.clone()));
+    let has_ticker = TICKER.get().is_some_and(InstanceId::lookup_validity);
+    if !has_ticker && !IS_TICKER_ON_ITS_WAY.replace(true) {
+        // The root takes no children while a scene is entering it.
+        let mut parent = root.clone();
+        root.linked_callable("add_vehicle_fleet", move |_| add_ticker(&mut parent))
+            .call_deferred(&[]);
+    }
+}
+
+pub fn leave(car: &SharedCar) {
+    car.write(|car| (car.is_in_fleet, car.turn) = (false, None));
+    CARS.with_borrow_mut(|cars| {
+        // A scene's nodes leave in the reverse of the order that they entered in.
+        if let Some(index) = cars.iter().rposition(|other| other.is(car)) {
+            cars.remove(index);
+        }
+    });
+}
+
+fn add_ticker(root: &mut Gd<Window>) {
+    IS_TICKER_ON_ITS_WAY.set(false);
+    let mut ticker = Gd::from_init_fn(|base| RaycastVehicleFleet { base });
+    ticker.set_name("RaycastVehicleFleet");
+    // Each vehicle's own mode decides whether it is paused.
+    ticker.set_process_mode(ProcessMode::ALWAYS);
+    ticker.set_physics_process_priority(PRIORITY);
+    ticker.set_process_priority(PRIORITY);
+    ticker.set_physics_process_internal(true);
+    ticker.set_process_internal(true);
+    root.add_child_ex(&ticker)
+        .internal(InternalMode::BACK)
+        .done();
+    TICKER.set(Some(ticker.instance_id()));
+    if Engine::singleton().is_in_physics_frame() {
+        tick(ticker.get_physics_process_delta_time());
+    }
+}
+
+/// A script that runs in a tick may add or free vehicles, so this is a copy of the list.
+fn cars() -> Vec<SharedCar> {
+    CARS.with_borrow(Clone::clone)
+}
+
+fn tick(dt_s: f64) {
+    if dt_s <= 0.0 {
+        return;
+    }
+    ground::forget_colliders();
+    for batch in cars().chunks(BATCH_SIZE) {
+        batch.iter().for_each(SharedCar::prefetch);
+        batch.iter().for_each(|car| car.begin_turn(dt_s));
+        batch.iter().for_each(SharedCar::find_grounds);
+        batch.iter().for_each(SharedCar::solve);
+        batch.iter().for_each(SharedCar::finish_turn);
+    }
+}
+
+fn draw_frame() {
+    let fraction = Engine::singleton().get_physics_interpolation_fraction();
+    for car in cars() {
+        car.draw_between_ticks(fraction);
+    }
+}
+
+/// The hidden node that steps every `RaycastVehicle`. The first vehicle adds it.
+#[derive(GodotClass)]
+#[class(no_init, internal, base = Node)]
+struct RaycastVehicleFleet {
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for RaycastVehicleFleet {
+    fn on_notification(&mut self, what: NodeNotification) {
+        let is_tick = match what {
+            NodeNotification::INTERNAL_PHYSICS_PROCESS => true,
+            NodeNotification::INTERNAL_PROCESS => false,
+            _ => return,
+        };
+        // A script that runs meanwhile may pause the tree, which notifies this node.
+        let node = self.base_mut();
+        if is_tick {
+            tick(node.get_physics_process_delta_time());
+        } else {
+            draw_frame();
+        }
+    }
+}
