@@ -86,7 +86,7 @@ macro_rules! checked_class {
         }
     }};
 }
-pub(super) use checked_class;
+pub(crate) use checked_class;
 
 /// A core value that Godot sees as `Shown`.
 pub trait Setting<Shown>: Sized {
