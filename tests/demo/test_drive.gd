@@ -143,7 +143,11 @@ func _watch() -> void:
 	# A tyre's force peaks at 5% slip or more, so nothing under that is a slide.
 	var slips := func(w) -> bool: return w.sliding_speed > 0.05 * absf(w.road_speed)
 	ticks_since_slip = 0 if wheels.any(slips) else ticks_since_slip + 1
-	worst.stray_marks += int(marks.get_point_count() > last_mark_count and ticks_since_slip > 6)
+	# Soft ground takes a track from a rolling tyre.
+	var may_mark := (
+		ticks_since_slip <= 6 or _surfaces().any(func(it) -> bool: return it != "tarmac")
+	)
+	worst.stray_marks += int(marks.get_point_count() > last_mark_count and not may_mark)
 	last_mark_count = marks.get_point_count()
 	var depth_m := terrain.get_ground_position(car.global_position).y - car.global_position.y
 	worst.depth_m = maxf(worst.depth_m, depth_m)

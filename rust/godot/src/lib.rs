@@ -3,6 +3,7 @@
 mod built_in_material;
 mod convert;
 mod driving;
+mod effects;
 mod engine;
 mod errand;
 mod node_link;
@@ -33,6 +34,7 @@ unsafe impl ExtensionLibrary for Backroads {
         if stage == InitStage::Scene {
             engine::import::unregister();
             engine::player::shut_down();
+            effects::shut_down();
             pool::shut_down();
         }
     }

@@ -1,14 +1,14 @@
-//! Tyre-mark ribbons in a fixed budget.
-//!
-//! A [`Ribbon`] is a ring of separate quads that all tracks share. A point writes one quad, and
-//! the ribbon lists those that changed, so that a renderer uploads nothing else.
+//! What tyres leave behind: [`marks`] on the ground, and [`effects`] in the air. Both follow a
+//! [`Touch`], which is one tyre's contact in one tick.
 
-mod quad;
-mod ribbon;
-mod ring;
-mod slide;
+pub mod effects;
+pub mod marks;
+mod touch;
 
-pub use quad::{Bounds, Edge, Quad};
-pub use ribbon::{Point, Ribbon, Style};
-pub use ring::{MAX_BUDGET, MIN_BUDGET, QuadRing};
-pub use slide::Slide;
+pub use touch::Touch;
+
+/// Eases from 0 at `from` to 1 at `to`.
+fn ramp(from: f64, to: f64, value: f64) -> f64 {
+    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}

@@ -1,30 +1,139 @@
-//! A ribbon's mesh on the rendering server.
+//! The pages of marks on the rendering server.
 
-use backroads_base::WorldPosition;
-use backroads_skid::{QuadRing, Ribbon};
-use godot::classes::mesh::PrimitiveType;
+use backroads_base::{MeshData, WorldPosition};
+use backroads_skid::marks::{Bounds, Buffer, Canvas, Marks, Page, Quad, Sheet};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
+use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::rendering_server::ShadowCastingSetting;
-use godot::classes::{ArrayMesh, Material, RenderingServer, World3D};
+use godot::classes::{ArrayMesh, RenderingServer, World3D};
+use godot::obj::IndexEnum;
 use godot::prelude::*;
 
-use super::vertices::{self, ATTRIBUTE_BYTES, FRAME_BYTES, POSITION_BYTES, Regions};
-use crate::built_in_material;
+use super::grounds;
+use super::palette::Palette;
 use crate::convert::IntoGodot;
 
-const SHADER: &str = include_str!("../../../../addons/backroads/shaders/skid_mark.gdshader");
+/// How all pages are shown.
+#[derive(Clone, Copy)]
+pub struct View {
+    pub origin_m: WorldPosition,
+    pub layers: u32,
+    pub is_visible: bool,
+}
 
-/// An instance with no node, so nothing moves it: its vertices are in the scene's space.
-pub struct Drawing {
+/// A page's mesh, in an instance with no node. It is made at the page's first use, and kept.
+struct Leaf {
     instance: Rid,
     mesh: Gd<ArrayMesh>,
-    regions: Regions,
-    uniform_names: [StringName; 3],
+    mesh_rid: Rid,
+    /// The page's sheet and anchor, while it is in use.
+    content: Option<(Sheet, DVec3)>,
+}
+
+impl Drop for Leaf {
+    fn drop(&mut self) {
+        RenderingServer::singleton().free_rid(self.instance);
+    }
+}
+
+pub struct Drawing {
+    server: Gd<RenderingServer>,
+    leaves: Vec<Option<Leaf>>,
+    page_quads: usize,
+    pub world: Gd<World3D>,
+    /// Pages that have been opened, or that lie on moving ground, need placing.
+    to_place: Vec<usize>,
+    to_dress: Vec<usize>,
 }
 
 impl Drawing {
-    pub fn new(budget: usize, world: &Gd<World3D>) -> Self {
+    pub fn new(world: Gd<World3D>, marks: &mut Marks) -> Self {
+        marks.redraw();
+        Self {
+            server: RenderingServer::singleton(),
+            leaves: Vec::new(),
+            page_quads: marks.page_quads(),
+            world,
+            to_place: Vec::new(),
+            to_dress: Vec::new(),
+        }
+    }
+
+    /// Has the next update set every page's material, layers, place and visibility.
+    pub fn refresh(&mut self) {
+        self.to_dress = (0..self.leaves.len()).collect();
+    }
+
+    pub fn update(&mut self, marks: &mut Marks, palette: &Palette, view: View) {
+        marks.flush(self);
+        for index in self.to_dress.drain(..) {
+            let Some(leaf) = &mut self.leaves[index] else {
+                continue;
+            };
+            let material = leaf
+                .content
+                .and_then(|(sheet, _)| palette.material(sheet.look));
+            leaf.mesh.surface_set_material(0, material);
+            self.server
+                .instance_set_layer_mask(leaf.instance, view.layers);
+            if !self.to_place.contains(&index) {
+                self.to_place.push(index);
+            }
+        }
+        self.to_place.retain(|&index| {
+            let leaf = self.leaves[index].as_ref();
+            leaf.is_some_and(|leaf| leaf.place(&mut self.server, marks, view))
+        });
+    }
+}
+
+impl Canvas for Drawing {
+    fn open(&mut self, index: usize, page: &Page) {
+        if self.leaves.len() <= index {
+            self.leaves.resize_with(index + 1, || None);
+        }
+        let leaf =
+            self.leaves[index].get_or_insert_with(|| Leaf::new(self.page_quads, &self.world));
+        leaf.content = Some((page.sheet, page.anchor_m));
+        self.to_dress.push(index);
+    }
+
+    fn close(&mut self, index: usize) {
+        if let Some(Some(leaf)) = self.leaves.get_mut(index) {
+            leaf.content = None;
+            self.server.instance_set_visible(leaf.instance, false);
+        }
+    }
+
+    fn write(&mut self, index: usize, buffer: Buffer, first_quad: usize, bytes: &[u8]) {
+        let Some(leaf) = &self.leaves[index] else {
+            return;
+        };
+        let (server, bytes) = (&mut self.server, PackedByteArray::from(bytes));
+        let mut start = first_quad * buffer.quad_bytes();
+        // Godot's vertex buffer holds all positions, and then all normals and tangents.
+        if buffer == Buffer::Frames {
+            start += self.page_quads * Buffer::Positions.quad_bytes();
+        }
+        if buffer == Buffer::Attributes {
+            server.mesh_surface_update_attribute_region(leaf.mesh_rid, 0, start as i32, &bytes);
+        } else {
+            server.mesh_surface_update_vertex_region(leaf.mesh_rid, 0, start as i32, &bytes);
+        }
+    }
+
+    fn bound(&mut self, index: usize, bounds: Bounds) {
+        if let Some(leaf) = &self.leaves[index] {
+            self.server
+                .instance_set_custom_aabb(leaf.instance, aabb(bounds));
+        }
+    }
+}
+
+impl Leaf {
+    fn new(quad_count: usize, world: &Gd<World3D>) -> Self {
         let mut mesh = ArrayMesh::new_gd();
-        mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &vertices::blank_arrays(budget));
+        mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &blank_arrays(quad_count));
         let mut server = RenderingServer::singleton();
         let instance = server.instance_create2(mesh.get_rid(), world.get_scenario());
         server.instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
@@ -32,64 +141,66 @@ impl Drawing {
         server.instance_set_pivot_data(instance, -1e5, false);
         Self {
             instance,
+            mesh_rid: mesh.get_rid(),
             mesh,
-            regions: Regions::default(),
-            uniform_names: ["ribbon_time_s", "ribbon_lifetime_s", "ribbon_next_place"]
-                .map(StringName::from),
+            content: None,
         }
     }
 
-    pub fn set_look(&mut self, material: Option<Gd<Material>>, layers: u32, is_visible: bool) {
-        let material = material.unwrap_or_else(|| built_in_material::shared(SHADER));
-        self.mesh.surface_set_material(0, &material);
-        let mut server = RenderingServer::singleton();
-        server.instance_set_layer_mask(self.instance, layers);
-        server.instance_set_visible(self.instance, is_visible);
-    }
-
-    /// Uploads the quads that have changed, and what the shader fades them by.
-    pub fn update(&mut self, ribbon: &mut Ribbon, origin_m: WorldPosition, lifetime_s: f64) {
-        let mut server = RenderingServer::singleton();
-        let mesh = self.mesh.get_rid();
-        let mut has_changed = false;
-        ribbon.ring.take_changes(|ring, slots| {
-            has_changed = true;
-            let first = slots.start;
-            let regions = &mut self.regions;
-            regions.encode(ring, slots, origin_m);
-            let frames_start = ring.budget() * POSITION_BYTES + first * FRAME_BYTES;
-            for (start, bytes) in [
-                (first * POSITION_BYTES, &regions.positions),
-                (frames_start, &regions.frames),
-            ] {
-                let bytes = PackedByteArray::from(bytes.as_slice());
-                server.mesh_surface_update_vertex_region(mesh, 0, start as i32, &bytes);
+    /// Returns whether it needs placing in the next frame too.
+    fn place(&self, server: &mut Gd<RenderingServer>, marks: &mut Marks, view: View) -> bool {
+        let Some((sheet, anchor_m)) = self.content else {
+            return false;
+        };
+        let frame = match sheet
+            .ground
+            .map(|ground| (ground, grounds::node_of(ground)))
+        {
+            None => Some(DAffine3::from_translation(-view.origin_m)),
+            Some((_, Some(mut node))) => grounds::drawn_pose(&mut node),
+            Some((ground, None)) => {
+                marks.remove_ground(ground);
+                None
             }
-            let start = (first * ATTRIBUTE_BYTES) as i32;
-            let bytes = PackedByteArray::from(regions.attributes.as_slice());
-            server.mesh_surface_update_attribute_region(mesh, 0, start, &bytes);
-        });
-        if has_changed {
-            server.instance_set_custom_aabb(self.instance, bounds(&ribbon.ring, origin_m));
+        };
+        if let Some(frame) = frame {
+            let pose = frame * DAffine3::from_translation(anchor_m);
+            server.instance_set_transform(self.instance, pose.into_godot());
         }
-        let next_place = ribbon.ring.next_slot() as f64 / ribbon.ring.budget() as f64;
-        let values = [ribbon.time_s(), lifetime_s, next_place];
-        for (name, value) in self.uniform_names.iter().zip(values) {
-            server.instance_geometry_set_shader_parameter(self.instance, name, &value.to_variant());
-        }
+        server.instance_set_visible(self.instance, view.is_visible && frame.is_some());
+        sheet.ground.is_some()
     }
 }
 
-impl Drop for Drawing {
-    fn drop(&mut self) {
-        RenderingServer::singleton().free_rid(self.instance);
-    }
+pub fn aabb(bounds: Bounds) -> Aabb {
+    let size_m = bounds.max_m - bounds.min_m;
+    Aabb::new(bounds.min_m.into_godot(), size_m.into_godot())
 }
 
-/// The ring's bounds in the scene, with a millimetre to spare for rounding.
-pub fn bounds(ring: &QuadRing, origin_m: WorldPosition) -> Aabb {
-    ring.bounds().map_or_else(Aabb::default, |bounds| {
-        let size_m = bounds.max_m - bounds.min_m;
-        Aabb::new((bounds.min_m - origin_m).into_godot(), size_m.into_godot()).grow(0.001)
-    })
+/// Mesh arrays of separate quads, from the rest of their `mesh` and a colour for each vertex.
+pub fn quad_arrays(mut mesh: MeshData, colors: &[Color]) -> VarArray {
+    mesh.indices = (0..colors.len() as u32 / 4)
+        .flat_map(|quad| Quad::INDICES.map(|corner| 4 * quad + corner))
+        .collect();
+    let mut arrays = (&mesh).into_godot();
+    let colors = PackedColorArray::from(colors).to_variant();
+    arrays.set(ArrayType::COLOR.to_index(), &colors);
+    arrays
+}
+
+/// Mesh arrays in the format of [`Buffer`].
+fn blank_arrays(quad_count: usize) -> VarArray {
+    let count = 4 * quad_count;
+    let mesh = MeshData {
+        positions_m: vec![Vec3::ZERO; count],
+        normals: vec![Vec3::Y; count],
+        uvs: vec![Vec2::ZERO; count],
+        indices: Vec::new(),
+    };
+    let mut arrays = quad_arrays(mesh, &vec![Color::TRANSPARENT_WHITE; count]);
+    let tangents = PackedFloat32Array::from([1.0, 0.0, 0.0, 1.0].repeat(count));
+    arrays.set(ArrayType::TANGENT.to_index(), &tangents.to_variant());
+    let uvs = arrays.at(ArrayType::TEX_UV.to_index());
+    arrays.set(ArrayType::TEX_UV2.to_index(), &uvs);
+    arrays
 }

@@ -1,6 +1,16 @@
-//! Tyre marks.
+//! Tyre marks, and the reading of tyres that the effects share.
 
-mod drawing;
-mod following;
+mod board;
+pub mod drawing;
+mod grounds;
+mod keeper;
+mod look;
+mod palette;
 mod ribbon;
-mod vertices;
+pub mod settings;
+mod stock;
+pub mod subject;
+pub mod tyres;
+
+/// After the vehicles and scripts of the same tick or frame.
+pub const LATE_PRIORITY: i32 = 1000;

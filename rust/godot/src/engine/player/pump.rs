@@ -133,7 +133,7 @@ pub fn shut_down() {
 }
 
 /// Godot lets go of a stopped playback only when it next mixes, and otherwise reports a leak.
-fn wait_for_mix() {
+pub fn wait_for_mix() {
     let (server, start) = (AudioServer::singleton(), Instant::now());
     while server.get_time_since_last_mix() >= start.elapsed().as_secs_f64()
         && start.elapsed() < LONGEST_MIX_WAIT

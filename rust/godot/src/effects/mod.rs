@@ -1,0 +1,8 @@
+//! Tyre smoke, dust and squeal.
+
+mod node;
+mod profile;
+mod speaker;
+mod sprites;
+
+pub use speaker::shut_down;

@@ -1,0 +1,350 @@
+use backroads_base::WorldPosition;
+use backroads_skid::effects::{Cloud, Emitter, Mix, Profile};
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{AudioStream, Engine, Material, RigidBody3D};
+use godot::prelude::*;
+
+use super::profile::RaycastVehicleTyreEffectsProfile;
+use super::speaker::{self, Hearing, Speaker};
+use super::sprites::Sprites;
+use crate::convert::{IntoCore, IntoGodot};
+use crate::origin;
+use crate::skid::LATE_PRIORITY;
+use crate::skid::settings::Count;
+use crate::skid::subject::{self, Subject, WheelFilter};
+use crate::skid::tyres::{StockHints, Tyres};
+use crate::vehicle::properties::checked_class;
+
+const DEFAULT_BUDGET: usize = 512;
+const STOCK_TYRE_WIDTH_M: f64 = 0.2;
+
+checked_class! {
+    /// Tyre smoke, dust, thrown stones and squeal for one vehicle, with no assets.
+    ///
+    /// Put it inside a `RaycastVehicle` or a `VehicleBody3D`, or assign a `vehicle`. Smoke and
+    /// squeal follow sliding past the tyre's peak, and loose ground gives dust from speed alone.
+    /// Particles stay where they were thrown, also through origin shifts.
+    pub struct RaycastVehicleTyreEffects: Node3D {
+        /// The `RaycastVehicle` or `VehicleBody3D` to follow. Empty follows the vehicle that this
+        /// node is inside, if any.
+        #[export]
+        #[var(get, set)]
+        vehicle: PhantomVar<Option<Gd<RigidBody3D>>>,
+        /// The wheels to follow, by their order in the vehicle from 0. Empty means all.
+        #[export]
+        #[var(get, set)]
+        wheel_indices: PhantomVar<PackedInt32Array>,
+        /// Profiles by surface name, such as `dirt`, in place of the built-in ones. An empty entry
+        /// gives nothing there. A surface with a name of its own falls back on its type's profile.
+        #[export]
+        profiles: Dictionary<StringName, Option<Gd<RaycastVehicleTyreEffectsProfile>>>,
+        /// Draws the particles in place of the built-in puffs. It should be a transparent
+        /// billboard that keeps its scale and uses vertex colour.
+        #[export]
+        #[var(set)]
+        material: Option<Gd<Material>>,
+        /// A looping sound in place of the built-in squeal.
+        #[export]
+        #[var(set)]
+        squeal_stream: Option<Gd<AudioStream>>,
+        /// A looping sound in place of the built-in rushing and crunching.
+        #[export]
+        #[var(set)]
+        scrub_stream: Option<Gd<AudioStream>>,
+        /// The audio bus that both sounds play on.
+        #[export]
+        #[var(get, set)]
+        bus: PhantomVar<StringName>,
+
+        #[init(val = Count(DEFAULT_BUDGET))]
+        budget: Count,
+        #[init(val = 1.0)]
+        density: f64,
+        wind_m_s: Vector3,
+        #[init(val = 1)]
+        layer_mask: u32,
+        hearing: Hearing,
+
+        subject: Option<Subject>,
+        wheels: WheelFilter,
+        emitters: Vec<Emitter>,
+        #[init(val = Cloud::new(DEFAULT_BUDGET, 0))]
+        cloud: Cloud,
+        mix: Mix,
+        /// Present while the node is in a running game's world.
+        sprites: Option<Sprites>,
+        /// The squeal's and the scrub's, from its first entry into a running game.
+        speakers: Option<[Speaker; 2]>,
+        origin_m: WorldPosition,
+        has_shifted: bool,
+    }
+    settings {
+        /// The most particles at once. Near it, new ones thin out. Changing it clears them.
+        #[export_group(name = "Particles")]
+        #[export(range = (16.0, 4096.0, 1.0, or_greater))]
+        max_particles: i64 => budget in 1.0..=65_536.0;
+        /// Scales the number of particles. With 0 there is only sound.
+        #[export(range = (0.0, 4.0, 0.01))]
+        amount_ratio: f64 => density in 0.0..=16.0;
+        /// The global velocity of the air, which carries smoke and dust.
+        #[export(range = (-20.0, 20.0, 0.1, or_greater, or_less, suffix = "m/s"))]
+        wind: Vector3 => wind_m_s in 0.0..=1000.0;
+        /// The render layers that the particles are in.
+        #[export(flags_3d_render)]
+        layers: u32 => layer_mask;
+        /// The volume of both sounds. At −80 they are not played.
+        #[export_group(name = "Sound")]
+        #[export(range = (-80.0, 24.0, 0.1, suffix = "dB"))]
+        volume_db: f64 => hearing.volume_db in -1000.0..=80.0;
+        /// The distance at which they have that volume. Raise it to hear them from further away.
+        #[export(range = (0.1, 100.0, 0.1, or_greater, suffix = "m"))]
+        unit_size: f64 => hearing.unit_size_m in 0.001..=1e6;
+    }
+    readings {
+        /// The number of live particles.
+        particle_count: i64 = |this| this.cloud.count() as i64;
+        /// The squeal's amplitude, 0 to 1, before `volume_db`. Drive your own sound from it.
+        squeal_level: f64 = |this| this.mix.noise().squeal;
+        /// The squeal's pitch scale. It rises with the speed of the slide, and falls with load.
+        squeal_pitch: f64 = |this| this.mix.noise().squeal_pitch;
+        /// The amplitude of the rushing and crunching, 0 to 1, before `volume_db`.
+        scrub_level: f64 = |this| this.mix.noise().scrub;
+    }
+    members {
+        #[func]
+        fn get_vehicle(&self) -> Option<Gd<RigidBody3D>> {
+            self.subject.as_ref()?.get()
+        }
+
+        #[func]
+        fn set_vehicle(&mut self, vehicle: Option<Gd<RigidBody3D>>) {
+            let subject = vehicle.map(|vehicle| Subject::new(&vehicle, &self.to_gd().upcast()));
+            if !matches!(subject, Some(None)) {
+                self.subject = subject.flatten();
+                self.base_mut().update_configuration_warnings();
+            }
+        }
+
+        #[func]
+        fn get_wheel_indices(&self) -> PackedInt32Array {
+            self.wheels.indices.clone()
+        }
+
+        #[func]
+        fn set_wheel_indices(&mut self, indices: PackedInt32Array) {
+            self.wheels = WheelFilter::new(indices);
+            self.base_mut().update_configuration_warnings();
+        }
+
+        #[func]
+        fn set_material(&mut self, material: Option<Gd<Material>>) {
+            self.material = material;
+            self.dress();
+        }
+
+        #[func]
+        fn set_squeal_stream(&mut self, stream: Option<Gd<AudioStream>>) {
+            self.squeal_stream = stream;
+            self.hearing_changed();
+        }
+
+        #[func]
+        fn set_scrub_stream(&mut self, stream: Option<Gd<AudioStream>>) {
+            self.scrub_stream = stream;
+            self.hearing_changed();
+        }
+
+        #[func]
+        fn get_bus(&self) -> StringName {
+            self.hearing.bus.clone()
+        }
+
+        #[func]
+        fn set_bus(&mut self, bus: StringName) {
+            self.hearing.bus = bus;
+            self.hearing_changed();
+        }
+    }
+}
+
+#[godot_api]
+impl INode3D for RaycastVehicleTyreEffects {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => self.start(),
+            Node3DNotification::EXIT_TREE => {
+                (self.sprites, self.mix) = (None, Mix::default());
+                self.cloud.clear();
+            }
+            Node3DNotification::VISIBILITY_CHANGED => self.draw(),
+            Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.tick(),
+            Node3DNotification::INTERNAL_PROCESS if self.cloud.count() > 0 => {
+                self.cloud.advance(self.base().get_process_delta_time());
+                self.draw();
+            }
+            Node3DNotification::Unknown(origin::NOTIFICATION_SHIFTED) => {
+                (self.origin_m, self.has_shifted) = (origin::position_m(&self.base()), true);
+                self.draw();
+            }
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.get_setup_warnings()
+    }
+}
+
+#[godot_api(secondary)]
+impl RaycastVehicleTyreEffects {
+    /// Removes every particle.
+    #[func]
+    fn clear(&mut self) {
+        self.cloud.clear();
+        self.draw();
+    }
+
+    /// The global position of each particle, oldest first. It works headless.
+    #[func]
+    fn get_particle_positions(&self) -> PackedVector3Array {
+        let sprites = self.cloud.sprites(self.wind_m_s.into_core());
+        (sprites.map(|sprite| (sprite.position_m - self.origin_m).into_godot())).collect()
+    }
+
+    /// What keeps it from working, with the cure. The editor shows the same.
+    #[func]
+    fn get_setup_warnings(&self) -> PackedStringArray {
+        let idle = "It has no tyres to follow. Assign `vehicle`, or put it inside a vehicle.";
+        let warning = (self.followed()).map_or(Some(idle.into()), |it| self.wheels.problem(&it));
+        warning.iter().map(GString::from).collect()
+    }
+}
+
+impl RaycastVehicleTyreEffects {
+    fn followed(&self) -> Option<Gd<RigidBody3D>> {
+        match &self.subject {
+            Some(subject) => subject.get(),
+            None => subject::vehicle_above(&self.base()),
+        }
+    }
+
+    fn start(&mut self) {
+        let needs_speakers = self.speakers.is_none();
+        let mut node = self.base_mut();
+        origin::listen(&mut node);
+        node.set_process_internal(true);
+        node.set_physics_process_internal(true);
+        node.set_process_priority(LATE_PRIORITY);
+        node.set_physics_process_priority(LATE_PRIORITY);
+        let speakers = needs_speakers.then(|| [(); 2].map(|()| Speaker::new(&mut node)));
+        drop(node);
+        self.speakers = self.speakers.take().or(speakers);
+        self.origin_m = origin::position_m(&self.base());
+        self.hearing_changed();
+        self.start_drawing();
+    }
+
+    fn start_drawing(&mut self) {
+        let world = self.base().get_world_3d();
+        self.sprites = world.map(|world| Sprites::new(self.cloud.budget(), &world));
+        self.dress();
+    }
+
+    fn tick(&mut self) {
+        let node = self.to_gd().upcast();
+        self.subject.as_mut().map(|subject| subject.find(&node));
+        let hints = StockHints {
+            width_m: STOCK_TYRE_WIDTH_M,
+            has_shifted: std::mem::take(&mut self.has_shifted),
+        };
+        let vehicle = self.followed();
+        let reentry = self.base_mut();
+        let tyres = vehicle.as_ref().map(|vehicle| Tyres::read(vehicle, hints));
+        drop(reentry);
+
+        let (tyres, dt_s) = (
+            tyres.unwrap_or_default(),
+            self.base().get_physics_process_delta_time(),
+        );
+        let vehicle = vehicle.filter(|it| it.is_instance_valid() && it.is_inside_tree());
+        if let Some(vehicle) = &vehicle {
+            self.wheels.check(vehicle, tyres.contacts.len(), &node);
+        }
+        self.emit(&tyres, dt_s);
+        self.sound(vehicle.map(|vehicle| vehicle.get_global_position()));
+    }
+
+    fn emit(&mut self, tyres: &Tyres, dt_s: f64) {
+        self.emitters
+            .resize(tyres.contacts.len(), Emitter::default());
+        for (index, emitter) in self.emitters.iter_mut().enumerate() {
+            let contact = tyres.contacts[index].filter(|_| self.wheels.has(index));
+            let footing = contact.and_then(|contact| {
+                let profile = match tyres.entry(index, &self.profiles) {
+                    Some(entry) => entry?.bind().profile,
+                    None => Profile::of(contact.surface.kind.name()),
+                };
+                Some((contact.touch, profile))
+            });
+            self.mix.add(match footing {
+                Some((mut touch, profile)) => {
+                    touch.position_m += self.origin_m;
+                    emitter.touch(&touch, &profile, self.density, dt_s, &mut self.cloud)
+                }
+                None => emitter.miss(),
+            });
+        }
+        self.mix.finish(dt_s);
+    }
+
+    fn sound(&mut self, position: Option<Vector3>) {
+        let (noise, is_on) = (self.mix.noise(), self.hearing.volume_db > -80.0);
+        let sounds = [
+            (noise.squeal, noise.squeal_pitch),
+            (noise.scrub, noise.scrub_pitch),
+        ];
+        for (speaker, (level, pitch)) in self.speakers.iter_mut().flatten().zip(sounds) {
+            speaker.play(if is_on { level } else { 0.0 }, pitch, position);
+        }
+    }
+
+    fn draw(&mut self) {
+        let is_visible = self.sprites.is_some() && self.base().is_visible_in_tree();
+        if let Some(sprites) = &mut self.sprites {
+            let all = self.cloud.sprites(self.wind_m_s.into_core());
+            sprites.draw(all.take_while(|_| is_visible), self.origin_m);
+        }
+    }
+
+    fn dress(&mut self) {
+        if let Some(sprites) = &mut self.sprites {
+            sprites.dress(self.material.clone(), self.layer_mask);
+        }
+    }
+
+    fn budget_changed(&mut self) {
+        self.cloud = Cloud::new(self.budget.0, 0);
+        if self.sprites.is_some() {
+            self.start_drawing();
+        }
+    }
+
+    fn hearing_changed(&mut self) {
+        let sounds = [
+            (&self.squeal_stream, &speaker::SQUEAL),
+            (&self.scrub_stream, &speaker::SCRUB),
+        ];
+        for (speaker, (own, built_in)) in self.speakers.iter_mut().flatten().zip(sounds) {
+            let stream = own.clone().unwrap_or_else(|| built_in.stream());
+            speaker.tune(&stream, &self.hearing);
+        }
+    }
+
+    fn layer_mask_changed(&mut self) {
+        self.dress();
+    }
+
+    fn density_changed(&mut self) {}
+
+    fn wind_m_s_changed(&mut self) {}
+}

@@ -1,0 +1,142 @@
+//! Plays one looped sound at a level and pitch that follow the tyres.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use backroads_skid::effects::loops;
+use godot::classes::audio_stream_player_3d::DopplerTracking;
+use godot::classes::audio_stream_wav::{Format, LoopMode};
+use godot::classes::node::InternalMode;
+use godot::classes::{AudioStream, AudioStreamPlayer3D, AudioStreamWav};
+use godot::prelude::*;
+
+use crate::engine::player::wait_for_mix;
+
+pub static SQUEAL: Loop = Loop::new(|| sixteen_bit(&loops::squeal()));
+pub static SCRUB: Loop = Loop::new(|| sixteen_bit(&loops::scrub()));
+static HAS_PLAYED: AtomicBool = AtomicBool::new(false);
+
+/// A built-in sound. It is synthesised once, and all vehicles share its stream.
+pub struct Loop {
+    bytes: LazyLock<Vec<u8>>,
+    stream: Mutex<Option<InstanceId>>,
+}
+
+impl Loop {
+    const fn new(synthesise: fn() -> Vec<u8>) -> Self {
+        Self {
+            bytes: LazyLock::new(synthesise),
+            stream: Mutex::new(None),
+        }
+    }
+
+    pub fn stream(&self) -> Gd<AudioStream> {
+        let mut made = self.stream.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(Ok(stream)) = made.map(Gd::try_from_instance_id) {
+            return stream;
+        }
+        let mut stream = AudioStreamWav::new_gd();
+        stream.set_format(Format::FORMAT_16_BITS);
+        stream.set_mix_rate(loops::RATE_HZ as i32);
+        stream.set_data(&PackedByteArray::from(self.bytes.as_slice()));
+        stream.set_loop_mode(LoopMode::FORWARD);
+        stream.set_loop_end(self.bytes.len() as i32 / 2 - 1);
+        *made = Some(stream.instance_id());
+        stream.upcast()
+    }
+}
+
+fn sixteen_bit(samples: &[f32]) -> Vec<u8> {
+    let to_bytes = |sample: &f32| ((sample * f32::from(i16::MAX)) as i16).to_le_bytes();
+    samples.iter().flat_map(to_bytes).collect()
+}
+
+/// Where and how both sounds are heard.
+#[derive(Clone)]
+pub struct Hearing {
+    pub volume_db: f64,
+    pub unit_size_m: f64,
+    pub bus: StringName,
+}
+
+impl Default for Hearing {
+    fn default() -> Self {
+        Self {
+            volume_db: 0.0,
+            unit_size_m: 10.0,
+            bus: "Master".into(),
+        }
+    }
+}
+
+/// An internal child of the effects node. It is stopped in silence, and so costs nothing.
+pub struct Speaker {
+    player: Gd<AudioStreamPlayer3D>,
+    volume_db: f64,
+    starts: u32,
+}
+
+impl Speaker {
+    pub fn new(parent: &mut Node3D) -> Self {
+        let mut player = AudioStreamPlayer3D::new_alloc();
+        player.set_as_top_level(true);
+        (parent.add_child_ex(&player).internal(InternalMode::BACK)).done();
+        Self {
+            starts: player.instance_id().to_i64() as u32 % 97,
+            player,
+            volume_db: 0.0,
+        }
+    }
+
+    pub fn tune(&mut self, stream: &Gd<AudioStream>, hearing: &Hearing) {
+        if !self.player.is_instance_valid() {
+            return;
+        }
+        if self.player.get_stream().as_ref() != Some(stream) {
+            self.player.set_stream(stream);
+        }
+        self.player.set_bus(&hearing.bus);
+        self.player.set_unit_size(hearing.unit_size_m as f32);
+        self.volume_db = hearing.volume_db;
+    }
+
+    /// `level` is an amplitude. With no `position` it stays where it was.
+    pub fn play(&mut self, level: f64, pitch: f64, position: Option<Vector3>) {
+        if !self.player.is_instance_valid() {
+            return;
+        }
+        let player = &mut *self.player;
+        if level == 0.0 {
+            if player.is_playing() {
+                player.stop();
+            }
+            return;
+        }
+        if let Some(position) = position {
+            player.set_global_position(position);
+        }
+        // Close to the listener Godot caps the volume, which would flatten the level.
+        let volume_db = (self.volume_db + 20.0 * level.log10()) as f32;
+        player.set_volume_db(volume_db);
+        player.set_max_db(volume_db + 3.0);
+        player.set_pitch_scale(pitch as f32);
+        if !player.is_playing() {
+            // Setting it makes Godot forget where the last slide ended.
+            player.set_doppler_tracking(DopplerTracking::DISABLED);
+            player.set_doppler_tracking(DopplerTracking::PHYSICS_STEP);
+            // Each slide starts elsewhere in the loop, so that no two sound alike.
+            self.starts = (self.starts + 37) % 97;
+            let length_s = player.get_stream().map_or(0.0, |it| it.get_length());
+            let from_s = length_s as f32 * self.starts as f32 / 97.0;
+            player.play_ex().from_position(from_s).done();
+            HAS_PLAYED.store(true, Ordering::Relaxed);
+        }
+    }
+}
+
+/// Lets Godot drop the last playbacks. Call it once the scene has gone.
+pub fn shut_down() {
+    if HAS_PLAYED.load(Ordering::Relaxed) {
+        wait_for_mix();
+    }
+}

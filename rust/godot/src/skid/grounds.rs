@@ -1,0 +1,66 @@
+//! Ground that moves, and carries its marks.
+
+use glam::{DAffine3, DMat3};
+use godot::classes::physics_server_3d::BodyState;
+use godot::classes::{
+    AnimatableBody3D, CharacterBody3D, PathFollow3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D,
+};
+use godot::prelude::*;
+
+use super::subject::ancestors;
+use crate::convert::IntoCore;
+
+/// Other ground that moves is put in this group.
+const MOVING_GROUP: &str = "backroads_moving_ground";
+
+/// Whether marks should lie in a collider's frame. Those on still ground lie in the world's, so
+/// they outlast a terrain's tiles and share their meshes.
+pub fn may_move(collider: &Gd<Node3D>) -> bool {
+    let group = StringName::from(MOVING_GROUP);
+    let mut lineage = std::iter::once(collider.clone().upcast()).chain(ancestors(collider));
+    lineage.any(|node: Gd<Node>| {
+        match_class! { node.clone(),
+            _ @ AnimatableBody3D => true,
+            _ @ RigidBody3D => true,
+            _ @ CharacterBody3D => true,
+            _ @ PathFollow3D => true,
+            _ => node.is_in_group(&group),
+        }
+    })
+}
+
+/// The node that a sheet's `ground` stands for, unless it has been freed.
+pub fn node_of(ground: i64) -> Option<Gd<Node3D>> {
+    Gd::try_from_instance_id(InstanceId::try_from_i64(ground)?).ok()
+}
+
+/// Where the node is in the scene.
+pub fn pose(node: &Gd<Node3D>) -> Option<DAffine3> {
+    unscaled(node.is_inside_tree().then(|| node.get_global_transform())?)
+}
+
+/// Where rays find it in this tick. A script may have moved the node on already.
+pub fn physical_pose(node: &Gd<Node3D>) -> Option<DAffine3> {
+    let Ok(body) = node.clone().try_cast::<PhysicsBody3D>() else {
+        return pose(node);
+    };
+    let state = PhysicsServer3D::singleton().body_get_state(body.get_rid(), BodyState::TRANSFORM);
+    unscaled(state.try_to().ok()?)
+}
+
+/// Where it is drawn in this frame, if it is.
+pub fn drawn_pose(node: &mut Gd<Node3D>) -> Option<DAffine3> {
+    let is_drawn = node.is_inside_tree() && node.is_visible_in_tree();
+    unscaled(is_drawn.then(|| node.get_global_transform_interpolated())?)
+}
+
+fn unscaled(transform: Transform3D) -> Option<DAffine3> {
+    let transform = Some(transform.into_core()).filter(DAffine3::is_finite)?;
+    let up = transform.matrix3.y_axis.try_normalize()?;
+    let right = up.cross(transform.matrix3.z_axis).try_normalize()?;
+    let basis = DMat3::from_cols(right, up, right.cross(up));
+    Some(DAffine3::from_mat3_translation(
+        basis,
+        transform.translation,
+    ))
+}

@@ -1,0 +1,102 @@
+use backroads_skid::marks::{Look, Pattern};
+use backroads_vehicle::SurfaceKind;
+use godot::classes::{Material, ShaderMaterial};
+use godot::prelude::*;
+
+use super::settings::surface_named;
+use crate::built_in_material;
+use crate::vehicle::properties::{Choice, checked_class};
+
+const SHADER: &str = include_str!("../../../../addons/backroads/shaders/skid_mark.gdshader");
+
+impl Choice for Pattern {
+    const OPTIONS: &[Self] = &[Self::Rubber, Self::Rut, Self::Track];
+}
+
+checked_class! {
+    /// The mark that a tyre leaves on one surface.
+    ///
+    /// Put it in a `SkidMarkRibbon`'s `looks`, under the surface's name. A new one is rubber.
+    pub struct SkidMarkRibbonLook: Resource {
+        /// Draws these marks in place of `pattern` and `color`. It should be transparent and use
+        /// vertex alpha, which holds the intensity and the fade.
+        #[export]
+        material: Option<Gd<Material>>,
+        pub(super) look: Look,
+        /// The shared material, which keeps its shader compiled, and this look's copy.
+        built_in: Option<(Gd<Material>, Gd<ShaderMaterial>)>,
+    }
+    settings {
+        /// What is drawn while `material` is empty.
+        #[export(enum = (Rubber, Rut, Track))]
+        pattern: i32 => look.pattern;
+        /// The pattern's colour. Alpha is the opacity of the darkest mark. For a rut or a track,
+        /// take the ground's colour and darken it.
+        #[export]
+        color: Color => look.color;
+        /// The intensity that contact alone gives. With 0, only a sliding tyre marks.
+        #[export(range = (0.0, 1.0, 0.01))]
+        rolling_intensity: f64 => look.rolling_intensity in 0.0..=1.0;
+        /// The mark's width over the tyre's. A rut needs about 1.4, for its banks.
+        #[export(range = (0.1, 3.0, 0.01))]
+        width_scale: f64 => look.width_scale in 0.01..=100.0;
+    }
+    members {
+        /// Flat streaks from the tread's ribs.
+        #[constant]
+        const PATTERN_RUBBER: i32 = 0;
+        /// A rough trough with crumbling banks, as in dirt.
+        #[constant]
+        const PATTERN_RUT: i32 = 1;
+        /// A crisp, pressed print of the tread, as in snow.
+        #[constant]
+        const PATTERN_TRACK: i32 = 2;
+    }
+}
+
+#[godot_api(secondary)]
+impl SkidMarkRibbonLook {
+    /// A new copy of the look of a built-in surface, such as `"snow"`, to change as you like. An
+    /// unknown name gives an error and rubber.
+    #[func]
+    fn from_name(name: GString) -> Gd<Self> {
+        Self::of(surface_named(&name, &Self::new_gd()))
+    }
+}
+
+impl SkidMarkRibbonLook {
+    pub(super) fn of(surface: SurfaceKind) -> Gd<Self> {
+        let mut resource = Self::new_gd();
+        resource.bind_mut().look = Look::of(surface.name());
+        resource
+    }
+
+    /// What draws it, in a ribbon that has `rubber` as its own material.
+    pub(super) fn drawn_with(&mut self, rubber: Option<&Gd<Material>>) -> Gd<Material> {
+        let rubber = rubber.filter(|_| self.look.pattern == Pattern::Rubber);
+        if let Some(material) = self.material.as_ref().or(rubber) {
+            return material.clone();
+        }
+        if let Some((_, own)) = &self.built_in {
+            return own.clone().upcast();
+        }
+        let shared = built_in_material::shared(SHADER);
+        let own: Gd<ShaderMaterial> = shared.duplicate_resource().cast();
+        self.built_in = Some((shared, own.clone()));
+        self.paint();
+        own.upcast()
+    }
+
+    fn paint(&mut self) {
+        let (pattern, color) = (self.get_pattern(), self.get_color());
+        if let Some((_, material)) = &mut self.built_in {
+            material.set_shader_parameter("pattern", &pattern.to_variant());
+            material.set_shader_parameter("color", &color.to_variant());
+        }
+    }
+
+    fn look_changed(&mut self) {
+        self.paint();
+        self.base_mut().emit_changed();
+    }
+}

@@ -1,0 +1,183 @@
+//! Marks from vehicles' wheels.
+
+use std::collections::BTreeMap;
+
+use backroads_skid::marks::{Footing, Sheet, Style, Tread};
+use glam::DAffine3;
+use godot::classes::RigidBody3D;
+use godot::prelude::*;
+
+use super::{Looks, SkidMarkRibbon};
+use crate::node_link::NodeLink;
+use crate::skid::board::Board;
+use crate::skid::grounds;
+use crate::skid::subject::{self, Subject, WheelFilter};
+use crate::skid::tyres::{StockHints, Tyres};
+
+/// The vehicles that a ribbon follows.
+#[derive(Default)]
+pub struct Fleet {
+    pub assigned: Option<Subject>,
+    added: Vec<Subject>,
+    pub wheels: WheelFilter,
+    pub has_shifted: bool,
+    /// What was last marked.
+    pub last_collider: NodeLink,
+    followed: BTreeMap<InstanceId, Vec<Wheel>>,
+}
+
+#[derive(Default)]
+struct Wheel {
+    tread: Tread,
+    /// The collider that it last marked, and whether that may move.
+    collider: Option<(InstanceId, bool)>,
+}
+
+#[godot_api(secondary)]
+impl SkidMarkRibbon {
+    /// Follows one more `RaycastVehicle` or `VehicleBody3D`, within the same budget.
+    #[func]
+    fn add_vehicle(&mut self, vehicle: Gd<RigidBody3D>) {
+        self.remove_vehicle(vehicle.clone());
+        let subject = Subject::new(&vehicle, &self.node());
+        self.fleet.added.extend(subject);
+    }
+
+    /// Undoes `add_vehicle`. The vehicle's marks stay.
+    #[func]
+    fn remove_vehicle(&mut self, vehicle: Gd<RigidBody3D>) {
+        let added = &mut self.fleet.added;
+        added.retain(|subject| subject.get().as_ref() != Some(&vehicle));
+    }
+
+    /// Every vehicle that it follows, each once: `vehicle`, those added, and `vehicle_group`.
+    #[func]
+    pub(super) fn get_vehicles(&self) -> Array<Gd<RigidBody3D>> {
+        self.vehicles().into_iter().collect()
+    }
+}
+
+impl SkidMarkRibbon {
+    pub(super) fn follow_vehicles(&mut self) {
+        let node = self.node();
+        let fleet = &mut self.fleet;
+        fleet.assigned.as_mut().map(|subject| subject.find(&node));
+        (fleet.added).retain_mut(|subject| subject.find(&node).is_some());
+        let hints = StockHints {
+            width_m: self.width_m,
+            has_shifted: std::mem::take(&mut fleet.has_shifted),
+        };
+        let vehicles = self.vehicles();
+        let reentry = self.base_mut();
+        let readings: Vec<_> = vehicles.iter().map(|it| Tyres::read(it, hints)).collect();
+        drop(reentry);
+
+        let dt_s = self.base().get_physics_process_delta_time();
+        let mut gone = std::mem::take(&mut self.fleet.followed);
+        let board = &mut *self.board.borrow_mut();
+        for (vehicle, tyres) in vehicles.iter().zip(readings) {
+            if !vehicle.is_instance_valid() {
+                continue;
+            }
+            let (id, count) = (vehicle.instance_id(), tyres.contacts.len());
+            self.fleet.wheels.check(vehicle, count, &node);
+            let mut wheels = gone.remove(&id).unwrap_or_default();
+            if wheels.len() != count {
+                end_marks(&mut wheels, board, &self.style);
+                wheels.resize_with(count, Wheel::default);
+            }
+            for (index, wheel) in wheels.iter_mut().enumerate() {
+                if !self.fleet.wheels.has(index) {
+                    wheel.tread.end(&mut board.marks, &self.style);
+                } else if tyres.contacts[index].is_none() {
+                    wheel.tread.miss(&mut board.marks);
+                } else if let Some((footing, on)) = wheel.footing(&tyres, index, &self.looks, board)
+                {
+                    (wheel.tread).touch(&footing, dt_s, &mut board.marks, &self.style);
+                    self.fleet.last_collider = NodeLink::to(on);
+                } else {
+                    wheel.tread.end(&mut board.marks, &self.style);
+                }
+            }
+            self.fleet.followed.insert(id, wheels);
+        }
+        for wheels in gone.values_mut() {
+            end_marks(wheels, board, &self.style);
+        }
+    }
+
+    pub(super) fn end_vehicle_marks(&mut self) {
+        for wheels in self.fleet.followed.values_mut() {
+            end_marks(wheels, &mut self.board.borrow_mut(), &self.style);
+        }
+    }
+
+    fn vehicles(&self) -> Vec<Gd<RigidBody3D>> {
+        let node = self.base();
+        let first = match &self.fleet.assigned {
+            Some(subject) => subject.get(),
+            None => subject::vehicle_above(&node),
+        };
+        let added = self.fleet.added.iter().filter_map(Subject::get);
+        let mut vehicles: Vec<_> = first.into_iter().chain(added).collect();
+        if !self.vehicle_group.is_empty() && node.is_inside_tree() {
+            let members = node.get_tree().get_nodes_in_group(&self.vehicle_group);
+            let members = members.iter_shared().filter(subject::is_vehicle);
+            let world = node.get_world_3d();
+            let members = members.map(Gd::cast::<RigidBody3D>);
+            vehicles.extend(members.filter(|member| member.get_world_3d() == world));
+        }
+        vehicles.sort_by_key(Gd::instance_id_unchecked);
+        vehicles.dedup();
+        vehicles
+    }
+}
+
+impl Wheel {
+    /// The wheel's footing and collider, if it leaves a mark in this tick.
+    fn footing(
+        &mut self,
+        tyres: &Tyres,
+        index: usize,
+        looks: &Looks,
+        board: &mut Board,
+    ) -> Option<(Footing, Option<Gd<Node3D>>)> {
+        let contact = tyres.contacts[index].filter(|contact| contact.surface.takes_marks)?;
+        let entry = tyres.entry(index, looks);
+        let resource =
+            entry.unwrap_or_else(|| Some(board.palette.built_in(contact.surface.kind)))?;
+        let look = resource.bind().look;
+        if !self.tread.marks(&contact.touch, &look) {
+            return None;
+        }
+        let collider = tyres.collider(index);
+        let ground = collider.as_ref().filter(|collider| self.may_move(collider));
+        let to_frame = match ground {
+            Some(ground) => grounds::physical_pose(ground)?.inverse(),
+            None => DAffine3::from_translation(board.origin_m()),
+        };
+        let footing = Footing {
+            touch: contact.touch.transformed(to_frame),
+            sheet: Sheet {
+                ground: ground.map(|ground| ground.instance_id().to_i64()),
+                look: board.palette.hold(resource),
+            },
+            look,
+        };
+        Some((footing, collider))
+    }
+
+    fn may_move(&mut self, collider: &Gd<Node3D>) -> bool {
+        let id = collider.instance_id();
+        self.collider.take_if(|(known, _)| *known != id);
+        let (_, may_move) =
+            (self.collider).get_or_insert_with(|| (id, grounds::may_move(collider)));
+        *may_move
+    }
+}
+
+fn end_marks(wheels: &mut [Wheel], board: &mut Board, style: &Style) {
+    for wheel in wheels {
+        wheel.tread.end(&mut board.marks, style);
+    }
+}

@@ -1,0 +1,107 @@
+//! Works out the contacts of a stock `VehicleBody3D`, which reports little.
+
+use backroads_skid::Touch;
+use glam::{DVec2, DVec3};
+use godot::classes::{
+    Engine, PhysicsRayQueryParameters3D, PhysicsServer3D, VehicleBody3D, VehicleWheel3D,
+};
+use godot::prelude::*;
+
+use super::tyres::{Contact, StockHints};
+use crate::convert::{IntoCore, IntoGodot};
+use crate::vehicle::ground::{self, Collider, Motion};
+
+/// Its wheels never spin faster than they roll. One with no grip at all is taken to gain this.
+const WHEELSPIN_M_S: f64 = 12.0;
+/// How far above and below a contact its collider is looked for.
+const PROBE_M: f32 = 0.1;
+
+pub fn contacts(body: &Gd<VehicleBody3D>, hints: StockHints) -> Vec<Option<Contact>> {
+    if body.is_sleeping() || body.is_freeze_enabled() {
+        return Vec::new();
+    }
+    ground::begin_tick(Engine::singleton().get_physics_frames());
+    let children = body.get_children();
+    let wheels: Vec<Gd<VehicleWheel3D>> = (children.iter_shared())
+        .filter_map(|child| child.try_cast().ok())
+        .collect();
+    let is_usable = |wheel: &Gd<VehicleWheel3D>| {
+        // A surface's script may have removed it.
+        !hints.has_shifted && wheel.is_instance_valid() && wheel.is_inside_tree()
+    };
+    (wheels.iter())
+        .map(|wheel| is_usable(wheel).then(|| contact(body, wheel, hints))?)
+        .collect()
+}
+
+fn contact(
+    body: &Gd<VehicleBody3D>,
+    wheel: &Gd<VehicleWheel3D>,
+    hints: StockHints,
+) -> Option<Contact> {
+    if !wheel.is_in_contact() {
+        return None;
+    }
+    let (point, normal) = (wheel.get_contact_point(), wheel.get_contact_normal());
+    let collider = collider_at(body, point, normal)?;
+    let normal = normal.into_core().try_normalize()?;
+    let axle = wheel.get_global_basis().col_a().into_core();
+    let heading = axle.cross(normal).try_normalize()?;
+    let mut velocity_m_s = velocity_at_m_s(body.get_rid(), point);
+    if collider.motion != Motion::Still {
+        velocity_m_s -= velocity_at_m_s(collider.rid, point);
+    }
+    let travel_m_s = DVec2::new(
+        velocity_m_s.dot(heading),
+        velocity_m_s.dot(normal.cross(heading)),
+    );
+
+    // The share of the force asked of the tyre that it could give.
+    let grip = f64::from(wheel.get_skidinfo()).clamp(0.01, 1.0);
+    let free_slip_m_s = match f64::from(wheel.get_engine_force()) {
+        0.0 if wheel.get_brake() > 0.0 => -travel_m_s.x,
+        0.0 => 0.0,
+        force_n => WHEELSPIN_M_S.copysign(force_n),
+    };
+    let touch = Touch {
+        position_m: point.into_core(),
+        normal,
+        heading,
+        width_m: hints.width_m,
+        travel_m_s: travel_m_s.is_finite().then_some(travel_m_s)?,
+        slip_velocity_m_s: free_slip_m_s * (1.0 - grip),
+        slip_over_peak: grip.recip(),
+        load_share: 1.0,
+    };
+    let label = collider
+        .label
+        .or_else(|| collider.ask_label(touch.position_m));
+    let label = label.unwrap_or_default();
+    Some(Contact {
+        touch,
+        surface: label.surface,
+        ground: Some((collider.id, label)),
+    })
+}
+
+/// `get_contact_body` would read freed memory once the ground has been freed, and knows no CSG.
+fn collider_at(body: &Gd<VehicleBody3D>, point: Vector3, normal: Vector3) -> Option<Collider> {
+    let reach = normal * PROBE_M;
+    let query = PhysicsRayQueryParameters3D::create_ex(point + reach, point - reach)
+        .collision_mask(body.get_collision_mask())
+        .exclude(&array![body.get_rid()])
+        .done()?;
+    let mut space = body.get_world_3d()?.get_direct_space_state()?;
+    let hit = space.intersect_ray(&query);
+    let rid = hit.get("rid")?.try_to().ok()?;
+    Some(Collider::find(rid, || hit.get("collider")?.try_to().ok()))
+}
+
+fn velocity_at_m_s(body: Rid, point: Vector3) -> DVec3 {
+    let state = PhysicsServer3D::singleton().body_get_direct_state(body);
+    state.map_or(DVec3::ZERO, |state| {
+        let offset_m = point.into_core() - state.get_transform().origin.into_core();
+        let velocity = state.get_velocity_at_local_position(offset_m.into_godot());
+        velocity.into_core()
+    })
+}

@@ -1,0 +1,56 @@
+/// What the built-in material draws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pattern {
+    /// Flat streaks from the tread's ribs.
+    Rubber,
+    /// A rough trough with crumbling banks.
+    Rut,
+    /// A crisp, pressed print of the tread.
+    Track,
+}
+
+/// The mark that a tyre leaves on one surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Look {
+    /// Its shape.
+    pub pattern: Pattern,
+    /// In sRGB, with the opacity of a full mark.
+    pub color: [f32; 4],
+    /// The intensity that contact alone gives, at the wheel's resting load.
+    pub rolling_intensity: f64,
+    /// Its width over the tyre's.
+    pub width_scale: f64,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self {
+            pattern: Pattern::Rubber,
+            color: [0.04, 0.036, 0.032, 0.9],
+            rolling_intensity: 0.0,
+            width_scale: 1.0,
+        }
+    }
+}
+
+impl Look {
+    /// The look of a built-in surface. Any other name gives rubber.
+    pub fn of(surface_name: &str) -> Self {
+        let (pattern, color, rolling_intensity, width_scale) = match surface_name {
+            "dirt" => (Pattern::Rut, [0.25, 0.175, 0.1, 0.95], 0.75, 1.4),
+            "gravel" => (Pattern::Rut, [0.29, 0.255, 0.21, 0.9], 0.55, 1.5),
+            "grass" => (Pattern::Rut, [0.19, 0.17, 0.08, 0.9], 0.3, 1.25),
+            "sand" => (Pattern::Track, [0.47, 0.37, 0.22, 0.9], 0.8, 1.5),
+            "snow" => (Pattern::Track, [0.64, 0.7, 0.8, 0.95], 0.85, 1.4),
+            "ice" => (Pattern::Rubber, [0.92, 0.96, 1.0, 0.5], 0.0, 1.0),
+            "rock" | "wood" | "metal" => (Pattern::Rubber, [0.04, 0.038, 0.036, 0.7], 0.0, 1.0),
+            _ => return Self::default(),
+        };
+        Self {
+            pattern,
+            color,
+            rolling_intensity,
+            width_scale,
+        }
+    }
+}

@@ -1,0 +1,168 @@
+use std::ops::Range;
+
+use glam::DVec3;
+
+use super::fade::Age;
+use super::{Bounds, Buffer, Quad, vertices};
+
+/// Vertices are 32-bit offsets from the anchor, and within this they are good to 0.1 mm.
+const REACH_M: f64 = 1000.0;
+/// The box that is drawn grows by this much at a time, so that it is seldom sent.
+const BOUNDS_MARGIN_M: f64 = 4.0;
+
+/// What the quads of a page share. Both numbers are the caller's own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sheet {
+    /// The moving thing in whose frame they lie, or `None` for true world positions.
+    pub ground: Option<i64>,
+    /// How they are drawn.
+    pub look: i64,
+}
+
+/// Where pages are drawn, each as a mesh of [`super::Marks::page_quads`] quads.
+pub trait Canvas {
+    /// Shows a page that has come into use.
+    fn open(&mut self, index: usize, page: &Page);
+    /// Hides a page that is no longer in use. It may never have been opened.
+    fn close(&mut self, index: usize);
+    /// Overwrites a run of quads.
+    fn write(&mut self, index: usize, buffer: Buffer, first_quad: usize, bytes: &[u8]);
+    /// Gives a box, from the anchor, that holds the page's quads.
+    fn bound(&mut self, index: usize, bounds: Bounds);
+}
+
+/// A run of quads that is drawn as one mesh. It fills at one end and empties from the other.
+#[derive(Debug)]
+pub struct Page {
+    /// What its quads share.
+    pub sheet: Sheet,
+    /// What its vertices are measured from, in the frame of its ground.
+    pub anchor_m: DVec3,
+    quads: Vec<Quad>,
+    first_live: usize,
+    /// What the canvas has: the live quads as they were at the last flush.
+    drawn: Option<Range<usize>>,
+    drawn_bounds: Bounds,
+    /// Quads whose alpha has changed since.
+    faded: Option<Range<usize>>,
+    pub(super) is_listed: bool,
+}
+
+impl Page {
+    pub(super) fn new(capacity: usize) -> Self {
+        Self {
+            sheet: Sheet::default(),
+            anchor_m: DVec3::ZERO,
+            quads: Vec::with_capacity(capacity),
+            first_live: 0,
+            drawn: None,
+            drawn_bounds: Bounds::EMPTY,
+            faded: None,
+            is_listed: false,
+        }
+    }
+
+    /// Its live quads, oldest first. A page with none is free.
+    pub fn quads(&self) -> &[Quad] {
+        &self.quads[self.first_live..]
+    }
+
+    pub(super) fn is_free(&self) -> bool {
+        self.quads.is_empty()
+    }
+
+    pub(super) fn takes(&self, sheet: Sheet, position_m: DVec3, capacity: usize) -> bool {
+        (1..capacity).contains(&self.quads.len())
+            && self.sheet == sheet
+            && self.anchor_m.distance_squared(position_m) < REACH_M * REACH_M
+    }
+
+    /// Returns the quad's slot.
+    pub(super) fn push(&mut self, sheet: Sheet, quad: Quad) -> usize {
+        if self.is_free() {
+            (self.sheet, self.anchor_m) = (sheet, quad.edges[0].center_m);
+        }
+        self.quads.push(quad);
+        self.quads.len() - 1
+    }
+
+    /// The quad in a slot, unless the page has been emptied since it was put there.
+    pub(super) fn quad(&self, slot: usize, serial: u64) -> Option<&Quad> {
+        self.quads.get(slot).filter(|quad| quad.serial == serial)
+    }
+
+    pub(super) fn drop_oldest(&mut self) {
+        self.first_live += 1;
+        if self.quads().is_empty() {
+            self.empty();
+        }
+    }
+
+    pub(super) fn empty(&mut self) {
+        self.quads.clear();
+        self.first_live = 0;
+        self.forget_drawing();
+    }
+
+    pub(super) fn forget_drawing(&mut self) {
+        (self.drawn, self.faded, self.drawn_bounds) = (None, None, Bounds::EMPTY);
+    }
+
+    pub(super) fn fade(&mut self, slot: usize) {
+        let faded = self.faded.get_or_insert(slot..slot);
+        *faded = faded.start.min(slot)..faded.end.max(slot + 1);
+    }
+
+    pub(super) fn clear_far_edge(&mut self, slot: usize) {
+        self.quads[slot].edges[1].alpha = 0.0;
+        self.fade(slot);
+    }
+
+    /// Brings the canvas up to date. `bytes` is room to work in.
+    pub(super) fn flush(
+        &mut self,
+        index: usize,
+        (age, capacity): (&Age, usize),
+        bytes: &mut Vec<u8>,
+        canvas: &mut impl Canvas,
+    ) {
+        if self.is_free() {
+            return canvas.close(index);
+        }
+        let live = self.first_live..self.quads.len();
+        let (blank, laid) = match self.drawn.replace(live.clone()) {
+            Some(drawn) => (drawn.start..live.start, drawn.end.max(live.start)..live.end),
+            None => {
+                canvas.open(index, self);
+                (0..capacity, live)
+            }
+        };
+        if !blank.is_empty() {
+            vertices::blanks(blank.len(), bytes);
+            canvas.write(index, Buffer::Positions, blank.start, bytes);
+        }
+        for slots in self.faded.take().into_iter().chain([laid.clone()]) {
+            if !slots.is_empty() {
+                vertices::attributes(&self.quads[slots.clone()], age, bytes);
+                canvas.write(index, Buffer::Attributes, slots.start, bytes);
+            }
+        }
+        if laid.is_empty() {
+            return;
+        }
+        let (quads, before) = (&self.quads[laid.clone()], self.drawn_bounds);
+        vertices::positions(quads, self.anchor_m, bytes);
+        canvas.write(index, Buffer::Positions, laid.start, bytes);
+        vertices::frames(quads, bytes);
+        canvas.write(index, Buffer::Frames, laid.start, bytes);
+        for corner_m in quads.iter().flat_map(Quad::corners_m) {
+            let offset_m = corner_m - self.anchor_m;
+            if !self.drawn_bounds.holds(offset_m) {
+                self.drawn_bounds.include(offset_m, BOUNDS_MARGIN_M);
+            }
+        }
+        if self.drawn_bounds != before {
+            canvas.bound(index, self.drawn_bounds);
+        }
+    }
+}

@@ -1,0 +1,268 @@
+use std::collections::VecDeque;
+
+use super::fade::{Age, Sweep};
+use super::{Buffer, Canvas, Edge, Page, Quad, Sheet};
+
+/// The smallest budget, in quads.
+pub const MIN_BUDGET: usize = 16;
+/// The largest budget, in quads.
+pub const MAX_BUDGET: usize = 1 << 20;
+
+/// Each sheet in use leaves up to two pages partly empty.
+const SPARE_PAGES: usize = 64;
+
+/// Where a quad was put.
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    page: u32,
+    slot: u32,
+    born_s: f64,
+}
+
+/// The quads of all tracks, in one budget. The oldest are reused first.
+#[derive(Debug)]
+pub struct Marks {
+    age: Age,
+    pages: Vec<Page>,
+    page_quads: usize,
+    free_pages: Vec<usize>,
+    /// The pages that may have room, which spares a search of them all.
+    filling_pages: Vec<usize>,
+    changed_pages: Vec<usize>,
+    /// Oldest first. The last has the serial before `age.next_serial`.
+    entries: VecDeque<Entry>,
+    point_count: usize,
+    sweep: Sweep,
+    bytes: Vec<u8>,
+    /// Changes whenever all marks go, so that no track runs on from one of them.
+    pub(super) epoch: u64,
+}
+
+impl Marks {
+    /// Reserves all the memory that it will use.
+    pub fn new(budget: usize) -> Self {
+        let budget = budget.clamp(MIN_BUDGET, MAX_BUDGET);
+        let page_quads = (budget / 64).clamp(64, 1024);
+        let page_count = budget / page_quads + SPARE_PAGES;
+        Self {
+            age: Age {
+                budget,
+                next_serial: 0,
+                time_s: 0.0,
+                lifetime_s: None,
+            },
+            pages: (0..page_count).map(|_| Page::new(page_quads)).collect(),
+            page_quads,
+            free_pages: (0..page_count).rev().collect(),
+            filling_pages: Vec::with_capacity(page_count),
+            changed_pages: Vec::with_capacity(page_count),
+            entries: VecDeque::with_capacity(budget),
+            point_count: 0,
+            sweep: Sweep::default(),
+            bytes: Vec::with_capacity(page_quads * Buffer::Attributes.quad_bytes()),
+            epoch: 0,
+        }
+    }
+
+    /// Starts afresh with another budget. It needs a new canvas.
+    pub fn resize(&mut self, budget: usize) {
+        let (epoch, lifetime_s) = (self.epoch + 1, self.age.lifetime_s);
+        *self = Self::new(budget);
+        (self.epoch, self.age.lifetime_s) = (epoch, lifetime_s);
+    }
+
+    /// The most quads that it holds.
+    pub fn budget(&self) -> usize {
+        self.age.budget
+    }
+
+    /// The number of quads in each page's mesh.
+    pub fn page_quads(&self) -> usize {
+        self.page_quads
+    }
+
+    /// The number of live points.
+    pub fn point_count(&self) -> usize {
+        self.point_count
+    }
+
+    /// The live quads, oldest first, faded as they should be drawn.
+    pub fn quads(&self) -> impl Iterator<Item = (Sheet, Quad)> {
+        (self.first_serial()..self.age.next_serial).filter_map(|serial| {
+            let (index, slot) = self.find(serial)?;
+            let page = &self.pages[index];
+            let mut quad = *page.quad(slot, serial)?;
+            let opacity = self.age.opacity(&quad);
+            quad.edges.iter_mut().for_each(|edge| edge.alpha *= opacity);
+            Some((page.sheet, quad))
+        })
+    }
+
+    /// The sheet of each page in use.
+    pub fn sheets(&self) -> impl Iterator<Item = Sheet> {
+        let in_use = self.pages.iter().filter(|page| !page.is_free());
+        in_use.map(|page| page.sheet)
+    }
+
+    /// Sets how long every mark lasts, old and new.
+    pub fn set_lifetime(&mut self, lifetime_s: Option<f64>) {
+        if std::mem::replace(&mut self.age.lifetime_s, lifetime_s) != lifetime_s {
+            (self.first_serial()..self.age.next_serial).for_each(|serial| self.fade(serial));
+        }
+    }
+
+    /// Advances the clock, and drops the marks that have reached their lifetime.
+    pub fn advance(&mut self, dt_s: f64) {
+        self.age.time_s += dt_s;
+        let Some(lifetime_s) = self.age.lifetime_s else {
+            return;
+        };
+        let deadline_s = self.age.time_s - lifetime_s;
+        while (self.entries.front()).is_some_and(|entry| entry.born_s <= deadline_s) {
+            self.drop_oldest();
+        }
+    }
+
+    /// Removes every mark.
+    pub fn clear(&mut self) {
+        self.remove_pages(|_| true);
+        self.entries.clear();
+        self.epoch += 1;
+    }
+
+    /// Removes the marks on a ground that has gone.
+    pub fn remove_ground(&mut self, ground: i64) {
+        self.remove_pages(|sheet| sheet.ground == Some(ground));
+    }
+
+    /// Has the next flush write everything, for a new canvas.
+    pub fn redraw(&mut self) {
+        for index in 0..self.pages.len() {
+            self.change(index).forget_drawing();
+        }
+    }
+
+    /// Writes what has changed since the last flush.
+    pub fn flush(&mut self, canvas: &mut impl Canvas) {
+        self.sweep_fading();
+        for index in self.changed_pages.drain(..) {
+            let page = &mut self.pages[index];
+            page.is_listed = false;
+            page.flush(index, (&self.age, self.page_quads), &mut self.bytes, canvas);
+        }
+    }
+
+    /// Returns the new quad's serial.
+    pub(super) fn push(&mut self, sheet: Sheet, edges: [Edge; 2], is_point: bool) -> u64 {
+        if self.entries.len() == self.age.budget {
+            self.drop_oldest();
+        }
+        let index = self.page_for(sheet, &edges[0]);
+        let (serial, born_s) = (self.age.next_serial, self.age.time_s);
+        let quad = Quad {
+            edges,
+            serial,
+            born_s,
+            is_point,
+        };
+        let slot = self.change(index).push(sheet, quad);
+        if slot + 1 == self.page_quads {
+            self.filling_pages.retain(|&filling| filling != index);
+        }
+        self.entries.push_back(Entry {
+            page: index as u32,
+            slot: slot as u32,
+            born_s,
+        });
+        self.age.next_serial += 1;
+        self.point_count += usize::from(is_point);
+        serial
+    }
+
+    /// Makes a quad fade to nothing along its own length.
+    pub(super) fn taper(&mut self, serial: u64) {
+        if let Some((index, slot)) = self.find(serial) {
+            self.change(index).clear_far_edge(slot);
+        }
+    }
+
+    fn page_for(&mut self, sheet: Sheet, edge: &Edge) -> usize {
+        let takes = |&index: &usize| self.pages[index].takes(sheet, edge.center_m, self.page_quads);
+        if let Some(index) = self.filling_pages.iter().copied().find(takes) {
+            return index;
+        }
+        loop {
+            if let Some(index) = self.free_pages.pop() {
+                self.filling_pages.push(index);
+                return index;
+            }
+            self.drop_oldest();
+        }
+    }
+
+    fn first_serial(&self) -> u64 {
+        self.age.next_serial - self.entries.len() as u64
+    }
+
+    /// The page and slot of a live quad.
+    fn find(&self, serial: u64) -> Option<(usize, usize)> {
+        let entry = (self.entries).get(serial.checked_sub(self.first_serial())? as usize)?;
+        let (index, slot) = (entry.page as usize, entry.slot as usize);
+        self.pages[index].quad(slot, serial).map(|_| (index, slot))
+    }
+
+    fn drop_oldest(&mut self) {
+        if let Some((index, _)) = self.find(self.first_serial()) {
+            self.point_count -= usize::from(self.pages[index].quads()[0].is_point);
+            self.change(index).drop_oldest();
+            if self.pages[index].is_free() {
+                self.release(index);
+            }
+        }
+        self.entries.pop_front();
+    }
+
+    fn remove_pages(&mut self, is_doomed: impl Fn(Sheet) -> bool) {
+        for index in 0..self.pages.len() {
+            let page = &self.pages[index];
+            if !page.is_free() && is_doomed(page.sheet) {
+                self.point_count -= page.quads().iter().filter(|quad| quad.is_point).count();
+                self.change(index).empty();
+                self.release(index);
+            }
+        }
+    }
+
+    fn release(&mut self, index: usize) {
+        self.filling_pages.retain(|&filling| filling != index);
+        self.free_pages.push(index);
+    }
+
+    fn sweep_fading(&mut self) {
+        let count = self.entries.len();
+        let old = (self.entries).partition_point(|entry| self.age.is_old(entry.born_s));
+        let fading = old.max(self.age.near_reuse(count));
+        let serials = self.first_serial()..self.first_serial() + fading as u64;
+        for _ in 0..self.sweep.advance(&self.age, fading, count) {
+            if !serials.contains(&self.sweep.cursor) {
+                self.sweep.cursor = serials.start;
+            }
+            self.fade(self.sweep.cursor);
+            self.sweep.cursor += 1;
+        }
+    }
+
+    fn fade(&mut self, serial: u64) {
+        if let Some((index, slot)) = self.find(serial) {
+            self.change(index).fade(slot);
+        }
+    }
+
+    fn change(&mut self, index: usize) -> &mut Page {
+        let page = &mut self.pages[index];
+        if !std::mem::replace(&mut page.is_listed, true) {
+            self.changed_pages.push(index);
+        }
+        page
+    }
+}

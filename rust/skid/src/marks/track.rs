@@ -1,0 +1,206 @@
+use glam::DVec3;
+
+use super::{Edge, Marks, Sheet};
+
+/// Past this turn between two points, a shared edge would twist the quad into a bow tie.
+const MIN_JOIN_COSINE: f32 = 0.5;
+/// V starts again after this many repeats, so that it keeps its precision on an endless mark.
+const V_PERIOD: f32 = 64.0;
+/// The most quads between two points on a crest.
+const MAX_PIECES: f64 = 8.0;
+/// A crest that rises less than this between two points is flat enough, whatever the offset.
+const FLAT_M: f64 = 0.002;
+
+/// How marks are laid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Style {
+    /// Height above the ground, along its normal.
+    pub normal_offset_m: f64,
+    /// A point nearer than this to its track's last is skipped.
+    pub min_distance_m: f64,
+    /// A point further than this from its track's last starts a new mark.
+    pub max_distance_m: f64,
+    /// The length of mark over which V grows by 1.
+    pub texture_length_m: f64,
+    /// How far a mark runs on past its first and last points, fading to nothing.
+    pub fade_length_m: f64,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self {
+            normal_offset_m: 0.02,
+            min_distance_m: 0.1,
+            max_distance_m: 20.0,
+            texture_length_m: 1.0,
+            fade_length_m: 0.3,
+        }
+    }
+}
+
+/// A place where a tyre touched.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point {
+    /// Its ground and look. A change of either starts a new mark.
+    pub sheet: Sheet,
+    /// On the ground, in the ground's frame.
+    pub position_m: DVec3,
+    /// The ground's unit normal.
+    pub normal: DVec3,
+    /// Darkness, 0 to 1.
+    pub intensity: f64,
+    /// 0 for a clean print of the tread, to 1 for a slide.
+    pub smear: f64,
+    /// The mark's width here.
+    pub width_m: f64,
+}
+
+impl Point {
+    fn edge(&self, heading: DVec3, v: f32, style: &Style) -> Edge {
+        let sideways = self.normal.cross(heading).normalize_or_zero();
+        Edge {
+            center_m: self.position_m + self.normal * style.normal_offset_m,
+            half_span_m: (sideways * self.width_m / 2.0).as_vec3(),
+            normal: self.normal.as_vec3(),
+            alpha: self.intensity.clamp(0.0, 1.0) as f32,
+            smear: self.smear as f32,
+            v,
+        }
+    }
+
+    /// The point `share` of the way to `end`, on an arc that rises `rise_m` over the chord.
+    fn towards(&self, end: &Self, share: f64, rise_m: f64) -> Self {
+        let mix = |from: f64, to: f64| from + (to - from) * share;
+        let normal = self.normal.lerp(end.normal, share).normalize_or(end.normal);
+        let height_m = 4.0 * share * (1.0 - share) * rise_m;
+        Self {
+            sheet: end.sheet,
+            position_m: self.position_m.lerp(end.position_m, share) + normal * height_m,
+            normal,
+            intensity: mix(self.intensity, end.intensity),
+            smear: mix(self.smear, end.smear),
+            width_m: mix(self.width_m, end.width_m),
+        }
+    }
+}
+
+/// The growing end of a mark.
+#[derive(Clone, Copy, Debug)]
+struct Tip {
+    point: Point,
+    epoch: u64,
+    /// The far edge and the serial of the last quad. A second point gives a mark its first.
+    last: Option<(Edge, u64)>,
+}
+
+/// One tyre's line of marks.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Track {
+    tip: Option<Tip>,
+}
+
+impl Track {
+    /// Extends the mark, or starts one.
+    pub fn add_point(&mut self, point: Point, marks: &mut Marks, style: &Style) {
+        if let Some(tip) = self.tip.as_mut().filter(|tip| tip.epoch == marks.epoch) {
+            let step_m = point.position_m - tip.point.position_m;
+            if tip.point.sheet.ground != point.sheet.ground {
+                self.lift(marks);
+            } else if tip.point.sheet != point.sheet || step_m.length() > style.max_distance_m {
+                self.end(marks, style);
+            } else {
+                // Only travel over the ground gives a mark a direction.
+                if step_m.cross(point.normal).length() >= style.min_distance_m {
+                    tip.extend(point, marks, style);
+                }
+                return;
+            }
+        }
+        self.tip = Some(Tip {
+            point,
+            epoch: marks.epoch,
+            last: None,
+        });
+    }
+
+    /// Ends the mark, which fades on past its last point.
+    pub fn end(&mut self, marks: &mut Marks, style: &Style) {
+        if let Some(tip) = self.take_tip(marks)
+            && let Some((edge, _)) = tip.last
+        {
+            marks.push(tip.point.sheet, [edge, faded(edge, 1.0, style)], false);
+        }
+    }
+
+    /// Ends the mark by its last point, since the ground may end there too.
+    pub fn lift(&mut self, marks: &mut Marks) {
+        if let Some((_, serial)) = self.take_tip(marks).and_then(|tip| tip.last) {
+            marks.taper(serial);
+        }
+    }
+
+    /// Gives a mark that has not moved a patch of its own, along `heading`.
+    pub(super) fn stamp(
+        &mut self,
+        intensity: f64,
+        heading: DVec3,
+        marks: &mut Marks,
+        style: &Style,
+    ) {
+        let is_lone = |tip: &&mut Tip| tip.last.is_none() && tip.epoch == marks.epoch;
+        if let Some(tip) = self.tip.as_mut().filter(is_lone) {
+            tip.point.intensity = intensity;
+            tip.begin(heading, marks, style);
+        }
+    }
+
+    fn take_tip(&mut self, marks: &Marks) -> Option<Tip> {
+        self.tip.take().filter(|tip| tip.epoch == marks.epoch)
+    }
+}
+
+impl Tip {
+    /// Lays the fade in.
+    fn begin(&mut self, heading: DVec3, marks: &mut Marks, style: &Style) {
+        let edge = self.point.edge(heading, 0.0, style);
+        let serial = marks.push(self.point.sheet, [faded(edge, -1.0, style), edge], true);
+        self.last = Some((edge, serial));
+    }
+
+    fn extend(&mut self, end: Point, marks: &mut Marks, style: &Style) {
+        let (start, step_m) = (self.point, end.position_m - self.point.position_m);
+        if self.last.is_none() {
+            self.begin(step_m, marks, style);
+        }
+        let square = start.edge(step_m, 0.0, style);
+        let joined = self.last.map(|(edge, _)| edge);
+        let mut from = joined
+            .filter(|edge| edge.heading().dot(square.heading()) > MIN_JOIN_COSINE)
+            .unwrap_or(square);
+        from.v %= V_PERIOD;
+
+        // Normals that spread by L / R over a chord L put the crest L² / 8R above it.
+        let rise_m = (step_m.dot(end.normal - start.normal) / 8.0).max(0.0);
+        let allowed_m = (0.5 * style.normal_offset_m).max(FLAT_M);
+        let pieces = (rise_m / allowed_m).sqrt().ceil().clamp(1.0, MAX_PIECES) as u32;
+        let v_step = (step_m.length() / style.texture_length_m) as f32 / pieces as f32;
+        for piece in 1..=pieces {
+            let point = start.towards(&end, f64::from(piece) / f64::from(pieces), rise_m);
+            let to = point.edge(step_m, from.v + v_step, style);
+            self.last = Some((to, marks.push(end.sheet, [from, to], piece == pieces)));
+            from = to;
+        }
+        self.point = end;
+    }
+}
+
+/// A clear edge, a fade's length ahead of `edge` (`direction` 1) or behind it (-1).
+fn faded(edge: Edge, direction: f64, style: &Style) -> Edge {
+    let reach_m = direction * style.fade_length_m;
+    Edge {
+        center_m: edge.center_m + edge.heading().as_dvec3() * reach_m,
+        alpha: 0.0,
+        v: edge.v + (reach_m / style.texture_length_m) as f32,
+        ..edge
+    }
+}

@@ -1,0 +1,159 @@
+use assert_no_alloc::assert_no_alloc;
+use backroads_skid::marks::{Marks, Point, Sheet, Style, Track};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::screen::{Meter, Screen};
+use crate::{DT_S, point};
+
+#[test]
+fn a_point_allocates_nothing_and_uploads_the_same_at_any_budget() {
+    let [small, middle, large] = [1000, 10_000, 100_000].map(|budget| {
+        let (mut marks, mut track) = (Marks::new(budget), Track::default());
+        let mut meter = Meter::default();
+        let mut worst_bytes = 0;
+        assert_no_alloc(|| {
+            for step in 0..3 * budget {
+                if step == 2 * budget {
+                    meter.bytes = 0;
+                }
+                let before = meter.bytes;
+                track.add_point(point(0.0, 0.5 * step as f64), &mut marks, &Style::default());
+                marks.flush(&mut meter);
+                worst_bytes = worst_bytes.max(meter.bytes - before);
+            }
+        });
+        assert_eq!(marks.point_count(), budget);
+        assert!(worst_bytes < 250_000, "{worst_bytes} bytes in a frame");
+        meter.bytes as f64 / budget as f64
+    });
+    println!("bytes a point: {small}, {middle}, {large}");
+    // A quad, its blanking before and after, and its colours in each of 32 steps of fading.
+    for bytes in [small, middle, large] {
+        assert!(bytes < 1.15 * f64::from(160 + 2 * 48 + 32 * 80), "{bytes}");
+    }
+}
+
+#[test]
+fn the_oldest_marks_fade_smoothly_to_nothing_before_they_are_reused() {
+    let (mut marks, mut track) = (Marks::new(4000), Track::default());
+    let mut screen = Screen::new(&marks);
+    let mut alphas = Vec::new();
+    for step in 0..4200 {
+        track.add_point(point(0.0, step.into()), &mut marks, &Style::default());
+        marks.flush(&mut screen);
+        if step > 3500 {
+            let is_watched = |corner_m: f64| (corner_m - 100.0).abs() < 0.01;
+            let drawn = screen.drawn().into_iter();
+            alphas
+                .extend((drawn.filter(|it| is_watched(it.corners_m[0].z))).map(|it| it.alphas[0]));
+        }
+    }
+    assert_eq!((alphas.len(), alphas[0]), (600, 0.8));
+    assert!(alphas[599] < 0.01);
+    assert!(
+        alphas
+            .windows(2)
+            .all(|two| (0.0..0.06).contains(&(two[0] - two[1])))
+    );
+}
+
+#[test]
+fn a_mark_fades_smoothly_over_the_last_two_fifths_of_its_lifetime() {
+    let (mut marks, mut track) = (Marks::new(1000), Track::default());
+    let mut screen = Screen::new(&marks);
+    marks.set_lifetime(Some(10.0));
+    for z_m in [0.0, 1.0] {
+        track.add_point(point(0.0, z_m), &mut marks, &Style::default());
+    }
+    let alphas: Vec<_> = (0..610)
+        .map_while(|_| {
+            marks.advance(DT_S);
+            marks.flush(&mut screen);
+            screen.drawn().last().map(|quad| quad.alphas[1])
+        })
+        .collect();
+    assert!((599..=600).contains(&alphas.len()));
+    assert_eq!((alphas[359], marks.point_count()), (0.8, 0));
+    assert!((alphas[480] - 0.4).abs() < 0.05 && alphas[598] < 0.01);
+    assert!(
+        alphas
+            .windows(2)
+            .all(|two| (0.0..0.06).contains(&(two[0] - two[1])))
+    );
+}
+
+#[test]
+fn more_grounds_than_pages_cost_the_oldest_marks_and_no_memory() {
+    let (mut marks, mut track) = (Marks::new(1000), Track::default());
+    assert_no_alloc(|| {
+        for step in 0..600 {
+            let mut point = point(0.0, step as f64);
+            point.sheet.ground = Some(step / 2);
+            track.add_point(point, &mut marks, &Style::default());
+        }
+    });
+    let grounds: Vec<_> = marks
+        .quads()
+        .filter_map(|(sheet, _)| sheet.ground)
+        .collect();
+    assert!(grounds.len() >= 2 * 64 && grounds.is_sorted());
+    assert_eq!(grounds.last(), Some(&299));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        cases: 64,
+        ..ProptestConfig::default()
+    })]
+
+    /// The three tracks are 9 m and 5,000 km apart.
+    #[test]
+    fn the_screen_shows_exactly_the_live_marks_inside_their_bounds(
+        steps in prop::collection::vec((0..3_usize, 0..300, 0.05..1.0, any::<bool>()), 1..600),
+    ) {
+        let (mut marks, style) = (Marks::new(150), Style::default());
+        let mut screen = Screen::new(&marks);
+        let mut tracks = [(Track::default(), Sheet::default(), 0.0); 3];
+        marks.set_lifetime(Some(20.0));
+        for (index, action, step_m, ends_frame) in steps {
+            let (track, sheet, z_m) = &mut tracks[index];
+            *z_m += step_m;
+            match action {
+                0 => marks.clear(),
+                1..3 => marks.remove_ground(1),
+                3 => {
+                    screen = Screen::new(&marks);
+                    marks.redraw();
+                }
+                4..10 => sheet.ground = sheet.ground.xor(Some(1)),
+                10..16 => sheet.look = 1 - sheet.look,
+                16..24 => track.end(&mut marks, &style),
+                24..30 => track.lift(&mut marks),
+                30..50 => marks.advance(1.0),
+                _ => {
+                    let point = Point { sheet: *sheet, ..point([0.0, 9.0, 5e6][index], *z_m) };
+                    track.add_point(point, &mut marks, &style);
+                }
+            }
+            if !ends_frame {
+                continue;
+            }
+            marks.flush(&mut screen);
+            let drawn = screen.drawn();
+            prop_assert_eq!(drawn.len(), marks.quads().count());
+            prop_assert!(marks.point_count() <= drawn.len() && drawn.len() <= 150);
+            for (sheet, quad) in marks.quads() {
+                prop_assert_eq!(quad.edges[0].center_m.x, quad.edges[1].center_m.x);
+                let corners_m = quad.corners_m();
+                let shown = drawn.iter().find(|it| {
+                    it.sheet == sheet && (0..4).all(|i| it.corners_m[i].distance(corners_m[i]) < 1e-4)
+                });
+                prop_assert!(shown.is_some_and(|it| it.is_in_bounds
+                    && (0..2).all(|i| (it.alphas[i] - quad.edges[i].alpha).abs() < 0.06)));
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+use assert_no_alloc::assert_no_alloc;
+use backroads_skid::Touch;
+use backroads_skid::effects::{Cloud, Emitter, Profile, Sprite};
+use glam::DVec3;
+
+use crate::{DT_S, locked, rolling};
+
+/// The cloud after a second.
+fn drive(surface: &str, budget: usize, touch_at: impl Fn(u32) -> Touch) -> Cloud {
+    let (mut cloud, mut emitter) = (Cloud::new(budget, 1), Emitter::default());
+    assert_no_alloc(|| {
+        for tick in 0..60 {
+            emitter.touch(
+                &touch_at(tick),
+                &Profile::of(surface),
+                1.0,
+                DT_S,
+                &mut cloud,
+            );
+            cloud.advance(DT_S);
+        }
+    });
+    cloud
+}
+
+fn sprites(cloud: &Cloud) -> Vec<Sprite> {
+    cloud.sprites(DVec3::ZERO).collect()
+}
+
+fn thickness(cloud: &Cloud) -> f32 {
+    let puffs = sprites(cloud).into_iter().filter(|it| !it.is_solid);
+    puffs.map(|puff| puff.color[3]).sum()
+}
+
+#[test]
+fn hard_ground_smokes_only_in_a_slide_and_more_so_with_speed_and_load() {
+    let smoke = |speed_m_s, load_share| {
+        thickness(&drive("tarmac", 512, |tick| Touch {
+            load_share,
+            ..locked(speed_m_s, tick)
+        }))
+    };
+    assert_eq!(drive("tarmac", 512, |tick| rolling(50.0, tick)).count(), 0);
+    assert_eq!(drive("ice", 512, |tick| locked(20.0, tick)).count(), 0);
+    assert!(0.0 < smoke(4.0, 1.0) && 2.0 * smoke(4.0, 1.0) < smoke(12.0, 1.0));
+    assert!(smoke(12.0, 0.3) < 0.7 * smoke(12.0, 1.0));
+}
+
+#[test]
+fn loose_ground_gives_dust_from_speed_and_stones_only_from_a_slide() {
+    let [slow, fast] = [5.0, 25.0].map(|m_s| drive("gravel", 512, |tick| rolling(m_s, tick)));
+    assert!(thickness(&fast) > 3.0 * thickness(&slow));
+    assert!(sprites(&fast).iter().all(|it| !it.is_solid));
+    let spinning = drive("gravel", 512, |_| Touch {
+        slip_velocity_m_s: 15.0,
+        ..locked(0.0, 0)
+    });
+    let stones = sprites(&spinning).into_iter().filter(|it| it.is_solid);
+    let stones_m: Vec<_> = stones.map(|it| it.position_m).collect();
+    assert!(stones_m.len() > 10);
+    assert!(
+        stones_m.iter().all(|at_m| at_m.y >= 0.0 && at_m.z < 0.1),
+        "behind, and above ground"
+    );
+}
+
+#[test]
+fn a_cloud_keeps_its_budget_drifts_with_the_wind_and_clears_in_its_lifetime() {
+    let mut cloud = drive("tarmac", 20, |tick| locked(30.0, tick));
+    assert!((15..=20).contains(&cloud.count()));
+    let windy = cloud.sprites(DVec3::X * 5.0).next().unwrap();
+    let drift_m = windy.position_m - sprites(&cloud)[0].position_m;
+    assert!((2.0..5.0).contains(&drift_m.x), "{drift_m}");
+    cloud.advance(Profile::default().lifetime_s);
+    assert_eq!(cloud.count(), 0);
+}
+
+#[test]
+fn no_smoke_is_strewn_along_a_teleport() {
+    let cloud = drive("tarmac", 512, |tick| {
+        let mut touch = locked(30.0, tick);
+        touch.position_m.x = f64::from(tick % 2) * 1000.0;
+        touch
+    });
+    assert!(cloud.count() > 30);
+    assert!(
+        sprites(&cloud)
+            .iter()
+            .all(|it| (it.position_m.x - 500.0).abs() > 495.0)
+    );
+}

@@ -1,0 +1,55 @@
+//! Marks as a renderer sees them, and effects as a player does.
+
+mod budget;
+mod effects;
+mod screen;
+mod shape;
+mod sound;
+mod tread;
+
+use assert_no_alloc::AllocDisabler;
+use backroads_skid::Touch;
+use backroads_skid::marks::{Marks, Point, Quad, Sheet};
+use glam::{DVec2, DVec3};
+
+#[global_allocator]
+static ALLOCATOR: AllocDisabler = AllocDisabler;
+
+const DT_S: f64 = 1.0 / 60.0;
+
+fn point(x_m: f64, z_m: f64) -> Point {
+    Point {
+        sheet: Sheet::default(),
+        position_m: DVec3::new(x_m, 0.0, z_m),
+        normal: DVec3::Y,
+        intensity: 0.8,
+        smear: 0.0,
+        width_m: 0.2,
+    }
+}
+
+fn quads_of(marks: &Marks) -> Vec<Quad> {
+    marks.quads().map(|(_, quad)| quad).collect()
+}
+
+/// A tyre that has rolled along Z for some ticks, at its resting load.
+fn rolling(speed_m_s: f64, tick: u32) -> Touch {
+    Touch {
+        position_m: DVec3::Z * speed_m_s * DT_S * f64::from(tick),
+        normal: DVec3::Y,
+        heading: DVec3::Z,
+        width_m: 0.2,
+        travel_m_s: DVec2::X * speed_m_s,
+        slip_velocity_m_s: 0.0,
+        slip_over_peak: 0.0,
+        load_share: 1.0,
+    }
+}
+
+fn locked(speed_m_s: f64, tick: u32) -> Touch {
+    Touch {
+        slip_velocity_m_s: -speed_m_s,
+        slip_over_peak: 8.0,
+        ..rolling(speed_m_s, tick)
+    }
+}

@@ -1,0 +1,103 @@
+//! Stand-ins for a renderer.
+
+use std::collections::BTreeMap;
+
+use backroads_skid::marks::{Bounds, Buffer, Canvas, Marks, Page, Sheet};
+use glam::DVec3;
+
+/// Counts what it is sent.
+#[derive(Default)]
+pub struct Meter {
+    pub bytes: usize,
+}
+
+impl Canvas for Meter {
+    fn open(&mut self, _: usize, _: &Page) {}
+    fn close(&mut self, _: usize) {}
+    fn bound(&mut self, _: usize, _: Bounds) {}
+    fn write(&mut self, _: usize, _: Buffer, _: usize, bytes: &[u8]) {
+        self.bytes += bytes.len();
+    }
+}
+
+struct Mesh {
+    content: Option<(Sheet, DVec3)>,
+    bounds: Bounds,
+    buffers: [Vec<u8>; 3],
+}
+
+/// Keeps what it is sent, as a graphics card would.
+pub struct Screen {
+    page_quads: usize,
+    meshes: BTreeMap<usize, Mesh>,
+}
+
+/// A quad as the screen shows it.
+pub struct Drawn {
+    pub sheet: Sheet,
+    pub corners_m: [DVec3; 4],
+    pub alphas: [f32; 2],
+    pub is_in_bounds: bool,
+}
+
+impl Screen {
+    pub fn new(marks: &Marks) -> Self {
+        Self {
+            page_quads: marks.page_quads(),
+            meshes: BTreeMap::new(),
+        }
+    }
+
+    pub fn drawn(&self) -> Vec<Drawn> {
+        let mut drawn = Vec::new();
+        for mesh in self.meshes.values() {
+            let Some((sheet, anchor_m)) = mesh.content else {
+                continue;
+            };
+            let [positions, _, attributes] = &mesh.buffers;
+            for (corners, colors) in positions.chunks(48).zip(attributes.chunks(80)) {
+                let floats = corners.as_chunks().0;
+                let float = |index: usize| f64::from(f32::from_le_bytes(floats[index]));
+                let offsets_m =
+                    [0, 3, 6, 9].map(|x| DVec3::new(float(x), float(x + 1), float(x + 2)));
+                if offsets_m != [DVec3::ZERO; 4] {
+                    drawn.push(Drawn {
+                        sheet,
+                        corners_m: offsets_m.map(|offset_m| anchor_m + offset_m),
+                        alphas: [3, 43].map(|alpha| f32::from(colors[alpha]) / 255.0),
+                        is_in_bounds: offsets_m.iter().all(|&at_m| {
+                            at_m.clamp(mesh.bounds.min_m, mesh.bounds.max_m)
+                                .distance(at_m)
+                                < 1e-4
+                        }),
+                    });
+                }
+            }
+        }
+        drawn
+    }
+}
+
+impl Canvas for Screen {
+    fn open(&mut self, index: usize, page: &Page) {
+        let mesh = self.meshes.entry(index).or_insert_with(|| Mesh {
+            content: None,
+            bounds: Bounds::EMPTY,
+            buffers: [48, 32, 80].map(|size| vec![0; size * self.page_quads]),
+        });
+        mesh.content = Some((page.sheet, page.anchor_m));
+    }
+
+    fn close(&mut self, index: usize) {
+        self.meshes.entry(index).and_modify(|it| it.content = None);
+    }
+
+    fn bound(&mut self, index: usize, bounds: Bounds) {
+        self.meshes.get_mut(&index).unwrap().bounds = bounds;
+    }
+
+    fn write(&mut self, index: usize, buffer: Buffer, first_quad: usize, bytes: &[u8]) {
+        let stored = &mut self.meshes.get_mut(&index).unwrap().buffers[buffer as usize];
+        stored[first_quad * buffer.quad_bytes()..][..bytes.len()].copy_from_slice(bytes);
+    }
+}
