@@ -23,6 +23,7 @@ var _cone_homes: Dictionary[RigidBody3D, Transform3D] = {}
 @onready var _places: Node3D = $Grounds/Places
 @onready var _camera: RaycastVehicleCamera = $Camera
 @onready var _marks: SkidMarkRibbon = $SkidMarks
+@onready var _effects: RaycastVehicleTyreEffects = $TyreEffects
 @onready var _car_picker: Picker = %Cars
 @onready var _place_picker: Picker = %Places
 @onready var _telemetry_switch: Button = %Telemetry
@@ -105,6 +106,7 @@ func _change_car(index: int) -> void:
 	add_child(car)
 	_camera.vehicle = car
 	_marks.vehicle = car
+	_effects.vehicle = car
 	_overlay.vehicle = car
 	_dashboard.vehicle = car
 	_frame_car()
