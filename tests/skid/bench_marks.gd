@@ -1,0 +1,75 @@
+# run-with: godot-physics, compatibility
+# timeout-s: 600
+extends BenchCase
+## The cost of a new point in a full ribbon, against rebuilding an ImmediateMesh.
+## Each point is uploaded by itself, as if it were the only one of its frame.
+
+const ROUNDS := 5
+const POINTS := 30_000
+const REBUILDS := 15
+
+
+func bench_a_new_point() -> void:
+	var rows := {rebuild = [], point = [], ratio = [], growth = []}
+	var ribbons := [100, 10_000, 100_000].map(_add_full_ribbon)
+	for round_index in ROUNDS:
+		var rebuild_us := _rebuild_us(10_000)
+		var point_us := ribbons.map(_point_us)
+		rows.rebuild.append(rebuild_us)
+		rows.point.append(point_us[1])
+		rows.ratio.append(rebuild_us / point_us[1])
+		rows.growth.append(point_us[2] / point_us[0])
+		await get_tree().process_frame
+	report("rebuilding an ImmediateMesh of 10,000 points, µs", rows.rebuild)
+	report("a new point among 10,000, with its upload, µs", rows.point)
+	report("the rebuild / the new point", rows.ratio, ">= 1000")
+	report("a new point among 100,000 / among 100", rows.growth, "<= 1.2")
+
+
+func _add_full_ribbon(budget: int) -> SkidMarkRibbon:
+	var ribbon := SkidMarkRibbon.new()
+	ribbon.max_points = budget
+	ribbon.set_meta("step", 0)
+	add_child(ribbon)
+	_lay(ribbon, budget + 2000)
+	assert_equal(ribbon.get_point_count(), budget, "the points")
+	return ribbon
+
+
+func _point_us(ribbon: SkidMarkRibbon) -> float:
+	var start_s := cpu_seconds()
+	_lay(ribbon, POINTS)
+	return (cpu_seconds() - start_s) / POINTS * 1e6
+
+
+func _lay(ribbon: SkidMarkRibbon, count: int) -> void:
+	var first: int = ribbon.get_meta("step")
+	for step in range(first, first + count):
+		ribbon.add_point(_on_circle_m(step), Vector3.UP, 0.8)
+		ribbon.notification(NOTIFICATION_INTERNAL_PROCESS)
+	ribbon.set_meta("step", first + count)
+
+
+## A strip from corners that are already worked out, with a colour and a UV for each.
+func _rebuild_us(count: int) -> float:
+	var mesh := ImmediateMesh.new()
+	var corners_m := PackedVector3Array()
+	for step in count:
+		corners_m.append_array([_on_circle_m(step), 1.002 * _on_circle_m(step)])
+	var start_s := cpu_seconds()
+	for rebuild in REBUILDS:
+		mesh.clear_surfaces()
+		mesh.surface_begin(Mesh.PRIMITIVE_TRIANGLE_STRIP)
+		for step in count:
+			mesh.surface_set_normal(Vector3.UP)
+			mesh.surface_set_color(Color(1, 1, 1, 0.8))
+			mesh.surface_set_uv(Vector2(0, step))
+			mesh.surface_add_vertex(corners_m[2 * step])
+			mesh.surface_set_uv(Vector2(1, step))
+			mesh.surface_add_vertex(corners_m[2 * step + 1])
+		mesh.surface_end()
+	return (cpu_seconds() - start_s) / REBUILDS * 1e6
+
+
+func _on_circle_m(step: int) -> Vector3:
+	return Vector3(cos(0.004 * step), 0.0, sin(0.004 * step)) * 100.0
