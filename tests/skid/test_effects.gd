@@ -88,7 +88,7 @@ func test_the_squeal_is_heard_at_its_pitch_and_level_on_its_bus() -> void:
 	assert_greater(effects.squeal_pitch, 1.08, "the pitch of a fast slide")
 	assert_near(Microphone.line_near_hz(sound, tone_hz), tone_hz, 0.05 * tone_hz, "the tone")
 	var loud := Microphone.rms(sound)
-	assert_greater(loud, 0.05, "the level")
+	assert_greater(loud, 0.025, "the level")
 	effects.volume_db = -20.0
 	await simulate_ticks(3)
 	assert_near(Microphone.rms(microphone.record_still(0.5)) / loud, 0.1, 0.04, "20 dB down")

@@ -1,5 +1,5 @@
-//! A cloud on the rendering server. Godot's own particles cannot be moved by an origin shift, so
-//! these are placed anew in each frame.
+//! A cloud on the rendering server. It is placed anew in each frame, so an origin shift needs
+//! nothing from the renderer.
 
 use backroads_base::WorldPosition;
 use backroads_skid::effects::Sprite;

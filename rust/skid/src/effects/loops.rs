@@ -12,7 +12,8 @@ pub const SQUEAL_HZ: f32 = 920.0;
 
 const LENGTH: usize = 4 * RATE_HZ as usize;
 const OVERLAP: usize = RATE_HZ as usize / 8;
-const RMS: f32 = 0.2;
+/// Low enough to leave the engine room in the mix.
+const RMS: f32 = 0.1;
 /// The pitch and level of each rib of the tread, against the strongest.
 const RIBS: [(f32, f32); 3] = [(1.0, 1.0), (0.93, 0.45), (1.11, 0.35)];
 /// Rubber that sticks and slips moves in a rounded sawtooth.
