@@ -1,7 +1,7 @@
 //! Plays one looped sound at a level and pitch that follow the tyres.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{LazyLock, Mutex, PoisonError};
 
 use backroads_skid::effects::loops;
 use godot::classes::audio_stream_player_3d::DopplerTracking;
@@ -9,6 +9,7 @@ use godot::classes::audio_stream_wav::{Format, LoopMode};
 use godot::classes::node::InternalMode;
 use godot::classes::{AudioStream, AudioStreamPlayer3D, AudioStreamWav};
 use godot::prelude::*;
+use parking_lot::Mutex;
 
 use crate::engine::player::wait_for_mix;
 
@@ -31,7 +32,7 @@ impl Loop {
     }
 
     pub fn stream(&self) -> Gd<AudioStream> {
-        let mut made = self.stream.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut made = self.stream.lock();
         if let Some(Ok(stream)) = made.map(Gd::try_from_instance_id) {
             return stream;
         }

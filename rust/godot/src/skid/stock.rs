@@ -2,9 +2,7 @@
 
 use backroads_skid::Touch;
 use glam::{DVec2, DVec3};
-use godot::classes::{
-    Engine, PhysicsRayQueryParameters3D, PhysicsServer3D, VehicleBody3D, VehicleWheel3D,
-};
+use godot::classes::{PhysicsRayQueryParameters3D, PhysicsServer3D, VehicleBody3D, VehicleWheel3D};
 use godot::prelude::*;
 
 use super::tyres::{Contact, StockHints};
@@ -20,7 +18,7 @@ pub fn contacts(body: &Gd<VehicleBody3D>, hints: StockHints) -> Vec<Option<Conta
     if body.is_sleeping() || body.is_freeze_enabled() {
         return Vec::new();
     }
-    ground::begin_tick(Engine::singleton().get_physics_frames());
+    ground::forget_colliders();
     let children = body.get_children();
     let wheels: Vec<Gd<VehicleWheel3D>> = (children.iter_shared())
         .filter_map(|child| child.try_cast().ok())
