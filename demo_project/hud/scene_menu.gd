@@ -5,6 +5,7 @@ const SCENES: Dictionary[String, String] = {
 	"Drive": "res://main.tscn",
 	"Proving ground": "res://proving_ground/proving_ground.tscn",
 	"Engine bench": "res://engine_bench/engine_bench.tscn",
+	"Fire surfer": "res://fire_surfer/fire_surfer.tscn",
 }
 
 

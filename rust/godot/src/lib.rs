@@ -12,6 +12,7 @@ mod pool;
 mod report;
 mod road;
 mod skid;
+mod skin;
 mod terrain;
 #[cfg(feature = "test-hooks")]
 mod test_hooks;

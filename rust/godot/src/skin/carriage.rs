@@ -1,0 +1,68 @@
+//! How fast a mesh instance is being carried through the world.
+
+use backroads_skin::{Clock, Motion, Rate};
+use glam::DAffine3;
+use godot::classes::physics_server_3d::BodyParameter;
+use godot::classes::{PhysicsServer3D, RigidBody3D};
+use godot::prelude::*;
+
+use crate::convert::IntoCore;
+use crate::origin;
+
+/// A rigid body knows its own velocity, exactly and through teleports. Only motion within it, or
+/// with no such body, has to be measured.
+#[derive(Default)]
+pub struct Carriage {
+    motion: Motion,
+    /// The node that `motion` is of, and the body that it is measured in.
+    subject: Option<(InstanceId, Option<InstanceId>)>,
+}
+
+impl Carriage {
+    pub fn record(&mut self, node: &Gd<Node3D>, clock: Clock, dt_s: f64, teleport_speed_m_s: f64) {
+        let (_, transform) = self.locate(node);
+        self.motion
+            .record(clock, transform, dt_s, teleport_speed_m_s);
+    }
+
+    pub fn rate(&mut self, node: &Gd<Node3D>) -> Rate {
+        let (body, local) = self.locate(node);
+        let Some(body) = body else {
+            return self.motion.rate();
+        };
+        let transform = body.get_global_transform().into_core();
+        let server = PhysicsServer3D::singleton();
+        let centre = server.body_get_param(body.get_rid(), BodyParameter::CENTER_OF_MASS);
+        self.motion.rate().on_body(
+            local,
+            transform,
+            transform.transform_point3(centre.try_to().unwrap_or(Vector3::ZERO).into_core()),
+            body.get_linear_velocity().into_core(),
+            body.get_angular_velocity().into_core(),
+        )
+    }
+
+    /// The nearest free rigid body above `node`, and its transform in that. With no such body, its
+    /// true transform, which an origin shift leaves alone.
+    fn locate(&mut self, node: &Gd<Node3D>) -> (Option<Gd<RigidBody3D>>, DAffine3) {
+        let mut transform = DAffine3::IDENTITY;
+        let mut ancestors =
+            std::iter::successors(Some(node.clone()), |node| node.get_parent_node_3d());
+        let body = ancestors.find_map(|ancestor| {
+            let body = ancestor.clone().try_cast::<RigidBody3D>().ok();
+            let body = body.filter(|body| !body.is_freeze_enabled());
+            if body.is_none() {
+                transform = ancestor.get_transform().into_core() * transform;
+            }
+            body
+        });
+        if body.is_none() {
+            transform.translation += origin::position_m(node);
+        }
+        let subject = (node.instance_id(), body.as_ref().map(Gd::instance_id));
+        if self.subject.replace(subject) != Some(subject) {
+            self.motion = Motion::default();
+        }
+        (body, transform)
+    }
+}

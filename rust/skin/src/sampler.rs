@@ -1,0 +1,260 @@
+//! A mesh that can be posed and measured.
+
+use std::ops::Range;
+
+use fastrand::Rng;
+use fearless_simd::Level;
+use glam::{Affine3A, DAffine3, DMat3, Mat3A, Vec3, Vec3A};
+
+use crate::influences::Influences;
+use crate::kernel::{Matrix, Skinning};
+use crate::morph::Morph;
+use crate::scatter::Scatter;
+use crate::{BlendMode, MeshError, Surface};
+
+/// Everything that moves a mesh's vertices.
+#[derive(Clone, Copy)]
+pub struct Pose<'a> {
+    /// For each of [`Sampler::used_binds`], its bone's pose in the skeleton times its bind pose.
+    pub binds: &'a [Affine3A],
+    /// One for each of [`Sampler::shape_count`].
+    pub shape_weights: &'a [f32],
+    /// From the mesh's space to the one that results are wanted in.
+    pub placement: DAffine3,
+}
+
+/// A request for a part that the mesh does not have.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum SelectionError {
+    /// The index, and the number of vertices.
+    #[error("vertex index {0} is out of range: the mesh has {1} vertices")]
+    Vertex(i32, usize),
+    /// The index, and the number of surfaces.
+    #[error("surface index {0} is out of range: the mesh has {1} surfaces")]
+    Surface(i64, usize),
+    /// Points or lines alone.
+    #[error("there are no triangles to put points on")]
+    NoTriangles,
+}
+
+/// Where a surface's vertices and triangles are among the mesh's.
+struct Span {
+    first_vertex: usize,
+    triangles: Range<usize>,
+}
+
+/// A mesh that can be posed and measured. Its vertices are those of each surface in turn.
+pub struct Sampler {
+    skin: Skin,
+    spans: Vec<Span>,
+    triangles: Vec<[u32; 3]>,
+    posed_positions_m: Vec<Vec3>,
+    posed_normals: Vec<Vec3>,
+    totals_m2: Vec<f64>,
+}
+
+impl Sampler {
+    /// Checks the surfaces and packs them for skinning.
+    pub fn new(surfaces: &[Surface], mode: BlendMode) -> Result<Self, MeshError> {
+        let (mut positions_m, mut normals) = (Morph::default(), Morph::default());
+        let (mut spans, mut triangles) = (Vec::new(), Vec::new());
+        let mut vertex_count = 0;
+        for (index, surface) in surfaces.iter().enumerate() {
+            surface.check(index)?;
+            let shapes = surface.shapes.iter();
+            let shaped_m = shapes.clone().map(|shape| &shape.positions_m[..]);
+            positions_m.add_surface(&surface.positions_m, shaped_m, mode);
+            let shaped = shapes.map(|shape| &shape.normals[..]);
+            normals.add_surface(&surface.rest_normals(), shaped, mode);
+
+            let first_triangle = triangles.len();
+            let in_mesh = |triangle: [u32; 3]| triangle.map(|corner| corner + vertex_count as u32);
+            triangles.extend(surface.triangles().into_iter().map(in_mesh));
+            spans.push(Span {
+                first_vertex: vertex_count,
+                triangles: first_triangle..triangles.len(),
+            });
+            vertex_count += surface.positions_m.len();
+        }
+        if vertex_count == 0 {
+            return Err(MeshError::Empty);
+        }
+        let influences = Influences::new(surfaces);
+        Ok(Self {
+            skin: Skin {
+                palette: vec![Matrix::default(); 1 + influences.used_binds.len()],
+                level: Level::new(),
+                influences,
+                positions_m,
+                normals,
+            },
+            spans,
+            totals_m2: vec![0.0; triangles.len()],
+            triangles,
+            posed_positions_m: vec![Vec3::ZERO; vertex_count],
+            posed_normals: vec![Vec3::ZERO; vertex_count],
+        })
+    }
+
+    /// The vertices of all surfaces.
+    pub fn vertex_count(&self) -> usize {
+        self.posed_positions_m.len()
+    }
+
+    /// The number of blend shapes.
+    pub fn shape_count(&self) -> usize {
+        self.skin.positions_m.shape_count()
+    }
+
+    /// The binds of the skin that have weight on some vertex.
+    pub fn used_binds(&self) -> &[u32] {
+        &self.skin.influences.used_binds
+    }
+
+    /// The triangles of all surfaces, clockwise from the front.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// The index of a surface's first vertex.
+    pub fn first_vertex(&self, surface: i64) -> Result<usize, SelectionError> {
+        Ok(self.span(surface)?.first_vertex)
+    }
+
+    /// Fills `positions_m` with the vertices in `selection`, or else with every vertex.
+    pub fn positions(
+        &mut self,
+        pose: Pose,
+        selection: Option<&[i32]>,
+        positions_m: &mut [Vec3],
+    ) -> Result<(), SelectionError> {
+        self.check(selection)?;
+        self.skin.positions(pose, selection, positions_m);
+        Ok(())
+    }
+
+    /// As [`Self::positions`]. Each is of unit length, or zero where there is no direction.
+    pub fn normals(
+        &mut self,
+        pose: Pose,
+        selection: Option<&[i32]>,
+        normals: &mut [Vec3],
+    ) -> Result<(), SelectionError> {
+        self.check(selection)?;
+        self.skin.normals(pose, selection, normals);
+        Ok(())
+    }
+
+    /// The least and the greatest corner of the box round the posed vertices.
+    pub fn bounds_m(&mut self, pose: Pose) -> (Vec3, Vec3) {
+        self.skin.positions(pose, None, &mut self.posed_positions_m);
+        let (mut least_m, mut greatest_m) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        for &position_m in &self.posed_positions_m {
+            least_m = least_m.min(position_m.into());
+            greatest_m = greatest_m.max(position_m.into());
+        }
+        (least_m.into(), greatest_m.into())
+    }
+
+    /// Fills `points_m` evenly by posed area, from one surface or else from all, and `normals` with
+    /// the smooth normal at each.
+    pub fn scatter(
+        &mut self,
+        pose: Pose,
+        surface: Option<i64>,
+        rng: &mut Rng,
+        points_m: &mut [Vec3],
+        normals: &mut [Vec3],
+    ) -> Result<(), SelectionError> {
+        let triangles = match surface {
+            Some(surface) => &self.triangles[self.span(surface)?.triangles.clone()],
+            None => &self.triangles,
+        };
+        if triangles.is_empty() {
+            return Err(SelectionError::NoTriangles);
+        }
+        self.skin.positions(pose, None, &mut self.posed_positions_m);
+        self.skin.normals(pose, None, &mut self.posed_normals);
+        let scatter = Scatter {
+            triangles,
+            positions_m: &self.posed_positions_m,
+            normals: &self.posed_normals,
+            totals_m2: &mut self.totals_m2,
+        };
+        scatter.run(rng, points_m, normals);
+        Ok(())
+    }
+
+    fn span(&self, surface: i64) -> Result<&Span, SelectionError> {
+        let span = usize::try_from(surface)
+            .ok()
+            .and_then(|index| self.spans.get(index));
+        span.ok_or(SelectionError::Surface(surface, self.spans.len()))
+    }
+
+    fn check(&self, selection: Option<&[i32]>) -> Result<(), SelectionError> {
+        let count = self.vertex_count();
+        let mut indices = selection.unwrap_or_default().iter();
+        match indices.find(|&&index| !usize::try_from(index).is_ok_and(|index| index < count)) {
+            Some(&index) => Err(SelectionError::Vertex(index, count)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Blend shapes, then bones, then the placement: the order in which a renderer applies them.
+struct Skin {
+    positions_m: Morph,
+    normals: Morph,
+    influences: Influences,
+    palette: Vec<Matrix>,
+    level: Level,
+}
+
+impl Skin {
+    fn positions(&mut self, pose: Pose, selection: Option<&[i32]>, positions_m: &mut [Vec3]) {
+        let basis = Affine3A::from_mat3(pose.placement.matrix3.as_mat3());
+        self.fill_palette(pose, |bind| basis * bind);
+        let skinning = Skinning {
+            influences: &self.influences,
+            palette: &self.palette,
+            inputs: self.positions_m.mix(pose.shape_weights),
+            offset: pose.placement.translation.as_vec3(),
+        };
+        skinning.run(self.level, selection, positions_m);
+    }
+
+    /// As in Godot's shaders, a bone turns a normal like any vector, and only the placement's
+    /// uneven scale is allowed for.
+    fn normals(&mut self, pose: Pose, selection: Option<&[i32]>, normals: &mut [Vec3]) {
+        let basis = normal_basis(pose.placement.matrix3);
+        self.fill_palette(pose, |bind| {
+            Affine3A::from_mat3((basis * bind.matrix3).into())
+        });
+        let skinning = Skinning {
+            influences: &self.influences,
+            palette: &self.palette,
+            inputs: self.normals.mix(pose.shape_weights),
+            offset: Vec3::ZERO,
+        };
+        skinning.run(self.level, selection, normals);
+        for normal in normals {
+            *normal = normal.normalize_or_zero();
+        }
+    }
+
+    fn fill_palette(&mut self, pose: Pose, place: impl Fn(Affine3A) -> Affine3A) {
+        let binds = [&Affine3A::IDENTITY].into_iter().chain(pose.binds);
+        for (matrix, &bind) in self.palette.iter_mut().zip(binds) {
+            *matrix = place(bind).into();
+        }
+    }
+}
+
+/// The inverse transpose but for its scale, which a flattened basis has too.
+fn normal_basis(basis: DMat3) -> Mat3A {
+    let [x, y, z] = [basis.x_axis, basis.y_axis, basis.z_axis];
+    let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+    let sign = if basis.determinant() < 0.0 { -1.0 } else { 1.0 };
+    (cofactors * sign).as_mat3().into()
+}
