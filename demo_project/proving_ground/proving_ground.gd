@@ -109,18 +109,7 @@ func _change_car(index: int) -> void:
 	_effects.vehicle = car
 	_overlay.vehicle = car
 	_dashboard.vehicle = car
-	_frame_car()
 	_go_to_start()
-
-
-## Backs the camera off until it sees over the roof.
-func _frame_car() -> void:
-	var bounds_m: AABB = AABB()
-	for part: MeshInstance3D in car.get_node("Body").find_children("*", "MeshInstance3D", false):
-		bounds_m = bounds_m.merge(part.transform * part.get_aabb())
-	_camera.distance = bounds_m.end.z + 2.3 * bounds_m.end.y + 0.7
-	_camera.height = 1.9 * bounds_m.end.y - 0.4
-	_camera.look_height = 1.1 * bounds_m.end.y - 0.3
 
 
 func _go_to_start() -> void:

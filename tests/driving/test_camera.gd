@@ -166,3 +166,31 @@ func _frames(count: int) -> void:
 
 func _offset_m() -> Vector3:
 	return _camera.global_position - _body.global_position
+
+
+func test_it_sees_the_road_over_every_preset() -> void:
+	for preset in ["sports_car", "hatchback", "off_roader", "truck", "tracked_carrier"]:
+		var car: Node3D = load("res://addons/backroads/presets/%s.tscn" % preset).instantiate()
+		var camera := RaycastVehicleCamera.new()
+		car.add_child(camera)
+		add_child(car)
+		await _frames(1)
+		var eye := car.to_local(camera.global_position)
+		var hit_count := {road = 0, car = 0}
+		for part: MeshInstance3D in car.get_node("Body").find_children("*", "MeshInstance3D"):
+			var faces := (
+				car.global_transform.inverse() * part.global_transform * part.mesh.get_faces()
+			)
+			hit_count.road += _count_hits(faces, eye, Vector3(0.1, 0, -40))
+			hit_count.car += _count_hits(faces, eye, Vector3(0.1, 0, 0))
+		assert_equal(hit_count.road, 0, "faces of the %s before the road 40 m on" % preset)
+		assert_greater(hit_count.car, 0, "its faces before the ground under it")
+		car.free()
+
+
+func _count_hits(faces: PackedVector3Array, from: Vector3, to: Vector3) -> int:
+	var count := 0
+	for i in range(0, faces.size(), 3):
+		if Geometry3D.segment_intersects_triangle(from, to, faces[i], faces[i + 1], faces[i + 2]):
+			count += 1
+	return count

@@ -42,6 +42,8 @@ func _create_mesh_array() -> Array:
 	arrays.resize(Mesh.ARRAY_MAX)
 	arrays[Mesh.ARRAY_VERTEX] = corners_m
 	arrays[Mesh.ARRAY_NORMAL] = _normals(corners_m)
+	# Without indices a primitive mesh has no faces to collide with or pick.
+	arrays[Mesh.ARRAY_INDEX] = PackedInt32Array(range(corners_m.size()))
 	return arrays
 
 

@@ -6,6 +6,7 @@ use godot::classes::{Camera3D, Engine, ICamera3D, RigidBody3D};
 use godot::prelude::*;
 
 use super::chase::{Chase, Motion, Shot, catch_up};
+use super::framing;
 use super::obstacles::Obstacles;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::node_link::NodeLink;
@@ -30,6 +31,7 @@ struct Tracking {
     /// The vehicle's travel in that tick.
     step_m: DVec3,
     boom_share: f64,
+    vehicle_scale: f64,
     /// Of the tick before, and of that tick.
     shots: [Shot; 2],
 }
@@ -46,7 +48,7 @@ pub struct RaycastVehicleCamera {
     #[export]
     #[var(get, set)]
     vehicle: PhantomVar<Option<Gd<RigidBody3D>>>,
-    /// How far behind the vehicle's origin it sits. Raise it for a truck.
+    /// How far behind the vehicle's origin it sits.
     #[export_group(name = "Framing")]
     #[export(range = (1.0, 20.0, 0.1, or_greater, suffix = "m"))]
     #[var(set)]
@@ -63,6 +65,11 @@ pub struct RaycastVehicleCamera {
     #[var(set)]
     #[init(val = 1.0)]
     look_height: f64,
+    /// Scales [member distance] and the heights with the height of the vehicle's meshes, so that
+    /// it sees over a truck as over a sports car. It measures them at each cut.
+    #[export]
+    #[init(val = true)]
+    fit_to_vehicle: bool,
     /// How long it takes to swing in behind. More shows the vehicle's flank in turns; 0 is rigid.
     #[export_group(name = "Motion")]
     #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
@@ -250,7 +257,7 @@ impl RaycastVehicleCamera {
             let reach_m = before.speed_m_s.max(motion.velocity_m_s.length()) * dt_s;
             !before.has_lost(position_m, &motion, reach_m, spin_rad_s * dt_s)
         });
-        let mut tracking = self.settled(&vehicle);
+        let mut tracking = self.settled(&vehicle, before.map(|before| before.vehicle_scale));
         if let Some(before) = before {
             tracking.chase = before.chase;
             let chase = &mut tracking.chase;
@@ -258,7 +265,7 @@ impl RaycastVehicleCamera {
             tracking.step_m = position_m - before.position_m;
             tracking.boom_share = before.boom_share.lerp(1.0, catch_up(RELEASE_LAG_S, dt_s));
         }
-        let mut shot = self.shot(&tracking.chase);
+        let mut shot = self.shot(&tracking.chase, tracking.vehicle_scale);
         if let Some(mut obstacles) = Obstacles::around(&vehicle, self.collision_mask) {
             let base_m = vehicle.get_global_position().into_core();
             let boom_m = shot.eye_m - shot.focus_m;
@@ -271,7 +278,8 @@ impl RaycastVehicleCamera {
         self.tracking = Some(tracking);
     }
 
-    fn settled(&self, vehicle: &Gd<RigidBody3D>) -> Tracking {
+    fn settled(&self, vehicle: &Gd<RigidBody3D>, known_scale: Option<f64>) -> Tracking {
+        let vehicle_scale = known_scale.unwrap_or_else(|| framing::scale_for(vehicle));
         let (position_m, motion) = observe(vehicle);
         let chase = Chase::settled(&motion, self.travel_share);
         Tracking {
@@ -281,13 +289,19 @@ impl RaycastVehicleCamera {
             speed_m_s: motion.velocity_m_s.length(),
             step_m: DVec3::ZERO,
             boom_share: 1.0,
-            shots: [self.shot(&chase); 2],
+            vehicle_scale,
+            shots: [self.shot(&chase, vehicle_scale); 2],
         }
     }
 
-    fn shot(&self, chase: &Chase) -> Shot {
-        let focus_m = DVec3::Y * (self.look_height + chase.bounce_m);
-        let boom_m = DVec3::new(0.0, self.height - self.look_height, self.distance);
+    fn shot(&self, chase: &Chase, vehicle_scale: f64) -> Shot {
+        let scale = if self.fit_to_vehicle {
+            vehicle_scale
+        } else {
+            1.0
+        };
+        let focus_m = DVec3::Y * (self.look_height * scale + chase.bounce_m);
+        let boom_m = DVec3::new(0.0, self.height - self.look_height, self.distance) * scale;
         Shot {
             eye_m: focus_m + chase.rotation() * boom_m,
             focus_m,
@@ -303,7 +317,7 @@ impl RaycastVehicleCamera {
         let tracking = self.tracking;
         let tracking =
             tracking.filter(|tracking| !tracking.has_lost(position_m, &motion, 0.0, 0.0));
-        let tracking = tracking.unwrap_or_else(|| self.settled(&vehicle));
+        let tracking = tracking.unwrap_or_else(|| self.settled(&vehicle, None));
         // Without interpolation the vehicle is drawn in steps, and the camera must step with it.
         let share = if vehicle.is_physics_interpolated_and_enabled() {
             Engine::singleton().get_physics_interpolation_fraction()

@@ -3,5 +3,6 @@
 mod bindings;
 mod camera;
 mod chase;
+mod framing;
 mod input;
 mod obstacles;

@@ -4,6 +4,7 @@
 //! cost as much as a car's four rays.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use backroads_vehicle::{Body, Controls, SlipThresholds, SlipTimer, Spatial, Vehicle, VehicleSpec};
@@ -16,6 +17,7 @@ use super::RaycastVehicle;
 use super::drawing::Drawing;
 use super::node::DEFAULT_MASS_KG;
 use super::rig::Rig;
+use super::signals::Event;
 use super::slot::Slot;
 use super::source::Source;
 use super::tick::Turn;
@@ -33,10 +35,13 @@ pub struct Car {
     pub thresholds: SlipThresholds,
     pub slip: SlipTimer,
     pub drawing: Drawing,
+    pub events: VecDeque<Event>,
     /// The tick under way. Whatever makes it obsolete, such as a teleport, drops it.
     pub turn: Option<Turn>,
     /// The pose that the last tick began with, or that a teleport gave since.
     pub last_pose: Option<Transform3D>,
+    /// Whether its last tick came while the tree was paused.
+    pub was_stepped_in_pause: bool,
     /// Whether it has had no sound tick since it last reported NaN.
     pub is_recovering: bool,
     /// How long it has slept since it last looked at its ground. `None` while it is awake.
@@ -100,8 +105,10 @@ impl SharedCar {
             thresholds: SlipThresholds::default(),
             slip: SlipTimer::default(),
             drawing: Drawing::default(),
+            events: VecDeque::new(),
             turn: None,
             last_pose: None,
+            was_stepped_in_pause: false,
             is_recovering: false,
             asleep_s: None,
         }))))

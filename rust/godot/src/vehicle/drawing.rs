@@ -11,7 +11,6 @@ use godot::prelude::*;
 
 use super::RaycastVehicle;
 use super::car::{Car, SharedCar};
-use super::slot::Slot;
 use crate::convert::IntoGodot;
 
 #[derive(Default)]
@@ -51,6 +50,12 @@ impl Car {
             is_any_left |= slot.has_script;
         }
         is_any_left
+    }
+
+    pub fn send_wheels_to_rest(&mut self) {
+        for slot in &mut self.slots {
+            slot.due = slot.is_as_drawn().then_some(slot.rest);
+        }
     }
 
     fn draw_forces(&mut self, body: &Body) {
@@ -100,16 +105,6 @@ impl SharedCar {
 }
 
 impl RaycastVehicle {
-    pub(super) fn put_wheels_at_rest(&mut self) {
-        let car = self.car.clone();
-        car.write(|car| {
-            let go_back = |slot: &mut Slot| slot.due = slot.is_as_drawn().then_some(slot.rest);
-            car.slots.iter_mut().for_each(go_back);
-        });
-        let _scripts_may_run = self.base_mut();
-        car.move_due_wheels();
-    }
-
     /// Adds or removes the node that shows the forces.
     pub(super) fn follow_debug_draw(&mut self) {
         let lines = self.car.write(|car| car.drawing.force_lines.take());

@@ -4,10 +4,10 @@ use std::cell::{Cell, RefCell};
 
 use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::notify::NodeNotification;
-use godot::classes::{Engine, Window};
+use godot::classes::{Engine, PhysicsServer3D, Window};
 use godot::prelude::*;
 
-use super::car::SharedCar;
+use super::car::{Car, SharedCar};
 use super::ground;
 
 /// After scripts at the default priority, so that whatever they set is checked, and acts, in the
@@ -61,7 +61,7 @@ fn add_ticker(root: &mut Gd<Window>) {
         .done();
     TICKER.set(Some(ticker.instance_id()));
     if Engine::singleton().is_in_physics_frame() {
-        tick(ticker.get_physics_process_delta_time());
+        tick(&ticker);
     }
 }
 
@@ -70,18 +70,26 @@ fn cars() -> Vec<SharedCar> {
     CARS.with_borrow(Clone::clone)
 }
 
-fn tick(dt_s: f64) {
-    if dt_s <= 0.0 {
+fn tick(ticker: &Node) {
+    let (cars, dt_s) = (cars(), ticker.get_physics_process_delta_time());
+    let Some(first) = cars.first() else {
         return;
+    };
+    // With physics on its own thread, what scripts have set waits in a queue until a read.
+    PhysicsServer3D::singleton().body_get_mode(first.read(|car| car.body.get_rid()));
+    if dt_s <= 0.0 {
+        return cars.iter().for_each(|car| car.write(Car::stand_still));
     }
+    let is_paused = ticker.get_tree().is_paused();
     ground::forget_colliders();
-    for batch in cars().chunks(BATCH_SIZE) {
+    for batch in cars.chunks(BATCH_SIZE) {
         batch.iter().for_each(SharedCar::prefetch);
-        batch.iter().for_each(|car| car.begin_turn(dt_s));
+        batch.iter().for_each(|car| car.begin_turn(dt_s, is_paused));
         batch.iter().for_each(SharedCar::find_grounds);
         batch.iter().for_each(SharedCar::solve);
         batch.iter().for_each(SharedCar::finish_turn);
     }
+    cars.iter().for_each(SharedCar::emit_signals);
 }
 
 fn draw_frame() {
@@ -109,7 +117,7 @@ impl INode for RaycastVehicleFleet {
         // A script that runs meanwhile may pause the tree, which notifies this node.
         let node = self.base_mut();
         if is_tick {
-            tick(node.get_physics_process_delta_time());
+            tick(&node);
         } else {
             draw_frame();
         }

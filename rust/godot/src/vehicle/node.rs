@@ -394,11 +394,14 @@ impl RaycastVehicle {
     }
 
     fn on_exit_tree(&mut self) {
-        fleet::leave(&self.car);
-        for signal in self.car.write(Car::end_slips) {
-            self.base_mut().call("emit_signal", &signal);
-        }
-        self.put_wheels_at_rest();
+        let car = self.car.clone();
+        fleet::leave(&car);
+        car.write(Car::end_slips);
+        car.write(Car::send_wheels_to_rest);
+        // It may not last until the next tick.
+        let _scripts_may_run = self.base_mut();
+        car.emit_signals();
+        car.move_due_wheels();
     }
 
     fn follow_origin(&mut self) {

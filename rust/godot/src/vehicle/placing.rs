@@ -3,6 +3,7 @@
 use backroads_base::check;
 use backroads_vehicle::{Controls, Footprint, Spatial};
 use glam::{DAffine3, DMat3, DVec3};
+use godot::classes::{Engine, ProjectSettings};
 use godot::global::Error;
 use godot::prelude::*;
 
@@ -53,8 +54,14 @@ impl RaycastVehicle {
     }
 
     /// Stands the vehicle on its wheels where it is, at rest and with the heading that it had.
+    /// With physics on its own thread, a call between ticks acts in the next one.
     #[func]
     pub fn reset_upright(&mut self) {
+        let setting = ProjectSettings::singleton()
+            .get_setting_with_override("physics/3d/run_on_separate_thread");
+        if setting.booleanize() && !Engine::singleton().is_in_physics_frame() {
+            return self.car.write(|car| car.rig.is_due_upright = true);
+        }
         self.refresh_between_ticks();
         let pose = self.car.write(Car::upright_pose);
         self.teleport(pose, 0.0);
@@ -152,6 +159,7 @@ impl RaycastVehicle {
         self.car.write(|car| {
             car.slots.iter_mut().for_each(|slot| slot.footing = None);
             (car.turn, car.last_pose) = (None, Some(pose));
+            car.rig.is_due_upright = false;
             car.rig.placed_speed_m_s = -velocity.linear.dot(pose.basis.col_c().into_core());
         });
         let mut node = self.base_mut();

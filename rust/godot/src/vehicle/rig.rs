@@ -14,6 +14,7 @@ use godot::prelude::*;
 use super::car::Car;
 use super::caster::{Caster, Sweep};
 use super::properties::{Watch, all_revisions};
+use super::signals::end_slip;
 use super::slot::Slot;
 use super::{RaycastVehicle, RaycastVehicleWheel, settings};
 use crate::convert::{IntoCore, IntoGodot};
@@ -60,6 +61,7 @@ impl BodySettings {
 pub enum Upkeep {
     FirstTick,
     Rebuild,
+    ResetUpright,
 }
 
 /// What the vehicle has set up in Godot, and whether that is up to date.
@@ -77,6 +79,10 @@ pub struct Rig {
     /// It costs more to look up than to use.
     pub physics: Option<Gd<PhysicsDirectBodyState3D>>,
     pub grounds: Vec<Option<Ground>>,
+    /// `reset_upright` was called while the ground could not be probed.
+    pub is_due_upright: bool,
+    /// Adding a child runs scripts, and one that asked for another rebuild would never return.
+    is_rebuilding: bool,
     has_reported_setup: bool,
     unpolled_ticks: u32,
     watches: Vec<Watch>,
@@ -127,6 +133,9 @@ impl Car {
         if !self.rig.has_reported_setup {
             return Some(Upkeep::FirstTick);
         }
+        if std::mem::take(&mut self.rig.is_due_upright) {
+            return Some(Upkeep::ResetUpright);
+        }
         self.rig.unpolled_ticks = (self.rig.unpolled_ticks + 1) % POLL_EVERY_TICKS;
         self.needs_rebuild(self.rig.unpolled_ticks == 0)
             .then_some(Upkeep::Rebuild)
@@ -175,8 +184,8 @@ impl Car {
             former.push(index);
         }
         for (index, slot) in old.iter_mut().enumerate() {
-            slot.iter_mut()
-                .for_each(|slot| self.end_slip_of_lost_wheel(index, slot));
+            let end = slot.as_mut().and_then(|slot| end_slip(index, slot));
+            self.events.extend(end);
         }
         (former, old.into_iter().flatten().collect())
     }
@@ -251,7 +260,8 @@ impl RaycastVehicle {
     /// Lets a script's call see the settings that it has just made. In the middle of a tick the
     /// wheels must stay as they are.
     pub(super) fn refresh_between_ticks(&mut self) {
-        let is_due = |car: &mut Car| car.turn.is_none() && car.needs_rebuild(true);
+        let is_due =
+            |car: &mut Car| car.turn.is_none() && !car.rig.is_rebuilding && car.needs_rebuild(true);
         if !Engine::singleton().is_editor_hint() && self.car.write(is_due) {
             self.rebuild();
         }
@@ -259,9 +269,13 @@ impl RaycastVehicle {
 
     pub(super) fn keep_up(&mut self, upkeep: Upkeep) {
         self.rebuild();
-        if let Upkeep::FirstTick = upkeep {
-            self.car.write(|car| car.rig.has_reported_setup = true);
-            self.report_setup();
+        match upkeep {
+            Upkeep::FirstTick => {
+                self.car.write(|car| car.rig.has_reported_setup = true);
+                self.report_setup();
+            }
+            Upkeep::Rebuild => {}
+            Upkeep::ResetUpright => self.reset_upright(),
         }
     }
 
@@ -296,8 +310,10 @@ impl RaycastVehicle {
 
     fn rebuild(&mut self) {
         self.refuse_bad_body_settings();
+        self.car.write(|car| car.rig.is_rebuilding = true);
         self.add_caster();
         self.follow_debug_draw();
+        self.car.write(|car| car.rig.is_rebuilding = false);
         let is_placed = |wheel: &Gd<RaycastVehicleWheel>| {
             let is_finite = wheel.get_transform().is_finite();
             if !is_finite {

@@ -1,69 +1,84 @@
-//! The vehicle's signals. They are deferred to the end of the tick, when no node is borrowed, so a
-//! handler may do anything.
+//! The vehicle's signals. They wait in order until every vehicle has been stepped and no node is
+//! borrowed, so a handler may do anything.
 
 use backroads_vehicle::SlipChange;
 use godot::prelude::*;
 
-use super::car::Car;
+use super::RaycastVehicleWheel;
+use super::car::{Car, SharedCar};
 use super::slot::Slot;
+
+pub enum Event {
+    WheelSlip(usize, InstanceId, SlipChange),
+    Slip(SlipChange),
+    Gear(i32),
+    FellAsleep,
+}
 
 impl Car {
     pub fn announce_wheel_slip(&mut self, index: usize, change: SlipChange) {
-        let signal = wheel_signal(index, &self.slots[index], change);
-        self.defer(&signal);
+        let wheel = self.slots[index].node.instance_id_unchecked();
+        self.events
+            .push_back(Event::WheelSlip(index, wheel, change));
     }
 
     pub fn announce_vehicle(&mut self, dt_s: f64) {
         let is_slipping = self.slots.iter().any(|slot| slot.slip.is_slipping);
         let is_skidding = self.slots.iter().any(|slot| slot.slip.is_skidding);
-        match self.slip.update(is_slipping, is_skidding, dt_s) {
-            Some(SlipChange::Started) => self.defer(vslice!["slip_started"]),
-            Some(SlipChange::Stopped(duration_s)) => {
-                self.defer(vslice!["slip_stopped", duration_s])
-            }
-            _ => {}
-        }
+        let change = self.slip.update(is_slipping, is_skidding, dt_s);
+        self.events.extend(change.map(Event::Slip));
         let gear = self.sim.gear();
         if std::mem::replace(&mut self.rig.announced_gear, gear) != gear {
-            self.defer(vslice!["gear_changed", gear]);
+            self.events.push_back(Event::Gear(gear));
         }
     }
 
-    pub fn end_slip_of_lost_wheel(&mut self, index: usize, slot: &mut Slot) {
-        if let Some(change) = slot.slip.update(false, false, 0.0) {
-            self.defer(&wheel_signal(index, slot, change));
-        }
-    }
-
-    /// Stops every slip, and returns the signals to emit at once: a vehicle that leaves the tree
-    /// may not last the tick.
-    pub fn end_slips(&mut self) -> Vec<Vec<Variant>> {
-        let mut signals: Vec<Vec<Variant>> = (self.slots.iter_mut().enumerate())
-            .filter_map(|(index, slot)| {
-                let change = slot.slip.update(false, false, 0.0)?;
-                Some(wheel_signal(index, slot, change))
-            })
-            .collect();
-        if let Some(SlipChange::Stopped(duration_s)) = self.slip.update(false, false, 0.0) {
-            signals.push(vslice!["slip_stopped", duration_s].to_vec());
-        }
-        signals
-    }
-
-    /// `signal` is its name and then its arguments.
-    fn defer(&mut self, signal: &[Variant]) {
-        self.body.call_deferred("emit_signal", signal);
+    pub fn end_slips(&mut self) {
+        let slots = self.slots.iter_mut().enumerate();
+        let ends = slots.filter_map(|(index, slot)| end_slip(index, slot));
+        self.events.extend(ends);
+        let change = self.slip.update(false, false, 0.0);
+        self.events.extend(change.map(Event::Slip));
     }
 }
 
-fn wheel_signal(index: usize, slot: &Slot, change: SlipChange) -> Vec<Variant> {
-    let index = index as i32;
-    let wheel = slot.node.is_instance_valid().then(|| slot.node.clone());
-    match change {
-        SlipChange::Started => vslice!["wheel_slip_started", index, wheel].to_vec(),
-        SlipChange::Continued => vslice!["wheel_slip_continued", index, wheel].to_vec(),
-        SlipChange::Stopped(duration_s) => {
-            vslice!["wheel_slip_stopped", index, wheel, duration_s].to_vec()
+pub fn end_slip(index: usize, slot: &mut Slot) -> Option<Event> {
+    let change = slot.slip.update(false, false, 0.0)?;
+    let wheel = slot.node.instance_id_unchecked();
+    Some(Event::WheelSlip(index, wheel, change))
+}
+
+impl SharedCar {
+    /// A handler that removes the vehicle comes back here, and so empties the queue while the node
+    /// still lives.
+    pub fn emit_signals(&self) {
+        let next = |car: &mut Car| Some((car.events.pop_front()?, car.body.clone()));
+        while let Some((event, mut body)) = self.write(next) {
+            emit(&mut body, event);
         }
+    }
+}
+
+fn emit(vehicle: &mut Object, event: Event) {
+    let mut emit = |name: &str, arguments: &[Variant]| {
+        vehicle.emit_signal(name, arguments);
+    };
+    match event {
+        Event::WheelSlip(index, wheel, change) => {
+            let index = index as i32;
+            let wheel = Gd::<RaycastVehicleWheel>::try_from_instance_id(wheel).ok();
+            match change {
+                SlipChange::Started => emit("wheel_slip_started", vslice![index, wheel]),
+                SlipChange::Continued => emit("wheel_slip_continued", vslice![index, wheel]),
+                SlipChange::Stopped(duration_s) => {
+                    emit("wheel_slip_stopped", vslice![index, wheel, duration_s]);
+                }
+            }
+        }
+        Event::Slip(SlipChange::Started) => emit("slip_started", &[]),
+        Event::Slip(SlipChange::Continued) => {}
+        Event::Slip(SlipChange::Stopped(duration_s)) => emit("slip_stopped", vslice![duration_s]),
+        Event::Gear(gear) => emit("gear_changed", vslice![gear]),
+        Event::FellAsleep => emit("sleeping_state_changed", &[]),
     }
 }

@@ -8,6 +8,7 @@ use godot::prelude::*;
 
 use super::car::{Car, SharedCar};
 use super::ground::{Footing, Motion};
+use super::signals::Event;
 
 /// How often a sleeping vehicle makes sure that its ground is still there.
 const GROUND_CHECK_S: f64 = 0.5;
@@ -36,7 +37,7 @@ impl Car {
             &true.to_variant(),
         );
         node.set_sleeping(true);
-        node.call_deferred("emit_signal", vslice!["sleeping_state_changed"]);
+        self.events.push_back(Event::FellAsleep);
     }
 
     /// Whether it sleeps through this tick. Wakes a sleeper that cannot.
@@ -53,12 +54,26 @@ impl Car {
         is_undisturbed
     }
 
+    /// Whether it has just looked at its ground, and left a `Callable` unasked.
+    pub fn has_surfaces_to_ask(&self) -> bool {
+        let is_unasked = |footing: Footing| footing.collider.label.is_none();
+        self.asleep_s == Some(0.0)
+            && (self.slots.iter()).any(|slot| slot.footing.is_some_and(is_unasked))
+    }
+
     pub fn wake(&mut self) {
         if self.asleep_s.take().is_some() {
             self.sim.forget_outside_forces();
             let (mut server, rid) = (PhysicsServer3D::singleton(), self.body.get_rid());
             server.body_set_state(rid, BodyState::CAN_SLEEP, &false.to_variant());
             server.body_set_state(rid, BodyState::SLEEPING, &false.to_variant());
+        }
+    }
+
+    /// The script that has just run may have freed it.
+    fn wake_if_in_fleet(&mut self) {
+        if self.is_in_fleet {
+            self.wake();
         }
     }
 
@@ -80,6 +95,9 @@ impl Car {
             || self.cast_wheel(index).is_some_and(|hit| {
                 let height_m = probe.compression_m(hit.point_m, hit.normal);
                 let label = hit.collider.label;
+                if let Some(footing) = &mut self.slots[index].footing {
+                    footing.collider = hit.collider;
+                }
                 height_m.is_some_and(|height_m| (height_m - wheel.compression_m).abs() < 0.003)
                     && hit.collider.motion == Motion::Still
                     && label.is_none_or(|label| Some(label.surface) == wheel.surface)
@@ -88,9 +106,30 @@ impl Car {
 }
 
 impl SharedCar {
+    /// The part of a sleeper's tick that runs scripts.
+    pub fn watch_asleep(&self, dt_s: f64) {
+        if self.write(Car::has_outside_source) {
+            self.idle_asleep(dt_s);
+        }
+        if self.read(Car::has_surfaces_to_ask) && !self.has_same_surfaces() {
+            self.write(Car::wake_if_in_fleet);
+        }
+    }
+
+    fn has_same_surfaces(&self) -> bool {
+        (0..self.read(|car| car.slots.len())).all(|index| {
+            let stance = |car: &Car| Some((car.slots.get(index)?.footing?, car.sim.wheel(index)));
+            self.read(stance).is_none_or(|(footing, wheel)| {
+                let collider = footing.collider;
+                let label = (collider.label).or_else(|| collider.ask_label(wheel.contact_point_m));
+                Some(label.unwrap_or_default().surface) == wheel.surface
+            })
+        })
+    }
+
     /// An engine node may start, idle or be switched off while the body sleeps. A stopped script
     /// motor must be asked too, or its starter would turn a crank that the vehicle believes still.
-    pub fn idle_asleep(&self, dt_s: f64) {
+    fn idle_asleep(&self, dt_s: f64) {
         let (has_engine, speed_rad_s) =
             self.read(|car| (car.source.engine.is_some(), car.sim.crank_rad_s().max(0.0)));
         if !has_engine && speed_rad_s >= 1.0 {
@@ -105,8 +144,8 @@ impl SharedCar {
             if has_engine {
                 let gain_rad_s = output.torque_at_nm(speed_rad_s) / output.inertia_kg_m2 * dt_s;
                 car.sim.set_crank_rad_s((speed_rad_s + gain_rad_s).max(0.0));
-            } else if output.torque_nm > 0.0 && car.is_in_fleet {
-                car.wake();
+            } else if output.torque_nm > 0.0 {
+                car.wake_if_in_fleet();
             }
         });
     }

@@ -1,6 +1,7 @@
 //! One wheel, as its vehicle keeps it.
 
 use backroads_vehicle::{SlipTimer, WheelPose};
+use glam::DMat3;
 use godot::classes::RigidBody3D;
 use godot::prelude::*;
 
@@ -8,7 +9,7 @@ use super::RaycastVehicleWheel;
 use super::caster::Sweep;
 use super::ground::Footing;
 use super::properties::Watch;
-use crate::convert::IntoGodot;
+use crate::convert::{IntoCore, IntoGodot};
 
 pub struct Slot {
     pub node: Gd<RaycastVehicleWheel>,
@@ -64,7 +65,7 @@ impl Slot {
             return false;
         }
         if now.basis != self.drawn.basis {
-            self.rest.basis = now.basis;
+            self.rest.basis = self.rescaled_rest(now.basis).unwrap_or(now.basis);
         }
         // Only the height is ever drawn away from its rest.
         let rest_y = if now.origin.y == self.drawn.origin.y {
@@ -75,6 +76,15 @@ impl Slot {
         self.rest.origin = Vector3::new(now.origin.x, rest_y, now.origin.z);
         self.drawn = now;
         true
+    }
+
+    /// Setting `scale` keeps the steering and spin that the node was drawn with, which are no part
+    /// of its rest.
+    fn rescaled_rest(&self, now: Basis) -> Option<Basis> {
+        let drawn = self.drawn.basis.into_core();
+        let change = drawn.try_inverse()? * now.into_core();
+        let scale = DMat3::from_diagonal(change.diagonal());
+        (change.abs_diff_eq(scale, 1e-4)).then(|| self.rest.basis * scale.into_godot())
     }
 
     /// Moves the node to `fraction` of the way through the last tick, or notes the move as due.

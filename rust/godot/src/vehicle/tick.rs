@@ -27,21 +27,21 @@ enum Need {
     Nothing,
     Upkeep(Upkeep),
     Recovery,
-    /// It sleeps, but its torque source may not.
-    Idling,
+    /// It sleeps, but a script may have cause to wake it.
+    Watching,
     Torque(CrankDemand),
 }
 
 impl SharedCar {
     /// Reads the body, runs the driver's assists, and asks the torque source.
-    pub fn begin_turn(&self, dt_s: f64) {
-        let mut need = self.write(|car| car.begin_turn(dt_s));
+    pub fn begin_turn(&self, dt_s: f64, is_paused: bool) {
+        let mut need = self.write(|car| car.begin_turn(dt_s, is_paused));
         if let Need::Upkeep(upkeep) = need {
             self.read(Car::node).bind_mut().keep_up(upkeep);
             need = self.write(|car| car.sleep_or_plan(dt_s));
         }
-        if let Need::Idling = need {
-            self.idle_asleep(dt_s);
+        if let Need::Watching = need {
+            self.watch_asleep(dt_s);
             need = self.write(|car| match car.asleep_s {
                 Some(_) => Need::Nothing,
                 None => car.sleep_or_plan(dt_s),
@@ -90,8 +90,30 @@ impl SharedCar {
 }
 
 impl Car {
-    fn begin_turn(&mut self, dt_s: f64) -> Need {
+    /// A tick of no length, at a time scale of zero.
+    pub fn stand_still(&mut self) {
+        if !(self.is_in_fleet && self.asleep_s.is_none() && self.body.can_process()) {
+            return;
+        }
+        for slot in &mut self.slots {
+            slot.poses[1].turned_rad = 0.0;
+            slot.poses[0] = slot.poses[1];
+        }
+        // Jolt saves up the gravity of such ticks, and gives it all in the next.
+        if let Some(state) = self.rig.physics.as_deref_mut() {
+            let weight_n = state.get_total_gravity() * self.rig.body.mass_kg;
+            state.apply_central_force_ex().force(-weight_n).done();
+        }
+    }
+
+    fn begin_turn(&mut self, dt_s: f64, is_paused: bool) -> Need {
         if !(self.is_in_fleet && self.body.can_process()) {
+            return Need::Nothing;
+        }
+        // A pause stops Godot's physics even for a node that it spares, and forces would pile up.
+        if std::mem::replace(&mut self.was_stepped_in_pause, is_paused)
+            && self.last_pose == Some(self.body.get_global_transform())
+        {
             return Need::Nothing;
         }
         if self.asleep_s.is_none() {
@@ -109,8 +131,8 @@ impl Car {
             Need::Nothing
         } else if !self.sleeps_on(dt_s) {
             self.plan(dt_s)
-        } else if self.has_outside_source() {
-            Need::Idling
+        } else if self.has_outside_source() || self.has_surfaces_to_ask() {
+            Need::Watching
         } else {
             Need::Nothing
         }

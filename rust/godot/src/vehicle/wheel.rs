@@ -40,6 +40,10 @@ checked_class! {
         #[export]
         #[var(set)]
         suspension: Option<Gd<RaycastVehicleSuspension>>,
+        /// Where it rests, while its vehicle draws it elsewhere, and otherwise null. A copy of a
+        /// moving vehicle gets its wheels' places from this.
+        #[var(get, set, usage_flags = [STORAGE, INTERNAL, NIL_IS_VARIANT])]
+        rest_transform: PhantomVar<Variant>,
         spec: WheelSpec,
         pub(super) cast: Cast,
         pub(super) controls: WheelControls,
@@ -182,6 +186,20 @@ checked_class! {
         /// The wheel does not do this job.
         #[constant]
         const ROLE_OFF: i32 = 2;
+
+        #[func]
+        fn get_rest_transform(&self) -> Variant {
+            let is_away = |slot: &Slot| slot.rest != slot.drawn && slot.is_as_drawn();
+            let rest = self.read_slot(|slot| is_away(slot).then_some(slot.rest));
+            rest.map(|rest| rest.to_variant()).unwrap_or_default()
+        }
+
+        #[func]
+        fn set_rest_transform(&mut self, rest: Variant) {
+            if let Ok(rest) = rest.try_to() {
+                self.base_mut().set_transform(rest);
+            }
+        }
 
         #[func]
         fn set_tyre(&mut self, tyre: Option<Gd<RaycastVehicleTyre>>) {

@@ -18,6 +18,8 @@ const DEFAULT_TIMEOUT_S: u64 = 180;
 /// How Godot is started for a suite, from its `# run-with:` line.
 #[derive(Clone, Copy)]
 pub enum Mode {
+    /// Physics on its own thread, with these feature tags for settings.cfg.
+    Threaded(&'static str),
     GodotPhysics,
     Jolt,
     Editor,
@@ -63,6 +65,8 @@ impl Suite {
                 "editor" => Mode::Editor,
                 "compatibility" => Mode::Rendered("gl_compatibility"),
                 "forward-plus" => Mode::Rendered("forward_plus"),
+                "threaded-godot-physics" => Mode::Threaded("threaded"),
+                "threaded-jolt" => Mode::Threaded("threaded,jolt"),
                 _ => bail!("tests/{path}: `{name}` is no way to run a suite"),
             };
             modes.push((name.to_owned(), mode));

@@ -63,6 +63,10 @@ impl Stage {
         ];
         match mode {
             Mode::GodotPhysics => command.arg("--headless").args(game),
+            Mode::Threaded(features) => command
+                .arg("--headless")
+                .args(game)
+                .env("GODOT_EDITOR_CUSTOM_FEATURES", features),
             // settings.cfg picks the physics engine by this feature tag.
             Mode::Jolt => command
                 .arg("--headless")
