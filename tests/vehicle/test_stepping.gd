@@ -172,11 +172,11 @@ func test_a_copy_of_a_cornering_car_has_its_wheels_at_rest() -> void:
 	car.get_wheels()[0].scale = Vector3.ONE * 2.0
 	await simulate_ticks(2)
 	var twin: RaycastVehicle = car.duplicate()
+	spawn(twin, at(50, 0, 0))
 	for index in 4:
 		var wheel := twin.get_wheels()[index]
 		assert_near(wheel.position.y, wheel.radius, 1e-5, "the hub's height")
 		assert_near(wheel.basis.x, Vector3.RIGHT * (2 if index == 0 else 1), 1e-3, "the axle")
-	twin.free()
 
 
 func test_a_sleeper_slides_when_its_callable_turns_the_slope_to_ice() -> void:
@@ -195,7 +195,7 @@ func test_a_car_tows_a_trailer_set_up_as_the_manual_says() -> void:
 	var car := spawn(make_bare_car())
 	var trailer := spawn(make_bare_car(), at(0, 0, 5))
 	trailer.assists = RaycastVehicleAssists.new()
-	trailer.assists.auto_hold = false
+	trailer.assists.auto_hold_enabled = false
 	trailer.ignition = false
 	trailer.gear = 0
 	var hitch := PinJoint3D.new()

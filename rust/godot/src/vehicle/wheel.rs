@@ -2,6 +2,7 @@
 
 use backroads_base::units::{KM_H_PER_M_S, RAD_S_PER_RPM};
 use backroads_vehicle::{Role, WheelControls, WheelSpec, WheelTelemetry};
+use godot::builtin::math::ApproxEq;
 use godot::classes::Engine;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
@@ -40,10 +41,10 @@ checked_class! {
         #[export]
         #[var(set)]
         suspension: Option<Gd<RaycastVehicleSuspension>>,
-        /// Where it rests, while its vehicle draws it elsewhere, and otherwise null. A copy of a
-        /// moving vehicle gets its wheels' places from this.
-        #[var(get, set, usage_flags = [STORAGE, INTERNAL, NIL_IS_VARIANT])]
-        rest_transform: PhantomVar<Variant>,
+        /// Where it rests and where its vehicle has drawn it, while those differ. A copy of a moving
+        /// vehicle puts its wheels back by this.
+        #[var(get, usage_flags = [STORAGE, INTERNAL])]
+        rest_and_drawn: Array<Transform3D>,
         spec: WheelSpec,
         pub(super) cast: Cast,
         pub(super) controls: WheelControls,
@@ -188,17 +189,10 @@ checked_class! {
         const ROLE_OFF: i32 = 2;
 
         #[func]
-        fn get_rest_transform(&self) -> Variant {
+        fn get_rest_and_drawn(&self) -> Array<Transform3D> {
             let is_away = |slot: &Slot| slot.rest != slot.drawn && slot.is_as_drawn();
-            let rest = self.read_slot(|slot| is_away(slot).then_some(slot.rest));
-            rest.map(|rest| rest.to_variant()).unwrap_or_default()
-        }
-
-        #[func]
-        fn set_rest_transform(&mut self, rest: Variant) {
-            if let Ok(rest) = rest.try_to() {
-                self.base_mut().set_transform(rest);
-            }
+            let poses = self.read_slot(|slot| is_away(slot).then(|| array![slot.rest, slot.drawn]));
+            poses.unwrap_or_else(|| self.rest_and_drawn.duplicate_shallow())
         }
 
         #[func]
@@ -219,8 +213,11 @@ checked_class! {
 impl INode3D for RaycastVehicleWheel {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
-            Node3DNotification::ENTER_TREE if Engine::singleton().is_editor_hint() => {
-                self.base_mut().set_notify_local_transform(true);
+            Node3DNotification::ENTER_TREE => {
+                self.go_back_to_rest();
+                if Engine::singleton().is_editor_hint() {
+                    self.base_mut().set_notify_local_transform(true);
+                }
             }
             Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.refresh_vehicle_warnings(),
             _ => {}
@@ -278,6 +275,16 @@ impl RaycastVehicleWheel {
             tyre: settings::read(self.tyre.as_ref(), watches),
             suspension: settings::read(self.suspension.as_ref(), watches),
             ..self.spec.clone()
+        }
+    }
+
+    /// Undoes the pose that it was copied in, unless it has been placed since.
+    fn go_back_to_rest(&mut self) {
+        let poses = std::mem::take(&mut self.rest_and_drawn);
+        if let (Some(rest), Some(drawn)) = (poses.get(0), poses.get(1))
+            && self.base().get_transform().approx_eq(&drawn)
+        {
+            self.base_mut().set_transform(rest);
         }
     }
 
