@@ -429,6 +429,14 @@ fn a_curve_is_followed_and_its_tilt_becomes_banking() {
 }
 
 #[test]
+fn segments_suit_the_bends_unless_a_curve_would_pinch() {
+    // 22.5° a span, on a radius of 100 m.
+    let road = read(&table(circle(16.0, 16)));
+    assert_eq!(import::smooth_segments(&road.survey(7.0)), 5);
+    assert_eq!(import::smooth_segments(&road.survey(180.0)), 1);
+}
+
+#[test]
 #[ignore = "needs BACKROADS_REFERENCE_DATA"]
 fn spa_is_a_clockwise_lap_of_seven_kilometres() {
     let folder = std::env::var("BACKROADS_REFERENCE_DATA").unwrap();

@@ -2,6 +2,7 @@
 
 mod custom;
 mod generator;
+mod import;
 mod inbox;
 mod layer;
 mod look;

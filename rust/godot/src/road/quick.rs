@@ -91,7 +91,6 @@ impl RoadGenerator {
 
 impl RoadGenerator {
     /// Frees the way points among its children, and follows curves through `points` instead.
-    #[allow(dead_code)]
     pub fn replace_way_points(&mut self, points: &[SurveyPoint], is_closed: bool) {
         let mut points = WayPoint::from_survey(points, is_closed);
         if !self.store.algorithm.is_slab() {

@@ -1,15 +1,20 @@
 //! Way points along a chain of cubic Bézier curves.
 
-use glam::DVec3;
+use std::f64::consts::PI;
+
+use glam::{DQuat, DVec3};
 
 use super::tidy::REPEAT_M;
 use super::{CentreLine, ImportError, MAX_POINTS, MAX_REACH_M, Point};
+use crate::WayPoint;
 
 /// A way point takes its heading from its neighbours, so they must be near even on a straight.
 const MAX_STEP_M: f64 = 20.0;
-const MAX_TURN_RAD: f64 = 10f64.to_radians();
+const MAX_TURN_RAD: f64 = 5f64.to_radians();
 /// Ends the halving at a cusp.
 const MIN_STEP_M: f64 = 0.25;
+/// Of a slope of 30°.
+const STEEP_SINE: f64 = 0.5;
 
 /// A point of a curve, as Godot's `Curve3D` holds it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -57,11 +62,41 @@ pub fn from_curve(curve: &[CurvePoint], is_closed: bool) -> Result<CentreLine, I
     }
     let is_closed = points.len() > 3 && repeats(&points[0], &points[points.len() - 1]);
     points.truncate(points.len() - usize::from(is_closed));
-    Ok(CentreLine {
+    let mut line = CentreLine {
         points,
         is_closed,
         assumptions: Vec::new(),
-    })
+    };
+    turn_over_in_loops(&mut line);
+    Ok(line)
+}
+
+/// Banking is measured from level, which flips as the road passes the vertical. So the top is
+/// carried through each steep part, and comes out level or upside down, whichever is nearer.
+fn turn_over_in_loops(line: &mut CentreLine) {
+    let mut level = line.survey(1.0);
+    level.iter_mut().for_each(|point| point.roll_rad = 0.0);
+    let level = WayPoint::from_survey(&level, line.is_closed);
+    let mut carried = level[0].rotation;
+    let mut steep_start = 0;
+    for (index, level) in level.iter().enumerate() {
+        let forward = level.rotation * DVec3::Z;
+        carried = DQuat::from_rotation_arc(carried * DVec3::Z, forward) * carried;
+        let left = level.rotation.inverse() * carried * DVec3::X;
+        let mut roll_rad = left.y.atan2(left.x);
+        if forward.y.abs() < STEEP_SINE {
+            // The steep part shares the twist that it takes to come out level.
+            let twist_rad = (roll_rad / PI).round() * PI - roll_rad;
+            let steep = &mut line.points[steep_start..index];
+            let step_rad = twist_rad / (steep.len() + 1) as f64;
+            for (count, point) in (1..).zip(steep) {
+                point.roll_rad += step_rad * f64::from(count);
+            }
+            (roll_rad, steep_start) = (roll_rad + twist_rad, index + 1);
+        }
+        carried = level.rotation * DQuat::from_rotation_z(roll_rad);
+        line.points[index].roll_rad += roll_rad;
+    }
 }
 
 fn way_point(position_m: DVec3, roll_rad: f64) -> Point {

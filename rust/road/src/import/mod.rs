@@ -15,6 +15,7 @@ mod tidy;
 use glam::{DVec2, DVec3};
 
 pub use self::curve::{CurvePoint, from_curve};
+use crate::SurveyPoint;
 
 /// The largest file that is read.
 pub const MAX_FILE_BYTES: u64 = 64_000_000;
@@ -22,6 +23,8 @@ pub const MAX_FILE_BYTES: u64 = 64_000_000;
 pub const MAX_POINTS: usize = 250_000;
 /// How far a point may lie from the first.
 pub const MAX_REACH_M: f64 = 2_000_000.0;
+
+const SMOOTH_TURN_RAD: f64 = 5f64.to_radians();
 
 /// One way point of an imported road.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +48,43 @@ pub struct CentreLine {
     pub is_closed: bool,
     /// What the file left open and how it was taken, for the user to check.
     pub assumptions: Vec<String>,
+}
+
+impl CentreLine {
+    /// The points, with `width_m` for each that has no width of its own.
+    pub fn survey(&self, width_m: f64) -> Vec<SurveyPoint> {
+        let points = self.points.iter().map(|point| SurveyPoint {
+            position_m: point.position_m,
+            width_m: point.width_m.unwrap_or(width_m),
+            roll_rad: point.roll_rad,
+            starts_section: point.starts_section,
+        });
+        points.collect()
+    }
+}
+
+/// The segments to a span that make all but the sharpest hundredth of the bends look round. It is
+/// 1 where a bend is so tight for its width that a curve would pinch its inner edge.
+pub fn smooth_segments(points: &[SurveyPoint]) -> i64 {
+    let mut turns_rad = Vec::new();
+    for [before, at, after] in points.array_windows() {
+        if at.starts_section || after.starts_section {
+            continue;
+        }
+        let turn_rad =
+            (at.position_m - before.position_m).angle_between(after.position_m - at.position_m);
+        let radius_m = before.position_m.distance(after.position_m) / (2.0 * turn_rad.sin().abs());
+        if radius_m < 0.75 * at.width_m {
+            return 1;
+        }
+        turns_rad.push(turn_rad);
+    }
+    turns_rad.sort_by(f64::total_cmp);
+    let turn_rad = turns_rad.get(turns_rad.len() * 99 / 100).unwrap_or(&0.0);
+    let affordable = MAX_POINTS / points.len().max(1);
+    ((turn_rad / SMOOTH_TURN_RAD).ceil() as usize)
+        .min(affordable)
+        .max(1) as i64
 }
 
 /// Why nothing was imported.
