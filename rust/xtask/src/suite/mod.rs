@@ -23,6 +23,8 @@ pub enum Mode {
     GodotPhysics,
     Jolt,
     Editor,
+    /// The editor with a screen, which its viewport needs to take the mouse.
+    RenderedEditor,
     /// With a screen, and this rendering method.
     Rendered(&'static str),
 }
@@ -63,6 +65,7 @@ impl Suite {
                 "godot-physics" => Mode::GodotPhysics,
                 "jolt" => Mode::Jolt,
                 "editor" => Mode::Editor,
+                "rendered-editor" => Mode::RenderedEditor,
                 "compatibility" => Mode::Rendered("gl_compatibility"),
                 "forward-plus" => Mode::Rendered("forward_plus"),
                 "threaded-godot-physics" => Mode::Threaded("threaded"),

@@ -61,6 +61,7 @@ impl Stage {
             "--script",
             "res://tests/framework/game_runner.gd",
         ];
+        let rendered = |method| ["--audio-driver", "Dummy", "--rendering-method", method];
         match mode {
             Mode::GodotPhysics => command.arg("--headless").args(game),
             Mode::Threaded(features) => command
@@ -73,16 +74,17 @@ impl Stage {
                 .args(game)
                 .env("GODOT_EDITOR_CUSTOM_FEATURES", "jolt"),
             Mode::Editor => command.args(["--headless", "--editor"]),
-            Mode::Rendered(method) => {
-                let Some(opened) = Screen::open() else {
-                    return Ok(None);
-                };
-                screen.insert(opened).attach(&mut command);
-                command
-                    .args(["--audio-driver", "Dummy", "--rendering-method", method])
-                    .args(game)
-            }
+            Mode::RenderedEditor => command
+                .args(rendered("gl_compatibility"))
+                .args(["--editor", "--single-window"]),
+            Mode::Rendered(method) => command.args(rendered(method)).args(game),
         };
+        if matches!(mode, Mode::Rendered(_) | Mode::RenderedEditor) {
+            let Some(opened) = Screen::open() else {
+                return Ok(None);
+            };
+            screen.insert(opened).attach(&mut command);
+        }
         command
             .env("BACKROADS_SUITE", format!("res://tests/{}", suite.path))
             .env("BACKROADS_TEST_FILTER", name_filter)
