@@ -1,6 +1,7 @@
 //! The road generator.
 
 mod custom;
+mod editor;
 mod generator;
 mod import;
 mod inbox;
