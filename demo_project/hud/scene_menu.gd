@@ -6,6 +6,7 @@ const SCENES: Dictionary[String, String] = {
 	"Proving ground": "res://proving_ground/proving_ground.tscn",
 	"Engine bench": "res://engine_bench/engine_bench.tscn",
 	"Fire surfer": "res://fire_surfer/fire_surfer.tscn",
+	"Stunt park": "res://stunt_park/stunt_park.tscn",
 }
 
 
