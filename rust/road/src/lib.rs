@@ -11,6 +11,7 @@ mod road;
 mod section;
 mod settings;
 mod shape;
+mod streams;
 mod surface;
 mod sweep;
 mod warning;

@@ -27,6 +27,7 @@ impl SectionPoint {
     }
 
     /// Its place in `ring`'s plane.
+    #[inline]
     pub fn in_ring_m(&self, ring: &Ring) -> DVec2 {
         let blend = |[start, end]: [DVec2; 2]| start + (end - start) * ring.progress;
         blend(self.fixed_m) + blend(self.scaled) * ring.scale

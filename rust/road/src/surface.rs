@@ -1,7 +1,7 @@
 //! What a road is built into.
 
 use backroads_base::MeshData;
-use glam::{DVec2, DVec3, Vec3, Vec4};
+use glam::{DVec2, DVec3, Vec3, Vec3A, Vec4};
 
 use crate::Warning;
 
@@ -51,9 +51,9 @@ pub struct Surface {
 #[derive(Clone, Copy)]
 pub(crate) struct Vertex {
     pub position_m: DVec3,
-    pub normal: DVec3,
+    pub normal: Vec3A,
     /// A unit vector along the surface, toward greater U.
-    pub across: DVec3,
+    pub across: Vec3A,
     pub uv: DVec2,
     pub layout_m: Vec4,
 }
@@ -81,7 +81,7 @@ impl Surface {
         self.layout_m.reserve(vertices);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, vertex: Vertex, layout: &UvLayout) {
         let (uv, tangent, handedness) = match self.part {
             Part::Main | Part::Custom(_) if layout.rotate_main => {
@@ -97,9 +97,9 @@ impl Surface {
             ),
         };
         self.mesh.positions_m.push(vertex.position_m.as_vec3());
-        self.mesh.normals.push(vertex.normal.as_vec3());
+        self.mesh.normals.push(vertex.normal.into());
         self.mesh.uvs.push(uv.as_vec2());
-        self.tangents.push(tangent.as_vec3().extend(handedness));
+        self.tangents.push(tangent.extend(handedness));
         self.layout_m.push(vertex.layout_m);
     }
 
@@ -108,6 +108,13 @@ impl Surface {
     #[inline]
     pub(crate) fn stitch(&mut self, behind: u32, ahead: u32) {
         let (steps_behind, steps_ahead) = (ahead - behind - 1, self.next_index() - ahead - 1);
+        if steps_behind == steps_ahead {
+            for (back, front) in (behind..ahead - 1).zip(ahead..) {
+                let quad = [back, back + 1, front, back + 1, front + 1, front];
+                self.mesh.indices.extend_from_slice(&quad);
+            }
+            return;
+        }
         let (mut back, mut front) = (0, 0);
         while back < steps_behind || front < steps_ahead {
             let (on_back, on_front) = (behind + back, ahead + front);

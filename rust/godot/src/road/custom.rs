@@ -99,10 +99,12 @@ fn list<T: PackedElement + FromGodot + Copy, U>(
     value: &Variant,
     convert: impl Fn(T) -> U,
 ) -> Option<Vec<U>> {
-    if let Ok(packed) = value.try_to::<PackedArray<T>>() {
+    // Godot would pack an `Array` too, with zero in place of whatever has the wrong type.
+    let Some(entries) = entries(value) else {
+        let packed = value.try_to::<PackedArray<T>>().ok()?;
         return Some(packed.as_slice().iter().copied().map(convert).collect());
-    }
-    entries(value)?
+    };
+    entries
         .iter()
         .map(|entry| entry.try_to().ok().map(&convert))
         .collect()

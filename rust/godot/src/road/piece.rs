@@ -1,10 +1,10 @@
 //! The mesh that draws one piece of a road, and the bodies that collide as it.
 
 use backroads_road::{Part, Piece, Surface};
-use glam::Vec4;
-use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, ArrayType, PrimitiveType};
+use glam::Vec3;
+use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, PrimitiveType};
 use godot::classes::{ArrayMesh, ConcavePolygonShape3D, Material, StaticBody3D};
-use godot::obj::{EngineBitfield, IndexEnum};
+use godot::obj::EngineBitfield;
 use godot::prelude::*;
 
 use super::look::Palette;
@@ -12,12 +12,17 @@ use crate::convert::{IntoGodot, packed};
 
 pub const SURFACE_METADATA: &str = "backroads_surface";
 
-/// A surface for each of the piece's parts.
+/// The version of Godot's mesh format that [`Surface`] writes, which is that of 4.2 and later.
+const FORMAT_VERSION_2: u64 = 1 << 35;
+
+/// A surface for each of the piece's parts. They go in as a saved mesh's do, a form that Godot
+/// goes on reading, because `add_surface_from_arrays` takes as long as building the road.
 pub fn mesh(piece: &Piece, palette: &mut Palette) -> Gd<ArrayMesh> {
+    let saved =
+        |surface: &Surface| saved_form(surface, &palette.material(surface.part)).to_variant();
+    let surfaces: VarArray = piece.surfaces.iter().map(saved).collect();
     let mut mesh = ArrayMesh::new_gd();
-    for surface in &piece.surfaces {
-        add_surface(&mut mesh, surface, &palette.material(surface.part));
-    }
+    mesh.set("_surfaces", &surfaces.to_variant());
     mesh
 }
 
@@ -66,20 +71,55 @@ impl Physics {
     }
 }
 
-fn add_surface(mesh: &mut Gd<ArrayMesh>, surface: &Surface, material: &Gd<Material>) {
-    let mut arrays = surface.mesh.into_godot();
-    arrays.set(ArrayType::TANGENT.to_index(), &floats(&surface.tangents));
-    arrays.set(ArrayType::CUSTOM0.to_index(), &floats(&surface.layout_m));
-    let custom_format = ArrayCustomFormat::RGBA_FLOAT.ord() as u64;
-    let flags = ArrayFormat::from_ord(custom_format << ArrayFormat::CUSTOM0_SHIFT.ord());
-    let index = mesh.get_surface_count();
-    mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &arrays)
-        .flags(flags)
-        .done();
-    mesh.surface_set_material(index, material);
-}
-
-fn floats(vectors: &[Vec4]) -> Variant {
-    let floats: Vec<f32> = vectors.iter().flat_map(Vec4::to_array).collect();
-    PackedFloat32Array::from(floats.as_slice()).to_variant()
+fn saved_form(surface: &Surface, material: &Gd<Material>) -> VarDictionary {
+    let stream = |size: usize, write: fn(&Surface, &mut [u8])| {
+        let mut bytes = PackedByteArray::new();
+        bytes.resize(size);
+        write(surface, bytes.as_mut_slice());
+        bytes.to_variant()
+    };
+    let (vertices, indices) = (surface.mesh.positions_m.len(), surface.mesh.indices.len());
+    let arrays = ArrayFormat::VERTEX
+        | ArrayFormat::NORMAL
+        | ArrayFormat::TANGENT
+        | ArrayFormat::TEX_UV
+        | ArrayFormat::CUSTOM0
+        | ArrayFormat::INDEX;
+    let custom = (ArrayCustomFormat::RGBA_FLOAT.ord() as u64) << ArrayFormat::CUSTOM0_SHIFT.ord();
+    let [least_m, greatest_m] = surface.bounds_m();
+    // Godot does not draw a box with no size, and pads its own meshes' like this.
+    let size_m = (greatest_m - least_m).max(Vec3::splat(1e-5));
+    let mut form = VarDictionary::new();
+    for (key, value) in [
+        (
+            "format",
+            ((arrays.ord() | custom | FORMAT_VERSION_2) as i64).to_variant(),
+        ),
+        ("primitive", PrimitiveType::TRIANGLES.to_variant()),
+        ("vertex_count", (vertices as i64).to_variant()),
+        (
+            "vertex_data",
+            stream(vertices * Surface::VERTEX_BYTES, Surface::write_vertices),
+        ),
+        (
+            "attribute_data",
+            stream(
+                vertices * Surface::ATTRIBUTE_BYTES,
+                Surface::write_attributes,
+            ),
+        ),
+        ("index_count", (indices as i64).to_variant()),
+        (
+            "index_data",
+            stream(indices * surface.index_bytes(), Surface::write_indices),
+        ),
+        (
+            "aabb",
+            Aabb::new(least_m.into_godot(), size_m.into_godot()).to_variant(),
+        ),
+        ("material", material.to_variant()),
+    ] {
+        form.set(key, &value);
+    }
+    form
 }

@@ -154,7 +154,13 @@ impl RoadGenerator {
             let nodes = original.built.roster.nodes().map(|node| node.to_variant());
             let (_, points) = Roster::gather(&original.base(), nodes, &original.inbox);
             self.set_way_points(Array::new());
+            self.remove_way_points();
             self.add_way_points(&points);
+        } else if !self.auto_collect {
+            // Godot's copy of the list loses each node that has an automatic name.
+            let places = original.built.roster.nodes().map(|node| node.get_index());
+            let twins = places.map(|place| self.base().get_child(place)?.try_cast().ok());
+            self.set_way_points(twins.collect());
         }
         if let Some(mut first) = self.get_active_way_points().front() {
             let scale = first.get_scale();

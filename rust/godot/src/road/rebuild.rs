@@ -36,6 +36,7 @@ pub struct Built {
     bodies: Layer,
     /// What the bodies were made with.
     physics: Option<Physics>,
+    has_idle_way_points: bool,
     script_inputs: Option<Inputs>,
     script_fault: Option<String>,
     warnings: Vec<String>,
@@ -83,7 +84,7 @@ impl RoadGenerator {
                 self.update_nodes(true);
             }
             Node3DNotification::EXIT_TREE => self.inbox.deliver_to(None),
-            Node3DNotification::CHILD_ORDER_CHANGED if self.auto_collect && !self.built.is_busy => {
+            Node3DNotification::CHILD_ORDER_CHANGED if !self.built.is_busy => {
                 self.inbox.post_list();
             }
             Node3DNotification::TRANSFORM_CHANGED
@@ -209,6 +210,10 @@ impl RoadGenerator {
         };
         let (roster, points) = Roster::gather(&road, candidates.into_iter(), &self.inbox);
         self.built.roster = roster;
+        // A script may well add its way points first, so only the editor says so.
+        self.built.has_idle_way_points = points.is_empty()
+            && Engine::singleton().is_editor_hint()
+            && self.way_point_children().next().is_some();
         let options = RouteOptions {
             use_curve: self.use_curve,
             is_closed: self.closed_path,
@@ -329,6 +334,11 @@ impl RoadGenerator {
             texts.push(format!(
                 "Entry {entry} of `way_points` is empty or was freed. Fill or remove it."
             ));
+        }
+        if built.has_idle_way_points && algorithm.is_swept() {
+            texts.push(
+                "Its way points are not in use. Turn on `auto_collect`, or list them.".into(),
+            );
         }
         if algorithm == Algorithm::CustomVertices && self.vertex_groups.len() > MAX_SUB_MESHES {
             texts.push(format!(

@@ -150,8 +150,8 @@ impl Tile<'_> {
         let half_m = self.settings.size_m / 2.0;
         Vertex {
             position_m,
-            normal,
-            across,
+            normal: normal.as_vec3a(),
+            across: across.as_vec3a(),
             uv: (at + 1.0) * DVec2::new(0.5, half_m),
             layout_m: (DVec4::new(at.x, 1.0, at.y + 1.0, 2.0) * half_m).as_vec4(),
         }

@@ -41,8 +41,8 @@ impl Cut<'_> {
                     let flat_m = axes.transpose() * (corner_m - grid.rings[ring].position_m);
                     let vertex = Vertex {
                         position_m: corner_m - self.anchor_m,
-                        normal: axes.z_axis * facing,
-                        across: axes.x_axis * facing,
+                        normal: (axes.z_axis * facing).as_vec3a(),
+                        across: (axes.x_axis * facing).as_vec3a(),
                         uv: DVec2::new(flat_m.x * facing, -flat_m.y),
                         layout_m: Vec4::new(flat_m.x as f32, 0.0, -flat_m.y as f32, 1.0),
                     };

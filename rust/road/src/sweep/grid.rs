@@ -5,7 +5,7 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{DMat3, DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3, Mat3A, Vec3A};
 
 use super::pinch::pinch;
 use super::{HOME_M, PIECE_LENGTH_M};
@@ -25,12 +25,14 @@ pub struct Grid<'a> {
     pub own: RangeInclusive<usize>,
     pub distances_m: Vec<f64>,
     pub axes: Vec<DMat3>,
+    /// The same in 32 bits, which is enough for directions.
+    pub frames: Vec<Mat3A>,
     /// By ring and point, in the ring's plane, after pinching.
     points_m: Vec<DVec2>,
     /// By ring and point, in the road's space, before pinching.
     unpinched_m: Vec<DVec3>,
     /// By segment and point: the chord, as the ring half way along it sees it.
-    chords_m: Vec<DVec3>,
+    chords_m: Vec<Vec3A>,
     pub warnings: Vec<Warning>,
 }
 
@@ -45,6 +47,10 @@ impl<'a> Grid<'a> {
             axes: rings
                 .iter()
                 .map(|ring| DMat3::from_quat(ring.rotation))
+                .collect(),
+            frames: rings
+                .iter()
+                .map(|ring| Mat3A::from_quat(ring.rotation.as_quat()))
                 .collect(),
             points_m: Vec::with_capacity(rings.len() * width),
             unpinched_m: Vec::with_capacity(rings.len() * width),
@@ -62,21 +68,26 @@ impl<'a> Grid<'a> {
                 .map(|at_m| ring.position_m + axes * at_m.extend(0.0));
             grid.unpinched_m.extend(placed_m);
             for (other, direction) in [(index.wrapping_sub(1), 1.0), (index + 1, -1.0)] {
-                let other = grid.rings.get(other);
-                if let Some(warning) = other.and_then(|other| pinch(row_m, ring, other, direction))
-                {
+                let Some(neighbour) = grid.rings.get(other) else {
+                    continue;
+                };
+                let away = grid.axes[other].z_axis * direction;
+                let clearance_m = (ring.position_m - neighbour.position_m).dot(away);
+                let closing = -DVec2::new(axes.x_axis.dot(away), axes.y_axis.dot(away));
+                if let Some(warning) = pinch(row_m, clearance_m, closing) {
                     warning.add_to(&mut grid.warnings);
                 }
             }
         }
         for (index, pair) in grid.rings.windows(2).enumerate() {
-            let into_halfway =
-                DMat3::from_quat(pair[0].rotation.lerp(pair[1].rotation, 0.5).inverse());
+            let halfway = pair[0]
+                .rotation
+                .as_quat()
+                .lerp(pair[1].rotation.as_quat(), 0.5);
+            let into_halfway = Mat3A::from_quat(halfway.inverse());
             let (from_m, to_m) = grid.unpinched_m[index * width..].split_at(width);
-            let chords_m = from_m
-                .iter()
-                .zip(to_m)
-                .map(|(from_m, to_m)| into_halfway * (to_m - from_m));
+            let ends_m = from_m.iter().zip(to_m);
+            let chords_m = ends_m.map(|(from_m, to_m)| into_halfway * (to_m - from_m).as_vec3a());
             grid.chords_m.extend(chords_m);
         }
         grid
@@ -92,11 +103,13 @@ impl<'a> Grid<'a> {
     }
 
     /// The section in `ring`'s plane.
+    #[inline]
     pub fn row_m(&self, ring: usize) -> &[DVec2] {
         let width = self.section.points.len();
         &self.points_m[ring * width..][..width]
     }
 
+    #[inline]
     pub fn place_m(&self, ring: usize, point_m: DVec2) -> DVec3 {
         let axes = &self.axes[ring];
         self.rings[ring].position_m + axes.x_axis * point_m.x + axes.y_axis * point_m.y
@@ -104,7 +117,8 @@ impl<'a> Grid<'a> {
 
     /// The way that a point travels through `ring`, in that ring's axes. A chord points the way
     /// of its middle, so this is the same on both sides of a join between two roads.
-    pub fn travel_m(&self, ring: usize, point: usize) -> DVec3 {
+    #[inline]
+    pub fn travel_m(&self, ring: usize, point: usize) -> Vec3A {
         let width = self.section.points.len();
         let chord_m = |index: usize| self.chords_m.get(index).copied().unwrap_or_default();
         let ahead = ring * width + point;

@@ -11,10 +11,11 @@ use std::ops::RangeInclusive;
 use glam::DVec3;
 
 use crate::section::Section;
+use crate::surface::Vertex;
 use crate::{Piece, Solid, Stretch, UvLayout};
 use grid::Grid;
 
-/// A piece ends at the first ring this far along it, and no segment is longer. So its vertices
+/// A piece ends at the first ring this far along it or sooner, and no segment is longer. So its vertices
 /// stay within 2,048 m of its anchor, where 32 bits resolve [`SEAM_STEP_M`].
 const PIECE_LENGTH_M: f64 = 512.0;
 
@@ -37,8 +38,10 @@ pub fn sweep(stretch: &Stretch, section: &Section, uv: &UvLayout) -> Solid {
 /// The rings of each piece. Neighbours share one.
 fn piece_ranges(grid: &Grid) -> impl Iterator<Item = RangeInclusive<usize>> {
     let (mut start, last) = (*grid.own.start(), *grid.own.end());
+    let length_m = grid.distances_m[last] - grid.distances_m[start];
+    let share_m = (length_m / (length_m / PIECE_LENGTH_M).ceil()).max(1.0);
     std::iter::from_fn(move || {
-        let limit_m = grid.distances_m[start] + PIECE_LENGTH_M;
+        let limit_m = grid.distances_m[start] + share_m;
         let mut end = grid
             .distances_m
             .partition_point(|&at_m| at_m < limit_m)
@@ -92,8 +95,17 @@ impl<'a> Cut<'a> {
             surfaces: Vec::new(),
         };
         let section = self.grid.section;
-        for strip in &section.strips {
-            self.add_strip(piece.surface_mut(strip.part), strip);
+        let rows = self.rings.end() - self.rings.start() + 1;
+        for strips in section
+            .strips
+            .chunk_by(|strip, next| strip.part == next.part)
+        {
+            let surface = piece.surface_mut(strips[0].part);
+            let columns = strips[strips.len() - 1].points.end - strips[0].points.start;
+            surface.reserve(rows * columns + 6 * section.cap.len());
+            strips
+                .iter()
+                .for_each(|strip| self.add_strip(surface, strip));
         }
         for (ring, facing) in [(*self.rings.start(), -1.0), (*self.rings.end(), 1.0)] {
             if self.grid.is_end(ring) {
@@ -106,13 +118,18 @@ impl<'a> Cut<'a> {
         piece
     }
 
-    /// Turns a position in `ring` into one in this piece.
-    fn localiser(&self, ring: usize) -> impl Fn(DVec3) -> DVec3 {
+    fn is_seam(&self, ring: usize) -> bool {
         let is_border = ring == *self.rings.start() || ring == *self.rings.end();
-        let is_seam = is_border && !self.grid.is_end(ring) && !self.grid.is_home(ring);
-        move |position_m| match is_seam {
-            true => (position_m / SEAM_STEP_M).round() * SEAM_STEP_M - self.anchor_m,
-            false => position_m - self.anchor_m,
+        is_border && !self.grid.is_end(ring) && !self.grid.is_home(ring)
+    }
+
+    /// Moves a vertex from the road's space into this piece's.
+    #[inline(always)]
+    fn localised(&self, mut vertex: Vertex, is_seam: bool) -> Vertex {
+        if is_seam {
+            vertex.position_m = (vertex.position_m / SEAM_STEP_M).round() * SEAM_STEP_M;
         }
+        vertex.position_m -= self.anchor_m;
+        vertex
     }
 }

@@ -44,8 +44,8 @@ impl Cut<'_> {
                     let corner = normal + across * side.x + across.cross(normal) * side.y;
                     let vertex = Vertex {
                         position_m: centre_m + rotation * (corner * HALF_SIZE_M),
-                        normal: rotation * normal,
-                        across: rotation * across,
+                        normal: (rotation * normal).as_vec3a(),
+                        across: (rotation * across).as_vec3a(),
                         uv,
                         layout_m: Vec4::W,
                     };

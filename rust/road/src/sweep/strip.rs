@@ -1,8 +1,9 @@
 //! The faces of one strip.
 
-use glam::{DVec2, DVec3, Vec4};
+use glam::{DVec2, Vec3A, Vec4};
 
 use super::Cut;
+use super::grid::Grid;
 use crate::Surface;
 use crate::section::{Finish, Strip};
 use crate::surface::Vertex;
@@ -38,7 +39,6 @@ impl Cut<'_> {
     pub(super) fn add_strip(&self, surface: &mut Surface, strip: &Strip) {
         let grid = self.grid;
         let first = *self.rings.start();
-        surface.reserve((self.rings.end() - first + 1) * strip.points.len());
         let mut outline = Outline::default();
         let mut row_behind = None;
         let mut splits_behind = grid.splits_for(first.wrapping_sub(1), strip);
@@ -50,72 +50,92 @@ impl Cut<'_> {
                 strip.finish == Finish::Loop,
             );
             let row = surface.next_index();
-            self.add_row(surface, ring, strip, &outline, splits);
+            self.add_row(surface, &self.row(ring, strip, &outline), splits);
             if let Some(behind) = row_behind.replace(row) {
                 surface.stitch(behind, row);
             }
         }
     }
 
-    fn add_row(
-        &self,
-        surface: &mut Surface,
-        ring: usize,
-        strip: &Strip,
-        outline: &Outline,
-        splits: usize,
-    ) {
+    fn row<'a>(&'a self, ring: usize, strip: &'a Strip, outline: &'a Outline) -> Row<'a> {
         let grid = self.grid;
-        let (axes, localise) = (grid.axes[ring], self.localiser(ring));
         let along_m = grid.distances_m[ring] - self.start_m;
-        let v = self
-            .v_per_m
-            .map_or(grid.rings[ring].v, |v_per_m| along_m * v_per_m);
-        let half_width_m = outline.runs[outline.runs.len() - 1].1 / 2.0;
-        let mut push = |vertex: Vertex| {
-            let position_m = localise(vertex.position_m);
-            surface.push(
-                Vertex {
-                    position_m,
-                    ..vertex
-                },
-                self.uv,
-            );
-        };
-        let mut previous: Option<Vertex> = None;
-        for (column, point) in strip.points.clone().enumerate() {
-            let (across, from_start_m) = outline.runs[column];
-            let across = across.extend(0.0);
-            // Past the centre of a bend a point would travel backwards, but it is pinched.
-            let travel_m = Some(grid.travel_m(ring, point)).filter(|travel_m| travel_m.z > 1e-9);
-            let normal = travel_m.unwrap_or(DVec3::Z).cross(across).normalize();
-            let layout_m = [
-                from_start_m - half_width_m,
+        let half_width_m = (outline.runs[outline.runs.len() - 1].1 / 2.0) as f32;
+        Row {
+            grid,
+            ring,
+            first_point: strip.points.start,
+            outline,
+            v: self
+                .v_per_m
+                .map_or(grid.rings[ring].v, |v_per_m| along_m * v_per_m),
+            layout_m: Vec4::new(
+                -half_width_m,
                 half_width_m,
-                along_m,
-                self.length_m,
-            ];
-            let vertex = Vertex {
-                position_m: grid.place_m(ring, outline.points_m[column]),
-                normal: axes * normal,
-                across: axes * across,
-                uv: DVec2::new(grid.section.points[point].u, v),
-                layout_m: Vec4::from(layout_m.map(|size_m| size_m as f32)),
-            };
-            if let Some(previous) = previous.replace(vertex) {
-                (1..splits)
-                    .for_each(|step| push(blend(&previous, &vertex, step as f64 / splits as f64)));
+                along_m as f32,
+                self.length_m as f32,
+            ),
+        }
+    }
+
+    fn add_row(&self, surface: &mut Surface, row: &Row, splits: usize) {
+        let is_seam = self.is_seam(row.ring);
+        for column in 0..row.outline.runs.len() {
+            if splits > 1 && column > 0 {
+                let (from, to) = (row.vertex(column - 1), row.vertex(column));
+                for step in 1..splits {
+                    let vertex = blend(&from, &to, step as f64 / splits as f64);
+                    surface.push(self.localised(vertex, is_seam), self.uv);
+                }
             }
-            push(vertex);
+            surface.push(self.localised(row.vertex(column), is_seam), self.uv);
+        }
+    }
+}
+
+/// One strip in one ring.
+struct Row<'a> {
+    grid: &'a Grid<'a>,
+    ring: usize,
+    first_point: usize,
+    outline: &'a Outline,
+    v: f64,
+    /// That of its first vertex.
+    layout_m: Vec4,
+}
+
+impl Row<'_> {
+    #[inline(always)]
+    fn vertex(&self, column: usize) -> Vertex {
+        let (grid, point) = (self.grid, self.first_point + column);
+        let (run, from_start_m) = self.outline.runs[column];
+        let across = Vec3A::new(run.x as f32, run.y as f32, 0.0);
+        // Past the centre of a bend a point would travel backwards, but it is pinched.
+        let travel_m = grid.travel_m(self.ring, point);
+        let travel_m = if travel_m.z > 1e-9 {
+            travel_m
+        } else {
+            Vec3A::Z
+        };
+        let frame = &grid.frames[self.ring];
+        Vertex {
+            position_m: grid.place_m(self.ring, self.outline.points_m[column]),
+            normal: *frame * travel_m.cross(across).normalize(),
+            across: *frame * across,
+            uv: DVec2::new(grid.section.points[point].u, self.v),
+            layout_m: self.layout_m + Vec4::X * from_start_m as f32,
         }
     }
 }
 
 fn blend(from: &Vertex, to: &Vertex, share: f64) -> Vertex {
-    let across = from.across.lerp(to.across, share).normalize_or(to.across);
+    let across = from
+        .across
+        .lerp(to.across, share as f32)
+        .normalize_or(to.across);
     let normal = from
         .normal
-        .lerp(to.normal, share)
+        .lerp(to.normal, share as f32)
         .reject_from_normalized(across);
     Vertex {
         position_m: from.position_m.lerp(to.position_m, share),
