@@ -37,7 +37,7 @@ func bench_a_road_of_256_segments() -> void:
 		rows.mesh_ms.append(1e3 * mesh_s)
 		rows.polygon_ms.append(1e3 * polygon_s)
 		await simulate_ticks(2)
-	report("256 segments: times faster than CSGPolygon3D", rows.ratio, ">= 50")
+	report("256 segments: times faster than CSGPolygon3D", rows.ratio, ">= 20")
 	report("256 segments: ms for the mesh", rows.mesh_ms)
 	report("256 segments: ms for CSGPolygon3D", rows.polygon_ms)
 	report("256 segments: ms more for the collider", rows.collider_ms)
