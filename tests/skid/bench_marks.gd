@@ -2,7 +2,8 @@
 # timeout-s: 600
 extends BenchCase
 ## The cost of a new point in a full ribbon, against rebuilding an ImmediateMesh.
-## Each point is uploaded by itself, as if it were the only one of its frame.
+## Each point is uploaded by itself, as if it were the only one of its frame. Its cost is that
+## of the ribbon's frame with it, less one without. Both sides get their positions ready made.
 
 const ROUNDS := 5
 const POINTS := 30_000
@@ -10,17 +11,20 @@ const REBUILDS := 15
 
 
 func bench_a_new_point() -> void:
-	var rows := {rebuild = [], point = [], ratio = [], growth = []}
+	var rows := {rebuild = [], point = [], idle = [], ratio = [], growth = []}
 	var ribbons := [100, 10_000, 100_000].map(_add_full_ribbon)
 	for round_index in ROUNDS:
 		var rebuild_us := _rebuild_us(10_000)
-		var point_us := ribbons.map(_point_us)
+		var idle_us := _idle_us(ribbons[1])
+		var point_us := ribbons.map(func(ribbon) -> float: return _lay_us(ribbon, POINTS) - idle_us)
+		rows.idle.append(idle_us)
 		rows.rebuild.append(rebuild_us)
 		rows.point.append(point_us[1])
 		rows.ratio.append(rebuild_us / point_us[1])
 		rows.growth.append(point_us[2] / point_us[0])
 		await get_tree().process_frame
 	report("rebuilding an ImmediateMesh of 10,000 points, µs", rows.rebuild)
+	report("a frame with no new point, µs", rows.idle)
 	report("a new point among 10,000, with its upload, µs", rows.point)
 	report("the rebuild / the new point", rows.ratio, ">= 1000")
 	report("a new point among 100,000 / among 100", rows.growth, "<= 1.2")
@@ -31,23 +35,27 @@ func _add_full_ribbon(budget: int) -> SkidMarkRibbon:
 	ribbon.max_points = budget
 	ribbon.set_meta("step", 0)
 	add_child(ribbon)
-	_lay(ribbon, budget + 2000)
+	_lay_us(ribbon, budget + 2000)
 	assert_equal(ribbon.get_point_count(), budget, "the points")
 	return ribbon
 
 
-func _point_us(ribbon: SkidMarkRibbon) -> float:
+func _idle_us(ribbon: SkidMarkRibbon) -> float:
 	var start_s := cpu_seconds()
-	_lay(ribbon, POINTS)
+	for frame in POINTS:
+		ribbon.notification(NOTIFICATION_INTERNAL_PROCESS)
 	return (cpu_seconds() - start_s) / POINTS * 1e6
 
 
-func _lay(ribbon: SkidMarkRibbon, count: int) -> void:
+func _lay_us(ribbon: SkidMarkRibbon, count: int) -> float:
 	var first: int = ribbon.get_meta("step")
-	for step in range(first, first + count):
-		ribbon.add_point(_on_circle_m(step), Vector3.UP, 0.8)
-		ribbon.notification(NOTIFICATION_INTERNAL_PROCESS)
 	ribbon.set_meta("step", first + count)
+	var points_m := PackedVector3Array(range(first, first + count).map(_on_circle_m))
+	var start_s := cpu_seconds()
+	for point_m in points_m:
+		ribbon.add_point(point_m, Vector3.UP, 0.8)
+		ribbon.notification(NOTIFICATION_INTERNAL_PROCESS)
+	return (cpu_seconds() - start_s) / count * 1e6
 
 
 ## A strip from corners that are already worked out, with a colour and a UV for each.

@@ -86,7 +86,7 @@ impl Board {
     pub fn apply(&mut self, settings: &BoardSettings) {
         let lifetime_s = Some(settings.lifetime_s).filter(|&lifetime_s| lifetime_s > 0.0);
         self.marks.set_lifetime(lifetime_s);
-        self.palette.rubber = settings.material.clone();
+        self.palette.set_rubber(settings.material.clone());
         self.view.layers = settings.layers;
         self.redraw();
     }

@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use backroads_skid::marks::{Look, Pattern};
 use backroads_vehicle::SurfaceKind;
 use godot::classes::{Material, ShaderMaterial};
@@ -8,6 +10,13 @@ use crate::built_in_material;
 use crate::vehicle::properties::{Choice, checked_class};
 
 const SHADER: &str = include_str!("../../../../addons/backroads/shaders/skid_mark.gdshader");
+
+static EDITS: AtomicU64 = AtomicU64::new(0);
+
+/// Counts the edits to all looks. Reading it is far cheaper than binding one.
+pub fn edit_count() -> u64 {
+    EDITS.load(Ordering::Relaxed)
+}
 
 impl Choice for Pattern {
     const OPTIONS: &[Self] = &[Self::Rubber, Self::Rut, Self::Track];
@@ -21,6 +30,7 @@ checked_class! {
         /// Draws these marks in place of `pattern` and `color`. It should be transparent and use
         /// vertex alpha, which holds the intensity and the fade.
         #[export]
+        #[var(set)]
         material: Option<Gd<Material>>,
         pub(super) look: Look,
         /// The shared material, which keeps its shader compiled, and this look's copy.
@@ -51,6 +61,12 @@ checked_class! {
         /// A crisp, pressed print of the tread, as in snow.
         #[constant]
         const PATTERN_TRACK: i32 = 2;
+
+        #[func]
+        fn set_material(&mut self, material: Option<Gd<Material>>) {
+            self.material = material;
+            self.look_changed();
+        }
     }
 }
 
@@ -96,6 +112,7 @@ impl SkidMarkRibbonLook {
     }
 
     fn look_changed(&mut self) {
+        EDITS.fetch_add(1, Ordering::Relaxed);
         self.paint();
         self.base_mut().emit_changed();
     }

@@ -144,9 +144,7 @@ impl Wheel {
     ) -> Option<(Footing, Option<Gd<Node3D>>)> {
         let contact = tyres.contacts[index].filter(|contact| contact.surface.takes_marks)?;
         let entry = tyres.entry(index, looks);
-        let resource =
-            entry.unwrap_or_else(|| Some(board.palette.built_in(contact.surface.kind)))?;
-        let look = resource.bind().look;
+        let (key, look) = board.palette.choose(entry, Some(contact.surface.kind))?;
         if !self.tread.marks(&contact.touch, &look) {
             return None;
         }
@@ -160,7 +158,7 @@ impl Wheel {
             touch: contact.touch.transformed(to_frame),
             sheet: Sheet {
                 ground: ground.map(|ground| ground.instance_id().to_i64()),
-                look: board.palette.hold(resource),
+                look: key,
             },
             look,
         };

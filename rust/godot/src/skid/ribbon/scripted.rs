@@ -117,7 +117,7 @@ impl SkidMarkRibbon {
             None if self.looks.is_empty() => (None, Some(SurfaceKind::Tarmac)),
             None => (self.looks.get("tarmac"), Some(SurfaceKind::Tarmac)),
         };
-        let Some(look) = entry.unwrap_or_else(|| Some(board.palette.built_in(kind?))) else {
+        let Some((key, look)) = board.palette.choose(entry, kind) else {
             track.track.end(&mut board.marks, &self.style);
             return Ok(());
         };
@@ -126,11 +126,11 @@ impl SkidMarkRibbon {
             || DAffine3::from_translation(board.origin_m()),
             |pose| pose.inverse(),
         );
-        let width_m = self.width_m * look.bind().look.width_scale;
+        let width_m = self.width_m * look.width_scale;
         let point = Point {
             sheet: Sheet {
                 ground: ground_pose.and(track.ground),
-                look: board.palette.hold(look),
+                look: key,
             },
             position_m: to_frame.transform_point3(position_m),
             normal: to_frame.transform_vector3(normal / length),
