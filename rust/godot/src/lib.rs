@@ -6,6 +6,7 @@ mod driving;
 mod effects;
 mod engine;
 mod errand;
+mod export;
 mod node_link;
 mod origin;
 mod pool;

@@ -1,12 +1,9 @@
-//! Packs height files into an exported game. Godot alone would leave out those that it does not
+//! Finds the height files for an exported game. Godot alone would leave out those that it does not
 //! import, and pack only its own 8-bit or compressed conversion of an image.
 
 use std::collections::{BTreeSet, HashSet};
 
-use godot::classes::{
-    EditorExportPlatform, EditorExportPlugin, EditorPlugin, FileAccess, IEditorExportPlugin,
-    IEditorPlugin, ResourceLoader, Script,
-};
+use godot::classes::{FileAccess, ResourceLoader, Script};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
@@ -17,87 +14,19 @@ const HEIGHT_EXTENSIONS: [&str; 2] = ["hgt", "r16"];
 /// These hold heights only in a script that also names the class.
 const SHARED_EXTENSIONS: [&str; 3] = ["raw", "exr", "png"];
 
-/// Godot starts a native plugin by itself.
-#[derive(GodotClass)]
-#[class(init, tool, internal, base = EditorPlugin)]
-struct QuadTreeTerrainPlugin {
-    exporter: Option<Gd<QuadTreeTerrainExporter>>,
-    base: Base<EditorPlugin>,
-}
-
-#[godot_api]
-impl IEditorPlugin for QuadTreeTerrainPlugin {
-    fn enter_tree(&mut self) {
-        let exporter = QuadTreeTerrainExporter::new_gd();
-        self.base_mut().add_export_plugin(&exporter);
-        self.exporter = Some(exporter);
-    }
-
-    fn exit_tree(&mut self) {
-        if let Some(exporter) = self.exporter.take() {
-            self.base_mut().remove_export_plugin(&exporter);
+/// The project's height files that the scene, resource or script at `path` names.
+pub fn height_files_to_export(path: &GString) -> Vec<GString> {
+    let is_there = |file: &GString| {
+        let exists = FileAccess::file_exists(file);
+        if !exists {
+            godot_warn!("{CLASS_NAME}: \"{path}\" names \"{file}\", which is not there to export");
         }
-    }
-}
-
-#[derive(GodotClass)]
-#[class(init, tool, internal, base = EditorExportPlugin)]
-struct QuadTreeTerrainExporter {
-    /// The files packed as they are, by us or by Godot. An Android package may not hold one twice.
-    packed_paths: HashSet<GString>,
-    base: Base<EditorExportPlugin>,
-}
-
-#[godot_api]
-impl IEditorExportPlugin for QuadTreeTerrainExporter {
-    /// Plugins run in the order of their names, and none sees a script after "GDScript" has.
-    fn get_name(&self) -> GString {
-        "BackroadsHeightFiles".into()
-    }
-
-    fn supports_platform(&self, _platform: Option<Gd<EditorExportPlatform>>) -> bool {
-        true
-    }
-
-    fn export_begin(&mut self, _: PackedStringArray, _debug: bool, _path: GString, _flags: u32) {
-        self.packed_paths.clear();
-    }
-
-    fn export_file(&mut self, path: GString, class: GString, _features: PackedStringArray) {
-        if class.is_empty() {
-            if !self.packed_paths.insert(path) {
-                self.base_mut().skip();
-            }
-            return;
-        }
-        for named in Search::of_file(&path) {
-            let file = resolved(&GString::from(&named));
-            if file.begins_with("user://") {
-                continue;
-            }
-            if !FileAccess::file_exists(&file) {
-                godot_warn!(
-                    "{CLASS_NAME}: \"{path}\" names \"{file}\", which is not there to export"
-                );
-            } else if file.begins_with("res://") && self.packed_paths.insert(file.clone()) {
-                let bytes = FileAccess::get_file_as_bytes(&file);
-                self.base_mut().add_file(&file, &bytes, false);
-            }
-        }
-    }
-
-    // gdext requires these three, which Godot calls only on a plugin that asks to customise.
-    fn customize_resource(&mut self, _: Gd<Resource>, _path: GString) -> Option<Gd<Resource>> {
-        None
-    }
-
-    fn customize_scene(&mut self, _: Gd<Node>, _path: GString) -> Option<Gd<Node>> {
-        None
-    }
-
-    fn get_customization_configuration_hash(&self) -> u64 {
-        0
-    }
+        exists
+    };
+    (Search::of_file(path).iter())
+        .map(|named| resolved(&named.into()))
+        .filter(|file| !file.begins_with("user://") && is_there(file) && file.begins_with("res://"))
+        .collect()
 }
 
 /// Finds the height files that one scene, resource or script names.

@@ -12,6 +12,7 @@ mod settings;
 mod snapshot;
 mod streamer;
 
+pub use export::height_files_to_export;
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
 use godot::prelude::*;
 

@@ -5,6 +5,8 @@
 
 mod editor;
 
+pub use editor::files_to_export;
+
 use std::cell::RefCell;
 
 use godot::classes::{IResourceFormatLoader, ResourceLoader};
