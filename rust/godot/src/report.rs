@@ -17,11 +17,7 @@ pub fn warning<T: Inherits<Object>>(source: &Gd<T>, message: impl Display) {
 fn describe(object: Gd<Object>) -> String {
     let class = object.get_class();
     let name = match_class! { object,
-        node @ Node => if node.is_inside_tree() {
-            node.get_path().to_string()
-        } else {
-            node.get_name().to_string()
-        },
+        node @ Node => path_of(&node),
         resource @ Resource => resource.get_path().to_string(),
         _ => String::new(),
     };
@@ -29,5 +25,18 @@ fn describe(object: Gd<Object>) -> String {
         class.to_string()
     } else {
         format!("{class} \"{name}\"")
+    }
+}
+
+/// In the editor, the whole path would lead through the editor's own nodes.
+fn path_of(node: &Gd<Node>) -> String {
+    if !node.is_inside_tree() {
+        return node.get_name().to_string();
+    }
+    let scene = node.get_tree().get_edited_scene_root();
+    let holder = scene.and_then(|scene| scene.get_parent());
+    match holder.filter(|holder| holder.is_ancestor_of(node)) {
+        Some(holder) => holder.get_path_to(node).to_string(),
+        None => node.get_path().to_string(),
     }
 }
