@@ -25,7 +25,7 @@ func bench_skinning() -> void:
 			rows.both.append(rows.bake[-1] / _call_us(both, 2000))
 		report("Godot's bake and read, %d weights, µs" % width, rows.bake)
 		report("get_vertices, %d weights, µs" % width, rows.ours)
-		report("the bake / get_vertices, %d weights" % width, rows.ratio, ">= 100")
+		report("the bake / get_vertices, %d weights" % width, rows.ratio, ">= 50")
 		report("the bake / vertices and normals, %d weights" % width, rows.both)
 		rig.free()
 

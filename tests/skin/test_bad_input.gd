@@ -155,3 +155,20 @@ func _assert_refused(sampler: SkinnedMeshSampler, text: String) -> void:
 		assert_true(sampler.get_vertices().is_empty() and sampler.get_normals().is_empty())
 		assert_true(sampler.get_random_points(3).positions.is_empty())
 		assert_equal(sampler.get_bounds(), AABB())
+
+
+func test_a_call_from_another_thread() -> void:
+	var rig := add_rig()
+	expect_logged("main thread only")
+	var thread := Thread.new()
+	thread.start(rig.sampler.get_vertices)
+	assert_equal(thread.wait_to_finish(), PackedVector3Array())
+	assert_posed(rig, "on the main thread afterwards")
+
+
+func test_a_sub_thread_process_group() -> void:
+	var rig := add_rig()
+	expect_logged("main thread only")
+	rig.sampler.process_thread_group = Node.PROCESS_THREAD_GROUP_SUB_THREAD
+	await simulate_ticks(5)
+	assert_posed(rig, "on the main thread")

@@ -144,3 +144,13 @@ func _assert_steady(rig: Rig, velocity: Vector3) -> void:
 		var measured := rig.sampler.get_velocity_at(rig.global_position)
 		worst_m_s = maxf(worst_m_s, measured.distance_to(velocity))
 	assert_less(worst_m_s, 0.01, "the worst error in %s" % velocity)
+
+
+func test_a_paused_mesh_gets_no_correction() -> void:
+	var rig := add_rig(4, _add_body())
+	rig.sampler.velocity_correction = true
+	await simulate_ticks(5)
+	get_tree().paused = true
+	await simulate_ticks(2)
+	assert_posed(rig, "in a pause")
+	get_tree().paused = false

@@ -327,3 +327,18 @@ class CountingMesh:
 
 	func _surface_get_blend_shape_arrays(_index: int) -> Array[Array]:
 		return []
+
+
+func test_a_sampler_made_in_a_pause_sees_a_modifier() -> void:
+	var rig := add_rig()
+	var push := Push.new()
+	rig.skeleton.add_child(push)
+	rig.poses[Push.BONE] = rig.poses[Push.BONE].translated(push.offset)
+	await simulate_ticks(3)
+	get_tree().paused = true
+	await simulate_ticks(2)
+	rig.sampler = SkinnedMeshSampler.new()
+	rig.instance.add_child(rig.sampler)
+	await simulate_ticks(2)
+	assert_posed(rig, "in a pause")
+	get_tree().paused = false

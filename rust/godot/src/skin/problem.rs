@@ -7,6 +7,7 @@ use backroads_skin::{MeshError, SelectionError};
 
 #[derive(Clone, Debug)]
 pub enum Problem {
+    OtherThread,
     NoMeshInstance,
     OutsideTree,
     NoMesh,
@@ -51,6 +52,9 @@ impl From<SelectionError> for Problem {
 impl Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Self::OtherThread => f.write_str(
+                "It works on the main thread only. Call it from there, and keep it out of sub-thread process groups.",
+            ),
             Self::NoMeshInstance => f.write_str(
                 "There is no mesh to sample. Assign `mesh_instance`, or make this node a child of a MeshInstance3D.",
             ),

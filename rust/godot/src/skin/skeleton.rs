@@ -1,23 +1,17 @@
 //! A skeleton's final pose, through a skin's binds.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use glam::Affine3A;
 use godot::classes::{PhysicalBoneSimulator3D, Skeleton3D, SkeletonModifier3D, Skin};
 use godot::prelude::*;
+use parking_lot::Mutex;
 
 use super::hook::{Hook, Watch};
 use super::problem::Problem;
 
 /// Each bone's pose when the skeleton last updated, if modifiers were at work on it.
-#[derive(Clone, Default)]
-struct ModifiedPoses(Arc<Mutex<Vec<Transform3D>>>);
-
-impl ModifiedPoses {
-    fn lock(&self) -> MutexGuard<'_, Vec<Transform3D>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
+type ModifiedPoses = Arc<Mutex<Vec<Transform3D>>>;
 
 /// Follows one skeleton. What its modifiers do can be read only during `skeleton_updated`.
 pub struct SkeletonWatch {
@@ -40,6 +34,11 @@ impl SkeletonWatch {
             }
             *shared.lock() = poses;
         };
+        // A paused skeleton would not update, and so not show what its modifiers did.
+        if skeleton.get_bone_count() > 0 && has_active_modifier(skeleton) {
+            let position = skeleton.get_bone_pose_position(0);
+            skeleton.clone().set_bone_pose_position(0, position);
+        }
         let updated = Signal::from_object_signal(skeleton, "skeleton_updated");
         Self {
             id,

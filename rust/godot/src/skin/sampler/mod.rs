@@ -7,6 +7,7 @@ use backroads_skin::{Clock, Pose, Rng, Sampler, SelectionError};
 use glam::{DAffine3, Vec3};
 use godot::classes::notify::NodeNotification;
 use godot::classes::{Engine, GpuParticles3D, MeshInstance3D};
+use godot::init::is_main_thread;
 use godot::prelude::*;
 
 use super::arrays::{as_core, zeros};
@@ -99,6 +100,12 @@ impl INode for SkinnedMeshSampler {
             NodeNotification::EXIT_TREE => {
                 self.before_draw = None;
                 self.carriage = Carriage::default();
+            }
+            NodeNotification::PAUSED => self.carriage = Carriage::default(),
+            NodeNotification::INTERNAL_PHYSICS_PROCESS | NodeNotification::INTERNAL_PROCESS
+                if !is_main_thread() =>
+            {
+                self.or_empty(Err(Problem::OtherThread))
             }
             NodeNotification::INTERNAL_PHYSICS_PROCESS => self.await_end_of(Clock::Tick),
             NodeNotification::INTERNAL_PROCESS => {
@@ -328,6 +335,10 @@ type Fill = fn(&mut Sampler, Pose, Option<&[i32]>, &mut [Vec3]) -> Result<(), Se
 
 impl SkinnedMeshSampler {
     fn instance(&self) -> Result<Gd<MeshInstance3D>, Problem> {
+        // Reading a mesh waits for the main thread, which may be waiting for this node.
+        if !is_main_thread() {
+            return Err(Problem::OtherThread);
+        }
         let instance = self.mesh_link.or_parent_of::<MeshInstance3D>(&self.base());
         let instance = instance.ok_or(Problem::NoMeshInstance)?;
         instance
@@ -341,7 +352,7 @@ impl SkinnedMeshSampler {
     fn placement(&mut self) -> Result<DAffine3, Problem> {
         let mut node = self.instance()?.upcast::<Node3D>();
         let drawn = node.get_global_transform_interpolated().into_core();
-        if !self.velocity_correction {
+        if !(self.velocity_correction && node.can_process()) {
             return Ok(drawn);
         }
         let dt_s = if self.correction_time > 0.0 {
