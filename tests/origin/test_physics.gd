@@ -60,6 +60,13 @@ func test_a_sleeping_stack_sleeps_on() -> void:
 		await simulate_ticks(1)
 
 
+func test_a_body_that_has_yet_to_step_falls_after_a_shift() -> void:
+	var box := _with_box(RigidBody3D.new(), Vector3.UP * 50.0)
+	origin.teleport(target, 9000, 0, 0)
+	await simulate_seconds(1.0)
+	assert_near(box.position.y, 50.0 - 4.9, 0.4, "its height after a second")
+
+
 func test_a_sleeper_that_is_teleported_into_the_air_falls() -> void:
 	var box := _with_box(RigidBody3D.new(), Vector3.UP * 0.5)
 	await simulate_seconds(3.0)

@@ -42,6 +42,16 @@ func test_a_cloth_goes_with_the_node_that_it_is_under() -> void:
 	assert_near(cloth.get_point_transform(0), Vector3(1.25, 5, 1), 0.01, "a pinned corner")
 
 
+func test_a_teleport_puts_the_middle_of_a_cloth_at_the_place() -> void:
+	var cloth := _add_cloth(self)
+	for x_m in [300.0, -40.0]:
+		origin.teleport(cloth, x_m, 20, 0)
+		await simulate_ticks(2)
+		var corner := origin.to_scene(x_m + 1.0, 20, 1)
+		assert_near(cloth.get_point_transform(0), corner, 0.05, "a pinned corner")
+		origin.shift_to(OFFSET.x, OFFSET.y, OFFSET.z)
+
+
 ## The true path of the free corner, with three shifts by [param offset] on the way.
 func _swing(offset: Vector3) -> Array[Vector3]:
 	await simulate_ticks(1)

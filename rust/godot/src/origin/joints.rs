@@ -67,15 +67,20 @@ fn rest_pose(joint: &Gd<Joint3D>, body: &Gd<PhysicsBody3D>) -> Option<Transform3
     noted.get(1)?.try_to().ok().filter(|_| is_for_body)
 }
 
+/// The bodies that `node_a` and `node_b` name.
+pub fn bodies(joint: &Gd<Joint3D>) -> [Option<Gd<PhysicsBody3D>>; 2] {
+    [joint.get_node_a(), joint.get_node_b()]
+        .map(|path| joint.get_node_or_null(&path)?.try_cast().ok())
+}
+
 /// The body of a joint that has exactly one, and the property that names it.
 fn only_body(joint: &Gd<Joint3D>) -> Option<(&'static str, Gd<PhysicsBody3D>)> {
     if !joint.is_inside_tree() {
         return None;
     }
-    let body = |path| joint.get_node_or_null(&path)?.try_cast().ok();
-    match (body(joint.get_node_a()), body(joint.get_node_b())) {
-        (Some(body), None) => Some(("node_a", body)),
-        (None, Some(body)) => Some(("node_b", body)),
+    match bodies(joint) {
+        [Some(body), None] => Some(("node_a", body)),
+        [None, Some(body)] => Some(("node_b", body)),
         _ => None,
     }
 }

@@ -28,9 +28,6 @@ const SHADER_PERIOD_M: f64 = 8192.0;
 /// one above this node, one with no transform and no script, or any node in the group
 /// [code]backroads_origin_container[/code]. Nodes in the group [code]backroads_origin_fixed[/code]
 /// do not move at all. If a script keeps global positions, connect it to [signal shifted].
-///
-/// A body or camera rig that travels over 2,048 m from a parent that moves is made
-/// [member Node3D.top_level], which keeps its position exact.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct FloatingOrigin {
@@ -52,6 +49,11 @@ pub struct FloatingOrigin {
     #[export]
     #[init(val = true)]
     shift_y: bool,
+    /// Whether a body, camera rig or teleported node that is over 8,192 m from a parent that shifts
+    /// is made [member Node3D.top_level], which keeps it exact. Its [member Node3D.position] is then
+    /// global, and it follows no parent. While this is off, such a node gets a warning instead.
+    #[export]
+    auto_top_level: bool,
 
     /// The true X of the scene's zero.
     #[var(no_set)]
@@ -96,6 +98,17 @@ impl INode for FloatingOrigin {
 
 #[godot_api]
 impl FloatingOrigin {
+    /// In a [method teleport], the target goes if its [code]vehicle[/code] does. With none, it goes
+    /// if the rigid or character body nearest to it does, and is within 500 m.
+    #[constant]
+    const TARGET_AUTO: i32 = 0;
+    /// In a [method teleport], the target goes along.
+    #[constant]
+    const TARGET_GOES: i32 = 1;
+    /// In a [method teleport], the target stays.
+    #[constant]
+    const TARGET_STAYS: i32 = 2;
+
     /// Every node has moved by minus [param offset], which is in whole metres. Subtract it from
     /// any global position that you keep.
     #[signal]
@@ -140,14 +153,31 @@ impl FloatingOrigin {
         }
     }
 
-    /// Puts [param node] at a true position, exactly, with all that is under it. It keeps its
-    /// velocity, and all else keeps its true position.
+    /// Puts [param node] at a true position, exactly, with all that is under it or jointed to it.
+    /// It keeps its velocity, and all else keeps its true position.
     ///
-    /// A target within 500 m comes along with its pivots and spring arms, unless it is, or rides
-    /// on, another body. A [RaycastVehicleCamera] goes only with its own vehicle. The scene's zero
-    /// goes where the target does.
+    /// [param target_mode] says whether a target that is apart from these, such as a chase camera,
+    /// comes along with its pivots and spring arms: see [constant TARGET_AUTO]. One that is, or
+    /// rides on, another body never does. The scene's zero goes where the target does.
     #[func]
-    fn teleport(&mut self, node: Gd<Node3D>, x: f64, y: f64, z: f64) {
+    fn teleport(
+        &mut self,
+        node: Gd<Node3D>,
+        x: f64,
+        y: f64,
+        z: f64,
+        #[opt(default = 0)] target_mode: i64,
+    ) {
+        let goes = match i32::try_from(target_mode) {
+            Ok(Self::TARGET_AUTO) => None,
+            Ok(Self::TARGET_GOES) => Some(true),
+            Ok(Self::TARGET_STAYS) => Some(false),
+            _ => {
+                let problem =
+                    format!("`target_mode` is {target_mode}, but must be a TARGET_ constant");
+                return report::error(&self.to_gd(), problem);
+            }
+        };
         let Some(position_m) = self.checked_destination(x, y, z) else {
             return;
         };
@@ -163,17 +193,16 @@ impl FloatingOrigin {
             survey: &Survey::of(&self.to_gd().upcast(), world),
             placements: &self.memory.placements,
             origin_m: self.origin_m(),
-            target: target.as_ref(),
         };
-        let teleport = Teleport::plan(&node, position_m, &scene);
+        let mut teleport = Teleport::plan(&node, position_m, &scene);
+        if let Some(target) = &target
+            && goes.unwrap_or_else(|| teleport.is_watched_by(target, &scene))
+        {
+            teleport.take_rig(target, &scene);
+        }
         let mut origin_m = self.origin_m();
         if target.as_ref().is_none_or(|target| teleport.takes(target)) {
             origin_m += self.shifted_axes(position_m - origin_m).round();
-        }
-        for mut stray in teleport.strays(&scene) {
-            // A transform notification may run a script that calls back.
-            let _guard = self.base_mut();
-            stray.set_as_top_level(true);
         }
         self.shift(origin_m, Some(teleport), PreviousPoses::new());
     }
@@ -325,6 +354,7 @@ impl FloatingOrigin {
             previous_poses,
             target: self.followed_node(),
             teleport,
+            auto_top_level: self.auto_top_level,
         };
         let mut memory = std::mem::take(&mut self.memory);
         self.is_shifting = true;

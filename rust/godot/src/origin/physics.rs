@@ -1,7 +1,9 @@
 //! Hides a shift from the physics engine.
 
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
-use godot::classes::{AnimatableBody3D, CollisionObject3D, PhysicsBody3D, PhysicsServer3D};
+use godot::classes::{
+    AnimatableBody3D, CollisionObject3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D,
+};
 use godot::prelude::*;
 
 /// What [`HeldBodies::hold`] changed or the move will, to be put back after it.
@@ -38,7 +40,13 @@ impl HeldBodies {
                     held.kinematic.push(rid);
                 }
                 _ if server.body_get_state(rid, BodyState::SLEEPING).booleanize() => {
-                    held.sleepers.push((rid, !is_leaving(&body.upcast())));
+                    // Jolt also calls a body asleep that has yet to take its first step.
+                    let rigid = body.clone().try_cast::<RigidBody3D>();
+                    if is_leaving(&body.upcast()) {
+                        held.sleepers.push((rid, false));
+                    } else if rigid.is_ok_and(|body| body.is_sleeping()) {
+                        held.sleepers.push((rid, true));
+                    }
                 }
                 _ => {}
             }

@@ -1,6 +1,6 @@
 //! Moves a world's nodes, in the order that hides the move.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use backroads_base::WorldPosition;
 use glam::DVec3;
@@ -12,7 +12,7 @@ use super::particles::Particles;
 use super::physics::HeldBodies;
 use super::placements::Placements;
 use super::survey::Survey;
-use super::teleport::Teleport;
+use super::teleport::{Departure, Teleport};
 use super::{is_present, joints, registry, soft_bodies, strays};
 use crate::convert::{IntoCore, IntoGodot};
 
@@ -25,6 +25,7 @@ pub struct Memory {
     pub placements: Placements,
     pub sounds: HeldSounds,
     particles: Particles,
+    warned_strays: HashSet<InstanceId>,
 }
 
 /// One move of the origin, of teleported nodes, or of both.
@@ -34,12 +35,13 @@ pub struct Shift {
     pub previous_poses: PreviousPoses,
     pub target: Option<Gd<Node3D>>,
     pub teleport: Option<Teleport>,
+    pub auto_top_level: bool,
 }
 
 impl Shift {
     /// Hold no `bind` on any node meanwhile.
     pub fn run(self, origin: &Gd<Node>, world: &Gd<World3D>, memory: &mut Memory) {
-        let mut survey = self.survey(origin, world);
+        let mut survey = self.survey(origin, world, memory);
         let held = HeldBodies::hold(&survey.collision_objects, |body| self.teleports(body));
         self.move_soft_bodies(&mut survey);
         self.move_nodes(&mut survey, &mut memory.placements);
@@ -72,32 +74,43 @@ impl Shift {
         self.teleport.as_ref().is_some_and(|it| it.takes(node))
     }
 
-    fn survey(&self, origin: &Gd<Node>, world: &Gd<World3D>) -> Survey {
+    /// How far a node's true position moves.
+    pub fn travel_of_m(&self, node: &Gd<Node3D>) -> DVec3 {
+        let teleport = self.teleport.as_ref().filter(|it| it.takes(node));
+        teleport.map_or(DVec3::ZERO, Teleport::travel_m)
+    }
+
+    fn survey(&self, origin: &Gd<Node>, world: &Gd<World3D>, memory: &mut Memory) -> Survey {
         let mut survey = Survey::of(origin, world);
+        let strays = strays::find(&survey, self);
+        if !self.auto_top_level {
+            strays::warn(origin, &strays, self, &mut memory.warned_strays);
+        } else if !strays.is_empty() {
+            for mut stray in strays {
+                stray.set_as_top_level(true);
+            }
+            survey = Survey::of(origin, world);
+        }
         if self.to_m == self.from_m {
             survey.retain(|node| self.teleports(node));
-            return survey;
         }
-        let strays = strays::find(&survey, self.target.as_ref());
-        if strays.is_empty() {
-            return survey;
-        }
-        for mut stray in strays {
-            stray.set_as_top_level(true);
-        }
-        Survey::of(origin, world)
+        survey
     }
 
     fn move_soft_bodies(&self, survey: &mut Survey) {
         for body in &mut survey.soft_bodies {
-            let teleport = self.teleport.as_ref();
-            let travel_m =
-                teleport.map_or(DVec3::ZERO, |it| it.travel_of_m(&body.clone().upcast()));
+            let travel_m = self.travel_of_m(&body.clone().upcast());
             soft_bodies::translate(body, (travel_m + self.from_m - self.to_m).into_godot());
         }
     }
 
     fn move_nodes(&self, survey: &mut Survey, placements: &mut Placements) {
+        let scene = Departure {
+            survey,
+            placements,
+            origin_m: self.from_m,
+        };
+        let arrivals = self.teleport.as_ref().map(|it| it.arrivals(&scene));
         let fixed = survey.carried_but_fixed.iter();
         let fixed: Vec<_> = fixed
             .map(|node| (node.clone(), node.get_global_position()))
@@ -112,9 +125,9 @@ impl Shift {
         for (mut node, position) in fixed {
             node.set_global_position(position);
         }
-        for (node, true_m) in self.teleport.iter().flat_map(|it| &it.arrivals) {
-            placements.place(&mut node.clone(), *true_m, self.to_m);
-            node.clone().reset_physics_interpolation();
+        for (mut node, true_m) in arrivals.into_iter().flatten() {
+            placements.place(&mut node, true_m, self.to_m);
+            node.reset_physics_interpolation();
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::iter::successors;
 
+use glam::DVec3;
 use godot::classes::mesh::ArrayType;
 use godot::classes::node::ProcessMode;
 use godot::classes::soft_body_3d::DisableMode;
@@ -9,12 +10,29 @@ use godot::classes::{PhysicsServer3D, SoftBody3D};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 
+use crate::convert::IntoCore;
+
 /// Moves each point. Moving the whole body would stop it, and under Godot Physics would take its
 /// present stretch for its shape at rest.
 pub fn translate(body: &mut Gd<SoftBody3D>, by_m: Vector3) {
+    let (mut server, rid) = (PhysicsServer3D::singleton(), body.get_physics_rid());
+    // All are read first, since several vertices may share a point.
+    for (index, point) in (0..).zip(points(body)) {
+        server.soft_body_move_point(rid, index, point + by_m);
+    }
+}
+
+/// Where a simulated soft body is in the scene: the mean of its points. None for any other node.
+pub fn middle_m(node: &Gd<Node3D>) -> Option<DVec3> {
+    let points = points(&mut node.clone().try_cast().ok()?);
+    let sum_m: DVec3 = points.iter().map(|point| point.into_core()).sum();
+    (!points.is_empty()).then(|| sum_m / points.len() as f64)
+}
+
+fn points(body: &mut Gd<SoftBody3D>) -> Vec<Vector3> {
     let mesh = body.get_mesh().filter(|mesh| mesh.get_surface_count() > 0);
     let Some(mesh) = mesh.filter(|_| is_simulated(body)) else {
-        return;
+        return Vec::new();
     };
     // One that is new in this frame has yet to give its place to its points.
     body.force_update_transform();
@@ -22,13 +40,9 @@ pub fn translate(body: &mut Gd<SoftBody3D>, by_m: Vector3) {
     let count = vertices
         .try_to()
         .map_or(0, |it: PackedVector3Array| it.len());
-    let (mut server, rid) = (PhysicsServer3D::singleton(), body.get_physics_rid());
-    // All are read first, since several vertices may share a point.
+    let (server, rid) = (PhysicsServer3D::singleton(), body.get_physics_rid());
     let point = |index| server.soft_body_get_point_global_position(rid, index);
-    let points: Vec<Vector3> = (0..count as i32).map(point).collect();
-    for (index, point) in (0..).zip(points) {
-        server.soft_body_move_point(rid, index, point + by_m);
-    }
+    (0..count as i32).map(point).collect()
 }
 
 fn is_simulated(body: &Gd<SoftBody3D>) -> bool {

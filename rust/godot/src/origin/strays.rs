@@ -1,41 +1,93 @@
-//! Keeps bodies and cameras exact when they travel far from a parent that a shift moves.
+//! Bodies and cameras that have travelled far from a parent that a shift moves.
 //!
 //! Godot stores a position relative to the parent. A car that has left its level 5,000 km behind
-//! would move in steps of 0.5 m, however near it is to the scene's zero. As `top_level` it keeps
-//! its own global position, while the level stays whole and its animations stay true.
+//! would move in steps of 0.5 m, however near it is to the scene's zero. `top_level` cures that,
+//! but changes what the node's `position` means, so it is set only if the user asks.
 
 use std::collections::HashSet;
 use std::iter::successors;
 
+use glam::DVec3;
 use godot::classes::{Camera3D, CharacterBody3D, PathFollow3D, RigidBody3D};
 use godot::prelude::*;
 
-use super::survey::{SELF_PLACED_GROUP, Survey};
+use super::shift::Shift;
+use super::survey::{CONTAINER_GROUP, SELF_PLACED_GROUP, Survey};
+use crate::convert::IntoCore;
+use crate::report;
 
-/// Past this, a position relative to a parent is coarser than the default threshold allows.
-pub const STRAY_DISTANCE_M: f32 = 2048.0;
+/// Past this, a position relative to a parent steps by a millimetre.
+const STRAY_DISTANCE_M: f64 = 8192.0;
+/// Nobody sees the steps of a stray that is further than this from the target.
+const SEEN_DISTANCE_M: f64 = 2048.0;
 
-/// The bodies, and the nodes that carry a camera or `target`, that are far from their parents.
-pub fn find(survey: &Survey, target: Option<&Gd<Node3D>>) -> Vec<Gd<Node3D>> {
+/// The bodies, the teleported nodes and the nodes that carry a camera or the target, that `shift`
+/// will leave far from their parents.
+pub fn find(survey: &Survey, shift: &Shift) -> Vec<Gd<Node3D>> {
     let movers: HashSet<_> = survey.movers.iter().map(Gd::instance_id).collect();
     let is_carried = |node: &Gd<Node3D>| {
         !movers.contains(&node.instance_id()) && !node.is_in_group(SELF_PLACED_GROUP)
     };
-    let objects = survey.collision_objects.iter().cloned().map(Gd::upcast);
+    let objects = survey
+        .collision_objects
+        .iter()
+        .cloned()
+        .map(Gd::upcast::<Node3D>);
+    let others = survey.moved.iter().chain(&survey.collider_owners);
     let mut travellers = Vec::new();
-    for node in objects.chain(survey.moved.iter().cloned()) {
+    for node in objects.chain(others.cloned()) {
         let generations = match_class! { node.clone(),
             _ @ Camera3D => usize::MAX,
             // A frozen one may be animated, relative to its parent.
             body @ RigidBody3D => usize::from(!body.is_freeze_enabled()),
             _ @ CharacterBody3D => 1,
-            _ => if Some(&node) == target { usize::MAX } else { continue },
+            _ => if Some(&node) == shift.target.as_ref() { usize::MAX } else { 0 },
         };
+        let is_leader = shift
+            .teleport
+            .as_ref()
+            .is_some_and(|it| it.leaders.contains(&node));
         let lineage = successors(Some(node), |node| node.get_parent_node_3d());
-        travellers.extend(lineage.take(generations).take_while(is_carried));
+        travellers.extend(
+            lineage
+                .take(generations.max(is_leader.into()))
+                .take_while(is_carried),
+        );
     }
     // A path sets its follower's position relative to itself.
     let is_on_path = |node: &Gd<Node3D>| node.clone().try_cast::<PathFollow3D>().is_ok();
-    travellers.retain(|node| node.get_position().length() > STRAY_DISTANCE_M && !is_on_path(node));
+    travellers.retain(|node| {
+        let is_far = |parent| distance_after_m(shift, node, &parent) > STRAY_DISTANCE_M;
+        node.get_parent_node_3d().is_some_and(is_far) && !is_on_path(node)
+    });
     travellers
+}
+
+/// Warns of each stray near the target, unless it is in `warned` already.
+pub fn warn(
+    origin: &Gd<Node>,
+    strays: &[Gd<Node3D>],
+    shift: &Shift,
+    warned: &mut HashSet<InstanceId>,
+) {
+    warned.retain(|id| id.lookup_validity());
+    for stray in strays {
+        let is_seen = |target| distance_after_m(shift, stray, target) <= SEEN_DISTANCE_M;
+        if shift.target.as_ref().is_some_and(is_seen) && warned.insert(stray.instance_id()) {
+            let path = stray.get_path();
+            let message = format!(
+                "\"{path}\" is over {STRAY_DISTANCE_M} m from its parent, so it moves in steps of \
+                 a millimetre or more. Add the parent to the group `{CONTAINER_GROUP}`, or set \
+                 the node's `top_level`, or switch on `auto_top_level`"
+            );
+            report::warning(origin, message);
+        }
+    }
+}
+
+fn distance_after_m(shift: &Shift, a: &Gd<Node3D>, b: &Gd<Node3D>) -> f64 {
+    let after_m = |node: &Gd<Node3D>| -> DVec3 {
+        node.get_global_position().into_core() + shift.travel_of_m(node)
+    };
+    after_m(a).distance(after_m(b))
 }

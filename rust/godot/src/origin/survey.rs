@@ -1,8 +1,8 @@
 //! Walks the scene and decides what a shift does to each node.
 
 use godot::classes::{
-    CharacterBody3D, CollisionObject3D, CsgShape3D, GridMap, Joint3D, PhysicsBody3D, RigidBody3D,
-    SoftBody3D, Viewport, World3D,
+    CharacterBody3D, CollisionObject3D, CsgShape3D, GridMap, Joint3D, RigidBody3D, SoftBody3D,
+    Viewport, World3D,
 };
 use godot::prelude::*;
 
@@ -78,21 +78,6 @@ impl Survey {
         (self.collision_objects).retain(|node| is_kept(&node.clone().upcast()));
         self.joints.retain(|node| is_kept(&node.clone().upcast()));
         (self.soft_bodies).retain(|node| is_kept(&node.clone().upcast()));
-    }
-
-    /// Whether a shift moves a node, itself or with its parent.
-    pub fn moves(&self, node: &Gd<Node3D>) -> bool {
-        let is_it = |other: InstanceId| other == node.instance_id();
-        let others = self.moved.iter().chain(&self.collider_owners);
-        let objects = self.collision_objects.iter().map(Gd::instance_id);
-        others.map(Gd::instance_id).chain(objects).any(is_it)
-    }
-
-    /// The moved nodes that are, or may keep, physics bodies.
-    pub fn solids(&self) -> impl Iterator<Item = Gd<Node3D>> {
-        let objects = self.collision_objects.iter().cloned();
-        let bodies = objects.filter_map(|object| object.try_cast::<PhysicsBody3D>().ok());
-        (bodies.map(Gd::upcast)).chain(self.collider_owners.iter().cloned())
     }
 }
 
