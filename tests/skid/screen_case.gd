@@ -46,6 +46,8 @@ func lay_line(x_m: float, intensity: float) -> void:
 func take_picture() -> Image:
 	for frame in 2:
 		await get_tree().process_frame
+	# A timer fires once every node has had its frame, which is when Godot draws.
+	await get_tree().create_timer(0.0).timeout
 	RenderingServer.force_draw(false)
 	return stage.get_texture().get_image()
 

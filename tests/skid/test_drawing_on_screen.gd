@@ -100,3 +100,41 @@ func test_a_normal_mapped_material_is_lit_like_the_ground() -> void:
 	lay_line(-1.0, 1.0)
 	var picture := await take_picture()
 	assert_near(brightness(picture, -1.0), brightness(picture, 0.0), 0.02, "the mark")
+
+
+func test_marks_follow_their_viewport_into_another_world() -> void:
+	await set_stage()
+	lay_line(-1.0, 1.0)
+	await take_picture()
+	# Godot logs an error if the old world is freed during the change.
+	set_meta("old_world", stage.find_world_3d())
+	stage.world_3d = World3D.new()
+	var picture := await take_picture()
+	assert_less(brightness(picture, -1.0), 0.7 * brightness(picture, 0.0), "the mark")
+
+
+func test_marks_keep_to_a_platform_that_is_drawn_between_its_ticks() -> void:
+	await set_stage()
+	get_tree().physics_interpolation = true
+	await use_tick_rate(10)
+	var deck := AnimatableBody3D.new()
+	deck.sync_to_physics = false
+	stage.add_child(deck)
+	ribbon.set_track_ground(0, deck)
+	lay_line(-1.0, 1.0)
+	for node: Node3D in [camera, stage.get_node("Ground")]:
+		node.reparent(deck)
+	var drive := func() -> void: deck.position.x += 2.0
+	get_tree().physics_frame.connect(drive)
+	await simulate_ticks(3)
+	var worst_lag_m := 0.0
+	for frame in 4:
+		var picture := await take_picture()
+		var lag_m := deck.position.x - deck.get_global_transform_interpolated().origin.x
+		worst_lag_m = maxf(worst_lag_m, lag_m)
+		# The camera rides the deck, and sees 32 pixels to the metre.
+		var levels := [34, 64].map(func(x): return picture.get_pixel(x, 64).get_luminance())
+		assert_less(levels[0], 0.7 * levels[1], "the mark")
+	assert_greater(worst_lag_m, 0.5, "how far the deck was drawn behind its tick")
+	get_tree().physics_frame.disconnect(drive)
+	get_tree().physics_interpolation = false

@@ -1,5 +1,6 @@
 use backroads_base::WorldPosition;
 use backroads_skid::effects::{Cloud, Emitter, Mix, Profile};
+use godot::classes::node::ProcessMode;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{AudioStream, Engine, Material, RigidBody3D};
 use godot::prelude::*;
@@ -172,11 +173,17 @@ impl INode3D for RaycastVehicleTyreEffects {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => self.start(),
+            Node3DNotification::ENTER_WORLD if self.sprites.is_some() => self.start(),
             Node3DNotification::EXIT_TREE => {
-                (self.sprites, self.mix) = (None, Mix::default());
-                self.cloud.clear();
+                self.sprites = None;
+                self.forget();
             }
-            Node3DNotification::VISIBILITY_CHANGED => self.draw(),
+            Node3DNotification::VISIBILITY_CHANGED | Node3DNotification::DISABLED => {
+                if self.is_pooled() {
+                    self.forget();
+                }
+                self.draw();
+            }
             Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.tick(),
             Node3DNotification::INTERNAL_PROCESS if self.cloud.count() > 0 => {
                 self.cloud.advance(self.base().get_process_delta_time());
@@ -215,7 +222,8 @@ impl RaycastVehicleTyreEffects {
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
         let idle = "It has no tyres to follow. Assign `vehicle`, or put it inside a vehicle.";
-        let warning = (self.followed()).map_or(Some(idle.into()), |it| self.wheels.problem(&it));
+        let problem = |it| subject::world_problem(&it, &self.base()).or(self.wheels.problem(&it));
+        let warning = self.followed().map_or(Some(idle.into()), problem);
         warning.iter().map(GString::from).collect()
     }
 }
@@ -228,11 +236,27 @@ impl RaycastVehicleTyreEffects {
         }
     }
 
+    /// Whether it is put away for later, as games do with cars: hidden, and disabled too.
+    fn is_pooled(&self) -> bool {
+        let node = self.base();
+        let above = subject::ancestors(&node).map(|it| it.get_process_mode());
+        let mut modes = std::iter::once(node.get_process_mode()).chain(above);
+        self.sprites.is_some()
+            && !node.is_visible_in_tree()
+            && modes.find(|&mode| mode != ProcessMode::INHERIT) == Some(ProcessMode::DISABLED)
+    }
+
+    fn forget(&mut self) {
+        self.mix = Mix::default();
+        self.cloud.clear();
+        self.emitters.clear();
+        self.speakers.iter_mut().flatten().for_each(Speaker::stop);
+    }
+
     fn start(&mut self) {
         let needs_speakers = self.speakers.is_none();
         let mut node = self.base_mut();
         origin::listen(&mut node);
-        node.set_process_internal(true);
         node.set_physics_process_internal(true);
         node.set_process_priority(LATE_PRIORITY);
         node.set_physics_process_priority(LATE_PRIORITY);
@@ -271,7 +295,12 @@ impl RaycastVehicleTyreEffects {
             self.wheels.check(vehicle, tyres.contacts.len(), &node);
         }
         self.emit(&tyres, dt_s);
-        self.sound(vehicle.map(|vehicle| vehicle.get_global_position()));
+        self.sound(vehicle.as_ref(), dt_s > 0.0);
+        // With no particles, its frames cost nothing.
+        let has_particles = self.cloud.count() > 0;
+        if self.base().is_processing_internal() != has_particles {
+            self.base_mut().set_process_internal(has_particles);
+        }
     }
 
     fn emit(&mut self, tyres: &Tyres, dt_s: f64) {
@@ -280,7 +309,7 @@ impl RaycastVehicleTyreEffects {
         for (index, emitter) in self.emitters.iter_mut().enumerate() {
             let contact = tyres.contacts[index].filter(|_| self.wheels.has(index));
             let footing = contact.and_then(|contact| {
-                let profile = match tyres.entry(index, &self.profiles) {
+                let profile = match contact.entry(&self.profiles) {
                     Some(entry) => entry?.bind().profile,
                     None => Profile::of(contact.surface.kind.name()),
                 };
@@ -297,14 +326,17 @@ impl RaycastVehicleTyreEffects {
         self.mix.finish(dt_s);
     }
 
-    fn sound(&mut self, position: Option<Vector3>) {
-        let (noise, is_on) = (self.mix.noise(), self.hearing.volume_db > -80.0);
+    fn sound(&mut self, vehicle: Option<&Gd<RigidBody3D>>, does_time_pass: bool) {
+        let (noise, is_on) = (
+            self.mix.noise(),
+            does_time_pass && self.hearing.volume_db > -80.0,
+        );
         let sounds = [
             (noise.squeal, noise.squeal_pitch),
             (noise.scrub, noise.scrub_pitch),
         ];
         for (speaker, (level, pitch)) in self.speakers.iter_mut().flatten().zip(sounds) {
-            speaker.play(if is_on { level } else { 0.0 }, pitch, position);
+            speaker.play(if is_on { level } else { 0.0 }, pitch, vehicle);
         }
     }
 

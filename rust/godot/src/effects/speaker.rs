@@ -7,7 +7,7 @@ use backroads_skid::effects::loops;
 use godot::classes::audio_stream_player_3d::DopplerTracking;
 use godot::classes::audio_stream_wav::{Format, LoopMode};
 use godot::classes::node::InternalMode;
-use godot::classes::{AudioStream, AudioStreamPlayer3D, AudioStreamWav};
+use godot::classes::{AudioStream, AudioStreamPlayer3D, AudioStreamWav, RigidBody3D};
 use godot::prelude::*;
 use parking_lot::Mutex;
 
@@ -101,8 +101,15 @@ impl Speaker {
         self.volume_db = hearing.volume_db;
     }
 
-    /// `level` is an amplitude. With no `position` it stays where it was.
-    pub fn play(&mut self, level: f64, pitch: f64, position: Option<Vector3>) {
+    /// Stops it even while it is paused, so that it does not resume.
+    pub fn stop(&mut self) {
+        if self.player.is_instance_valid() {
+            self.player.stop();
+        }
+    }
+
+    /// `level` is an amplitude. With no `vehicle` it stays where it was.
+    pub fn play(&mut self, level: f64, pitch: f64, vehicle: Option<&Gd<RigidBody3D>>) {
         if !self.player.is_instance_valid() {
             return;
         }
@@ -113,8 +120,8 @@ impl Speaker {
             }
             return;
         }
-        if let Some(position) = position {
-            player.set_global_position(position);
+        if let Some(vehicle) = vehicle {
+            player.set_global_position(vehicle.get_global_position());
         }
         // Close to the listener Godot caps the volume, which would flatten the level.
         let volume_db = (self.volume_db + 20.0 * level.log10()) as f32;

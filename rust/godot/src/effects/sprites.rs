@@ -78,9 +78,11 @@ impl Sprites {
             RenderingServer::singleton().instance_set_visible(self.instance, count > 0);
         }
         if count > 0 {
-            self.multimesh.set_custom_aabb(aabb(bounds));
-            self.multimesh.set_buffer(&self.floats);
-            self.multimesh.set_visible_instance_count(count as i32);
+            // The resource would emit `changed` for each new box.
+            let (mut server, rid) = (RenderingServer::singleton(), self.multimesh.get_rid());
+            server.multimesh_set_custom_aabb(rid, aabb(bounds));
+            server.multimesh_set_buffer(rid, &self.floats);
+            server.multimesh_set_visible_instances(rid, count as i32);
         }
     }
 }

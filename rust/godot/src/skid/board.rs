@@ -1,6 +1,7 @@
 //! One budget of marks, and its drawing. A ribbon in a level has one to itself.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use backroads_base::{MeshData, WorldPosition};
@@ -47,6 +48,8 @@ pub struct Board {
     pub palette: Palette,
     /// The node that keeps a shared board when its ribbons have gone.
     pub keeper: NodeLink,
+    /// The budget that each of its ribbons asks for.
+    budgets: BTreeMap<InstanceId, usize>,
     view: View,
 }
 
@@ -57,6 +60,7 @@ impl Board {
             drawing: None,
             palette: Palette::default(),
             keeper: NodeLink::default(),
+            budgets: BTreeMap::new(),
             view: View {
                 origin_m: WorldPosition::ZERO,
                 layers: 1,
@@ -75,12 +79,29 @@ impl Board {
         self.drawing.as_ref().map(|drawing| &drawing.world)
     }
 
-    /// Another budget clears the marks.
-    pub fn set_budget(&mut self, budget: usize) {
+    /// Takes the largest budget that any of its ribbons asks for.
+    pub fn ask_for(&mut self, ribbon: InstanceId, budget: usize) {
+        self.budgets.insert(ribbon, budget);
+        self.set_budget(self.budgets.values().copied().fold(budget, usize::max));
+    }
+
+    /// Like [`Self::ask_for`], but a newcomer never lowers the budget.
+    pub fn admit(&mut self, ribbon: InstanceId, budget: usize) {
+        self.budgets.insert(ribbon, budget);
+        self.set_budget(budget.max(self.marks.budget()));
+    }
+
+    fn set_budget(&mut self, budget: usize) {
         if budget != self.marks.budget() {
             self.marks.resize(budget);
             self.show_in(self.world().cloned());
+            self.draw();
         }
+    }
+
+    /// The budget stays as it is, so that a car that leaves takes no marks along.
+    pub fn withdraw(&mut self, ribbon: InstanceId) {
+        self.budgets.remove(&ribbon);
     }
 
     pub fn apply(&mut self, settings: &BoardSettings) {

@@ -13,6 +13,9 @@ use super::grounds;
 use super::palette::Palette;
 use crate::convert::IntoGodot;
 
+/// An upload of up to this many quads, as a frame's new points are, keeps its array.
+const KEPT_QUADS: usize = 8;
+
 /// How all pages are shown.
 #[derive(Clone, Copy)]
 pub struct View {
@@ -44,6 +47,8 @@ pub struct Drawing {
     /// Pages that have been opened, or that lie on moving ground, need placing.
     to_place: Vec<usize>,
     to_dress: Vec<usize>,
+    /// The last small upload to each buffer. The next is mostly of the same size, and reuses it.
+    uploads: [PackedByteArray; 3],
 }
 
 impl Drawing {
@@ -56,6 +61,7 @@ impl Drawing {
             world,
             to_place: Vec::new(),
             to_dress: Vec::new(),
+            uploads: Default::default(),
         }
     }
 
@@ -109,16 +115,21 @@ impl Canvas for Drawing {
         let Some(leaf) = &self.leaves[index] else {
             return;
         };
-        let (server, bytes) = (&mut self.server, PackedByteArray::from(bytes));
+        let (server, mut run) = (&mut self.server, None);
+        let upload = if bytes.len() <= KEPT_QUADS * buffer.quad_bytes() {
+            refill(&mut self.uploads[buffer as usize], bytes)
+        } else {
+            &*run.insert(PackedByteArray::from(bytes))
+        };
         let mut start = first_quad * buffer.quad_bytes();
         // Godot's vertex buffer holds all positions, and then all normals and tangents.
         if buffer == Buffer::Frames {
             start += self.page_quads * Buffer::Positions.quad_bytes();
         }
         if buffer == Buffer::Attributes {
-            server.mesh_surface_update_attribute_region(leaf.mesh_rid, 0, start as i32, &bytes);
+            server.mesh_surface_update_attribute_region(leaf.mesh_rid, 0, start as i32, upload);
         } else {
-            server.mesh_surface_update_vertex_region(leaf.mesh_rid, 0, start as i32, &bytes);
+            server.mesh_surface_update_vertex_region(leaf.mesh_rid, 0, start as i32, upload);
         }
     }
 
@@ -170,6 +181,14 @@ impl Leaf {
         server.instance_set_visible(self.instance, view.is_visible && frame.is_some());
         sheet.ground.is_some()
     }
+}
+
+fn refill<'a>(array: &'a mut PackedByteArray, bytes: &[u8]) -> &'a PackedByteArray {
+    match array.as_mut_slice() {
+        room if room.len() == bytes.len() => room.copy_from_slice(bytes),
+        _ => *array = bytes.into(),
+    }
+    array
 }
 
 pub fn aabb(bounds: Bounds) -> Aabb {

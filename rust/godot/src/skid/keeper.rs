@@ -30,14 +30,12 @@ pub fn carrier_of(node: &Node) -> Option<Gd<Node>> {
     })
 }
 
-/// The board that carried ribbons share in `world`. Its budget is the largest that any asks for.
+/// The board that carried ribbons share in `world`. `budget` is for a new one.
 pub fn join(world: Gd<World3D>, budget: usize, settings: &BoardSettings) -> SharedBoard {
     BOARDS.with_borrow_mut(|boards| {
         boards.retain(|board| board.strong_count() > 0);
         let mut living = boards.iter().filter_map(Weak::upgrade);
         if let Some(board) = living.find(|board| board.borrow().world() == Some(&world)) {
-            let budget = budget.max(board.borrow().marks.budget());
-            board.borrow_mut().set_budget(budget);
             board.borrow_mut().apply(settings);
             return board;
         }
@@ -48,13 +46,15 @@ pub fn join(world: Gd<World3D>, budget: usize, settings: &BoardSettings) -> Shar
     })
 }
 
-/// Makes a keeper for a shared board that has marks and none. It goes in the level, which is
-/// taken to be the nearest node that holds both the car and the `ground` that it has marked.
+/// Whether a shared board has marks and no keeper.
+pub fn is_wanted(board: &Board) -> bool {
+    let is_at_work = |keeper: Gd<Node>| keeper.is_inside_tree();
+    board.marks.point_count() > 0 && !board.keeper.get().is_some_and(is_at_work)
+}
+
+/// Makes a keeper for a shared board. It goes in the level, which is taken to be the nearest node
+/// that holds both the car and the `ground` that it has marked.
 pub fn appoint(board: &SharedBoard, ribbon: &Gd<Node>, ground: Option<Gd<Node3D>>) {
-    let keeper: Option<Gd<Node>> = board.borrow().keeper.get();
-    if board.borrow().marks.point_count() == 0 || keeper.is_some_and(|it| it.is_inside_tree()) {
-        return;
-    }
     let is_level = |node: &Gd<Node>| {
         node.clone().try_cast::<Viewport>().is_ok()
             || ground.as_ref().is_none_or(|it| node.is_ancestor_of(it))
@@ -91,7 +91,7 @@ impl INode3D for SkidMarkRibbonKeeper {
                 node.set_process_internal(true);
                 node.set_process_priority(LATE_PRIORITY + 1);
             }
-            Node3DNotification::EXIT_TREE => {
+            Node3DNotification::EXIT_WORLD => {
                 board.borrow_mut().clear();
                 board.borrow_mut().keeper = NodeLink::default();
                 self.board = None;

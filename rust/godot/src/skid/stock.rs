@@ -78,7 +78,8 @@ fn contact(
     Some(Contact {
         touch,
         surface: label.surface,
-        ground: Some((collider.id, label)),
+        collider: collider.id,
+        label,
     })
 }
 

@@ -24,6 +24,15 @@ pub fn vehicle_above(node: &Node) -> Option<Gd<RigidBody3D>> {
     ancestors(node).find(is_vehicle).map(Gd::cast)
 }
 
+/// Says what is wrong, if `follower` would draw where `vehicle` cannot be seen.
+pub fn world_problem(vehicle: &Gd<RigidBody3D>, follower: &Node3D) -> Option<String> {
+    let are_placed = vehicle.is_inside_tree() && follower.is_inside_tree();
+    (are_placed && vehicle.get_world_3d() != follower.get_world_3d()).then(|| {
+        let name = vehicle.get_name();
+        format!("\"{name}\" is in another World3D. Move this node into the same viewport.")
+    })
+}
+
 /// A vehicle that the user has named.
 pub struct Subject {
     id: InstanceId,

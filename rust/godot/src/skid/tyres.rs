@@ -1,15 +1,13 @@
 //! One tick of a vehicle's tyres, the same for both kinds of vehicle.
 
-use std::cell::OnceCell;
-
 use backroads_skid::Touch;
 use backroads_vehicle::{Surface, WheelTelemetry};
 use godot::classes::{RigidBody3D, VehicleBody3D};
 use godot::prelude::*;
 
 use super::stock;
+use crate::vehicle::RaycastVehicle;
 use crate::vehicle::ground::Label;
-use crate::vehicle::{RaycastVehicle, RaycastVehicleWheel};
 
 /// A tyre on the ground.
 #[derive(Clone, Copy)]
@@ -17,8 +15,22 @@ pub struct Contact {
     /// In the scene.
     pub touch: Touch,
     pub surface: Surface,
-    /// The collider and its label, which a `RaycastVehicle` is asked for only when needed.
-    pub(super) ground: Option<(Option<InstanceId>, Label)>,
+    pub(super) collider: Option<InstanceId>,
+    pub(super) label: Label,
+}
+
+impl Contact {
+    /// A user's entry for its surface: by the surface's own name, or else by its type's.
+    pub fn entry<T: Inherits<Resource>>(
+        &self,
+        entries: &Dictionary<StringName, Option<Gd<T>>>,
+    ) -> Option<Option<Gd<T>>> {
+        if entries.is_empty() {
+            return None;
+        }
+        let by_type = || entries.get(&StringName::from(self.surface.kind.name()));
+        entries.get(&self.label.name()).or_else(by_type)
+    }
 }
 
 /// What reading a stock vehicle needs from its follower.
@@ -34,8 +46,6 @@ pub struct StockHints {
 pub struct Tyres {
     /// One for each wheel, or none at all for a vehicle that is not running.
     pub contacts: Vec<Option<Contact>>,
-    vehicle: Option<Gd<RaycastVehicle>>,
-    wheels: OnceCell<Array<Gd<RaycastVehicleWheel>>>,
 }
 
 impl Tyres {
@@ -44,52 +54,20 @@ impl Tyres {
         if !(vehicle.is_instance_valid() && vehicle.is_inside_tree() && vehicle.can_process()) {
             return Self::default();
         }
-        match_class! { vehicle.clone(),
-            ours @ RaycastVehicle => {
-                let contacts = ours.bind().wheel_telemetry().map(contact_of).collect();
-                Self { contacts, vehicle: Some(ours), ..Self::default() }
-            },
-            body @ VehicleBody3D => Self { contacts: stock::contacts(&body, hints), ..Self::default() },
-            _ => Self::default(),
-        }
-    }
-
-    /// What a wheel stands on.
-    pub fn collider(&self, index: usize) -> Option<Gd<Node3D>> {
-        match self.contacts[index]?.ground {
-            Some((id, _)) => Gd::try_from_instance_id(id?).ok(),
-            None => self
-                .wheel(index)?
-                .bind()
-                .get_contact_collider()?
-                .try_cast()
-                .ok(),
-        }
-    }
-
-    /// A user's entry for a wheel's surface: by the surface's own name, or else by its type's.
-    pub fn entry<T: Inherits<Resource>>(
-        &self,
-        index: usize,
-        entries: &Dictionary<StringName, Option<Gd<T>>>,
-    ) -> Option<Option<Gd<T>>> {
-        let contact = self.contacts[index].filter(|_| !entries.is_empty())?;
-        let name = match contact.ground {
-            Some((_, label)) => label.name(),
-            None => self.wheel(index)?.bind().get_surface_name(),
+        let contacts = match_class! { vehicle.clone(),
+            ours @ RaycastVehicle => ours.bind().map_wheels(contact_of),
+            body @ VehicleBody3D => stock::contacts(&body, hints),
+            _ => Vec::new(),
         };
-        let by_type = || entries.get(&StringName::from(contact.surface.kind.name()));
-        entries.get(&name).or_else(by_type)
-    }
-
-    fn wheel(&self, index: usize) -> Option<Gd<RaycastVehicleWheel>> {
-        let vehicle = self.vehicle.as_ref()?;
-        let wheels = self.wheels.get_or_init(|| vehicle.bind().get_wheels());
-        wheels.get(index)
+        Self { contacts }
     }
 }
 
-fn contact_of(wheel: WheelTelemetry) -> Option<Contact> {
+fn contact_of(
+    wheel: WheelTelemetry,
+    ground: Option<(Option<InstanceId>, Label)>,
+) -> Option<Contact> {
+    let (collider, label) = ground.unwrap_or_default();
     Some(Contact {
         surface: wheel.surface?,
         touch: Touch {
@@ -102,6 +80,7 @@ fn contact_of(wheel: WheelTelemetry) -> Option<Contact> {
             slip_over_peak: wheel.peak_share,
             load_share: wheel.load_n / wheel.rest_load_n.max(1.0),
         },
-        ground: None,
+        collider,
+        label,
     })
 }

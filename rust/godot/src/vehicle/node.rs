@@ -9,6 +9,7 @@ use godot::classes::{Engine, IRigidBody3D, RigidBody3D};
 use godot::prelude::*;
 
 use super::car::{Car, SharedCar};
+use super::ground::Label;
 use super::properties::{Revision, checked_class};
 use super::settings::{RaycastVehicleAssists, RaycastVehicleDrivetrain, RaycastVehicleMotor};
 use super::{RaycastVehicleWheel, fleet};
@@ -374,6 +375,22 @@ impl RaycastVehicle {
     pub fn wheel_telemetry(&self) -> impl ExactSizeIterator<Item = WheelTelemetry> {
         let count = self.read_sim(Vehicle::wheel_count);
         (0..count).map(|index| self.read_sim(|sim| sim.wheel(index)))
+    }
+
+    /// The same, each with its collider and that one's label, mapped through `read`, which must
+    /// run no script.
+    pub fn map_wheels<T>(
+        &self,
+        read: impl Fn(WheelTelemetry, Option<(Option<InstanceId>, Label)>) -> T,
+    ) -> Vec<T> {
+        self.car.read(|car| {
+            let wheels = (0..car.sim.wheel_count()).map(|index| {
+                let footing = car.slots.get(index).and_then(|slot| slot.footing.as_ref());
+                let ground = footing.map(|footing| (footing.collider.id, footing.label));
+                read(car.sim.wheel(index), ground)
+            });
+            wheels.collect()
+        })
     }
 
     fn read_sim<T>(&self, read: impl FnOnce(&Vehicle) -> T) -> T {

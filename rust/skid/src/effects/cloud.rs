@@ -17,6 +17,8 @@ pub(super) struct Particle {
     pub velocity_m_s: DVec3,
     pub up: DVec3,
     pub age_s: f64,
+    /// The share of its own speed that the air has left it.
+    pub speed_share: f64,
     pub lifetime_s: f64,
     pub size_m: f64,
     pub color: [f32; 4],
@@ -76,7 +78,9 @@ impl Cloud {
 
     /// Ages the particles, and drops those that are spent.
     pub fn advance(&mut self, dt_s: f64) {
+        let kept = (-dt_s / DRAG_S).exp();
         self.particles.retain_mut(|particle| {
+            particle.speed_share *= kept;
             particle.age_s += dt_s;
             particle.age_s < particle.lifetime_s
         });
@@ -111,7 +115,7 @@ impl Particle {
             let fall_m = self.up * (0.5 * GRAVITY_M_S2 * age_s * age_s);
             (self.velocity_m_s * age_s - fall_m, 1.0, 1.0)
         } else {
-            let coasted_s = DRAG_S * (1.0 - (-age_s / DRAG_S).exp());
+            let coasted_s = DRAG_S * (1.0 - self.speed_share);
             let drift_m = (wind_m_s + self.up * RISE_M_S) * (age_s - coasted_s);
             let growth = FIRST_SIZE + (1.0 - FIRST_SIZE) * age.sqrt();
             // A puff swells upwards, since the ground is in the way.

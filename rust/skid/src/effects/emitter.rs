@@ -98,6 +98,7 @@ fn puff(
         velocity_m_s: 0.15 * touch.velocity_m_s() + flung_m_s + spread_m_s + lift_m_s,
         up: touch.normal,
         age_s: 0.0,
+        speed_share: 1.0,
         lifetime_s: profile.lifetime_s * (0.6 + 0.4 * life),
         size_m: profile.size_m * (0.6 + 0.4 * size) * (0.6 + 0.4 * thickness.min(1.0)),
         color: shaded(profile.color, 0.9 + 0.1 * shade, opacity.min(1.0)),
@@ -121,6 +122,7 @@ fn stone(
         velocity_m_s: rubbing_m_s * (0.3 + 0.5 * kick) + 1.3 * spread + touch.normal * up_m_s,
         up: touch.normal,
         age_s: 0.0,
+        speed_share: 1.0,
         lifetime_s: 2.0 * up_m_s / GRAVITY_M_S2,
         size_m: 0.025 + 0.05 * size * size,
         // Loose grains are darker than their dust, the more so the darker that is.

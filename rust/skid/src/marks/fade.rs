@@ -3,14 +3,15 @@
 use super::Quad;
 use crate::ramp;
 
-/// Marks fade over this share of the budget before they are reused.
-const BUDGET_SHARE: f64 = 0.1;
+/// Marks fade over one of this many parts of the budget before they are reused.
+const BUDGET_PARTS: usize = 10;
 /// Marks fade over this share of their lifetime.
 const LIFETIME_SHARE: f64 = 0.4;
 /// How often a quad's alpha is written while it fades. This fixes the cost of a mark.
 const STEPS: f64 = 32.0;
 /// An upload costs about as much as this many quads, so fewer wait.
 const MIN_RUN: usize = 128;
+const MAX_BLANK_RUN: usize = 64;
 
 /// All that a quad's fade depends on.
 #[derive(Clone, Copy, Debug)]
@@ -43,8 +44,13 @@ impl Age {
             .is_some_and(|lifetime_s| self.time_s - born_s > (1.0 - LIFETIME_SHARE) * lifetime_s)
     }
 
+    /// How many quads that have faded away may wait to be blanked in one upload.
+    pub fn blank_run(&self) -> usize {
+        (self.budget / (4 * BUDGET_PARTS)).min(MAX_BLANK_RUN)
+    }
+
     fn reuse_span(&self) -> f64 {
-        (BUDGET_SHARE * self.budget as f64).ceil()
+        self.budget.div_ceil(BUDGET_PARTS) as f64
     }
 }
 

@@ -14,7 +14,7 @@ mod tread;
 mod vertices;
 
 pub use look::{Look, Pattern};
-pub use page::{Canvas, Page, Sheet};
+pub use page::{Canvas, MAX_LINGER, Page, Sheet};
 pub use quad::{Bounds, Edge, Quad};
 pub use store::{MAX_BUDGET, MIN_BUDGET, Marks};
 pub use track::{Point, Style, Track};

@@ -8,7 +8,9 @@ use super::{Bounds, Buffer, Quad, vertices};
 /// Vertices are 32-bit offsets from the anchor, and within this they are good to 0.1 mm.
 const REACH_M: f64 = 1000.0;
 /// The box that is drawn grows by this much at a time, so that it is seldom sent.
-const BOUNDS_MARGIN_M: f64 = 4.0;
+const BOUNDS_MARGIN_M: f64 = 16.0;
+/// A quad that has faded away and been dropped leaves the canvas within this many more flushes.
+pub const MAX_LINGER: u32 = 15;
 
 /// What the quads of a page share. Both numbers are the caller's own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,8 +42,10 @@ pub struct Page {
     pub anchor_m: DVec3,
     quads: Vec<Quad>,
     first_live: usize,
-    /// What the canvas has: the live quads as they were at the last flush.
+    /// What the canvas has.
     drawn: Option<Range<usize>>,
+    /// How many flushes have left dropped quads on it.
+    lingered: u32,
     drawn_bounds: Bounds,
     /// Quads whose alpha has changed since.
     faded: Option<Range<usize>>,
@@ -56,6 +60,7 @@ impl Page {
             quads: Vec::with_capacity(capacity),
             first_live: 0,
             drawn: None,
+            lingered: 0,
             drawn_bounds: Bounds::EMPTY,
             faded: None,
             is_listed: false,
@@ -118,6 +123,11 @@ impl Page {
         self.fade(slot);
     }
 
+    /// Whether the canvas still has quads that were dropped, and so needs another flush.
+    pub(super) fn lingers(&self) -> bool {
+        (self.drawn.as_ref()).is_some_and(|drawn| drawn.start < self.first_live)
+    }
+
     /// Brings the canvas up to date. `bytes` is room to work in.
     pub(super) fn flush(
         &mut self,
@@ -137,7 +147,14 @@ impl Page {
                 (0..capacity, live)
             }
         };
-        if !blank.is_empty() {
+        if (1..age.blank_run()).contains(&blank.len())
+            && blank.end <= laid.start
+            && self.lingered < MAX_LINGER
+        {
+            self.lingered += 1;
+            self.drawn = Some(blank.start..laid.end);
+        } else if !blank.is_empty() {
+            self.lingered = 0;
             vertices::blanks(blank.len(), bytes);
             canvas.write(index, Buffer::Positions, blank.start, bytes);
         }

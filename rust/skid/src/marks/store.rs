@@ -64,11 +64,28 @@ impl Marks {
         }
     }
 
-    /// Starts afresh with another budget. It needs a new canvas.
+    /// Takes another budget, and keeps the newest quads that fit. It needs a new canvas.
     pub fn resize(&mut self, budget: usize) {
-        let (epoch, lifetime_s) = (self.epoch + 1, self.age.lifetime_s);
-        *self = Self::new(budget);
-        (self.epoch, self.age.lifetime_s) = (epoch, lifetime_s);
+        let old = std::mem::replace(self, Self::new(budget));
+        // Serials stay the same, so tracks run on.
+        for serial in old.first_serial()..old.age.next_serial {
+            if let Some((index, slot)) = old.find(serial)
+                && let Some(quad) = old.pages[index].quad(slot, serial)
+            {
+                (self.age.next_serial, self.age.time_s) = (serial, quad.born_s);
+                self.push(old.pages[index].sheet, quad.edges, quad.is_point);
+            } else if let Some(&last) = self.entries.back() {
+                // A removed quad keeps its place, with an entry that leads to no quad of its serial.
+                self.make_room();
+                self.entries.push_back(last);
+                self.age.next_serial += 1;
+            }
+        }
+        self.age = Age {
+            budget: self.age.budget,
+            ..old.age
+        };
+        self.epoch = old.epoch;
     }
 
     /// The most quads that it holds.
@@ -145,18 +162,17 @@ impl Marks {
     /// Writes what has changed since the last flush.
     pub fn flush(&mut self, canvas: &mut impl Canvas) {
         self.sweep_fading();
-        for index in self.changed_pages.drain(..) {
+        self.changed_pages.retain(|&index| {
             let page = &mut self.pages[index];
-            page.is_listed = false;
             page.flush(index, (&self.age, self.page_quads), &mut self.bytes, canvas);
-        }
+            page.is_listed = page.lingers();
+            page.is_listed
+        });
     }
 
     /// Returns the new quad's serial.
     pub(super) fn push(&mut self, sheet: Sheet, edges: [Edge; 2], is_point: bool) -> u64 {
-        if self.entries.len() == self.age.budget {
-            self.drop_oldest();
-        }
+        self.make_room();
         let index = self.page_for(sheet, &edges[0]);
         let (serial, born_s) = (self.age.next_serial, self.age.time_s);
         let quad = Quad {
@@ -183,6 +199,12 @@ impl Marks {
     pub(super) fn taper(&mut self, serial: u64) {
         if let Some((index, slot)) = self.find(serial) {
             self.change(index).clear_far_edge(slot);
+        }
+    }
+
+    fn make_room(&mut self) {
+        if self.entries.len() == self.age.budget {
+            self.drop_oldest();
         }
     }
 

@@ -68,6 +68,19 @@ impl Point {
         }
     }
 
+    fn moved_to(&self, place: &Self) -> Self {
+        Self {
+            position_m: place.position_m,
+            normal: place.normal,
+            ..*self
+        }
+    }
+
+    /// Normals that spread by L / R over a chord L put the crest L² / 8R above it.
+    fn rise_to_m(&self, end: &Self) -> f64 {
+        ((end.position_m - self.position_m).dot(end.normal - self.normal) / 8.0).max(0.0)
+    }
+
     /// The point `share` of the way to `end`, on an arc that rises `rise_m` over the chord.
     fn towards(&self, end: &Self, share: f64, rise_m: f64) -> Self {
         let mix = |from: f64, to: f64| from + (to - from) * share;
@@ -106,8 +119,13 @@ impl Track {
             let step_m = point.position_m - tip.point.position_m;
             if tip.point.sheet.ground != point.sheet.ground {
                 self.lift(marks);
-            } else if tip.point.sheet != point.sheet || step_m.length() > style.max_distance_m {
+            } else if step_m.length() > style.max_distance_m {
                 self.end(marks, style);
+            } else if tip.point.sheet != point.sheet {
+                let border = tip.reach_border(&point, marks, style);
+                self.end(marks, style);
+                self.add_point(border, marks, style);
+                return self.add_point(point, marks, style);
             } else {
                 // Only travel over the ground gives a mark a direction.
                 if step_m.cross(point.normal).length() >= style.min_distance_m {
@@ -160,6 +178,16 @@ impl Track {
 }
 
 impl Tip {
+    /// Runs on halfway to a point of another look, and returns where that one's mark starts.
+    fn reach_border(&mut self, next: &Point, marks: &mut Marks, style: &Style) -> Point {
+        let step_m = next.position_m - self.point.position_m;
+        if step_m.cross(next.normal).length() >= 2.0 * style.min_distance_m {
+            let middle = self.point.towards(next, 0.5, self.point.rise_to_m(next));
+            self.extend(self.point.moved_to(&middle), marks, style);
+        }
+        next.moved_to(&self.point)
+    }
+
     /// Lays the fade in.
     fn begin(&mut self, heading: DVec3, marks: &mut Marks, style: &Style) {
         let edge = self.point.edge(heading, 0.0, style);
@@ -179,8 +207,7 @@ impl Tip {
             .unwrap_or(square);
         from.v %= V_PERIOD;
 
-        // Normals that spread by L / R over a chord L put the crest L² / 8R above it.
-        let rise_m = (step_m.dot(end.normal - start.normal) / 8.0).max(0.0);
+        let rise_m = start.rise_to_m(&end);
         let allowed_m = (0.5 * style.normal_offset_m).max(FLAT_M);
         let pieces = (rise_m / allowed_m).sqrt().ceil().clamp(1.0, MAX_PIECES) as u32;
         let v_step = (step_m.length() / style.texture_length_m) as f32 / pieces as f32;

@@ -1,10 +1,10 @@
 use assert_no_alloc::assert_no_alloc;
-use backroads_skid::marks::{Marks, Point, Sheet, Style, Track};
+use backroads_skid::marks::{MAX_LINGER, Marks, Point, Sheet, Style, Track};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::screen::{Meter, Screen};
-use crate::{DT_S, point};
+use crate::{DT_S, point, quads_of};
 
 #[test]
 fn a_point_allocates_nothing_and_uploads_the_same_at_any_budget() {
@@ -49,8 +49,8 @@ fn the_oldest_marks_fade_smoothly_to_nothing_before_they_are_reused() {
                 .extend((drawn.filter(|it| is_watched(it.corners_m[0].z))).map(|it| it.alphas[0]));
         }
     }
-    assert_eq!((alphas.len(), alphas[0]), (600, 0.8));
-    assert!(alphas[599] < 0.01);
+    assert!((600..=600 + MAX_LINGER as usize).contains(&alphas.len()));
+    assert!(alphas[0] == 0.8 && alphas[599] < 0.01);
     assert!(
         alphas
             .windows(2)
@@ -101,6 +101,36 @@ fn more_grounds_than_pages_cost_the_oldest_marks_and_no_memory() {
     assert_eq!(grounds.last(), Some(&299));
 }
 
+#[test]
+fn a_point_in_a_full_ring_takes_little_more_than_its_own_three_uploads() {
+    let (mut marks, mut track) = (Marks::new(10_000), Track::default());
+    let mut meter = Meter::default();
+    for step in 0..30_000 {
+        if step == 20_000 {
+            meter.writes = 0;
+        }
+        track.add_point(point(0.0, step.into()), &mut marks, &Style::default());
+        marks.flush(&mut meter);
+    }
+    assert!(meter.writes < 36_000, "{} uploads", meter.writes);
+}
+
+#[test]
+fn another_budget_keeps_the_newest_marks_and_their_tracks_run_on() {
+    let (mut marks, mut track) = (Marks::new(1000), Track::default());
+    let mut lay = |steps: std::ops::Range<u32>, marks: &mut Marks| {
+        steps.for_each(|step| track.add_point(point(0.0, step.into()), marks, &Style::default()));
+    };
+    lay(0..500, &mut marks);
+    let before = quads_of(&marks);
+    marks.resize(2000);
+    assert_eq!(quads_of(&marks), before);
+    marks.resize(100);
+    lay(500..501, &mut marks);
+    let starts_m = quads_of(&marks).into_iter();
+    assert!((starts_m.map(|quad| quad.edges[0].center_m.z)).eq((400..500).map(f64::from)));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
@@ -133,6 +163,11 @@ proptest! {
                 16..24 => track.end(&mut marks, &style),
                 24..30 => track.lift(&mut marks),
                 30..50 => marks.advance(1.0),
+                50..70 => marks.flush(&mut screen),
+                70..73 => {
+                    marks.resize(if marks.budget() == 150 { 90 } else { 150 });
+                    screen = Screen::new(&marks);
+                }
                 _ => {
                     let point = Point { sheet: *sheet, ..point([0.0, 9.0, 5e6][index], *z_m) };
                     track.add_point(point, &mut marks, &style);
@@ -141,7 +176,7 @@ proptest! {
             if !ends_frame {
                 continue;
             }
-            marks.flush(&mut screen);
+            (0..=MAX_LINGER).for_each(|_| marks.flush(&mut screen));
             let drawn = screen.drawn();
             prop_assert_eq!(drawn.len(), marks.quads().count());
             prop_assert!(marks.point_count() <= drawn.len() && drawn.len() <= 150);

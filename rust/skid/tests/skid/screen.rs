@@ -9,6 +9,7 @@ use glam::DVec3;
 #[derive(Default)]
 pub struct Meter {
     pub bytes: usize,
+    pub writes: usize,
 }
 
 impl Canvas for Meter {
@@ -17,6 +18,7 @@ impl Canvas for Meter {
     fn bound(&mut self, _: usize, _: Bounds) {}
     fn write(&mut self, _: usize, _: Buffer, _: usize, bytes: &[u8]) {
         self.bytes += bytes.len();
+        self.writes += 1;
     }
 }
 

@@ -8,11 +8,10 @@ use godot::classes::RigidBody3D;
 use godot::prelude::*;
 
 use super::{Looks, SkidMarkRibbon};
-use crate::node_link::NodeLink;
 use crate::skid::board::Board;
 use crate::skid::grounds;
 use crate::skid::subject::{self, Subject, WheelFilter};
-use crate::skid::tyres::{StockHints, Tyres};
+use crate::skid::tyres::{Contact, StockHints, Tyres};
 
 /// The vehicles that a ribbon follows.
 #[derive(Default)]
@@ -22,7 +21,7 @@ pub struct Fleet {
     pub wheels: WheelFilter,
     pub has_shifted: bool,
     /// What was last marked.
-    pub last_collider: NodeLink,
+    pub last_collider: Option<InstanceId>,
     followed: BTreeMap<InstanceId, Vec<Wheel>>,
 }
 
@@ -73,7 +72,6 @@ impl SkidMarkRibbon {
         drop(reentry);
 
         let dt_s = self.base().get_physics_process_delta_time();
-        let mut gone = std::mem::take(&mut self.fleet.followed);
         let board = &mut *self.board.borrow_mut();
         for (vehicle, tyres) in vehicles.iter().zip(readings) {
             if !vehicle.is_instance_valid() {
@@ -81,29 +79,30 @@ impl SkidMarkRibbon {
             }
             let (id, count) = (vehicle.instance_id(), tyres.contacts.len());
             self.fleet.wheels.check(vehicle, count, &node);
-            let mut wheels = gone.remove(&id).unwrap_or_default();
+            let wheels = self.fleet.followed.entry(id).or_default();
             if wheels.len() != count {
-                end_marks(&mut wheels, board, &self.style);
+                end_marks(wheels, board, &self.style);
                 wheels.resize_with(count, Wheel::default);
             }
             for (index, wheel) in wheels.iter_mut().enumerate() {
                 if !self.fleet.wheels.has(index) {
                     wheel.tread.end(&mut board.marks, &self.style);
-                } else if tyres.contacts[index].is_none() {
-                    wheel.tread.miss(&mut board.marks);
-                } else if let Some((footing, on)) = wheel.footing(&tyres, index, &self.looks, board)
-                {
-                    (wheel.tread).touch(&footing, dt_s, &mut board.marks, &self.style);
-                    self.fleet.last_collider = NodeLink::to(on);
+                } else if let Some(contact) = &tyres.contacts[index] {
+                    if let Some(footing) = wheel.footing(contact, &self.looks, board) {
+                        (wheel.tread).touch(&footing, dt_s, &mut board.marks, &self.style);
+                        self.fleet.last_collider = contact.collider;
+                    } else {
+                        wheel.tread.end(&mut board.marks, &self.style);
+                    }
                 } else {
-                    wheel.tread.end(&mut board.marks, &self.style);
+                    wheel.tread.miss(&mut board.marks);
                 }
             }
-            self.fleet.followed.insert(id, wheels);
         }
-        for wheels in gone.values_mut() {
-            end_marks(wheels, board, &self.style);
-        }
+        self.fleet.followed.retain(|id, wheels| {
+            let stays = vehicles.binary_search_by_key(id, Gd::instance_id_unchecked);
+            (stays.inspect_err(|_| end_marks(wheels, board, &self.style))).is_ok()
+        });
     }
 
     pub(super) fn end_vehicle_marks(&mut self) {
@@ -134,43 +133,35 @@ impl SkidMarkRibbon {
 }
 
 impl Wheel {
-    /// The wheel's footing and collider, if it leaves a mark in this tick.
-    fn footing(
-        &mut self,
-        tyres: &Tyres,
-        index: usize,
-        looks: &Looks,
-        board: &mut Board,
-    ) -> Option<(Footing, Option<Gd<Node3D>>)> {
-        let contact = tyres.contacts[index].filter(|contact| contact.surface.takes_marks)?;
-        let entry = tyres.entry(index, looks);
-        let (key, look) = board.palette.choose(entry, Some(contact.surface.kind))?;
+    /// The wheel's footing, if it leaves a mark in this tick.
+    fn footing(&mut self, contact: &Contact, looks: &Looks, board: &mut Board) -> Option<Footing> {
+        if !contact.surface.takes_marks {
+            return None;
+        }
+        let kind = Some(contact.surface.kind);
+        let (key, look) = board.palette.choose(contact.entry(looks), kind)?;
         if !self.tread.marks(&contact.touch, &look) {
             return None;
         }
-        let collider = tyres.collider(index);
-        let ground = collider.as_ref().filter(|collider| self.may_move(collider));
+        let ground = contact.collider.filter(|&id| self.may_move(id));
         let to_frame = match ground {
-            Some(ground) => grounds::physical_pose(ground)?.inverse(),
+            Some(id) => grounds::physical_pose(&grounds::node_of(id.to_i64())?)?.inverse(),
             None => DAffine3::from_translation(board.origin_m()),
         };
-        let footing = Footing {
+        Some(Footing {
             touch: contact.touch.transformed(to_frame),
             sheet: Sheet {
-                ground: ground.map(|ground| ground.instance_id().to_i64()),
+                ground: ground.map(InstanceId::to_i64),
                 look: key,
             },
             look,
-        };
-        Some((footing, collider))
+        })
     }
 
-    fn may_move(&mut self, collider: &Gd<Node3D>) -> bool {
-        let id = collider.instance_id();
+    fn may_move(&mut self, id: InstanceId) -> bool {
         self.collider.take_if(|(known, _)| *known != id);
-        let (_, may_move) =
-            (self.collider).get_or_insert_with(|| (id, grounds::may_move(collider)));
-        *may_move
+        let look_up = || grounds::node_of(id.to_i64()).is_some_and(|it| grounds::may_move(&it));
+        self.collider.get_or_insert_with(|| (id, look_up())).1
     }
 }
 

@@ -7,13 +7,14 @@ use backroads_skid::marks::{MAX_BUDGET, MIN_BUDGET, Style};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Material, RigidBody3D};
 use godot::prelude::*;
+use parking_lot::Mutex;
 
 use self::following::Fleet;
 use self::scripted::ScriptTracks;
 use super::board::{Board, BoardSettings, DEFAULT_BUDGET, SharedBoard};
 use super::look::SkidMarkRibbonLook;
 use super::settings::Count;
-use super::subject::{Subject, WheelFilter};
+use super::subject::{self, Subject, WheelFilter};
 use super::{LATE_PRIORITY, keeper};
 use crate::origin;
 use crate::vehicle::properties::checked_class;
@@ -61,11 +62,14 @@ checked_class! {
         /// Whether it rides in a car, and so shares its board.
         is_carried: bool,
         fleet: Fleet,
-        tracks: ScriptTracks,
+        /// Whether it is in a running game's tree.
+        is_running: bool,
+        /// Locked apart from the node, whose shared borrow is half the cost of an exclusive one.
+        tracks: Mutex<ScriptTracks>,
     }
     settings {
         /// The budget that all vehicles and tracks share. Near it, the oldest marks fade and are
-        /// reused. A tyre adds up to one point a physics tick. Changing it clears the marks.
+        /// reused. A tyre adds up to one point a physics tick.
         #[export(range = (16.0, 100_000.0, 1.0, or_greater))]
         max_points: i64 => budget in MIN_BUDGET as f64..=MAX_BUDGET as f64;
         /// How long a mark lasts, fading over the last 40%. With 0 it stays until it is reused.
@@ -146,10 +150,17 @@ impl INode3D for SkidMarkRibbon {
         match what {
             Node3DNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => self.start(),
             Node3DNotification::EXIT_TREE => self.stop(),
+            Node3DNotification::ENTER_WORLD if self.is_running => {
+                self.stop();
+                self.start();
+            }
+            Node3DNotification::DISABLED => self.end_vehicle_marks(),
             Node3DNotification::VISIBILITY_CHANGED => self.follow_visibility(),
-            Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.follow_vehicles(),
-            Node3DNotification::INTERNAL_PROCESS if self.is_carried => self.appoint_keeper(),
-            Node3DNotification::INTERNAL_PROCESS => {
+            Node3DNotification::INTERNAL_PHYSICS_PROCESS => {
+                self.follow_vehicles();
+                self.appoint_keeper();
+            }
+            Node3DNotification::INTERNAL_PROCESS if !self.is_carried => {
                 let dt_s = self.base().get_process_delta_time();
                 self.board.borrow_mut().advance(dt_s);
             }
@@ -204,7 +215,8 @@ impl SkidMarkRibbon {
             || self.get_point_count() > 0;
         let idle = "Nothing lays marks. Assign `vehicle`, or call `add_point` from a script.";
         let wheels = &self.fleet.wheels;
-        let problem = vehicles.iter_shared().find_map(|it| wheels.problem(&it));
+        let problem_of = |it| subject::world_problem(&it, &self.base()).or(wheels.problem(&it));
+        let problem = vehicles.iter_shared().find_map(problem_of);
         let warnings = problem
             .into_iter()
             .chain((!has_source).then(|| idle.into()));
@@ -217,18 +229,26 @@ impl SkidMarkRibbon {
         self.to_gd().upcast()
     }
 
+    fn id(&self) -> InstanceId {
+        self.base().instance_id()
+    }
+
     fn start(&mut self) {
+        self.is_running = true;
         let mut node = self.base_mut();
         origin::listen(&mut node);
-        node.set_process_internal(true);
         node.set_physics_process_internal(true);
         node.set_process_priority(LATE_PRIORITY);
         node.set_physics_process_priority(LATE_PRIORITY);
         let (world, carrier) = (node.get_world_3d(), keeper::carrier_of(&node));
+        // A shared board is drawn by its keeper.
+        node.set_process_internal(carrier.is_none());
         drop(node);
         match world {
             Some(world) if carrier.is_some() => {
-                self.use_board(keeper::join(world, self.budget.0, &self.common), true);
+                let board = keeper::join(world, self.budget.0, &self.common);
+                board.borrow_mut().admit(self.id(), self.budget.0);
+                self.use_board(board, true);
             }
             world => self.board.borrow_mut().show_in(world),
         }
@@ -237,9 +257,11 @@ impl SkidMarkRibbon {
     }
 
     fn stop(&mut self) {
+        self.is_running = false;
         self.end_vehicle_marks();
         if self.is_carried {
             self.end_script_marks();
+            self.board.borrow_mut().withdraw(self.id());
             self.use_board(Board::new(self.budget.0, &self.common), false);
         } else {
             self.board.borrow_mut().show_in(None);
@@ -247,7 +269,7 @@ impl SkidMarkRibbon {
     }
 
     fn use_board(&mut self, board: SharedBoard, is_carried: bool) {
-        self.tracks.forget_tips();
+        self.tracks.get_mut().forget_tips();
         (self.board, self.is_carried) = (board, is_carried);
     }
 
@@ -260,15 +282,18 @@ impl SkidMarkRibbon {
     }
 
     fn appoint_keeper(&mut self) {
+        if !(self.is_carried && keeper::is_wanted(&self.board.borrow())) {
+            return;
+        }
         let (board, node) = (self.board.clone(), self.node());
-        let ground = self.fleet.last_collider.get();
+        let ground = (self.fleet.last_collider).and_then(|id| Gd::try_from_instance_id(id).ok());
         // The level's scripts may hear of its new child.
         let _reentry = self.base_mut();
         keeper::appoint(&board, &node, ground);
     }
 
     fn budget_changed(&mut self) {
-        self.board.borrow_mut().set_budget(self.budget.0);
+        self.board.borrow_mut().ask_for(self.id(), self.budget.0);
     }
 
     fn common_changed(&mut self) {

@@ -1,5 +1,7 @@
 //! Marks from a script's points.
 
+use std::collections::BTreeSet;
+
 use backroads_base::{InvalidValue, check};
 use backroads_skid::marks::{Point, Sheet, Track};
 use backroads_vehicle::SurfaceKind;
@@ -26,7 +28,7 @@ struct ScriptTrack {
 pub struct ScriptTracks {
     tracks: Vec<ScriptTrack>,
     /// The arguments whose faults have been reported, since scripts repeat them every tick.
-    reported: Vec<&'static str>,
+    reported: BTreeSet<&'static str>,
 }
 
 impl ScriptTracks {
@@ -49,7 +51,7 @@ impl SkidMarkRibbon {
     /// is on the ground and `normal` is the ground's, both global. `intensity` is 0 to 1.
     #[func]
     fn add_point(
-        &mut self,
+        &self,
         position: Vector3,
         normal: Vector3,
         intensity: f64,
@@ -62,7 +64,7 @@ impl SkidMarkRibbon {
     /// Fades out the mark on `track`. Its next point starts a new one.
     #[func]
     fn end_section(&mut self, #[opt(default = 0)] track: i64) {
-        let result = (self.tracks.get(track))
+        let result = (self.tracks.get_mut().get(track))
             .map(|track| (track.track).end(&mut self.board.borrow_mut().marks, &self.style));
         self.report(result);
     }
@@ -76,7 +78,8 @@ impl SkidMarkRibbon {
             let label = format!("`surface_name` \"{surface_name}\" is not in `looks`, and");
             self.warn_once("surface_name", RaycastVehicleSurface::unknown(label));
         }
-        let result = (self.tracks.get(track)).map(|it| it.surface = Some((surface_name, kind)));
+        let result =
+            (self.tracks.get_mut().get(track)).map(|it| it.surface = Some((surface_name, kind)));
         self.report(result);
     }
 
@@ -85,26 +88,31 @@ impl SkidMarkRibbon {
     #[func]
     fn set_track_ground(&mut self, track: i64, ground: Option<Gd<Node3D>>) {
         let ground = ground.map(|node| node.instance_id().to_i64());
-        let result = self.tracks.get(track).map(|track| track.ground = ground);
+        let result = self
+            .tracks
+            .get_mut()
+            .get(track)
+            .map(|track| track.ground = ground);
         self.report(result);
     }
 }
 
 impl SkidMarkRibbon {
     pub(super) fn end_script_marks(&mut self) {
-        for track in &mut self.tracks.tracks {
+        for track in &mut self.tracks.get_mut().tracks {
             (track.track).end(&mut self.board.borrow_mut().marks, &self.style);
         }
     }
 
     fn lay(
-        &mut self,
+        &self,
         position: Vector3,
         normal: Vector3,
         intensity: f64,
         track: i64,
     ) -> Result<(), InvalidValue> {
-        let track = self.tracks.get(track)?;
+        let mut tracks = self.tracks.lock();
+        let track = tracks.get(track)?;
         let (position_m, normal) = (position.into_core(), normal.into_core());
         check::finite("position", position_m.length())?;
         let length = normal.length();
@@ -142,15 +150,15 @@ impl SkidMarkRibbon {
         Ok(())
     }
 
-    fn report(&mut self, result: Result<(), InvalidValue>) {
+    fn report(&self, result: Result<(), InvalidValue>) {
         if let Err(error) = result {
             self.warn_once(error.name, error);
         }
     }
 
-    fn warn_once(&mut self, argument: &'static str, message: impl std::fmt::Display) {
-        if !self.tracks.reported.contains(&argument) {
-            self.tracks.reported.push(argument);
+    fn warn_once(&self, argument: &'static str, message: impl std::fmt::Display) {
+        let is_new = self.tracks.lock().reported.insert(argument);
+        if is_new {
             report::warning(&self.to_gd(), message);
         }
     }
