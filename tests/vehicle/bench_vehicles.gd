@@ -16,27 +16,17 @@ const WHEELS_M: Array[Vector3] = [
 
 func bench_circling_cars() -> void:
 	_add_ground()
-	var fleets := {
-		empty = Node3D.new(),
-		stock = await _make_fleet(_make_stock_car, 100),
-		ours = await _make_fleet(_make_our_car.bind(true), 100),
-		parked = await _make_fleet(_make_our_car.bind(false), 100),
-		many = await _make_fleet(_make_our_car.bind(true), 1000),
-	}
 	var rows := {stock = [], ours = [], ratio = [], growth = [], parked = []}
 	for round_index in ROUNDS:
-		var empty_us := await _tick_us(fleets.empty, 10, 100)
-		var stock_us := (await _tick_us(fleets.stock, 20, 100) - empty_us) / 100
-		var ours_us := (await _tick_us(fleets.ours, 20, 100) - empty_us) / 100
-		var many_us := (await _tick_us(fleets.many, 10, 20) - empty_us) / 1000
-		var parked_us := (await _tick_us(fleets.parked, 90, 200) - empty_us) / 100
+		var empty_us := await _tick_us(200)
+		var stock_us := await _car_us(_make_stock_car, 100, empty_us)
+		var ours_us := await _car_us(_make_our_car.bind(true), 100, empty_us)
 		rows.stock.append(stock_us)
 		rows.ours.append(ours_us)
 		rows.ratio.append(ours_us / stock_us)
-		rows.growth.append(many_us / ours_us)
-		rows.parked.append(parked_us / ours_us)
-	for fleet: Node in fleets.values():
-		fleet.free()
+		if round_index % 3 == 0:
+			rows.growth.append(await _car_us(_make_our_car.bind(true), 1000, empty_us) / ours_us)
+			rows.parked.append(await _car_us(_make_our_car.bind(false), 100, empty_us) / ours_us)
 	report("VehicleBody3D, 100 cars, µs per car", rows.stock)
 	report("RaycastVehicle, 100 cars, µs per car", rows.ours)
 	report("RaycastVehicle / VehicleBody3D", rows.ratio, "<= 1.5")
@@ -44,29 +34,24 @@ func bench_circling_cars() -> void:
 	report("a parked car / a driving one", rows.parked, "<= 0.1")
 
 
-## Cars that are under way, out of the tree.
-func _make_fleet(make_car: Callable, count: int) -> Node3D:
+func _car_us(make_car: Callable, count: int, empty_us: float) -> float:
 	var fleet := Node3D.new()
 	add_child(fleet)
 	for index in count:
 		var car: RigidBody3D = make_car.call()
 		car.position = Vector3(index % 32 - 16, 0, floori(index / 32.0) - 16) * SPACING_M
 		fleet.add_child(car)
-	await simulate_seconds(3.0)
-	remove_child(fleet)
-	return fleet
+	await simulate_seconds(2.0)
+	var tick_us := await _tick_us(maxi(30, roundi(15000.0 / count)))
+	_assert_doing_its_job(fleet.get_child(0))
+	fleet.free()
+	return (tick_us - empty_us) / count
 
 
-func _tick_us(fleet: Node3D, settling_ticks: int, ticks: int) -> float:
-	add_child(fleet)
-	await simulate_ticks(settling_ticks)
+func _tick_us(ticks: int) -> float:
 	var start_s := cpu_seconds()
 	await simulate_ticks(ticks)
-	var tick_us := (cpu_seconds() - start_s) / ticks * 1e6
-	for car: RigidBody3D in fleet.get_children().slice(0, 1):
-		_assert_doing_its_job(car)
-	remove_child(fleet)
-	return tick_us
+	return (cpu_seconds() - start_s) / ticks * 1e6
 
 
 func _assert_doing_its_job(car: RigidBody3D) -> void:

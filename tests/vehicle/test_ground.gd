@@ -172,3 +172,17 @@ func test_a_wheel_sees_only_the_layers_of_its_mask() -> void:
 	spawn(car)
 	await simulate_ticks(3)
 	assert_equal(car.get_wheels().map(func(wheel): return wheel.in_air), [false, true, true, true])
+
+
+func test_a_wheel_looks_through_its_own_vehicles_shapes() -> void:
+	add_ground()
+	var car := make_bare_car()
+	var floor_pan := CollisionShape3D.new()
+	floor_pan.shape = BoxShape3D.new()
+	floor_pan.shape.size = Vector3(2.0, 0.1, 4.0)
+	floor_pan.position.y = 0.3
+	car.add_child(floor_pan)
+	spawn(car)
+	await simulate_seconds(1.0)
+	assert_near(car.position.y, 0.0, 0.001, "the height")
+	assert_near(total_load(car), car.mass * GRAVITY, 60.0, "the load on the wheels")

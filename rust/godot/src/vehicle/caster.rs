@@ -9,6 +9,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
+use super::direct::Direct;
 use super::ground::Collider;
 use crate::convert::{IntoCore, IntoGodot};
 
@@ -34,7 +35,8 @@ pub struct Hit {
 pub struct Caster {
     ray: Gd<RayCast3D>,
     mask: u32,
-    own_body: Rid,
+    /// Until it has been made an exception.
+    own_body: Option<Rid>,
 }
 
 impl Caster {
@@ -47,7 +49,7 @@ impl Caster {
         body.add_child_ex(&ray).internal(InternalMode::BACK).done();
         Self {
             mask: ray.get_collision_mask(),
-            own_body: body.get_rid(),
+            own_body: Some(body.get_rid()),
             ray,
         }
     }
@@ -60,22 +62,21 @@ impl Caster {
         if std::mem::replace(&mut self.mask, mask) != mask {
             self.ray.set_collision_mask(mask);
         }
-        let ray = &mut *self.ray;
+        let ray = Direct::new(&self.ray);
         // The target stays one unit down, so that one call both places and aims the ray.
         let basis = DMat3::from_cols(DVec3::X, -along_m, DVec3::Z);
         ray.set_transform(DAffine3::from_mat3_translation(basis, from_m).into_godot());
         ray.force_raycast_update();
-        let mut rid = ray.get_collider_rid();
+        let rid = Rid::new(ray.get_collider_rid());
         // Godot copies a ray's exceptions for each cast, so the body is one only once it is met.
-        if rid == self.own_body {
-            ray.add_exception_rid(rid);
-            ray.force_raycast_update();
-            rid = ray.get_collider_rid();
+        if self.own_body.take_if(|own| *own == rid).is_some() {
+            self.ray.add_exception_rid(rid);
+            return self.cast(from_m, along_m, mask);
         }
         rid.is_valid().then(|| Hit {
             point_m: ray.get_collision_point().into_core(),
             normal: ray.get_collision_normal().into_core().normalize_or_zero(),
-            collider: Collider::find(rid, || ray.get_collider()),
+            collider: Collider::find(rid, || self.ray.get_collider()),
         })
     }
 

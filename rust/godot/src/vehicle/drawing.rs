@@ -11,6 +11,7 @@ use godot::prelude::*;
 
 use super::RaycastVehicle;
 use super::car::{Car, SharedCar};
+use super::direct::Direct;
 use crate::convert::IntoGodot;
 
 #[derive(Default)]
@@ -24,7 +25,7 @@ impl Car {
     /// Returns whether wheels with scripts are left to pose.
     pub fn draw_tick(&mut self, body: &Body) -> bool {
         self.draw_forces(body);
-        let is_interpolated = self.body.is_physics_interpolated_and_enabled();
+        let is_interpolated = Direct::new(&self.body).is_physics_interpolated_and_enabled();
         if is_interpolated && !self.drawing.is_interpolated && !self.rig.is_outdated() {
             // Godot blends rotations the short way round, and a fast wheel turns more than half a
             // turn in a tick. So the vehicle poses its wheels in every frame itself.

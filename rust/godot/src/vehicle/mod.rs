@@ -2,6 +2,7 @@
 
 mod car;
 mod caster;
+mod direct;
 mod drawing;
 mod fleet;
 pub(crate) mod ground;

@@ -13,6 +13,7 @@ use godot::prelude::*;
 
 use super::car::Car;
 use super::caster::{Caster, Sweep};
+use super::direct::Direct;
 use super::properties::{Watch, all_revisions};
 use super::signals::end_slip;
 use super::slot::Slot;
@@ -48,10 +49,11 @@ impl BodySettings {
     }
 
     /// Compares those that, as NaN, would reach the body's pose in one step.
-    fn has_same_mass(&self, body: &RigidBody3D) -> bool {
-        body.get_mass() == self.mass_kg
+    fn has_same_mass(&self, body: &Gd<RigidBody3D>) -> bool {
+        let body = Direct::new(body);
+        body.get_mass() == self.mass_kg.into()
             && body.get_inertia() == self.inertia_kg_m2
-            && body.get_gravity_scale() == self.gravity_scale
+            && body.get_gravity_scale() == self.gravity_scale.into()
             && (self.centre_m).is_none_or(|centre_m| body.get_center_of_mass() == centre_m)
     }
 }

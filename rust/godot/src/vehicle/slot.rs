@@ -7,6 +7,7 @@ use godot::prelude::*;
 
 use super::RaycastVehicleWheel;
 use super::caster::Sweep;
+use super::direct::Direct;
 use super::ground::Footing;
 use super::properties::Watch;
 use crate::convert::{IntoCore, IntoGodot};
@@ -60,7 +61,7 @@ impl Slot {
 
     /// Takes whatever a script has changed in the node's transform as its new rest.
     pub fn adopt_move(&mut self) -> bool {
-        let now = self.node.get_transform();
+        let now = Direct::new(&self.node).get_transform();
         if now == self.drawn || !now.is_finite() {
             return false;
         }
@@ -100,7 +101,7 @@ impl Slot {
             self.due = Some(drawn);
         } else {
             self.drawn = drawn;
-            self.node.set_transform(drawn);
+            Direct::new(&self.node).set_transform(drawn);
         }
         was_moved
     }

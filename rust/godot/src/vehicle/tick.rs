@@ -8,6 +8,7 @@ use backroads_vehicle::{Body, Spatial, prefetch_all};
 
 use super::car::{Car, SharedCar, body_of};
 use super::caster::{Hit, prefetch_node};
+use super::direct::Direct;
 use super::ground::{Footing, Label, Motion};
 use super::rig::{Upkeep, default_gravity_m_s2};
 use crate::convert::{IntoCore, IntoGodot};
@@ -100,14 +101,14 @@ impl Car {
             slot.poses[0] = slot.poses[1];
         }
         // Jolt saves up the gravity of such ticks, and gives it all in the next.
-        if let Some(state) = self.rig.physics.as_deref_mut() {
+        if let Some(state) = self.rig.physics.as_ref().map(Direct::new) {
             let weight_n = state.get_total_gravity() * self.rig.body.mass_kg;
-            state.apply_central_force_ex().force(-weight_n).done();
+            state.apply_central_force(-weight_n);
         }
     }
 
     fn begin_turn(&mut self, dt_s: f64, is_paused: bool) -> Need {
-        if !(self.is_in_fleet && self.body.can_process()) {
+        if !(self.is_in_fleet && Direct::new(&self.body).can_process()) {
             return Need::Nothing;
         }
         // A pause stops Godot's physics even for a node that it spares, and forces would pile up.
@@ -139,9 +140,10 @@ impl Car {
     }
 
     fn plan(&mut self, dt_s: f64) -> Need {
-        let (node, Some(state)) = (&*self.body, self.rig.physics.as_deref()) else {
+        let Some(state) = self.rig.physics.as_ref().map(Direct::new) else {
             return Need::Nothing;
         };
+        let node = Direct::new(&self.body);
         let pose = node.get_global_transform();
         let velocity = (state.get_linear_velocity(), state.get_angular_velocity());
         let mut body = body_of(pose, velocity, node.is_freeze_enabled());
@@ -149,7 +151,7 @@ impl Car {
         body.gravity_m_s2 = if self.rig.has_ticked {
             state.get_total_gravity().into_core()
         } else {
-            default_gravity_m_s2(node)
+            default_gravity_m_s2(&self.body)
         };
         if !(pose.is_finite() && body.velocity.is_finite() && body.gravity_m_s2.is_finite()) {
             return Need::Recovery;
@@ -241,10 +243,10 @@ impl Car {
         self.finish_wheels(turn.dt_s);
         if self.may_sleep(&turn.body) {
             self.fall_asleep();
-        } else if let Some(state) = self.rig.physics.as_deref_mut()
+        } else if let Some(state) = self.rig.physics.as_ref().map(Direct::new)
             && !turn.body.is_held
         {
-            state.apply_central_force_ex().force(force_n).done();
+            state.apply_central_force(force_n);
             state.apply_torque(torque_nm);
         }
         self.draw_tick(&turn.body)
