@@ -6,7 +6,10 @@ use backroads_base::InvalidValue;
 
 use crate::algorithm::{corner, custom_script};
 use crate::path::{Layout, Route};
-use crate::{Algorithm, Path, RouteOptions, Settings, Shape, Solid, SubMesh, Warning, WayPoint};
+use crate::sweep;
+use crate::{
+    Algorithm, Course, Path, RouteOptions, Settings, Shape, Solid, SubMesh, Warning, WayPoint,
+};
 
 /// One road. What an edit leaves alone keeps its `Arc`.
 #[derive(Debug)]
@@ -33,7 +36,7 @@ impl Road {
         let mut shape_warnings = Vec::new();
         let shape = Shape::new(&settings, &[], &mut shape_warnings);
         Ok(Self {
-            own_path: own_path(&settings, &[]),
+            own_path: own_path(&settings, &shape, &[]),
             route: Route::new(layout(&settings, &shape)),
             shape: Arc::new(shape),
             shape_warnings,
@@ -107,7 +110,10 @@ impl Road {
     /// What is odd about the settings and way points. Building a stretch may find more.
     pub fn warnings(&self) -> Vec<Warning> {
         let uses_course = self.settings.algorithm.is_swept() && !self.follows_way_points();
-        let of_course = self.settings.course.warning().filter(|_| uses_course);
+        let of_course = is_course_too_large(&self.settings, &self.shape)
+            .then_some(Warning::CourseTooLarge)
+            .or(self.settings.course.warning())
+            .filter(|_| uses_course);
         let others = self.shape_warnings.iter().chain(self.route.warnings());
         of_course.into_iter().chain(others.copied()).collect()
     }
@@ -131,7 +137,7 @@ impl Road {
     fn reshape(&mut self) {
         self.shape_warnings.clear();
         let shape = Shape::new(&self.settings, &self.sub_meshes, &mut self.shape_warnings);
-        self.own_path = own_path(&self.settings, &self.sub_meshes);
+        self.own_path = own_path(&self.settings, &shape, &self.sub_meshes);
         self.route.set_layout(layout(&self.settings, &shape));
         if shape != *self.shape {
             self.shape = Arc::new(shape);
@@ -139,12 +145,19 @@ impl Road {
     }
 }
 
-fn own_path(settings: &Settings, sub_meshes: &[SubMesh]) -> Path {
+fn own_path(settings: &Settings, shape: &Shape, sub_meshes: &[SubMesh]) -> Path {
     Path::through(match settings.algorithm {
         Algorithm::Corner => corner::rings(settings),
         Algorithm::CustomScript => custom_script::rings(sub_meshes),
+        _ if is_course_too_large(settings, shape) => Course::default().rings(settings.end_scales()),
         _ => settings.course.rings(settings.end_scales()),
     })
+}
+
+fn is_course_too_large(settings: &Settings, shape: &Shape) -> bool {
+    let course = &settings.course;
+    let most_m = course.length_m + course.end_height_m.hypot(course.end_offset_m);
+    layout(settings, shape).is_some_and(|layout| layout.is_too_large(1, most_m))
 }
 
 fn layout(settings: &Settings, shape: &Shape) -> Option<Layout> {
@@ -152,5 +165,6 @@ fn layout(settings: &Settings, shape: &Shape) -> Option<Layout> {
         segments: settings.course.segments as usize,
         blends: section.blends(),
         vertices_per_ring: section.points.len(),
+        vertices_per_m: sweep::vertices_per_m(section),
     })
 }

@@ -90,6 +90,12 @@ pub enum Warning {
          20,000 km. Lower `segments` or `rotation_segments`, or divide it among several roads."
     )]
     TooLarge,
+    /// The same, for a road with no way points.
+    #[error(
+        "Only a stub is built, since the road would have over 16 million vertices. Lower `length`, \
+         `segments` or `rotation_segments`, or divide it among several roads."
+    )]
+    CourseTooLarge,
 }
 
 impl Warning {

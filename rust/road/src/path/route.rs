@@ -10,7 +10,7 @@ use crate::{Path, Ring, Stretch, Warning, WayPoint};
 /// The most spans in a stretch. Fewer make an edit cheaper, and the road dearer to draw.
 pub const SPANS_PER_STRETCH: usize = 8;
 
-const MAX_VERTICES: usize = 16_000_000;
+const MAX_VERTICES: f64 = 16e6;
 const MAX_LENGTH_M: f64 = 2e7;
 
 /// How way points are joined.
@@ -29,6 +29,17 @@ pub struct Layout {
     /// Whether the section needs each ring's progress, which changes when a point is added.
     pub blends: bool,
     pub vertices_per_ring: usize,
+    /// What length alone adds: posts, and the rings that cut a long segment.
+    pub vertices_per_m: f64,
+}
+
+impl Layout {
+    /// Whether a road of this many spans and metres would exhaust memory.
+    pub fn is_too_large(&self, spans: usize, length_m: f64) -> bool {
+        // An empty section has no vertices, but its rings take room too.
+        let in_rings = spans * self.segments * self.vertices_per_ring.max(8);
+        in_rings as f64 + length_m * self.vertices_per_m > MAX_VERTICES || length_m > MAX_LENGTH_M
+    }
 }
 
 /// All that decides a stretch.
@@ -102,7 +113,7 @@ impl Route {
         self.length_m -= chords_m(self);
         self.points[index] = point;
         self.length_m += chords_m(self);
-        if self.length_m > MAX_LENGTH_M {
+        if layout.is_too_large(count, self.length_m) {
             return self.lay();
         }
 
@@ -136,11 +147,9 @@ impl Route {
             .filter(|&span| self.after(span).is_some())
             .collect();
         self.length_m = spans.iter().map(|&span| self.chord_m(span)).sum();
-        // An empty section has no vertices, but its rings take room too.
-        let vertices = spans.len() * layout.segments * layout.vertices_per_ring.max(8);
         if spans.is_empty() {
             return self.warnings.push(Warning::TooFewWayPoints);
-        } else if vertices > MAX_VERTICES || self.length_m > MAX_LENGTH_M {
+        } else if layout.is_too_large(spans.len(), self.length_m) {
             return self.warnings.push(Warning::TooLarge);
         }
 

@@ -35,6 +35,12 @@ pub fn sweep(stretch: &Stretch, section: &Section, uv: &UvLayout) -> Solid {
     }
 }
 
+/// The vertices that each metre adds, however few segments there are.
+pub fn vertices_per_m(section: &Section) -> f64 {
+    section.points.len() as f64 / PIECE_LENGTH_M
+        + section.posts.len() as f64 * posts::VERTICES_PER_M
+}
+
 /// The rings of each piece. Neighbours share one.
 fn piece_ranges(grid: &Grid) -> impl Iterator<Item = RangeInclusive<usize>> {
     let (mut start, last) = (*grid.own.start(), *grid.own.end());

@@ -9,6 +9,7 @@ use crate::surface::Vertex;
 use crate::{Part, Piece};
 
 const SPACING_M: f64 = 4.0;
+pub(super) const VERTICES_PER_M: f64 = (4 * FACES.len()) as f64 / SPACING_M;
 const HALF_SIZE_M: DVec3 = DVec3::new(0.05, 0.55, 0.05);
 
 /// The normal of each face of a box, and the way that its U runs.

@@ -237,3 +237,21 @@ fn a_road_too_large_for_memory_is_refused() {
     let ends = [DVec3::Z * -1.5e7, DVec3::Z * 1.5e7].map(free);
     assert_eq!(through(&ends, 1, STRAIGHT).warnings(), [Warning::TooLarge]);
 }
+
+#[test]
+fn posts_count_toward_the_limit_with_way_points_or_without() {
+    // Two posts of 24 vertices every 4 m pass 16 million at 1,333 km.
+    let mut railed = road(|settings| settings.use_guard_rails = true);
+    let ends = [DVec3::ZERO, DVec3::Z * 1.2e6].map(free);
+    railed.set_way_points(ends.to_vec(), STRAIGHT);
+    assert_eq!(railed.warnings(), []);
+    railed.move_way_point(1, free(DVec3::Z * 1.4e6));
+    assert_eq!(railed.warnings(), [Warning::TooLarge]);
+
+    let steep = road(|settings| {
+        settings.use_guard_rails = true;
+        (settings.course.length_m, settings.course.end_height_m) = (1e6, 1e6);
+    });
+    assert_eq!(steep.build().warnings, [Warning::CourseTooLarge]);
+    assert_close(steep.path().length_m(), 4.0, 1e-9);
+}
