@@ -227,3 +227,23 @@ func test_a_script_that_answers_the_build_may_query_and_edit_the_road() -> void:
 	await simulate_ticks(2)
 	assert_equal(lengths, [4.0], "the length that it saw")
 	assert_near(mesh_of(road).get_aabb().size.z, 6.0, 1e-4, "the length drawn")
+
+
+func test_a_road_scaled_to_nothing_answers_queries_with_numbers() -> void:
+	var road := add_road({use_collision = false, scale = Vector3.ZERO})
+	assert_equal(road.get_sideways_offset(Vector3.ONE), 0.0)
+
+
+func test_meshes_are_in_the_form_that_godot_itself_saves_as_version_2() -> void:
+	var ours := mesh_of(add_road({segments = 4, bend_degrees = Vector3(0, 40, 0)}))
+	var written: Dictionary = ours.get("_surfaces")[0]
+	assert_equal(written.format >> Mesh.ARRAY_COMPRESS_FLAGS_BASE >> 10, 1, "the version's bits")
+	var godots := ArrayMesh.new()
+	var custom := Mesh.ARRAY_CUSTOM_RGBA_FLOAT << Mesh.ARRAY_FORMAT_CUSTOM0_SHIFT
+	godots.add_surface_from_arrays(
+		Mesh.PRIMITIVE_TRIANGLES, ours.surface_get_arrays(0), [], {}, custom
+	)
+	var saved: Dictionary = godots.get("_surfaces")[0]
+	for key: String in ["format", "vertex_count", "index_count", "index_data", "attribute_data"]:
+		assert_true(written[key] == saved[key], key + " is the same")
+	assert_equal(written.vertex_data.size(), saved.vertex_data.size(), "the vertices' bytes")

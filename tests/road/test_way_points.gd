@@ -183,3 +183,23 @@ func test_a_way_point_at_nan_is_left_out_until_it_is_mended() -> void:
 	assert_near(road.get_path_length(), 10.0, 1e-6)
 	road.get_child(2).position = Vector3(0, 0, 25)
 	assert_near(road.get_path_length(), 25.0, 1e-6)
+
+
+func test_a_way_point_made_top_level_stays_when_its_road_moves() -> void:
+	var road := add_road_through([Vector3.ZERO, Vector3(0, 0, 40)])
+	road.get_child(1).top_level = true
+	await simulate_ticks(2)
+	road.position.x = 10.0
+	await simulate_ticks(2)
+	assert_near(road.get_global_pose_at(99.0).origin, Vector3(0, 0, 40), 1e-4, "the end")
+
+
+func test_a_clone_leaves_out_a_listed_way_point_that_was_freed() -> void:
+	var road := new_road()
+	for index in 3:
+		road.way_points.append(add_way_point(road, Vector3(0, 0, 20 * index)))
+	add_child(road)
+	expect_logged("Entry 2 of `way_points`")
+	road.get_child(2).free()
+	await simulate_ticks(2)
+	assert_near(road.clone().get_global_pose_at(99.0).origin, Vector3(0, 0, 40), 1e-4, "its end")

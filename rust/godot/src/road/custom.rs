@@ -1,10 +1,17 @@
 //! Runs the user's script for the Custom Script algorithm.
 
+use std::cell::Cell;
+
 use backroads_road::SubMesh;
 use glam::{Vec2, Vec3};
 use godot::classes::{Engine, Script};
 use godot::meta::PackedElement;
 use godot::prelude::*;
+
+/// How deep scripts may build roads that run scripts. Godot's own guard would come too late.
+const MAX_NESTING: usize = 8;
+
+thread_local!(static NESTING: Cell<usize> = const { Cell::new(0) });
 
 /// What a script was last run with.
 #[derive(PartialEq)]
@@ -24,6 +31,19 @@ impl Inputs {
 
     /// The script's sub-meshes, or a sentence that says what is wrong with it.
     pub fn run(&self) -> Result<Vec<SubMesh>, String> {
+        let depth = NESTING.get();
+        if depth == MAX_NESTING {
+            return Err(format!(
+                "`custom_script` builds scripted roads over {MAX_NESTING} deep. End the recursion."
+            ));
+        }
+        NESTING.set(depth + 1);
+        let result = self.call();
+        NESTING.set(depth);
+        result
+    }
+
+    fn call(&self) -> Result<Vec<SubMesh>, String> {
         let Some(mut script) = self.script.clone() else {
             return Err(
                 "`custom_script` is empty. Give it a script with `func generate(vars)`.".into(),
@@ -56,6 +76,14 @@ impl Inputs {
                 "`custom_script` must return an Array of sub-meshes, not {kind}."
             ));
         };
+        // A typed function that stops at an error returns this too.
+        if entries.is_empty() {
+            return Err(
+                "`custom_script` stopped at an error, or gave no sub-meshes. To build \
+                 nothing, return `[[[], [], [], []]]`."
+                    .into(),
+            );
+        }
         if entries.len() > MAX_SUB_MESHES {
             let count = entries.len();
             return Err(format!(
@@ -94,13 +122,19 @@ fn entries(array: &Variant) -> Option<Vec<Variant>> {
     Some(array.try_to::<AnyArray>().ok()?.iter_shared().collect())
 }
 
-/// The elements of a packed array or of an `Array`.
+/// The elements of a packed array of `T` or of an `Array`. `null` has none.
 fn list<T: PackedElement + FromGodot + Copy, U>(
     value: &Variant,
     convert: impl Fn(T) -> U,
 ) -> Option<Vec<U>> {
-    // Godot would pack an `Array` too, with zero in place of whatever has the wrong type.
+    if value.is_nil() {
+        return Some(Vec::new());
+    }
+    // Godot would pack anything, with zero in place of whatever has the wrong type.
     let Some(entries) = entries(value) else {
+        if value.get_type() != PackedArray::<T>::new().to_variant().get_type() {
+            return None;
+        }
         let packed = value.try_to::<PackedArray<T>>().ok()?;
         return Some(packed.as_slice().iter().copied().map(convert).collect());
     };

@@ -73,6 +73,9 @@ impl RoadGenerator {
             }
             Err(error) => return self.refuse(code, format!("{source}: {error}")),
         };
+        if !self.takes_way_points() {
+            return Error::ERR_BUSY;
+        }
         for assumption in &line.assumptions {
             report::warning(&self.to_gd(), format!("{source}: {assumption}"));
         }

@@ -4,9 +4,15 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use godot::classes::Engine;
+use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 
 use super::generator::RoadGenerator;
+
+/// Further refreshes wait for the next frame. A handler that answers each build with an edit would
+/// otherwise keep the frame from ending.
+const MAX_ROUNDS: u32 = 4;
 
 /// What may have changed since the road last looked.
 #[derive(Default)]
@@ -23,6 +29,21 @@ struct Shared {
     /// The road, while it is in the tree.
     road: Option<InstanceId>,
     is_call_queued: bool,
+    frame: u64,
+    /// The refreshes asked for in `frame`.
+    rounds: u32,
+}
+
+impl Shared {
+    fn take_round(&mut self) -> bool {
+        let engine = Engine::singleton();
+        let frame = engine.get_process_frames() + engine.get_physics_frames();
+        if std::mem::replace(&mut self.frame, frame) != frame {
+            self.rounds = 0;
+        }
+        self.rounds = self.rounds.saturating_add(1);
+        self.rounds <= MAX_ROUNDS
+    }
 }
 
 /// A road's own end.
@@ -33,6 +54,16 @@ impl Inbox {
     /// Posts have `road` refreshed at the end of the frame.
     pub fn deliver_to(&self, road: Option<InstanceId>) {
         self.lock().road = road;
+    }
+
+    /// Asks for a refresh, with no change to report.
+    pub fn wake(&self) {
+        self.post(|_| {});
+    }
+
+    /// Whether this frame has room for another refresh, which it counts.
+    pub fn take_round(&self) -> bool {
+        self.lock().take_round()
     }
 
     pub fn post_settings(&self) {
@@ -65,7 +96,13 @@ impl Inbox {
             target.bind_mut().refresh();
         };
         // Unlike `run_deferred`, a linked callable is dropped if the node is freed first.
-        road.linked_callable("refresh", refresh).call_deferred(&[]);
+        let refresh = road.linked_callable("refresh", refresh);
+        if shared.take_round() {
+            refresh.call_deferred(&[]);
+        } else {
+            road.get_tree()
+                .connect_flags("process_frame", &refresh, ConnectFlags::ONE_SHOT);
+        }
     }
 
     fn lock(&self) -> MutexGuard<'_, Shared> {

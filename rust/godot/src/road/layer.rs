@@ -96,11 +96,7 @@ impl Layer {
                 for mut node in make(piece, &mut spares) {
                     placement.put(&mut node, piece.anchor_m);
                     if node.get_parent().is_none() {
-                        // Internal and without an owner, so it is neither listed, copied nor saved.
-                        parent
-                            .add_child_ex(&node)
-                            .internal(InternalMode::BACK)
-                            .done();
+                        attach(&node, parent);
                     }
                     nodes.push((node, piece.anchor_m));
                 }
@@ -158,6 +154,35 @@ fn is_of(made: &Option<Made>, stretch: &Arc<Stretch>) -> bool {
 fn living(made: Made) -> impl Iterator<Item = Gd<Node3D>> {
     let nodes = made.nodes.into_iter().map(|(node, _)| node);
     nodes.filter(|node| node.is_instance_valid() && !node.is_queued_for_deletion())
+}
+
+/// Internal and without an owner, so it is neither listed, copied nor saved.
+fn attach(node: &Gd<Node3D>, parent: &mut Gd<Node3D>) {
+    parent
+        .add_child_ex(node)
+        .internal(InternalMode::BACK)
+        .done();
+    // Godot refuses while a child is leaving, and the road must not stay without its collider.
+    if node.is_instance_valid() && node.get_parent().is_none() {
+        parent.call_deferred("add_child", vslice![*node, false, InternalMode::BACK]);
+    }
+}
+
+/// Whether `node` is in the tree but not yet ready, when Godot may refuse it more children.
+pub fn is_setting_up(node: &Node) -> bool {
+    node.is_inside_tree() && !node.is_node_ready()
+}
+
+/// Whether `node` takes children now. Only trying tells, and Godot logs a refusal.
+pub fn takes_children(node: &mut Node) -> bool {
+    if !is_setting_up(node) {
+        return true;
+    }
+    let probe = Node::new_alloc();
+    node.add_child(&probe);
+    let is_taken = probe.get_parent().is_some();
+    probe.free();
+    is_taken
 }
 
 /// Takes a node out of the scene now. A script may still hold it, from a ray of this tick.

@@ -13,6 +13,7 @@ use crate::convert::{IntoGodot, packed};
 pub const SURFACE_METADATA: &str = "backroads_surface";
 
 /// The version of Godot's mesh format that [`Surface`] writes, which is that of 4.2 and later.
+/// It must never follow Godot's current version: a later Godot upgrades a surface by this number.
 const FORMAT_VERSION_2: u64 = 1 << 35;
 
 /// A surface for each of the piece's parts. They go in as a saved mesh's do, a form that Godot

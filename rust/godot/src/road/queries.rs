@@ -129,7 +129,9 @@ impl RoadGenerator {
             .into_core()
             .map(|at_m| self.checked("global_point", at_m));
         let local_m = self.scene_pose().inverse().transform_point3(scene_m);
-        self.model().path().nearest(local_m)
+        // A road that is scaled to nothing has no inverse.
+        let local_m = Some(local_m).filter(|local_m| local_m.is_finite());
+        self.model().path().nearest(local_m.unwrap_or_default())
     }
 
     /// `value`, or 0 with a warning.

@@ -26,6 +26,10 @@ impl RoadGenerator {
             );
             return None;
         };
+        if !layer::takes_children(&mut parent) {
+            report::error(&this, "call `clone` from its parent's `_ready`, or later");
+            return None;
+        }
         let mut copy = this.duplicate_node();
         copy.bind_mut().continue_from(&mut this.bind_mut());
         parent.add_child_ex(&copy).force_readable_name(true).done();
@@ -54,6 +58,9 @@ impl RoadGenerator {
             starts_section: false,
         });
         let points: Vec<_> = points.collect();
+        if !self.takes_way_points() {
+            return;
+        }
         self.add_way_points(&points);
         self.set_segments(1);
         self.set_closed_path(false);
@@ -90,6 +97,18 @@ impl RoadGenerator {
 }
 
 impl RoadGenerator {
+    /// Whether way points can be added now. If not, it says when.
+    pub fn takes_way_points(&mut self) -> bool {
+        let is_able = layer::takes_children(&mut self.base_mut());
+        if !is_able {
+            report::error(
+                &self.to_gd(),
+                "add way points from its own `_ready`, or later",
+            );
+        }
+        is_able
+    }
+
     /// Frees the way points among its children, and follows curves through `points` instead.
     pub fn replace_way_points(&mut self, points: &[SurveyPoint], is_closed: bool) {
         let mut points = WayPoint::from_survey(points, is_closed);

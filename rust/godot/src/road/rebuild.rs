@@ -10,7 +10,7 @@ use godot::prelude::*;
 
 use super::custom::{Inputs, MAX_SUB_MESHES};
 use super::generator::RoadGenerator;
-use super::layer::Layer;
+use super::layer::{Layer, is_setting_up};
 use super::look::{Palette, Style};
 use super::piece::{self, Physics, SURFACE_METADATA};
 use super::placement::Placement;
@@ -21,6 +21,11 @@ use crate::{origin, report};
 
 /// How long edits in the editor must pause before the collider follows them.
 const EDITOR_PAUSE_S: f64 = 0.3;
+
+/// The steps in which the user's code may run. See [`RoadGenerator::run_locked`].
+const RUN_SCRIPT: i32 = 0x0B4C_0601;
+const UPDATE_MESHES: i32 = 0x0B4C_0602;
+const UPDATE_BODIES: i32 = 0x0B4C_0603;
 
 /// What follows from a road's properties.
 #[derive(Default)]
@@ -43,15 +48,24 @@ pub struct Built {
     pause_left_s: f64,
     /// Whether the user's code may be running inside an update.
     is_busy: bool,
+    is_refreshing: bool,
+    is_signal_due: bool,
+    /// Whether `generate` was called while the road's children were getting ready.
+    builds_when_ready: bool,
 }
 
 #[godot_api(secondary)]
 impl RoadGenerator {
     /// Builds the changes so far now, and not at the end of the frame. With none, it builds
-    /// everything again. [member custom_script] always runs again.
+    /// everything again. [member custom_script] always runs again. A road that is still entering
+    /// the tree, as in a child's `_ready`, builds once it is ready.
     #[func]
     pub fn generate(&mut self) {
         if self.built.is_busy {
+            return;
+        }
+        if is_setting_up(&self.base()) {
+            self.built.builds_when_ready = true;
             return;
         }
         if self.built.script_inputs.take().is_some() {
@@ -83,6 +97,12 @@ impl RoadGenerator {
                 self.update_model();
                 self.update_nodes(true);
             }
+            Node3DNotification::READY if std::mem::take(&mut self.built.builds_when_ready) => {
+                self.generate();
+            }
+            Node3DNotification::Unknown(RUN_SCRIPT) => self.run_script(),
+            Node3DNotification::Unknown(UPDATE_MESHES) => self.update_meshes(),
+            Node3DNotification::Unknown(UPDATE_BODIES) => self.update_bodies(),
             Node3DNotification::EXIT_TREE => self.inbox.deliver_to(None),
             Node3DNotification::CHILD_ORDER_CHANGED if !self.built.is_busy => {
                 self.inbox.post_list();
@@ -106,10 +126,27 @@ impl RoadGenerator {
     /// Builds a frame's edits.
     pub(super) fn refresh(&mut self) {
         if self.base().is_inside_tree() {
+            // Set meanwhile, so that the build does not ask for one more refresh to announce it.
+            self.built.is_refreshing = true;
             self.update_model();
             let is_released = std::mem::take(&mut self.built.is_released);
             self.update_nodes(is_released || !Engine::singleton().is_editor_hint());
+            self.built.is_refreshing = false;
         }
+        self.announce();
+    }
+
+    fn announce(&mut self) {
+        if std::mem::take(&mut self.built.is_signal_due) {
+            self.base_mut()
+                .call_deferred("emit_signal", vslice!["generated"]);
+        }
+    }
+
+    /// Runs a step inside `Object.call`, during which Godot refuses a script's `free()` with an
+    /// error. Otherwise the step would go on in freed memory.
+    fn run_locked(&mut self, step: i32) {
+        self.base_mut().call("notification", vslice![step]);
     }
 
     /// The path and shape, with every edit so far.
@@ -173,7 +210,7 @@ impl RoadGenerator {
             .expect("the setters check");
         if is_scripted {
             materials = self.custom_materials.iter_shared().collect();
-            self.run_script();
+            self.run_locked(RUN_SCRIPT);
         }
         let style = Style::new(self.store.chosen(), materials);
         if style != self.built.palette.style {
@@ -244,20 +281,26 @@ impl RoadGenerator {
         }
         let mut has_built = !self.built.meshes.is_current(&self.built.model);
         if has_built {
-            self.update_meshes();
+            self.run_locked(UPDATE_MESHES);
             self.built.pause_left_s = EDITOR_PAUSE_S;
         }
         let is_collider_due = !self.is_collider_current() && !self.hold_collision;
         if is_collider_due && may_build_collider {
-            self.update_bodies();
+            self.run_locked(UPDATE_BODIES);
             has_built = true;
         }
         self.base_mut()
             .set_process_internal(is_collider_due && !may_build_collider);
         self.show_warnings();
-        if has_built {
-            self.base_mut()
-                .call_deferred("emit_signal", vslice!["generated"]);
+        self.built.is_signal_due |= has_built;
+        if !has_built || self.built.is_refreshing {
+            return;
+        }
+        // The inbox limits a frame's rounds, should the signal's handler call `generate`.
+        if self.base().is_inside_tree() {
+            self.inbox.wake();
+        } else if self.inbox.take_round() {
+            self.announce();
         }
     }
 

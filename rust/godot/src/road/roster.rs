@@ -69,9 +69,12 @@ impl Roster {
             .filter_map(|id| Some((*self.places.get(id)?, *id)));
         let points = used.map(|(place, id)| {
             let node = Gd::<RoadGeneratorWayPoint>::try_from_instance_id(id).ok()?;
-            let point = node
-                .bind()
-                .point(parent_pose(road, &node).unwrap_or_default());
+            let parent_pose = parent_pose(road, &node);
+            // It has just become `top_level`.
+            if parent_pose.is_some() && !self.has_outsiders {
+                return None;
+            }
+            let point = node.bind().point(parent_pose.unwrap_or_default());
             Some((place, point))
         });
         points.collect()
