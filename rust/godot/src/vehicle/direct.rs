@@ -11,17 +11,17 @@ use godot::prelude::*;
 use godot::sys;
 
 /// An object that was alive a moment ago. Keep it only across work that runs no script.
-pub struct Direct<'a, T: GodotClass> {
+pub struct Direct<T> {
     object: sys::GDExtensionObjectPtr,
-    handle: PhantomData<&'a Gd<T>>,
+    class: PhantomData<T>,
 }
 
-impl<'a, T: GodotClass> Direct<'a, T> {
-    pub fn new(handle: &'a Gd<T>) -> Self {
+impl<T: GodotClass> Direct<T> {
+    pub fn new(handle: &Gd<T>) -> Self {
         assert!(handle.is_instance_valid(), "the object has been freed");
         Self {
             object: handle.obj_sys(),
-            handle: PhantomData,
+            class: PhantomData,
         }
     }
 }
@@ -50,7 +50,7 @@ macro_rules! direct_methods {
     ($($class:ident {$(
         $name:ident($($argument:ident: $kind:ty)?) -> $result:ty = $hash:literal;
     )+})+) => {$(
-        impl<T: Inherits<$class>> Direct<'_, T> {$(
+        impl<T: Inherits<$class>> Direct<T> {$(
             #[inline]
             pub fn $name(&self $(, $argument: $kind)?) -> $result {
                 static METHOD: LazyLock<Method> =

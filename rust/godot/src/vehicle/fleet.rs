@@ -1,6 +1,7 @@
 //! Steps every vehicle in the tree, from one hidden node under its root.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::notify::NodeNotification;
@@ -19,14 +20,14 @@ const BATCH_SIZE: usize = 16;
 
 thread_local! {
     // Nodes enter and leave the tree on the main thread alone.
-    static CARS: RefCell<Vec<SharedCar>> = const { RefCell::new(Vec::new()) };
+    static CARS: RefCell<Rc<Vec<SharedCar>>> = RefCell::default();
     static TICKER: Cell<Option<InstanceId>> = const { Cell::new(None) };
     static IS_TICKER_ON_ITS_WAY: Cell<bool> = const { Cell::new(false) };
 }
 
 pub fn join(car: &SharedCar, root: &Gd<Window>) {
     car.write(|car| car.is_in_fleet = true);
-    CARS.with_borrow_mut(|cars| cars.push(car.clone()));
+    CARS.with_borrow_mut(|cars| Rc::make_mut(cars).push(car.clone()));
     let has_ticker = TICKER.get().is_some_and(InstanceId::lookup_validity);
     if !has_ticker && !IS_TICKER_ON_ITS_WAY.replace(true) {
         // The root takes no children while a scene is entering it.
@@ -41,7 +42,7 @@ pub fn leave(car: &SharedCar) {
     CARS.with_borrow_mut(|cars| {
         // A scene's nodes leave in the reverse of the order that they entered in.
         if let Some(index) = cars.iter().rposition(|other| other.is(car)) {
-            cars.remove(index);
+            Rc::make_mut(cars).remove(index);
         }
     });
 }
@@ -65,8 +66,8 @@ fn add_ticker(root: &mut Gd<Window>) {
     }
 }
 
-/// A script that runs in a tick may add or free vehicles, so this is a copy of the list.
-fn cars() -> Vec<SharedCar> {
+/// A script that runs in a tick may add or free vehicles, which then changes a copy of the list.
+fn cars() -> Rc<Vec<SharedCar>> {
     CARS.with_borrow(Clone::clone)
 }
 
@@ -82,19 +83,21 @@ fn tick(ticker: &Node) {
     }
     let is_paused = ticker.get_tree().is_paused();
     ground::forget_colliders();
+    let mut signalling = Vec::new();
     for batch in cars.chunks(BATCH_SIZE) {
         batch.iter().for_each(SharedCar::prefetch);
         batch.iter().for_each(|car| car.begin_turn(dt_s, is_paused));
         batch.iter().for_each(SharedCar::find_grounds);
         batch.iter().for_each(SharedCar::solve);
         batch.iter().for_each(SharedCar::finish_turn);
+        signalling.extend(batch.iter().filter(|car| car.has_signals()));
     }
-    cars.iter().for_each(SharedCar::emit_signals);
+    signalling.into_iter().for_each(SharedCar::emit_signals);
 }
 
 fn draw_frame() {
     let fraction = Engine::singleton().get_physics_interpolation_fraction();
-    for car in cars() {
+    for car in cars().iter() {
         car.draw_between_ticks(fraction);
     }
 }
@@ -118,7 +121,7 @@ impl INode for RaycastVehicleFleet {
         let node = self.base_mut();
         if is_tick {
             tick(&node);
-        } else {
+        } else if node.get_tree().is_physics_interpolation_enabled() {
             draw_frame();
         }
     }

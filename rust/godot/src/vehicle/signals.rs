@@ -49,6 +49,10 @@ pub fn end_slip(index: usize, slot: &mut Slot) -> Option<Event> {
 }
 
 impl SharedCar {
+    pub fn has_signals(&self) -> bool {
+        self.read(|car| !car.events.is_empty())
+    }
+
     /// A handler that removes the vehicle comes back here, and so empties the queue while the node
     /// still lives.
     pub fn emit_signals(&self) {

@@ -61,7 +61,10 @@ impl Slot {
 
     /// Takes whatever a script has changed in the node's transform as its new rest.
     pub fn adopt_move(&mut self) -> bool {
-        let now = Direct::new(&self.node).get_transform();
+        self.adopt(self.node.get_transform())
+    }
+
+    fn adopt(&mut self, now: Transform3D) -> bool {
         if now == self.drawn || !now.is_finite() {
             return false;
         }
@@ -91,7 +94,8 @@ impl Slot {
     /// Moves the node to `fraction` of the way through the last tick, or notes the move as due.
     /// Returns whether a script had moved it.
     pub fn pose(&mut self, fraction: f64) -> bool {
-        let was_moved = self.adopt_move();
+        let node = Direct::new(&self.node);
+        let was_moved = self.adopt(node.get_transform());
         let pose = self.poses[1].since(&self.poses[0], fraction);
         let drawn = Transform3D::new(
             pose.basis().into_godot() * self.rest.basis,
@@ -101,7 +105,7 @@ impl Slot {
             self.due = Some(drawn);
         } else {
             self.drawn = drawn;
-            Direct::new(&self.node).set_transform(drawn);
+            node.set_transform(drawn);
         }
         was_moved
     }
