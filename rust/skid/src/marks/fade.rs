@@ -7,8 +7,10 @@ use crate::ramp;
 const BUDGET_PARTS: usize = 10;
 /// Marks fade over this share of their lifetime.
 const LIFETIME_SHARE: f64 = 0.4;
-/// How often a quad's alpha is written while it fades. This fixes the cost of a mark.
-const STEPS: f64 = 32.0;
+/// How often a quad's alpha is written as it fades before reuse. This fixes the cost of a mark.
+const REUSE_STEPS: f64 = 20.0;
+/// A lifetime may end in plain view, so that fade has finer steps.
+const LIFETIME_STEPS: f64 = 32.0;
 /// An upload costs about as much as this many quads, so fewer wait.
 const MIN_RUN: usize = 128;
 const MAX_BLANK_RUN: usize = 64;
@@ -30,7 +32,10 @@ impl Age {
             let left_s = quad.born_s + lifetime_s - self.time_s;
             ramp(0.0, LIFETIME_SHARE * lifetime_s, left_s)
         });
-        (by_time * ramp(0.0, self.reuse_span(), until_reuse)) as f32
+        // A straight line has the smallest steps. It reaches nothing one step early.
+        let steps_left = REUSE_STEPS * until_reuse / self.reuse_span();
+        let by_reuse = ((steps_left - 1.0) / (REUSE_STEPS - 1.0)).clamp(0.0, 1.0);
+        (by_time * by_reuse) as f32
     }
 
     /// How many of the oldest of `count` quads are near reuse.
@@ -54,7 +59,7 @@ impl Age {
     }
 }
 
-/// Goes round the fading quads, [`STEPS`] times in the course of one's fade.
+/// Goes round the fading quads, once for each step in the course of one's fade.
 #[derive(Debug, Default)]
 pub(super) struct Sweep {
     /// The serial that it visits next.
@@ -70,10 +75,10 @@ impl Sweep {
         let laid = age.next_serial - std::mem::replace(&mut self.last_serial, age.next_serial);
         let dt_s = age.time_s - std::mem::replace(&mut self.last_time_s, age.time_s);
         if age.near_reuse(count) > 0 {
-            self.owed_laps += STEPS * laid as f64 / age.reuse_span();
+            self.owed_laps += REUSE_STEPS * laid as f64 / age.reuse_span();
         }
         if let Some(lifetime_s) = age.lifetime_s {
-            self.owed_laps += STEPS * dt_s / (LIFETIME_SHARE * lifetime_s);
+            self.owed_laps += LIFETIME_STEPS * dt_s / (LIFETIME_SHARE * lifetime_s);
         }
         if self.owed_laps >= 1.0 {
             self.owed_laps = 0.0;

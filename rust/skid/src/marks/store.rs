@@ -262,7 +262,11 @@ impl Marks {
 
     fn sweep_fading(&mut self) {
         let count = self.entries.len();
-        let old = (self.entries).partition_point(|entry| self.age.is_old(entry.born_s));
+        let is_old = |entry: &Entry| self.age.is_old(entry.born_s);
+        let old = match self.entries.front() {
+            Some(oldest) if is_old(oldest) => self.entries.partition_point(is_old),
+            _ => 0,
+        };
         let fading = old.max(self.age.near_reuse(count));
         let serials = self.first_serial()..self.first_serial() + fading as u64;
         for _ in 0..self.sweep.advance(&self.age, fading, count) {

@@ -28,9 +28,9 @@ fn a_point_allocates_nothing_and_uploads_the_same_at_any_budget() {
         meter.bytes as f64 / budget as f64
     });
     println!("bytes a point: {small}, {middle}, {large}");
-    // A quad, its blanking before and after, and its colours in each of 32 steps of fading.
+    // A quad, its blanking before and after, and its colours in each of 20 steps of fading.
     for bytes in [small, middle, large] {
-        assert!(bytes < 1.15 * f64::from(160 + 2 * 48 + 32 * 80), "{bytes}");
+        assert!(bytes < 1.15 * f64::from(160 + 2 * 48 + 20 * 80), "{bytes}");
     }
 }
 
