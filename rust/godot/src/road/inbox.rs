@@ -2,11 +2,12 @@
 //! may be the one that is changing them.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
 use godot::classes::Engine;
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::generator::RoadGenerator;
 
@@ -106,7 +107,7 @@ impl Inbox {
     }
 
     fn lock(&self) -> MutexGuard<'_, Shared> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }
 
