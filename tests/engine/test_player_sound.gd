@@ -29,6 +29,17 @@ func test_a_v8_fires_four_times_a_turn() -> void:
 		assert_near(Microphone.line_near_hz(sound, firing_hz), firing_hz, 0.025 * firing_hz)
 
 
+func test_a_playback_keeps_its_generator_when_its_player_is_freed_before_it_sounds() -> void:
+	var brief := EngineSimPlayer.new()
+	brief.definition = EngineSimDefinition.new()
+	add_child(brief)
+	await simulate_ticks(2)
+	var playback := brief.get_stream_playback()
+	var generator_id := brief.stream.get_instance_id()
+	brief.free()
+	assert_true(playback != null and is_instance_id_valid(generator_id), "the generator lives")
+
+
 func test_sound_runs_on_while_the_main_thread_is_stalled() -> void:
 	await _wait_until_heard()
 	await microphone.record(0.1, 1.0)

@@ -23,6 +23,8 @@ pub struct Speaker {
     building: Errand<(SharedRuntime, Box<Voice>)>,
     /// The playback that the pump is filling. Each `play()` makes a new one.
     connected: Option<(InstanceId, Connection)>,
+    /// The last playback that was made to keep the generator alive.
+    guarded: Option<InstanceId>,
 }
 
 impl Speaker {
@@ -38,6 +40,7 @@ impl Speaker {
             voiced: None,
             building: Errand::default(),
             connected: None,
+            guarded: None,
         };
         // Godot rounds the length up to a power of two.
         generator.set_buffer_length(0.75 * speaker.capacity_frames() as f32 / mix_rate_hz as f32);
@@ -62,21 +65,19 @@ impl Speaker {
             self.connected = None;
             return;
         };
+        let id = playback.instance_id();
+        if self.guarded.replace(id) != Some(id) {
+            // A playback reads its generator through a bare pointer while it fades out, which can
+            // be after the player has been freed, and before it has made any sound.
+            playback.set_meta("generator", &self.generator.to_variant());
+        }
         self.voice(worker, seed);
         let Some(runtime) = self.voiced.clone() else {
             return;
         };
-        if self
-            .connected
-            .as_ref()
-            .is_some_and(|(id, _)| *id == playback.instance_id())
-        {
+        if (self.connected.as_ref()).is_some_and(|(connected, _)| *connected == id) {
             return;
         }
-        // A playback reads its generator through a bare pointer while it fades out, which can be
-        // after the player has been freed.
-        playback.set_meta("generator", &self.generator.to_variant());
-        let id = playback.instance_id();
         self.connected = Some((id, pump::connect(runtime, playback, self.capacity_frames())));
     }
 
