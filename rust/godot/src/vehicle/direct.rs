@@ -1,7 +1,7 @@
 //! The calls into Godot that every vehicle makes in every tick.
 //!
-//! gdext looks an object up, under two locks, for each call and again for each `Deref`. That was an
-//! eighth of a vehicle's cost. Here one look-up serves a run of calls.
+//! gdext looks an object up, under two locks, for each call and again for each `Deref`. Here one
+//! look-up serves a run of calls.
 
 use std::marker::PhantomData;
 use std::sync::LazyLock;
