@@ -87,7 +87,6 @@ func _make_project(preset: String) -> void:
 		"maps/tile.png.import": IMPORT % uid,
 		"maps/unused.r16": "12345678",
 		".godot/extension_list.cfg": "res://%s\n" % EXTENSION,
-		EXTENSION: FileAccess.get_file_as_string("res://" + EXTENSION),
 	}
 	for file: String in files:
 		_create(_project.path_join(file)).store_string(files[file])
@@ -98,12 +97,13 @@ func _make_project(preset: String) -> void:
 	var named := Image.create_empty(4, 4, false, Image.FORMAT_RF)
 	named.fill(Color(1234.5, 0, 0))
 	named.save_exr(_project.path_join("maps/named.exr"))
+	var addon := ProjectSettings.globalize_path("res://addons/backroads")
+	DirAccess.make_dir_absolute(_project.path_join("addons"))
+	OS.execute("cp", ["-r", addon, _project.path_join("addons")])
 	# A pack holds no library, so the game's folder needs one too.
-	for folder: String in [_project, _game]:
-		var libraries := folder.path_join("addons/backroads/bin")
-		DirAccess.make_dir_recursive_absolute(libraries.get_base_dir())
-		var built := ProjectSettings.globalize_path("res://addons/backroads/bin")
-		DirAccess.open(folder).create_link(built, libraries)
+	var libraries := _game.path_join("addons/backroads/bin")
+	DirAccess.make_dir_recursive_absolute(libraries.get_base_dir())
+	DirAccess.open(_game).create_link(addon.path_join("bin"), libraries)
 
 
 func _create(path: String) -> FileAccess:
