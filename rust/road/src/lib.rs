@@ -6,6 +6,7 @@
 
 mod algorithm;
 pub mod import;
+mod land;
 mod path;
 mod road;
 mod section;
@@ -17,6 +18,7 @@ mod sweep;
 mod warning;
 
 pub use algorithm::{Algorithm, Edge, SubMesh, SubMeshError, VertexGroup};
+pub use land::Land;
 pub use path::{
     Course, MAX_SEGMENTS, Nearest, Path, Ring, RouteOptions, SPANS_PER_STRETCH, Stretch,
     SurveyPoint, WayPoint,

@@ -17,3 +17,5 @@ mod roster;
 mod values;
 mod vertex_group;
 mod way_point;
+
+pub use generator::RoadGenerator;

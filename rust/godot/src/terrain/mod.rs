@@ -9,12 +9,15 @@ mod look;
 mod node;
 mod rescue;
 mod settings;
+mod site;
 mod snapshot;
 mod streamer;
 
 pub use export::height_files_to_export;
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
 use godot::prelude::*;
+pub use node::QuadTreeTerrain;
+pub use site::Site;
 
 /// Terrain keeps colliders under every 3D node in this group.
 const BODY_GROUP: &str = "backroads_terrain_bodies";
