@@ -15,6 +15,8 @@ use super::rebuild::Built;
 use super::values::Kept;
 use super::vertex_group::RoadGeneratorVertexGroup;
 use super::way_point::RoadGeneratorWayPoint;
+use crate::node_link::NodeLink;
+use crate::terrain::QuadTreeTerrain;
 
 const SWEPT: &[Algorithm] = &[Road, WoodBoard, Rail, Tube, CustomVertices];
 const SOLID: &[Algorithm] = &[Road, Corner, WoodBoard, Rail, Tube];
@@ -199,6 +201,19 @@ road_class! {
         #[var(set)]
         pub(super) closed_path: bool,
 
+        /// The ground that this road cuts and fills to carry it. The old ground comes back when
+        /// the road moves or goes, or this is cleared. The terrain's settings never change.
+        #[export_group(name = "Earthworks")]
+        #[export]
+        #[var(get, set)]
+        terrain: PhantomVar<Option<Gd<QuadTreeTerrain>>>,
+        /// With a [member terrain], how far from a camera the road is drawn, and the ground is cut
+        /// for it. Far ground is coarse, so its cuttings are wide. 0 means any distance.
+        #[export(range = (0.0, 10000.0, 1.0, or_greater, suffix = "m"))]
+        #[var(set)]
+        #[init(val = 2000.0)]
+        pub(super) draw_distance: f64,
+
         /// The outlines that Custom Vertices sweeps.
         #[export_group(name = "Custom")]
         #[export]
@@ -219,6 +234,7 @@ road_class! {
         #[var(get, set)]
         pub(super) custom_materials: Array<Option<Gd<Material>>>,
 
+        pub(super) terrain_link: NodeLink,
         pub(super) store: Store,
         pub(super) inbox: Inbox,
         pub(super) built: Built,
@@ -336,6 +352,24 @@ road_class! {
         pub fn set_closed_path(&mut self, value: bool) {
             self.closed_path = value;
             self.inbox.post_list();
+        }
+
+        #[func]
+        pub fn get_terrain(&self) -> Option<Gd<QuadTreeTerrain>> {
+            self.terrain_link.get()
+        }
+
+        #[func]
+        pub fn set_terrain(&mut self, value: Option<Gd<QuadTreeTerrain>>) {
+            self.terrain_link = NodeLink::to(value);
+            self.inbox.post_settings();
+        }
+
+        #[func]
+        pub fn set_draw_distance(&mut self, value: f64) {
+            let outcome = check::not_negative("draw_distance", value)
+                .map(|value| std::mem::replace(&mut self.draw_distance, value) != value);
+            self.note_setting(outcome);
         }
 
         #[func]

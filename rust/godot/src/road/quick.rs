@@ -56,6 +56,7 @@ impl RoadGenerator {
             scale: ring.scale,
             auto_heading: false,
             starts_section: false,
+            is_bridge: false,
         });
         let points: Vec<_> = points.collect();
         if !self.takes_way_points() {

@@ -27,6 +27,11 @@ pub struct RoadGeneratorWayPoint {
     #[export]
     #[var(set)]
     starts_section: bool,
+    /// Makes the span that leaves this way point a bridge. It leaves the ground of
+    /// [member RoadGenerator.terrain] as it is, and stands on piers.
+    #[export]
+    #[var(set)]
+    bridge: bool,
     /// [member Node3D.position] as three 64-bit numbers, for a point far from its road's origin:
     /// at 1,000 km a [Vector3] has steps of 6 cm. Setting either one moves the way point.
     #[var(get, set)]
@@ -80,6 +85,12 @@ impl RoadGeneratorWayPoint {
     }
 
     #[func]
+    fn set_bridge(&mut self, value: bool) {
+        self.bridge = value;
+        self.post();
+    }
+
+    #[func]
     fn get_precise_position(&self) -> PackedFloat64Array {
         self.local_pose().translation.to_array().into()
     }
@@ -103,6 +114,7 @@ impl RoadGeneratorWayPoint {
         node.set_transform(point.pose().into_godot());
         let mut fields = node.bind_mut();
         (fields.auto_heading, fields.starts_section) = (point.auto_heading, point.starts_section);
+        fields.bridge = point.is_bridge;
         fields.precise_m = point.position_m;
         drop(fields);
         node
@@ -113,6 +125,7 @@ impl RoadGeneratorWayPoint {
         WayPoint {
             auto_heading: self.auto_heading,
             starts_section: self.starts_section,
+            is_bridge: self.bridge,
             ..WayPoint::from_pose(parent_pose * self.local_pose())
         }
     }

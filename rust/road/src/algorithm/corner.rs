@@ -179,6 +179,7 @@ pub fn rings(settings: &Settings) -> Vec<Ring> {
             scale: settings.size_m,
             progress,
             v: settings.size_m * progress,
+            is_bridge: false,
         }
     });
     rings.collect()

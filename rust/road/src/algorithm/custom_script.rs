@@ -149,5 +149,6 @@ fn ends(sub_meshes: &[SubMesh]) -> [Ring; 2] {
         scale: 2.0 * reach_m.x,
         progress,
         v: reach_m.z * progress,
+        is_bridge: false,
     })
 }

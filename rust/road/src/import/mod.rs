@@ -58,6 +58,7 @@ impl CentreLine {
             width_m: point.width_m.unwrap_or(width_m),
             roll_rad: point.roll_rad,
             starts_section: point.starts_section,
+            is_bridge: false,
         });
         points.collect()
     }

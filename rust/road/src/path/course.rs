@@ -78,6 +78,7 @@ impl Course {
                 rotation: self.rotation_at(progress),
                 scale: end_scales[0].lerp(end_scales[1], progress),
                 progress,
+                is_bridge: false,
                 v,
             }
         });

@@ -13,6 +13,8 @@ pub struct Ring {
     pub progress: f64,
     /// The texture coordinate along a course. Between way points, each piece counts its own.
     pub v: f64,
+    /// Whether the segment that leaves it is part of a bridge.
+    pub is_bridge: bool,
 }
 
 impl Ring {
@@ -39,6 +41,7 @@ impl Ring {
             scale: self.scale.lerp(next.scale, share),
             progress: self.progress.lerp(next.progress, share),
             v: self.v.lerp(next.v, share),
+            is_bridge: self.is_bridge,
         }
     }
 }

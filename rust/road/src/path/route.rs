@@ -229,6 +229,7 @@ impl Route {
             scale: point.scale,
             progress,
             v: 0.0,
+            is_bridge: point.is_bridge,
         }
     }
 

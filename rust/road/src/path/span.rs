@@ -35,6 +35,7 @@ pub fn extend(rings: &mut Vec<Ring>, [from, to]: [&Ring; 2], segments: usize, us
                 scale: from.scale.lerp(to.scale, share),
                 progress: from.progress.lerp(to.progress, share),
                 v: 0.0,
+                is_bridge: from.is_bridge,
             });
         }
         let left = carry(to.forward()).inverse() * to.rotation * DVec3::X;

@@ -19,6 +19,8 @@ pub struct WayPoint {
     pub auto_heading: bool,
     /// Whether no span leads into it. The first point ignores this.
     pub starts_section: bool,
+    /// Whether the span that leaves it is a bridge.
+    pub is_bridge: bool,
 }
 
 /// A point of a line that comes from elsewhere, and has no heading.
@@ -32,6 +34,8 @@ pub struct SurveyPoint {
     pub roll_rad: f64,
     /// Whether no span leads into it.
     pub starts_section: bool,
+    /// Whether the span that leaves it is a bridge.
+    pub is_bridge: bool,
 }
 
 impl WayPoint {
@@ -47,6 +51,7 @@ impl WayPoint {
             scale: pose.x_axis.length().copysign(pose.x_axis.dot(left)),
             auto_heading: false,
             starts_section: false,
+            is_bridge: false,
         }
     }
 
@@ -72,6 +77,7 @@ impl WayPoint {
                 scale: point.width_m,
                 auto_heading: true,
                 starts_section: point.starts_section && index > 0,
+                is_bridge: point.is_bridge,
             };
             let neighbours_m = [before, after].map(|other| other.map(|other| other.position_m));
             way_point.rotation = way_point.rotation_between(neighbours_m);

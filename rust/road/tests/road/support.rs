@@ -55,6 +55,7 @@ pub fn facing(x_m: f64, y_m: f64, z_m: f64, heading_degrees: f64) -> WayPoint {
         scale: 8.0,
         auto_heading: false,
         starts_section: false,
+        is_bridge: false,
     }
 }
 

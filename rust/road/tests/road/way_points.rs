@@ -125,6 +125,7 @@ fn a_surveyed_bank_holds_whichever_way_the_road_heads() {
             width_m: 6.0,
             roll_rad: 0.2,
             starts_section: false,
+            is_bridge: false,
         });
     let points = WayPoint::from_survey(&survey.collect::<Vec<_>>(), false);
     for (ring, point) in rings(&through(&points, 1, CURVED)).iter().zip(&points) {
