@@ -49,14 +49,6 @@ func spawn_stock_car(velocity_m_s: Vector3) -> VehicleBody3D:
 	return car
 
 
-func add_origin(target: Node3D, threshold_m: float) -> FloatingOrigin:
-	var origin := FloatingOrigin.new()
-	origin.threshold = threshold_m
-	origin.target = target
-	add_child(origin)
-	return origin
-
-
 func corners_m(ribbon: SkidMarkRibbon) -> Array:
 	return Array(ribbon.get_mesh_arrays()[Mesh.ARRAY_VERTEX])
 

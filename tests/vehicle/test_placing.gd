@@ -4,14 +4,6 @@ extends "res://tests/vehicle/vehicle_case.gd"
 ## Loads, drops (acceptance case 26), sleep, teleports, saved states and origin shifts (case 25).
 
 
-func _add_origin(target: Node3D, threshold: float) -> FloatingOrigin:
-	var origin := FloatingOrigin.new()
-	origin.target = target
-	origin.threshold = threshold
-	add_child(origin)
-	return origin
-
-
 func test_sag_per_added_load_is_the_spring_rate_given() -> void:
 	add_ground()
 	var cars := [spawn(make_bare_car(), at(-5, 0, 0)), spawn(make_bare_car(), at(5, 0, 0))]
@@ -155,7 +147,7 @@ func test_25_an_origin_shift_at_speed_makes_no_jump_in_load() -> void:
 	add_ground(Transform3D.IDENTITY, Vector3(200, 4, 2000))
 	var car := spawn(make_test_car(), Transform3D.IDENTITY, 50.0)
 	var offsets := []
-	_add_origin(car, 64.0).shifted.connect(offsets.append)
+	add_origin(car, 64.0).shifted.connect(offsets.append)
 	var wheel := car.get_wheels()[0]
 	var worst := 0.0
 	await simulate_ticks(2)
@@ -193,7 +185,7 @@ func test_a_state_keeps_its_true_position_across_an_origin_shift() -> void:
 	var car := make_bare_car()
 	car.gravity_scale = 0.0
 	spawn(car, at(4_900_000, 0, 0))
-	_add_origin(car, 64.0)
+	add_origin(car, 64.0)
 	await simulate_ticks(3)
 	car.teleport(at(0.001, 0, 0))
 	var saved := car.save_state()

@@ -20,6 +20,14 @@ func add_box(body: PhysicsBody3D, pose: Transform3D, size: Vector3) -> PhysicsBo
 	return body
 
 
+func add_origin(target: Node3D, threshold_m: float) -> FloatingOrigin:
+	var origin := FloatingOrigin.new()
+	origin.threshold = threshold_m
+	origin.target = target
+	add_child(origin)
+	return origin
+
+
 ## Four default wheels and nothing else, standing on y = 0.
 func make_bare_car() -> RaycastVehicle:
 	var car := RaycastVehicle.new()

@@ -12,6 +12,7 @@ mod ground;
 mod lanes;
 mod layout;
 mod prefetch;
+mod puppet;
 mod quad;
 mod slip;
 mod spin;

@@ -111,7 +111,7 @@ impl Vehicle {
         self.quads.iter_mut().for_each(|quad| quad.begin(chassis));
     }
 
-    fn note_source(&mut self, source: Option<&CrankOutput>) {
+    pub(crate) fn note_source(&mut self, source: Option<&CrankOutput>) {
         let (motor, drivetrain) = (&self.spec.motor, &mut self.state.drivetrain);
         let own = motor.output_of(0.0, 0.0);
         let output = source.unwrap_or(&own);

@@ -182,7 +182,7 @@ impl Vehicle {
         *gear = (*gear).clamp(-1, self.spec.drivetrain.top_gear());
     }
 
-    fn turn_shafts_with_wheels(&mut self) {
+    pub(crate) fn turn_shafts_with_wheels(&mut self) {
         for (index, &shaft) in self.driveline.shaft_of.iter().enumerate() {
             let gearing = self.spec.wheels[index].radius_m / self.driveline.shafts[shaft].radius_m;
             self.state.drivetrain.shafts[shaft].speed_rad_s =
@@ -206,14 +206,19 @@ impl Vehicle {
         }
         self.contacts.fill(Contact::default());
         self.state.driver = Default::default();
+        self.forget_forces();
+        let rolling_rad_s = speed_m_s / self.driveline.radius_m;
+        (self.state.drivetrain).match_speed(&self.spec.drivetrain, rolling_rad_s);
+        self.turn_shafts_with_wheels();
+    }
+
+    pub(crate) fn forget_forces(&mut self) {
         self.state.acceleration = Default::default();
         self.forget_outside_forces();
         let drivetrain = &mut self.state.drivetrain;
         drivetrain.shafts.fill(ShaftState::default());
         drivetrain.differentials_nm.fill(0.0);
         drivetrain.clutch_nm = 0.0;
-        drivetrain.match_speed(&self.spec.drivetrain, speed_m_s / self.driveline.radius_m);
-        self.turn_shafts_with_wheels();
     }
 
     /// Call it when ticks were left out, as after a sleep.

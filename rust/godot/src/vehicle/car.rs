@@ -16,6 +16,7 @@ use parking_lot::ReentrantMutex;
 use super::RaycastVehicle;
 use super::drawing::Drawing;
 use super::node::DEFAULT_MASS_KG;
+use super::puppet::Puppet;
 use super::rig::Rig;
 use super::signals::Event;
 use super::slot::Slot;
@@ -46,6 +47,7 @@ pub struct Car {
     pub is_recovering: bool,
     /// How long it has slept since it last looked at its ground. `None` while it is awake.
     pub asleep_s: Option<f64>,
+    pub puppet: Option<Puppet>,
 }
 
 impl Car {
@@ -67,7 +69,9 @@ impl Car {
     pub fn read_body(&self) -> Body {
         let node = &*self.body;
         let velocity = (node.get_linear_velocity(), node.get_angular_velocity());
-        body_of(self.pose(), velocity, node.is_freeze_enabled())
+        let mut body = body_of(self.pose(), velocity, node.is_freeze_enabled());
+        body.velocity = self.puppet.map_or(body.velocity, |puppet| puppet.velocity);
+        body
     }
 
     /// A wheel's last contact, carried along the ground as far as the body has moved since.
@@ -111,6 +115,7 @@ impl SharedCar {
             was_stepped_in_pause: false,
             is_recovering: false,
             asleep_s: None,
+            puppet: None,
         }))))
     }
 

@@ -9,6 +9,7 @@ pub(crate) mod ground;
 mod node;
 mod placing;
 pub(crate) mod properties;
+mod puppet;
 mod recovery;
 mod rig;
 mod settings;

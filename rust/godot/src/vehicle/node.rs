@@ -17,6 +17,7 @@ use crate::convert::IntoGodot;
 use crate::{origin, report};
 
 pub const DEFAULT_MASS_KG: f32 = 1200.0;
+pub const TERRAIN_GROUP: &str = "backroads_terrain_bodies";
 
 #[derive(Default)]
 pub struct ForceLines {
@@ -63,6 +64,11 @@ checked_class! {
         /// Speed of the crank, in revolutions per minute. Setting it spins the crank at once.
         #[var(get, set)]
         engine_rpm: PhantomVar<f64>,
+        /// While true it is not simulated, but moved by `move_puppet`. It stays solid, its wheels
+        /// roll and steer, and its gears and engine follow its speed. It needs no ground, and its
+        /// wheels report no contact. Once cleared, it drives on at the speed that it was given.
+        #[var(get, set)]
+        puppet: PhantomVar<bool>,
 
         pub(super) revision: Revision,
         pub(super) controls: Controls,
@@ -258,6 +264,20 @@ checked_class! {
         }
 
         #[func]
+        pub fn get_puppet(&self) -> bool {
+            self.car.read(|car| car.puppet.is_some())
+        }
+
+        #[func]
+        pub fn set_puppet(&mut self, is_puppet: bool) {
+            match (self.car.read(|car| car.puppet), is_puppet) {
+                (None, true) => self.become_puppet(),
+                (Some(puppet), false) => self.release_puppet(puppet),
+                _ => {}
+            }
+        }
+
+        #[func]
         pub fn get_gear(&self) -> i32 {
             self.read_sim(Vehicle::gear)
         }
@@ -277,12 +297,13 @@ checked_class! {
         }
 
         #[func]
-        fn set_engine_rpm(&mut self, rpm: f64) {
+        pub fn set_engine_rpm(&mut self, rpm: f64) {
             self.refresh_between_ticks();
             match check::within("engine_rpm", rpm, 0.0..=100_000.0) {
                 Ok(rpm) => self.car.write(|car| {
                     car.sim.set_crank_rad_s(rpm * RAD_S_PER_RPM);
                     car.sim.wake();
+                    car.puppet.iter_mut().for_each(|puppet| puppet.is_crank_given = true);
                 }),
                 Err(error) => report::error(&self.to_gd(), error),
             }
@@ -400,9 +421,11 @@ impl RaycastVehicle {
     fn on_enter_tree(&mut self) {
         self.origin_m = origin::position_m(&self.base());
         self.revision.bump();
-        let car = self.car.clone();
+        let (car, is_puppet) = (self.car.clone(), self.get_puppet());
         let mut body = self.base_mut();
-        body.add_to_group("backroads_terrain_bodies");
+        if !is_puppet {
+            body.add_to_group(TERRAIN_GROUP);
+        }
         origin::listen(&mut body);
         fleet::join(
             &car,

@@ -9,6 +9,7 @@ use godot::prelude::*;
 
 use super::RaycastVehicle;
 use super::car::Car;
+use super::puppet::make_kinematic;
 use super::rig::default_gravity_m_s2;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::{origin, report};
@@ -17,6 +18,12 @@ use crate::{origin, report};
 const HEADER_LENGTH: usize = 24;
 /// Far beyond any position or speed, and far within a 32-bit float.
 const LARGEST: f64 = 1e12;
+
+/// Whether a pose is finite, and neither flat nor mirrored.
+pub fn is_placeable(pose: Transform3D) -> bool {
+    let numbers = pose.into_core().to_cols_array();
+    numbers.iter().all(|number| number.abs() < LARGEST) && pose.basis.determinant() >= 1e-9
+}
 
 #[godot_api(secondary)]
 impl RaycastVehicle {
@@ -27,13 +34,7 @@ impl RaycastVehicle {
         if let Err(error) = check::within("speed", speed, -500.0..=500.0) {
             return report::error(&self.to_gd(), error);
         }
-        let is_in_range = |column: &DVec3| column.abs().cmplt(DVec3::splat(LARGEST)).all();
-        let DAffine3 {
-            matrix3: basis,
-            translation,
-        } = to.into_core();
-        let columns = [basis.x_axis, basis.y_axis, basis.z_axis, translation];
-        if !columns.iter().all(is_in_range) || to.basis.determinant() < 1e-9 {
+        if !is_placeable(to) {
             return report::error(
                 &self.to_gd(),
                 "`teleport` needs a finite transform that is neither flat nor mirrored",
@@ -74,6 +75,7 @@ impl RaycastVehicle {
         self.refresh_between_ticks();
         let node = self.base();
         let pose = self.car.read(Car::pose).into_core();
+        let velocity = self.car.read(Car::read_body).velocity;
         let Controls {
             throttle,
             brake,
@@ -85,8 +87,8 @@ impl RaycastVehicle {
         let numbers = [
             &(origin::position_m(&node) + pose.translation).to_array()[..],
             &pose.matrix3.to_cols_array(),
-            &node.get_linear_velocity().into_core().to_array(),
-            &node.get_angular_velocity().into_core().to_array(),
+            &velocity.linear.to_array(),
+            &velocity.angular.to_array(),
             &[
                 throttle,
                 brake,
@@ -156,8 +158,13 @@ impl RaycastVehicle {
     }
 
     pub(super) fn place(&mut self, pose: Transform3D, velocity: Spatial) {
+        let is_puppet = self.get_puppet();
         self.car.write(|car| {
             car.slots.iter_mut().for_each(|slot| slot.footing = None);
+            if let Some(puppet) = &mut car.puppet {
+                (puppet.velocity, puppet.is_moved) = (velocity, true);
+            }
+            car.rig.assumes_ground = false;
             (car.turn, car.last_pose) = (None, Some(pose));
             car.rig.is_due_upright = false;
             car.rig.placed_speed_m_s = -velocity.linear.dot(pose.basis.col_c().into_core());
@@ -172,6 +179,9 @@ impl RaycastVehicle {
         }
         node.set_linear_velocity(velocity.linear.into_godot());
         node.set_angular_velocity(velocity.angular.into_godot());
+        if is_puppet {
+            make_kinematic(node.get_rid(), pose);
+        }
     }
 }
 

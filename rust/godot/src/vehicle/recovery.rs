@@ -9,6 +9,7 @@ use godot::prelude::*;
 use super::RaycastVehicle;
 use super::car::Car;
 use super::node::DEFAULT_MASS_KG;
+use super::placing::is_placeable;
 use super::rig::BodySettings;
 use crate::convert::IntoCore;
 use crate::report;
@@ -54,7 +55,7 @@ impl RaycastVehicle {
     /// Stops a body whose pose or motion is not finite, where it last stood.
     pub(super) fn recover(&mut self) {
         let (pose, last_pose) = self.car.read(|car| (car.pose(), car.last_pose));
-        let is_pose_sound = pose.is_finite();
+        let is_pose_sound = is_placeable(pose);
         let cause = remove_cause(&mut self.base_mut(), is_pose_sound);
         if !(self.car).write(|car| std::mem::replace(&mut car.is_recovering, true)) {
             let problem = format_args!("{cause} not finite, so the vehicle was stopped");

@@ -83,6 +83,8 @@ pub struct Rig {
     pub grounds: Vec<Option<Ground>>,
     /// `reset_upright` was called while the ground could not be probed.
     pub is_due_upright: bool,
+    /// It has just stopped being a puppet.
+    pub assumes_ground: bool,
     /// Adding a child runs scripts, and one that asked for another rebuild would never return.
     is_rebuilding: bool,
     has_reported_setup: bool,

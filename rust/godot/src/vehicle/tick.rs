@@ -10,6 +10,7 @@ use super::car::{Car, SharedCar, body_of};
 use super::caster::{Hit, prefetch_node};
 use super::direct::Direct;
 use super::ground::{Footing, Label, Motion};
+use super::placing::is_placeable;
 use super::rig::{Upkeep, default_gravity_m_s2};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::report;
@@ -31,6 +32,7 @@ enum Need {
     /// It sleeps, but a script may have cause to wake it.
     Watching,
     Torque(CrankDemand),
+    Following,
 }
 
 impl SharedCar {
@@ -54,6 +56,7 @@ impl SharedCar {
                 let source = Some(self.ask_source(demand));
                 self.write(|car| car.turn.iter_mut().for_each(|turn| turn.source = source));
             }
+            Need::Following => self.follow(dt_s),
             _ => {}
         }
     }
@@ -130,6 +133,13 @@ impl Car {
     fn sleep_or_plan(&mut self, dt_s: f64) -> Need {
         if !self.is_in_fleet || !self.rig.find_physics(&self.body) {
             Need::Nothing
+        } else if self.puppet.is_some() {
+            let pose = Direct::new(&self.body).get_global_transform();
+            if is_placeable(pose) {
+                Need::Following
+            } else {
+                Need::Recovery
+            }
         } else if !self.sleeps_on(dt_s) {
             self.plan(dt_s)
         } else if self.has_outside_source() || self.has_surfaces_to_ask() {
@@ -191,7 +201,10 @@ impl Car {
         for index in first..self.slots.len() {
             prefetch_node(&self.slots[index].node);
             match self.cast_wheel(index) {
-                None => (self.slots[index].footing, self.rig.grounds[index]) = (None, None),
+                None => {
+                    self.slots[index].footing = None;
+                    self.rig.grounds[index] = self.assumed_ground(index);
+                }
                 Some(hit) => match hit.collider.label {
                     Some(label) => self.stand_on(index, &hit, label),
                     None => return Some((index, hit)),
@@ -240,6 +253,7 @@ impl Car {
             self.rig.is_built = false;
             return false;
         }
+        self.rig.assumes_ground = false;
         self.finish_wheels(turn.dt_s);
         if self.may_sleep(&turn.body) {
             self.fall_asleep();
