@@ -9,6 +9,7 @@ pub mod import;
 mod land;
 mod path;
 mod road;
+pub mod routing;
 mod section;
 mod settings;
 mod shape;

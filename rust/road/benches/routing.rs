@@ -1,0 +1,59 @@
+//! Routing, beside the `noise` crate.
+
+#[allow(dead_code)]
+#[path = "../tests/routing/lands.rs"]
+mod lands;
+
+use backroads_bench::{Target, cpu_seconds, report};
+use backroads_road::routing::{self, End, Limits, Progress, Request};
+use backroads_terrain::Land as Preset;
+use glam::DVec2;
+use lands::Terrain;
+use noise::{Fbm, MultiFractal, NoiseFn, Simplex};
+
+const JOURNEYS: usize = 9;
+
+fn main() {
+    for (name, preset) in [
+        ("countryside", Preset::Countryside),
+        ("mountains", Preset::Mountains),
+    ] {
+        let terrain = Terrain::preset(preset, 0);
+        let journeys = |apart_m| terrain.journeys(apart_m).take(JOURNEYS);
+        let mut found = 0;
+        let mut routing_s = |ends_m: [DVec2; 2]| {
+            let [from, to] = ends_m.map(End::at);
+            let request = Request::new(from, to, Limits::default());
+            let find = || routing::find(&terrain, &request, &Progress::default());
+            cpu_seconds(|| found += usize::from(find().is_ok()))
+        };
+        let ratios: Vec<_> = journeys(1e4)
+            .map(|ends_m| routing_s(ends_m) / baseline_s())
+            .collect();
+        let slowest = ratios.iter().copied().fold(0.0, f64::max);
+        let legs_ms: Vec<_> = journeys(3e3)
+            .map(|ends_m| routing_s(ends_m) * 1e3)
+            .collect();
+        let row = format!("10 km of {name}: time over Fbm<Simplex>'s for 4 million heights");
+        report(&row, &ratios, Target::AtMost(1.0));
+        report(&format!("{row}, at worst"), &[slowest], Target::AtMost(1.0));
+        report(&format!("3 km of {name}, ms"), &legs_ms, Target::None);
+        let share = found as f64 / (2 * JOURNEYS) as f64;
+        report(
+            &format!("{name}: the share of routes found"),
+            &[share],
+            Target::AtLeast(1.0),
+        );
+    }
+}
+
+fn baseline_s() -> f64 {
+    let fractal = Fbm::<Simplex>::new(0)
+        .set_octaves(9)
+        .set_frequency(1.0 / 2000.0)
+        .set_persistence(0.5)
+        .set_lacunarity(2.0);
+    let height =
+        |index: u32| fractal.get([index % 2000, index / 2000].map(|at| f64::from(at) * 3.05));
+    cpu_seconds(|| (0..4_000_000).map(height).sum::<f64>())
+}

@@ -1,0 +1,324 @@
+//! The search: routes grow by arcs, at any heading, and the best at each stage grow further.
+//!
+//! Tips are sorted into bands by the guide's cost to the goal, and only compete within a band.
+//! So a hairpin, dear as it is, goes on wherever nothing cheaper gets as far. Each band gets a
+//! few expansions in turn, which makes the work linear in the route's length. What is left in a
+//! band stays there, and at a dead end the search goes back to it, further each time.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::f64::consts::TAU;
+
+use glam::DVec2;
+use rustc_hash::FxHashSet;
+
+use super::arc::{self, Bend, Line, Pose};
+use super::ground::Ground;
+use super::guide::{self, Guide};
+use super::pace::Pace;
+use super::rules::Rules;
+use super::stride::{self, Stride};
+use super::trail::{Chord, Tip, Trail};
+
+/// The curvatures tried, as shares of the tightest. The gentle ones hold a grade on a hillside.
+const TURNS: [f64; 11] = [
+    0.0, 0.035, -0.035, 0.11, -0.11, 0.26, -0.26, 0.55, -0.55, 1.0, -1.0,
+];
+const MAX_TURN_RAD: f64 = 2.1;
+const START_HEADINGS: usize = 32;
+/// Expansions in one visit to a band, at an effort of 1.
+const BREADTH: f64 = 40.0;
+/// Expansions without getting any nearer before the search gives up, at an effort of 1.
+const PATIENCE: f64 = 25_000.0;
+const MAX_BANDS: f64 = 20_000.0;
+/// These two bound the memory used.
+const MAX_NODES: usize = 1_000_000;
+const MAX_SAMPLES: usize = 16_000_000;
+/// The share of an attempt's progress at which the search ends.
+pub const PROGRESS_SHARE: f64 = 0.9;
+
+/// The last bends of a whole route.
+struct Arrival {
+    node: usize,
+    bends: [Bend; 4],
+    cost_m: f64,
+}
+
+pub struct Explorer<'a, 'land> {
+    ground: &'a mut Ground<'land>,
+    rules: &'a Rules,
+    guide: &'a Guide,
+    strides: Vec<Stride>,
+    trail: Trail,
+    /// From the goal outward. An entry names a node, and a stride to take from it.
+    bands: Vec<BinaryHeap<Reverse<u64>>>,
+    band_m: f64,
+    visited: FxHashSet<u64>,
+    chords: Vec<Chord>,
+    arrival: Option<Arrival>,
+    /// The least cost to the goal that a node has had, and where.
+    nearest: (f64, DVec2),
+    breadth: usize,
+    patience: usize,
+    /// Work done and not yet counted.
+    units: usize,
+}
+
+impl<'a, 'land> Explorer<'a, 'land> {
+    pub fn new(
+        ground: &'a mut Ground<'land>,
+        rules: &'a Rules,
+        guide: &'a Guide,
+        dead_ends: u32,
+    ) -> Self {
+        let tightest_per_m = (1.0 / rules.search_radius_m()).min(MAX_TURN_RAD / rules.step_m);
+        let bends = TURNS.map(|share| Bend {
+            curvature_per_m: share * tightest_per_m,
+            length_m: rules.step_m,
+        });
+        let whole_m = guide.at(DVec2::ZERO).map_or(0.0, |(cost_m, _)| cost_m);
+        let band_m = (1.5 * rules.step_m).max(whole_m / MAX_BANDS);
+        let effort = rules.effort * f64::from(1 + dead_ends);
+        Self {
+            strides: bends.map(|bend| Stride::new(bend, rules)).into(),
+            trail: Trail::default(),
+            bands: vec![BinaryHeap::new(); (whole_m / band_m) as usize + 1],
+            band_m,
+            visited: FxHashSet::default(),
+            chords: Vec::new(),
+            arrival: None,
+            nearest: (f64::INFINITY, DVec2::ZERO),
+            breadth: (BREADTH * effort) as usize,
+            patience: (PATIENCE * effort) as usize,
+            units: 0,
+            ground,
+            rules,
+            guide,
+        }
+    }
+
+    /// Gives the best route found, or else the place nearest to the goal that one got to.
+    pub async fn run(mut self, pace: &mut Pace<'_>) -> Result<Line, DVec2> {
+        self.plant();
+        let last = self.bands.len() - 1;
+        let (mut first, mut front, mut setbacks, mut deadline) = (last, last + 1, 0u32, 0);
+        loop {
+            let mut is_spent = true;
+            for band in (0..=first).rev() {
+                if self.bands[band].is_empty() {
+                    continue;
+                }
+                is_spent = false;
+                if band < front {
+                    (front, setbacks) = (band, 0);
+                    deadline = self.trail.nodes.len() + self.patience;
+                    let share = 1.0 - band as f64 / (last + 1) as f64;
+                    let before = guide::PROGRESS_SHARE;
+                    pace.report(before + (PROGRESS_SHARE - before) * share);
+                }
+                self.visit(band, pace).await;
+                if self.trail.nodes.len() > MAX_NODES || self.ground.sample_count() > MAX_SAMPLES {
+                    (deadline, is_spent) = (0, true);
+                    break;
+                }
+            }
+            if let Some(arrival) = &self.arrival {
+                let (start, mut bends) = self.trail.route_to(arrival.node);
+                bends.extend(arrival.bends);
+                return Ok(Line { start, bends });
+            } else if (is_spent && first == last) || self.trail.nodes.len() > deadline {
+                return Err(self.nearest.1);
+            }
+            // 4, 8, 4, 16, 4, 8, 4, 32: each depth of retreat gets an equal share of the work.
+            setbacks += 1;
+            first = last.min(front + (4 << setbacks.trailing_zeros()));
+            pace.spend(1 + first / 64).await;
+        }
+    }
+
+    /// Starts a route, with its straight lead, at each heading allowed.
+    fn plant(&mut self) {
+        let start = self.rules.ends[0];
+        let all_round = (0..START_HEADINGS)
+            .map(|index| DVec2::from_angle(TAU * index as f64 / START_HEADINGS as f64))
+            .chain([self.rules.ends[1].position_m.normalize()]);
+        let headings = start.heading.map_or(all_round.collect(), |one| vec![one]);
+        let lead = Stride::new(Bend::straight(self.rules.lead_m()), self.rules);
+        for heading in headings {
+            let root = Tip {
+                pose: Pose {
+                    position_m: DVec2::ZERO,
+                    heading,
+                },
+                curvature_per_m: 0.0,
+                length_m: 0.0,
+                cost_m: 0.0,
+                height_m: start.height_m,
+                reach_m: [start.height_m; 2],
+                wet_m: 0.0,
+            };
+            if let Some((tip, _)) = lead.take(root, self.ground, self.rules, |_| true) {
+                let parent = self.trail.add(None, root, DVec2::ZERO);
+                let node = self.trail.add(Some(parent), tip, tip.pose.position_m / 2.0);
+                self.expand(node, self.bands.len() - 1);
+            }
+        }
+    }
+
+    async fn visit(&mut self, band: usize, pace: &mut Pace<'_>) {
+        let enough = self.trail.nodes.len() + self.breadth;
+        while self.trail.nodes.len() < enough
+            && let Some(Reverse(entry)) = self.bands[band].pop()
+        {
+            let samples = self.ground.sample_count();
+            let choice = entry as u32 as usize;
+            if let Some(node) = self.grow(choice / TURNS.len(), choice % TURNS.len()) {
+                self.expand(node, band);
+            }
+            self.units += 2 + self.ground.sample_count() - samples;
+            pace.spend(std::mem::take(&mut self.units)).await;
+        }
+    }
+
+    /// Adds the node that a stride leads to, unless it repeats another or crowds its own route.
+    fn grow(&mut self, parent: usize, turn: usize) -> Option<usize> {
+        let (rules, stride) = (self.rules, &self.strides[turn]);
+        let from = self.trail.nodes[parent].tip;
+        let (mut tip, _) = stride.take(from, self.ground, rules, |_| true)?;
+        let key = visit_key(&tip, rules);
+        if self.visited.contains(&key) {
+            return None;
+        }
+        let middle_m = from.pose.then(&stride.middle).position_m;
+        let reach_m = rules.clearance_m(f64::INFINITY) + margin_m(rules) + rules.step_m / 2.0;
+        (self.trail).chords_near(parent, middle_m, reach_m, &mut self.chords);
+        stride.take(from, self.ground, rules, |tip| {
+            is_clear(&self.chords, tip, rules)
+        })?;
+        let (left_m, toll) = self.guide.at(tip.pose.position_m)?;
+        tip.cost_m += toll * rules.step_m;
+        if left_m < self.nearest.0 {
+            self.nearest = (left_m, tip.pose.position_m);
+        }
+        self.visited.insert(key);
+        Some(self.trail.add(Some(parent), tip, middle_m))
+    }
+
+    /// Offers each stride from a node to its band, or to `band` if it leads away from the goal.
+    fn expand(&mut self, node: usize, band: usize) {
+        let (rules, from) = (self.rules, self.trail.nodes[node].tip);
+        let goal = &rules.ends[1];
+        for (turn, stride) in self.strides.iter().enumerate() {
+            self.units += stride.steps / 3;
+            let Some((tip, debt_m)) = stride.take(from, self.ground, rules, |_| true) else {
+                continue;
+            };
+            let Some((left_m, toll)) = self.guide.at(tip.pose.position_m) else {
+                continue;
+            };
+            if !self.visited.contains(&visit_key(&tip, rules)) {
+                let climb_m = (goal.height_m - tip.height_m).abs() / rules.search_grade();
+                let whole_m = tip.cost_m + toll * rules.step_m + climb_m.max(left_m + debt_m);
+                let entry = guide::entry(whole_m as f32, node * TURNS.len() + turn);
+                self.bands[band.min((left_m / self.band_m) as usize)].push(Reverse(entry));
+            }
+        }
+        let range_m = 4.0 * rules.step_m + 3.0 * rules.search_radius_m();
+        if from.pose.position_m.distance_squared(goal.position_m) < range_m * range_m {
+            self.arrive(node);
+        }
+    }
+
+    /// Tries to join a node to the goal, by gentle bends and by tight ones.
+    fn arrive(&mut self, node: usize) {
+        let (rules, from) = (self.rules, self.trail.nodes[node].tip);
+        let goal = &rules.ends[1];
+        let lead_m = goal.heading.map_or(0.0, |_| rules.lead_m());
+        let aim_m = goal.position_m - goal.heading.unwrap_or_default() * lead_m;
+        let radii_m = [6.0, 2.5, 1.0].map(|factor| factor * rules.search_radius_m());
+        let joins = radii_m.map(|radius_m| arc::joins(from.pose, aim_m, goal.heading, radius_m));
+        self.units += 6;
+        for [first, straight, last] in joins.into_iter().flatten() {
+            let bends = [first, straight, last, Bend::straight(lead_m)];
+            let best_m = self.arrival.as_ref().map_or(f64::MAX, |best| best.cost_m);
+            let is_loop = |bend: Bend| bend.length_m * bend.curvature_per_m.abs() > 0.65 * TAU;
+            if straight.length_m + lead_m >= rules.lead_m()
+                && !is_loop(first)
+                && !is_loop(last)
+                && from.cost_m + arc::length_m(&bends) < best_m
+                && let Some(cost_m) = self.cost_of_arrival_m(node, &bends, best_m)
+            {
+                self.arrival = Some(Arrival {
+                    node,
+                    bends,
+                    cost_m,
+                });
+            }
+        }
+    }
+
+    fn cost_of_arrival_m(&mut self, node: usize, bends: &[Bend], best_m: f64) -> Option<f64> {
+        let (rules, mut tip) = (self.rules, self.trail.nodes[node].tip);
+        let goal = &rules.ends[1];
+        let (from_m, length_m) = (tip.pose.position_m, arc::length_m(bends));
+        let whole_m = tip.length_m + length_m;
+        let mut passed = vec![tip];
+        for &bend in bends.iter().filter(|bend| bend.length_m > 1e-6) {
+            let stride = Stride::new(bend, rules);
+            self.units += 1 + stride.steps / 3;
+            (tip, _) = stride.take(tip, self.ground, rules, |tip| {
+                let left_m = (whole_m - tip.length_m).max(0.0);
+                let spread_m = left_m * rules.search_grade() + 0.01;
+                tip.reach_m[0] = tip.reach_m[0].max(goal.height_m - spread_m);
+                tip.reach_m[1] = tip.reach_m[1].min(goal.height_m + spread_m);
+                if let Some(grade) = goal.grade {
+                    stride::narrow(&mut tip.reach_m, goal.height_m, -grade, left_m, rules);
+                }
+                passed.push(*tip);
+                tip.cost_m < best_m
+            })?;
+        }
+        let reach_m = rules.clearance_m(f64::INFINITY) + margin_m(rules) + length_m;
+        (self.trail).chords_near(node, from_m, reach_m, &mut self.chords);
+        for pair in passed.windows(2) {
+            self.units += 1 + self.chords.len() / 16;
+            if !is_clear(&self.chords, &pair[1], rules) {
+                return None;
+            }
+            self.chords.push(Chord {
+                from_m: pair[0].pose.position_m,
+                to_m: pair[1].pose.position_m,
+                lengths_m: [pair[0].length_m, pair[1].length_m],
+                heights_m: [pair[0].height_m, pair[1].height_m],
+            });
+        }
+        (tip.cost_m < best_m).then_some(tip.cost_m)
+    }
+}
+
+/// Easing the bends and choosing the heights move two legs a little toward each other.
+fn margin_m(rules: &Rules) -> f64 {
+    2.5 + 2.0 * rules.caution
+}
+
+fn is_clear(chords: &[Chord], tip: &Tip, rules: &Rules) -> bool {
+    let margin_m = margin_m(rules);
+    !chords
+        .iter()
+        .any(|chord| chord.crowds(tip, rules, margin_m))
+}
+
+/// The same for tips that are too alike in place, heading and height to be worth growing twice.
+fn visit_key(tip: &Tip, rules: &Rules) -> u64 {
+    let bin = |value: f64, bits: u32| (value + 1e7) as u64 & ((1 << bits) - 1);
+    let (cell, facing) = (
+        tip.pose.position_m * (2.0 / rules.step_m),
+        tip.pose.heading * 3.0,
+    );
+    let level = tip.height_m / (rules.step_m * rules.limits.max_grade);
+    bin(cell.x, 20) << 44
+        | bin(cell.y, 20) << 24
+        | bin(level, 16) << 8
+        | bin(facing.x, 4) << 4
+        | bin(facing.y, 4)
+}

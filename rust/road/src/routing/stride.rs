@@ -1,0 +1,128 @@
+//! Carries a partial route along one bend: what it costs, and whether it keeps to the limits.
+
+use glam::DVec2;
+
+use super::arc::{Bend, Pose};
+use super::ground::Ground;
+use super::rules::{BRIDGE_COST, Rules, greater, lesser};
+use super::trail::Tip;
+
+const SAMPLE_M: f64 = 11.0;
+/// A bend of this radius costs twice its length.
+const COMFORT_RADIUS_M: f64 = 30.0;
+/// The cost of a change of curvature, which keeps a road from wriggling.
+const STEERING_M2: f64 = 250.0;
+/// The extra cost of a metre at the water's edge, or the region's.
+const BRINK_COST: f64 = 6.0;
+
+/// A bend, cut into the even steps at which the ground is read.
+pub struct Stride {
+    pub bend: Bend,
+    pub steps: usize,
+    /// The pose half way, from the origin facing +X.
+    pub middle: Pose,
+    step_m: f64,
+    step: Pose,
+    rise_m: f64,
+    bend_cost: f64,
+}
+
+impl Stride {
+    pub fn new(bend: Bend, rules: &Rules) -> Self {
+        let steps = (bend.length_m / SAMPLE_M) as usize + 1;
+        let step_m = bend.length_m / steps as f64;
+        let comfort_m = COMFORT_RADIUS_M.max(1.2 * rules.limits.min_radius_m);
+        let tightness = bend.curvature_per_m * comfort_m;
+        Self {
+            bend,
+            steps,
+            step_m,
+            step: bend.step(step_m),
+            middle: bend.step(bend.length_m / 2.0),
+            rise_m: step_m * rules.search_grade() * rules.grade_share(bend.curvature_per_m),
+            bend_cost: 1.0 + tightness * tightness,
+        }
+    }
+
+    /// Gives the tip at the bend's end, with what it will still cost to regain the ground.
+    /// `visit` sees the tip after each step, and may narrow its reach or refuse it.
+    #[inline]
+    pub fn take(
+        &self,
+        mut tip: Tip,
+        ground: &mut Ground,
+        rules: &Rules,
+        mut visit: impl FnMut(&mut Tip) -> bool,
+    ) -> Option<(Tip, f64)> {
+        let half_width_m = rules.limits.width_m / 2.0 + rules.limits.verge_m;
+        tip.cost_m += (self.bend.curvature_per_m - tip.curvature_per_m).abs() * STEERING_M2;
+        tip.curvature_per_m = self.bend.curvature_per_m;
+        let (mut depth_m, mut slope) = (0.0, DVec2::ZERO);
+        for _ in 0..self.steps {
+            tip.pose = tip.pose.then(&self.step);
+            tip.length_m += self.step_m;
+            let room_m = rules.room_m(tip.pose.position_m);
+            let ground_m;
+            (ground_m, slope) = ground.at(tip.pose.position_m);
+            let is_wet = rules.is_wet(ground_m);
+            tip.wet_m = if is_wet { tip.wet_m + self.step_m } else { 0.0 };
+            // A bridge starts and ends on dry stations, up to a step from the samples.
+            let spare_m = SAMPLE_M + (2.0 + rules.caution) * rules.station_m;
+            if room_m < 0.0 || (is_wet && tip.wet_m + spare_m > rules.limits.max_bridge_m) {
+                return None;
+            }
+            let [low_m, high_m] = rules.heights_m(ground_m, rules.search_depth_share());
+            tip.reach_m = [
+                greater(tip.reach_m[0] - self.rise_m, low_m),
+                lesser(tip.reach_m[1] + self.rise_m, high_m),
+            ];
+            let start = &rules.ends[0];
+            if let Some(grade) = start.grade {
+                narrow(&mut tip.reach_m, start.height_m, grade, tip.length_m, rules);
+            }
+            let rest_m = rules.rest_height_m(ground_m);
+            let wanted_m = within(
+                rest_m,
+                [tip.height_m - self.rise_m, tip.height_m + self.rise_m],
+            );
+            tip.height_m = within(wanted_m, tip.reach_m);
+            if !visit(&mut tip) || tip.reach_m[0] > tip.reach_m[1] {
+                return None;
+            }
+            depth_m = (within(wanted_m, tip.reach_m) - rest_m).abs();
+            let side_slope = slope.perp_dot(tip.pose.heading).abs();
+            let mut cost = self.bend_cost;
+            if is_wet {
+                cost += BRIDGE_COST + rules.earth_cost(depth_m, 0.0) / 4.0;
+            } else {
+                cost += rules.earth_cost(depth_m, side_slope);
+                if rules.is_wet(ground_m - side_slope * half_width_m - 0.2) {
+                    cost += BRINK_COST;
+                }
+            }
+            if room_m < half_width_m {
+                cost += BRINK_COST;
+            }
+            tip.cost_m += cost * self.step_m;
+        }
+        let regain_m = depth_m / rules.search_grade();
+        let rate = rules.climbing_cost(slope.length_squared().sqrt());
+        let debt_m = regain_m * (rate + rules.earth_cost(depth_m, 0.0) / 4.0);
+        Some((tip, debt_m))
+    }
+}
+
+/// Narrows `reach_m` to what a road can be at `away_m` from an end that has a height and a
+/// grade, since the grade changes only by a vertical curve.
+pub fn narrow(reach_m: &mut [f64; 2], height_m: f64, grade: f64, away_m: f64, rules: &Rules) {
+    let radius_m = 1.5 * rules.limits.min_vertical_radius_m;
+    let curving_m = greater(away_m - rules.station_m, 0.0);
+    let spread_m = curving_m * curving_m / (2.0 * radius_m) + 0.01;
+    let straight_m = height_m + grade * away_m;
+    reach_m[0] = greater(reach_m[0], straight_m - spread_m);
+    reach_m[1] = lesser(reach_m[1], straight_m + spread_m);
+}
+
+fn within(value: f64, [low, high]: [f64; 2]) -> f64 {
+    lesser(greater(value, low), high)
+}
