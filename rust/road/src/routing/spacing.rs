@@ -24,9 +24,8 @@ pub fn choose(plan: &Plan, heights_m: &[f64], is_dense: &[bool], rules: &Rules) 
     };
     let is_wet = |index: usize| rules.is_wet(plan.ground_m[index]);
     let spans = (0..=last).map(|index| {
-        if index < 1 || index >= last || is_dense[index] {
-            return 1.0;
-        } else if is_wet(index - 1) != is_wet(index + 1) {
+        if index == 0 || index == last || is_dense[index] || is_wet(index - 1) != is_wet(index + 1)
+        {
             return 1.0;
         }
         let per_station = SPAN_GRADE_CHANGE / (grade(index) - grade(index - 1)).abs();
