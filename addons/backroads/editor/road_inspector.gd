@@ -22,6 +22,7 @@ func _parse_begin(object: Object) -> void:
 		["Save Mesh…", _ask_where_to_save, true, "Save the road's mesh as a resource."],
 		["Import File…", _ask_for_file, is_swept, "Take the way points from a CSV or GPX file."],
 		["Import Path3D…", _ask_for_path, is_swept, "Take the way points from a Path3D's curve."],
+		["Drape on Terrain", _drape, is_swept, "Lay the way points on the terrain, smoothly."],
 	]:
 		var button: Button = Button.new()
 		button.text = row[0]
@@ -55,6 +56,19 @@ func _create_way_points(road: RoadGenerator) -> void:
 	for child: Node in road.get_children().slice(old_count):
 		edit.adopt(child)
 	edit.commit("Create Way Points", road)
+
+
+func _drape(road: RoadGenerator) -> void:
+	var edit: RoadEdit = RoadEdit.new()
+	edit.watch(road)
+	for point: RoadGeneratorWayPoint in road.get_active_way_points():
+		edit.watch(point)
+	var old_count: int = road.get_child_count()
+	if road.drape() != OK:
+		_tell("The road was not draped. The Output panel says why.")
+	for child: Node in road.get_children().slice(old_count):
+		edit.adopt(child)
+	edit.commit("Drape on Terrain", road)
 
 
 func _ask_where_to_save(road: RoadGenerator) -> void:

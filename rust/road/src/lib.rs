@@ -5,6 +5,8 @@
 //! builds any stretch by itself, so a caller keeps what it made of the others.
 
 mod algorithm;
+mod bed;
+mod drape;
 pub mod import;
 mod land;
 mod path;
@@ -14,11 +16,14 @@ mod section;
 mod settings;
 mod shape;
 mod streams;
+mod supports;
 mod surface;
 mod sweep;
 mod warning;
 
 pub use algorithm::{Algorithm, Edge, SubMesh, SubMeshError, VertexGroup};
+pub use bed::{Bearing, Bed, Station};
+pub use drape::{DrapeError, Grading};
 pub use land::Land;
 pub use path::{
     Course, MAX_SEGMENTS, Nearest, Path, Ring, RouteOptions, SPANS_PER_STRETCH, Stretch,
@@ -27,5 +32,6 @@ pub use path::{
 pub use road::Road;
 pub use settings::Settings;
 pub use shape::Shape;
+pub use supports::{Foundation, Supports};
 pub use surface::{Part, Piece, Solid, Surface, UvLayout};
 pub use warning::Warning;

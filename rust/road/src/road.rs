@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use backroads_base::InvalidValue;
+use glam::DAffine3;
 
 use crate::algorithm::{corner, custom_script};
 use crate::path::{Layout, Route};
 use crate::sweep;
 use crate::{
-    Algorithm, Course, Path, RouteOptions, Settings, Shape, Solid, SubMesh, Warning, WayPoint,
+    Algorithm, Bed, Course, Path, RouteOptions, Settings, Shape, Solid, Stretch, SubMesh, Warning,
+    WayPoint,
 };
 
 /// One road. What an edit leaves alone keeps its `Arc`.
@@ -83,6 +85,19 @@ impl Road {
         self.route.path().is_some()
     }
 
+    /// Whether it was given any way points, usable or not.
+    pub fn has_way_points(&self) -> bool {
+        !self.way_points().is_empty()
+    }
+
+    pub(crate) fn way_points(&self) -> &[WayPoint] {
+        self.route.given().0
+    }
+
+    pub(crate) fn route_options(&self) -> RouteOptions {
+        self.route.given().1
+    }
+
     /// The centre line.
     pub fn path(&self) -> &Path {
         self.route.path().unwrap_or(&self.own_path)
@@ -91,6 +106,17 @@ impl Road {
     /// What is built along it.
     pub fn shape(&self) -> &Arc<Shape> {
         &self.shape
+    }
+
+    /// The ground that each piece of one of its stretches needs, when its own space has the true
+    /// `pose`. A pose that is flat or not finite needs none.
+    pub fn beds(&self, stretch: &Stretch, pose: DAffine3) -> Vec<Bed> {
+        if !pose.is_finite() || !pose.inverse().is_finite() {
+            return Vec::new();
+        }
+        let algorithm = self.settings.algorithm;
+        let is_slab = algorithm.is_slab() || algorithm == Algorithm::Corner;
+        self.shape.beds(stretch, pose, is_slab)
     }
 
     /// The width of the lanes, or of a whole section that has none, `distance_m` along the path.

@@ -1,9 +1,11 @@
 //! What is built along a path.
 
+use glam::DAffine3;
+
 use crate::algorithm::{corner, custom_script, custom_vertices, rail, slab, tube};
 use crate::section::Section;
-use crate::sweep::sweep;
-use crate::{Algorithm, Piece, Settings, Solid, Stretch, SubMesh, UvLayout, Warning};
+use crate::sweep::{beds, sweep};
+use crate::{Algorithm, Bed, Piece, Settings, Solid, Stretch, SubMesh, UvLayout, Warning};
 
 /// A cross-section to sweep, or the whole mesh of an algorithm that sweeps none.
 #[derive(Debug, PartialEq)]
@@ -44,6 +46,18 @@ impl Shape {
                 warnings: Vec::new(),
             },
             _ => Solid::default(),
+        }
+    }
+
+    pub(crate) fn beds(&self, stretch: &Stretch, pose: DAffine3, is_slab: bool) -> Vec<Bed> {
+        match &self.0 {
+            Form::Swept(section, _) if !section.strips.is_empty() => {
+                beds(stretch, section, pose, is_slab)
+            }
+            Form::Fixed(piece) if piece.triangles().next().is_some() => {
+                vec![Bed::under(piece, pose, is_slab)]
+            }
+            _ => Vec::new(),
         }
     }
 

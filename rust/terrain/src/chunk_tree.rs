@@ -7,6 +7,7 @@
 use glam::Vec3Swizzles;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::earthworks::Change;
 use crate::selection::is_in_range;
 use crate::{ChunkKey, Ground, Layout, Region, Selection, Viewer};
 
@@ -15,6 +16,10 @@ const BUILD_RANGE: f64 = 1.1;
 const KEEP_RANGE: f64 = 1.25;
 /// With this many splits or merges waiting, the camera has jumped, and nothing morphs.
 const JUMP_BACKLOG: usize = 32;
+/// Scripts scatter trees on chunks up to this size, and must hear of a road that is too far to see.
+const SCATTERED_SIZE_M: f64 = 5000.0;
+/// An outdated chunk that is not drawn waits as if it were this many of its sides further off.
+const HIDDEN_DELAY: f64 = 4.0;
 
 /// A chunk to build. Hand it back to [`ChunkTree::accept`] with the result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +55,8 @@ pub struct ChunkTree {
     open: FxHashMap<ChunkKey, f64>,
     built: FxHashMap<ChunkKey, Built>,
     building: FxHashMap<ChunkKey, u64>,
+    /// Those being built whose roads have changed since.
+    overtaken: FxHashSet<ChunkKey>,
     next_ticket: u64,
     /// Chunks to build, the most pressing last.
     queue: Vec<(f64, ChunkKey)>,
@@ -72,6 +79,7 @@ impl ChunkTree {
             open: FxHashMap::default(),
             built: FxHashMap::default(),
             building: FxHashMap::default(),
+            overtaken: FxHashSet::default(),
             next_ticket: 0,
             queue: Vec::new(),
             holes: Vec::new(),
@@ -114,7 +122,7 @@ impl ChunkTree {
             is_stale: false,
             last_change: ChunkChange::Hide,
         });
-        built.is_stale = false;
+        built.is_stale = self.overtaken.remove(&job.key);
         true
     }
 
@@ -150,6 +158,31 @@ impl ChunkTree {
         self.is_settled = false;
     }
 
+    /// Has the chunks that roads have come to or left built again. Jobs under way still count, and
+    /// are then repeated: otherwise none would ever finish while a road is dragged.
+    pub fn follow_roads(&mut self, changes: &[Change]) {
+        if changes.is_empty() {
+            return;
+        }
+        let layout = self.layout;
+        let reads = |key: &ChunkKey| {
+            // Its parent's level, pressed by the triangles beyond, with that level's wider verges.
+            let read = layout.region(*key).grown(7.0 * layout.quad_m(key.depth));
+            let is_scattered = layout.size_m(key.depth) <= SCATTERED_SIZE_M;
+            // Its skirt follows the next finer level.
+            let nearest_m = layout.nearest_view_m(key.depth + 1);
+            let matters = |change: &Change| is_scattered || change.sight_m >= nearest_m;
+            (changes.iter()).any(|change| change.region.overlaps(read) && matters(change))
+        };
+        for (key, built) in &mut self.built {
+            built.is_stale = built.is_stale || reads(key);
+        }
+        self.overtaken
+            .extend(self.building.keys().copied().filter(reads));
+        self.selection.forget_heights();
+        self.is_settled = false;
+    }
+
     /// The share of the wanted chunks that are built, from 0 to 1. It is 1 only once they are drawn.
     pub fn progress(&self) -> f64 {
         self.progress
@@ -162,6 +195,7 @@ impl ChunkTree {
 
     fn start(&mut self, key: ChunkKey) -> ChunkJob {
         self.next_ticket += 1;
+        self.overtaken.remove(&key);
         self.building.insert(key, self.next_ticket);
         ChunkJob {
             key,
@@ -220,6 +254,7 @@ impl ChunkTree {
                 && is_in_range(&self.layout, *key, viewers, KEEP_RANGE)
         };
         self.building.retain(|key, _| is_wanted(key));
+        self.overtaken.retain(|key| self.building.contains_key(key));
         let dropped = self.built.extract_if(|key, _| !is_wanted(key));
         self.changes
             .extend(dropped.map(|(key, _)| (key, ChunkChange::Remove)));
@@ -251,8 +286,9 @@ impl ChunkTree {
                 let region = self.layout.region(key);
                 let distances_m = viewers.iter().map(|v| region.distance_m(v.position_m.xz()));
                 let distance_m = distances_m.fold(f64::INFINITY, f64::min);
+                let delay = HIDDEN_DELAY * f64::from(built.is_some() && !is_drawn());
                 self.queue
-                    .push((distance_m / self.layout.size_m(key.depth), key));
+                    .push((distance_m / self.layout.size_m(key.depth) + delay, key));
             }
         }
         self.queue

@@ -7,6 +7,7 @@ use fearless_simd::{Level, dispatch};
 use glam::{DVec2, DVec3};
 
 use crate::Region;
+use crate::earthworks::{Detail, Earthworks};
 use crate::layer::{Layer, Points};
 
 /// Points go through the layers this many at a time, in arrays on the stack.
@@ -16,7 +17,8 @@ pub(crate) type Block = [f64; BLOCK_LEN];
 /// Positions are held within this, where every noise is defined.
 const POSITION_LIMIT_M: f64 = 1e9;
 
-/// The height at every point: level ground at zero, changed by each layer in turn.
+/// The height at every point: level ground at zero, changed by each layer in turn, and then
+/// by the roads.
 ///
 /// It never changes. An edit makes a new one, so a job in flight keeps the ground that it began
 /// with, and [`Ground::changes_from`] says which results to drop.
@@ -24,13 +26,28 @@ const POSITION_LIMIT_M: f64 = 1e9;
 pub struct Ground {
     seed: u32,
     layers: Vec<Layer>,
+    earthworks: Earthworks,
 }
 
 impl Ground {
     /// Refuses a layer that fails [`Layer::check`].
     pub fn new(seed: u32, layers: Vec<Layer>) -> Result<Self, InvalidValue> {
         layers.iter().try_for_each(Layer::check)?;
-        Ok(Self { seed, layers })
+        Ok(Self {
+            seed,
+            layers,
+            earthworks: Earthworks::default(),
+        })
+    }
+
+    /// The roads that cut and fill it.
+    pub fn earthworks(&self) -> &Earthworks {
+        &self.earthworks
+    }
+
+    /// Gives the same land other roads.
+    pub fn set_earthworks(&mut self, earthworks: Earthworks) {
+        self.earthworks = earthworks;
     }
 
     /// The height at one point, with every feature.
@@ -89,10 +106,15 @@ impl Ground {
                 world_seed: self.seed,
             };
             self.sample_block(level, points, heights_m);
+            let detail = Detail {
+                blur_m,
+                nearest_view_m: 0.0,
+            };
+            (self.earthworks).shape([points.xs_m, points.zs_m], detail, heights_m);
         }
     }
 
-    /// [`Ground::sample`] for X and Z that are known to be inside the world.
+    /// [`Ground::sample`] without the roads, for X and Z that are known to be inside the world.
     pub(crate) fn sample_inside(
         &self,
         [xs_m, zs_m]: [&[f64]; 2],
@@ -119,13 +141,7 @@ impl Ground {
 
     #[inline(always)]
     fn apply_layers(&self, points: Points, heights_m: &mut [f64]) {
-        let block = LazyCell::new(|| {
-            let ([west_m, east_m], [north_m, south_m]) = (span(points.xs_m), span(points.zs_m));
-            Region {
-                min_m: DVec2::new(west_m, north_m),
-                max_m: DVec2::new(east_m, south_m),
-            }
-        });
+        let block = LazyCell::new(|| Region::holding(points.xs_m, points.zs_m));
         heights_m.fill(0.0);
         for layer in &self.layers {
             let region = layer.region();
@@ -136,6 +152,15 @@ impl Ground {
     }
 
     /// Regions outside which this ground and `old` have the same heights.
+    pub fn all_changes_from(&self, old: &Self) -> Vec<Region> {
+        let of_roads = self.earthworks.changes_from(&old.earthworks).into_iter();
+        (of_roads.map(|change| change.region))
+            .chain(self.changes_from(old))
+            .collect()
+    }
+
+    /// Regions outside which this ground and `old` have the same heights, but for their roads:
+    /// see [`Earthworks::changes_from`].
     pub fn changes_from(&self, old: &Self) -> Vec<Region> {
         if self.seed != old.seed {
             return vec![Region::EVERYWHERE];

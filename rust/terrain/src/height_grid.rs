@@ -2,6 +2,7 @@
 
 use glam::{DVec2, I64Vec2, Vec3};
 
+use crate::earthworks::{Detail, Lattice};
 use crate::{ChunkKey, Ground, Layout};
 
 /// A rectangle of vertex heights, row by row from the north-west.
@@ -31,19 +32,32 @@ impl HeightGrid {
         last: I64Vec2,
     ) -> Self {
         let (quad_m, half_world_m) = (layout.quad_m(depth), layout.half_world_m());
-        let size = last - first + 1;
-        let mut heights_m = vec![0.0; size.element_product() as usize];
         let along_m = |vertex: i64| vertex as f64 * quad_m - half_world_m;
-        let row_m: Vec<f64> = (first.x..last.x + 1).map(along_m).collect();
-        let xs_m = row_m.repeat(size.y as usize);
-        let mut zs_m = Vec::with_capacity(xs_m.len());
-        for row in first.y..last.y + 1 {
-            zs_m.resize(zs_m.len() + row_m.len(), along_m(row));
-        }
-        ground.sample_inside([&xs_m, &zs_m], layout.blur_m(depth), &mut heights_m);
+        // With one more vertex all round, whose triangles may press on the rest.
+        let [xs_m, zs_m] =
+            [0, 1].map(|axis| Vec::from_iter((first[axis] - 1..last[axis] + 2).map(along_m)));
+        let lattice = Lattice {
+            xs_m: &xs_m,
+            zs_m: &zs_m,
+            quad_m,
+        };
+        let (detail, width) = (Detail::of_level(layout, depth), xs_m.len() - 2);
+        let heights_m = if ground.earthworks().touches(lattice.region(), detail) {
+            let heights_m = heights_with_roads_m(ground, &lattice, detail);
+            let rows_m = heights_m
+                .chunks_exact(width + 2)
+                .skip(1)
+                .take(zs_m.len() - 2);
+            rows_m
+                .flat_map(|row_m| &row_m[1..=width])
+                .copied()
+                .collect()
+        } else {
+            natural_heights_m(ground, &xs_m[1..=width], &zs_m[1..zs_m.len() - 1], detail)
+        };
         Self {
             first,
-            width: size.x as usize,
+            width,
             quad_m,
             half_world_m,
             heights_m,
@@ -113,4 +127,32 @@ impl HeightGrid {
         normals.copy_within(last_row - width..last_row, last_row);
         normals
     }
+}
+
+fn natural_heights_m(ground: &Ground, row_m: &[f64], column_m: &[f64], detail: Detail) -> Vec<f64> {
+    let xs_m = row_m.repeat(column_m.len());
+    let mut zs_m = Vec::with_capacity(xs_m.len());
+    for &z_m in column_m {
+        zs_m.resize(zs_m.len() + row_m.len(), z_m);
+    }
+    let mut heights_m = vec![0.0; xs_m.len()];
+    ground.sample_inside([&xs_m, &zs_m], detail.blur_m, &mut heights_m);
+    heights_m
+}
+
+fn heights_with_roads_m(ground: &Ground, lattice: &Lattice, detail: Detail) -> Vec<f64> {
+    let (roads, xs_m) = (ground.earthworks(), lattice.xs_m);
+    let mut heights_m = natural_heights_m(ground, xs_m, lattice.zs_m, detail);
+    let mut zs_m = vec![0.0; xs_m.len()];
+    for (row_m, &z_m) in heights_m.chunks_exact_mut(xs_m.len()).zip(lattice.zs_m) {
+        zs_m.fill(z_m);
+        roads.shape([xs_m, &zs_m], detail, row_m);
+    }
+    roads.press(
+        lattice,
+        detail,
+        |at_m| ground.height_m(at_m),
+        &mut heights_m,
+    );
+    heights_m
 }

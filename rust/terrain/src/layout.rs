@@ -121,6 +121,16 @@ impl Layout {
         self.settings.split_factor * self.size_m(depth)
     }
 
+    /// No camera is nearer than this to a level's ground once the tree has caught up with it. A
+    /// chunk's ground is taken to lie within one side of its centre, heights included.
+    pub(crate) fn nearest_view_m(&self, depth: u8) -> f64 {
+        if depth >= self.max_depth {
+            0.0
+        } else {
+            self.split_distance_m(depth) - self.size_m(depth)
+        }
+    }
+
     /// Vertices are numbered across the whole world, so that neighbours get the same bits.
     pub(crate) fn first_vertex(&self, key: ChunkKey) -> I64Vec2 {
         I64Vec2::new(key.column.into(), key.row.into()) * i64::from(self.settings.detail)

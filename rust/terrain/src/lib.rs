@@ -11,6 +11,7 @@ mod chunk_shape;
 mod chunk_tree;
 mod collider_plan;
 mod curve;
+pub mod earthworks;
 mod fractal;
 pub mod grain;
 mod ground;

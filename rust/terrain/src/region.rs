@@ -1,5 +1,7 @@
 use glam::DVec2;
 
+use crate::ground::span;
+
 /// A rectangle of the world with its sides along X and Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Region {
@@ -15,6 +17,35 @@ impl Region {
         min_m: DVec2::NEG_INFINITY,
         max_m: DVec2::INFINITY,
     };
+
+    /// No point at all, which adds nothing to a union.
+    pub const NOWHERE: Self = Self {
+        min_m: DVec2::INFINITY,
+        max_m: DVec2::NEG_INFINITY,
+    };
+
+    /// The smallest rectangle that holds every X and every Z, none of them NaN.
+    pub(crate) fn holding(xs_m: &[f64], zs_m: &[f64]) -> Self {
+        let ([west_m, east_m], [north_m, south_m]) = (span(xs_m), span(zs_m));
+        Self {
+            min_m: DVec2::new(west_m, north_m),
+            max_m: DVec2::new(east_m, south_m),
+        }
+    }
+
+    /// The smallest rectangle that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min_m: self.min_m.min(other.min_m),
+            max_m: self.max_m.max(other.max_m),
+        }
+    }
+
+    /// The room between the two along X and along Z.
+    #[inline]
+    pub(crate) fn gap_m(self, other: Self) -> DVec2 {
+        ((self.min_m - other.max_m).max(other.min_m - self.max_m)).max(DVec2::ZERO)
+    }
 
     /// The rectangle that reaches `half_size_m` each way from `centre_m`.
     pub fn around(centre_m: DVec2, half_size_m: DVec2) -> Self {

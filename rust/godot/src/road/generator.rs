@@ -4,6 +4,8 @@ use backroads_base::check;
 use backroads_road::Algorithm::{
     self, Corner, CustomScript, CustomVertices, Rail, Road, Tube, WoodBoard,
 };
+use backroads_road::Grading;
+use backroads_terrain::earthworks::Profile;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Material, Script};
 use godot::prelude::*;
@@ -208,11 +210,41 @@ road_class! {
         #[var(get, set)]
         terrain: PhantomVar<Option<Gd<QuadTreeTerrain>>>,
         /// With a [member terrain], how far from a camera the road is drawn, and the ground is cut
-        /// for it. Far ground is coarse, so its cuttings are wide. 0 means any distance.
+        /// for it. Raise it to see roads across a valley. 0 means any distance.
         #[export(range = (0.0, 10000.0, 1.0, or_greater, suffix = "m"))]
         #[var(set)]
         #[init(val = 2000.0)]
         pub(super) draw_distance: f64,
+        /// Level ground beyond each edge, before a slope starts. Keep it above the diagonal of the
+        /// terrain's smallest quads, 4.32 m by default, or the ground sags beside the road.
+        #[export(range = (0.0, 100.0, 0.1, suffix = "m"))]
+        #[var(set)]
+        #[init(val = Profile::default().verge_m)]
+        pub(super) verge_width: f64,
+        /// How steeply a cutting rises from the verge. Past the terrain's `rock_slope_degrees` it
+        /// is bare rock.
+        #[export(range = (10.0, 85.0, 0.1, suffix = "°"))]
+        #[var(set)]
+        #[init(val = Profile::default().cut_slope_deg)]
+        pub(super) cut_slope_degrees: f64,
+        /// How steeply an embankment falls from the verge. Raise it on a mountainside, where a
+        /// gentle one would never meet the ground.
+        #[export(range = (10.0, 85.0, 0.1, suffix = "°"))]
+        #[var(set)]
+        #[init(val = Profile::default().fill_slope_deg)]
+        pub(super) fill_slope_degrees: f64,
+        /// The steepest climb that [method drape] leaves, as rise over run: 0.06 for a highway,
+        /// 0.12 for a mountain road. Lower values move more earth.
+        #[export(range = (0.0, 0.6, 0.005))]
+        #[var(set)]
+        #[init(val = Grading::default().max_grade)]
+        pub(super) drape_max_grade: f64,
+        /// The tightest crest or dip that [method drape] leaves. A car at speed v takes off from a
+        /// crest of v² / 9.8: 92 m at 30 m/s.
+        #[export(range = (0.0, 10000.0, 1.0, or_greater, suffix = "m"))]
+        #[var(set)]
+        #[init(val = Grading::default().vertical_radius_m)]
+        pub(super) drape_vertical_radius: f64,
 
         /// The outlines that Custom Vertices sweeps.
         #[export_group(name = "Custom")]
@@ -238,6 +270,10 @@ road_class! {
         pub(super) store: Store,
         pub(super) inbox: Inbox,
         pub(super) built: Built,
+    }
+    checked {
+        draw_distance, verge_width, cut_slope_degrees, fill_slope_degrees, drape_max_grade,
+        drape_vertical_radius
     }
     members {
         /// A slab that tapers, with a hollow or crowned top, and the fittings of a real road.
@@ -362,14 +398,7 @@ road_class! {
         #[func]
         pub fn set_terrain(&mut self, value: Option<Gd<QuadTreeTerrain>>) {
             self.terrain_link = NodeLink::to(value);
-            self.inbox.post_settings();
-        }
-
-        #[func]
-        pub fn set_draw_distance(&mut self, value: f64) {
-            let outcome = check::not_negative("draw_distance", value)
-                .map(|value| std::mem::replace(&mut self.draw_distance, value) != value);
-            self.note_setting(outcome);
+            self.inbox.wake();
         }
 
         #[func]

@@ -62,6 +62,12 @@ impl Inbox {
         self.post(|_| {});
     }
 
+    /// [`Inbox::wake`], for others to keep.
+    pub fn waker(&self) -> impl Fn() + Send + Sync + use<> {
+        let inbox = Self(self.0.clone());
+        move || inbox.wake()
+    }
+
     /// Whether this frame has room for another refresh, which it counts.
     pub fn take_round(&self) -> bool {
         self.lock().take_round()

@@ -157,7 +157,7 @@ fn living(made: Made) -> impl Iterator<Item = Gd<Node3D>> {
 }
 
 /// Internal and without an owner, so it is neither listed, copied nor saved.
-fn attach(node: &Gd<Node3D>, parent: &mut Gd<Node3D>) {
+pub fn attach(node: &Gd<Node3D>, parent: &mut Gd<Node3D>) {
     parent
         .add_child_ex(node)
         .internal(InternalMode::BACK)

@@ -1,8 +1,10 @@
 //! The road generator.
 
 mod custom;
+mod earthworks;
 mod editor;
 mod generator;
+mod grounding;
 mod import;
 mod inbox;
 mod layer;

@@ -3,7 +3,7 @@
 use backroads_road::{Part, Piece, Surface};
 use glam::Vec3;
 use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, PrimitiveType};
-use godot::classes::{ArrayMesh, ConcavePolygonShape3D, Material, StaticBody3D};
+use godot::classes::{ArrayMesh, ConcavePolygonShape3D, Material, MeshInstance3D, StaticBody3D};
 use godot::obj::EngineBitfield;
 use godot::prelude::*;
 
@@ -25,6 +25,12 @@ pub fn mesh(piece: &Piece, palette: &mut Palette) -> Gd<ArrayMesh> {
     let mut mesh = ArrayMesh::new_gd();
     mesh.set("_surfaces", &surfaces.to_variant());
     mesh
+}
+
+/// Has a piece drawn while any of it may be within `distance_m`. Godot measures to its middle.
+pub fn limit_range(instance: &mut Gd<MeshInstance3D>, distance_m: f64) {
+    let end_m = distance_m as f32 + instance.get_aabb().size.length() / 2.0;
+    instance.set_visibility_range_end(if end_m.is_finite() { end_m } else { 0.0 });
 }
 
 /// All that decides a road's bodies, but for their shape.

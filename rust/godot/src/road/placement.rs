@@ -48,6 +48,11 @@ impl Placement {
         true
     }
 
+    /// From the road's space to true positions.
+    pub fn true_pose(&self) -> DAffine3 {
+        DAffine3::from_translation(self.origin_m) * self.pose
+    }
+
     /// Places a new or reused piece.
     pub fn put(&self, piece: &mut Gd<Node3D>, anchor_m: DVec3) {
         let is_far = is_far(anchor_m);

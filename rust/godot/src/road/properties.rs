@@ -24,8 +24,9 @@ const PREFIXES: [&str; 7] = [
     "custom_script",
 ];
 
-/// Declares the class in four parts: its other fields, the properties that come first, those
-/// that algorithms keep (`name: [Type] => field.path, for algorithms;`), and its members.
+/// Declares the class in five parts: the properties that come first, those that algorithms keep
+/// (`name: [Type] => field.path, for algorithms;`), its other fields, the numbers among those that
+/// are set through `set_checked`, and its members.
 macro_rules! road_class {
     (
         $(#[$($class_attribute:tt)*])*
@@ -35,6 +36,7 @@ macro_rules! road_class {
             $name:ident $(($($hint:tt)*))?: [$($shown:tt)*] => $($path:ident).+, for $algorithms:expr;
         )*}
         fields { $($fields:tt)* }
+        checked { $($checked:ident),* }
         members { $($members:tt)* }
     ) => { pastey::paste! {
         $(#[$($class_attribute)*])*
@@ -66,6 +68,12 @@ macro_rules! road_class {
         #[godot_api]
         impl $class {
             $($members)*
+            $(
+                #[func]
+                pub fn [<set_ $checked>](&mut self, value: f64) {
+                    self.set_checked(|road| &mut road.$checked, value);
+                }
+            )*
             $(
                 #[func]
                 pub fn [<get_ $name>](&self) -> $($shown)* {

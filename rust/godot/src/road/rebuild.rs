@@ -9,6 +9,7 @@ use godot::global::MouseButton;
 use godot::prelude::*;
 
 use super::custom::{Inputs, MAX_SUB_MESHES};
+use super::earthworks::{Earthworks, Job};
 use super::generator::RoadGenerator;
 use super::layer::{Layer, is_setting_up};
 use super::look::{Palette, Style};
@@ -26,6 +27,7 @@ const EDITOR_PAUSE_S: f64 = 0.3;
 const RUN_SCRIPT: i32 = 0x0B4C_0601;
 const UPDATE_MESHES: i32 = 0x0B4C_0602;
 const UPDATE_BODIES: i32 = 0x0B4C_0603;
+const UPDATE_EARTHWORKS: i32 = 0x0B4C_0604;
 
 /// What follows from a road's properties.
 #[derive(Default)]
@@ -39,6 +41,9 @@ pub struct Built {
     pub is_released: bool,
     meshes: Layer,
     bodies: Layer,
+    earthworks: Earthworks,
+    /// What the meshes were made with.
+    draw_distance_m: f64,
     /// What the bodies were made with.
     physics: Option<Physics>,
     has_idle_way_points: bool,
@@ -103,7 +108,11 @@ impl RoadGenerator {
             Node3DNotification::Unknown(RUN_SCRIPT) => self.run_script(),
             Node3DNotification::Unknown(UPDATE_MESHES) => self.update_meshes(),
             Node3DNotification::Unknown(UPDATE_BODIES) => self.update_bodies(),
-            Node3DNotification::EXIT_TREE => self.inbox.deliver_to(None),
+            Node3DNotification::Unknown(UPDATE_EARTHWORKS) => self.update_earthworks(),
+            Node3DNotification::EXIT_TREE => {
+                self.inbox.deliver_to(None);
+                self.built.earthworks.withdraw();
+            }
             Node3DNotification::CHILD_ORDER_CHANGED if !self.built.is_busy => {
                 self.inbox.post_list();
             }
@@ -161,8 +170,11 @@ impl RoadGenerator {
         if built.placement.follow(&road) {
             built.meshes.follow(&built.placement);
             built.bodies.follow(&built.placement);
+            built.earthworks.follow(&built.placement);
             if built.roster.has_outsiders {
                 self.inbox.post_list();
+            } else if !built.earthworks.is_idle() {
+                self.inbox.wake();
             }
         }
     }
@@ -215,6 +227,7 @@ impl RoadGenerator {
         let style = Style::new(self.store.chosen(), materials);
         if style != self.built.palette.style {
             self.built.palette = Palette::new(style);
+            self.built.earthworks.outdate();
             self.built.meshes.outdate();
         }
     }
@@ -279,6 +292,10 @@ impl RoadGenerator {
         if self.built.is_busy {
             return;
         }
+        let draw_distance_m = self.profile().sight_m;
+        if std::mem::replace(&mut self.built.draw_distance_m, draw_distance_m) != draw_distance_m {
+            self.built.meshes.outdate();
+        }
         let mut has_built = !self.built.meshes.is_current(&self.built.model);
         if has_built {
             self.run_locked(UPDATE_MESHES);
@@ -288,6 +305,10 @@ impl RoadGenerator {
         if is_collider_due && may_build_collider {
             self.run_locked(UPDATE_BODIES);
             has_built = true;
+        }
+        if self.get_terrain().is_some() || !self.built.earthworks.is_idle() {
+            self.follow_transform();
+            self.run_locked(UPDATE_EARTHWORKS);
         }
         self.base_mut()
             .set_process_internal(is_collider_due && !may_build_collider);
@@ -308,12 +329,14 @@ impl RoadGenerator {
         let (model, placement) = (self.built.model.clone(), self.built.placement);
         let mut meshes = std::mem::take(&mut self.built.meshes);
         let mut palette = std::mem::take(&mut self.built.palette);
+        let draw_distance_m = self.built.draw_distance_m;
         self.while_busy(|road| {
             meshes.update(&model, road, &placement, &mut |piece, spares| {
                 let mut instance = spares
                     .pop()
                     .map_or_else(MeshInstance3D::new_alloc, Gd::cast);
                 instance.set_mesh(&piece::mesh(piece, &mut palette));
+                piece::limit_range(&mut instance, draw_distance_m);
                 vec![instance.upcast()]
             });
         });
@@ -353,6 +376,30 @@ impl RoadGenerator {
         (self.built.bodies, self.built.physics) = (bodies, physics);
     }
 
+    fn update_earthworks(&mut self) {
+        let (model, placement) = (self.built.model.clone(), self.built.placement);
+        let mut earthworks = std::mem::take(&mut self.built.earthworks);
+        let mut palette = std::mem::take(&mut self.built.palette);
+        let terrain = self.get_terrain().filter(|_| self.base().is_inside_tree());
+        let job = terrain.map(|terrain| Job {
+            model: &model,
+            terrain,
+            profile: self.profile(),
+            placement: &placement,
+            palette: &mut palette,
+            physics: (!self.hold_collision).then(|| self.physics()),
+            wake: Box::new(self.inbox.waker()),
+        });
+        self.while_busy(|road| match job {
+            Some(job) => earthworks.update(road, job),
+            None => earthworks.clear(),
+        });
+        if !self.base().is_inside_tree() {
+            earthworks.withdraw();
+        }
+        (self.built.earthworks, self.built.palette) = (earthworks, palette);
+    }
+
     fn wait_for_pause(&mut self) {
         self.built.pause_left_s -= self
             .base()
@@ -386,6 +433,13 @@ impl RoadGenerator {
         if algorithm == Algorithm::CustomVertices && self.vertex_groups.len() > MAX_SUB_MESHES {
             texts.push(format!(
                 "Only the first {MAX_SUB_MESHES} of `vertex_groups` are built. Join some."
+            ));
+        }
+        if let Some(at_m) = built.earthworks.buried_deck_m() {
+            texts.push(format!(
+                "The ground is above a bridge's deck at x = {:.0}, z = {:.0}. Raise its way \
+                 points, or clear `bridge` so that the road cuts through.",
+                at_m.x, at_m.z
             ));
         }
         if algorithm == Algorithm::CustomScript {

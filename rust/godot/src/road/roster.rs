@@ -54,6 +54,14 @@ impl Roster {
             .filter_map(|&id| Gd::try_from_instance_id(id).ok())
     }
 
+    /// Moves the way points in use to `points`, which are in `road`'s space.
+    pub fn place(&self, road: &Gd<Node3D>, points: &[WayPoint]) {
+        for (mut node, point) in self.nodes().zip(points) {
+            let parent_pose = parent_pose(road, &node).unwrap_or_default();
+            node.bind_mut().move_to(parent_pose, point);
+        }
+    }
+
     /// The place and value of each of `moved` that is in use, or `None` to gather them all again.
     pub fn read(
         &self,

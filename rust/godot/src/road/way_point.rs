@@ -1,6 +1,6 @@
 use backroads_base::check;
 use backroads_road::WayPoint;
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
@@ -128,6 +128,18 @@ impl RoadGeneratorWayPoint {
             is_bridge: self.bridge,
             ..WayPoint::from_pose(parent_pose * self.local_pose())
         }
+    }
+
+    /// Takes the position and rotation of `point`, given its parent's pose in the road's space.
+    pub fn move_to(&mut self, parent_pose: DAffine3, point: &WayPoint) {
+        let old = self.point(parent_pose);
+        let turn = DMat3::from_quat(point.rotation * old.rotation.inverse());
+        let into_parent = parent_pose.matrix3.inverse();
+        let mut pose = self.local_pose();
+        pose.matrix3 = into_parent * turn * parent_pose.matrix3 * pose.matrix3;
+        pose.translation += into_parent * (point.position_m - old.position_m);
+        self.precise_m = pose.translation;
+        self.base_mut().set_transform(pose.into_godot());
     }
 
     /// Has its changes posted to `inbox` from now on.

@@ -68,7 +68,10 @@ impl Colliders {
         }
         let layout = tick.snapshot.layout;
         let changes = if layout == self.snapshot.layout {
-            tick.snapshot.ground.changes_from(&self.snapshot.ground)
+            // A road presses down the corners of the triangles that it crosses.
+            let margin_m = 2.0 * layout.quad_m(layout.max_depth());
+            let changes = tick.snapshot.ground.all_changes_from(&self.snapshot.ground);
+            changes.into_iter().map(|at| at.grown(margin_m)).collect()
         } else {
             vec![Region::EVERYWHERE]
         };

@@ -8,16 +8,19 @@ mod layers;
 mod look;
 mod node;
 mod rescue;
+mod roads;
 mod settings;
 mod site;
 mod snapshot;
 mod streamer;
+mod works;
 
 pub use export::height_files_to_export;
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
 use godot::prelude::*;
 pub use node::QuadTreeTerrain;
 pub use site::Site;
+pub use works::Permit;
 
 /// Terrain keeps colliders under every 3D node in this group.
 const BODY_GROUP: &str = "backroads_terrain_bodies";

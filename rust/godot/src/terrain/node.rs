@@ -10,6 +10,7 @@ use super::look::LookSettings;
 use super::settings::QuadTreeTerrainSettings;
 use super::snapshot::Snapshot;
 use super::streamer::{Frame, Streamer};
+use super::works::Works;
 use super::{BODY_GROUP, announce, cameras, rescue};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::{origin, report};
@@ -117,6 +118,7 @@ pub struct QuadTreeTerrain {
     streamer: Option<Streamer>,
     colliders: Option<Colliders>,
     has_loaded: bool,
+    pub(super) works: Works,
     base: Base<Node3D>,
 }
 
@@ -145,7 +147,8 @@ impl QuadTreeTerrain {
     fn loaded();
 
     /// A chunk has been built. To scatter trees, pick one [member QuadTreeTerrainChunk.level] and
-    /// add them as children of its chunks. An edit of the ground replaces the chunks that it touches.
+    /// add them as children of its chunks. An edit of the ground or of a road replaces the chunks
+    /// that it touches.
     #[signal]
     fn chunk_added(chunk: Gd<QuadTreeTerrainChunk>);
 
@@ -181,7 +184,7 @@ impl QuadTreeTerrain {
         }
     }
 
-    /// The true height of the ground at a true position, loaded or not.
+    /// The true height of the ground at a true position, loaded or not, as roads have left it.
     #[func]
     fn get_height(&mut self, x: f64, z: f64) -> f64 {
         let point_m = self.query_point_m(x, z);
@@ -317,7 +320,8 @@ impl QuadTreeTerrain {
 }
 
 impl QuadTreeTerrain {
-    /// The ground as the settings give it now, or as they last did if they are now bad.
+    /// The ground as the settings give it now, or as they last did if they are now bad, with its
+    /// roads.
     pub fn snapshot(&mut self) -> &Snapshot {
         let settings = self.settings.as_ref();
         let read = settings.map_or_else(|| Ok(Snapshot::default()), |it| it.bind().snapshot());
@@ -330,6 +334,7 @@ impl QuadTreeTerrain {
             self.settings_problem = problem;
             self.base_mut().update_configuration_warnings();
         }
+        self.snapshot.set_earthworks(self.works.earthworks());
         &self.snapshot
     }
 
@@ -385,6 +390,7 @@ impl QuadTreeTerrain {
     fn update_chunks(&mut self) {
         self.warn_of_new_problems();
         let snapshot = self.snapshot().clone();
+        self.works.tell(&snapshot.ground);
         let origin_m = origin::position_m(&self.base());
         let cameras = cameras::find(&self.base(), &self.cameras);
         let viewers = cameras

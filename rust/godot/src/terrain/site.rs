@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use backroads_terrain::Ground;
+use backroads_terrain::earthworks::Earthworks;
 use glam::DVec2;
 
 use super::node::QuadTreeTerrain;
@@ -15,9 +16,10 @@ pub struct Site {
 
 impl QuadTreeTerrain {
     pub fn site(&mut self) -> Site {
-        let snapshot = self.snapshot();
+        let mut snapshot = self.snapshot().clone();
+        snapshot.set_earthworks(Earthworks::default());
         Site {
-            ground: snapshot.ground.clone(),
+            ground: snapshot.ground,
             sea_level_m: snapshot.sea_level_m,
             reach_m: snapshot.layout.size_m(0) / 2.0,
         }

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use backroads_terrain::earthworks::Earthworks;
 use backroads_terrain::layer::Layer;
 use backroads_terrain::{Ground, Land, Layout, Surface, SurfaceRules};
 use glam::DVec2;
@@ -26,6 +27,12 @@ impl Default for Snapshot {
 }
 
 impl Snapshot {
+    pub fn set_earthworks(&mut self, earthworks: Earthworks) {
+        if *self.ground.earthworks() != earthworks {
+            Arc::make_mut(&mut self.ground).set_earthworks(earthworks);
+        }
+    }
+
     /// The normal as the smallest chunks shade it.
     pub fn normal(&self, point_m: DVec2) -> glam::DVec3 {
         let quad_m = self.layout.quad_m(self.layout.max_depth());

@@ -130,6 +130,8 @@ impl Streamer {
         for region in snapshot.ground.changes_from(&self.snapshot.ground) {
             self.tree.invalidate(region);
         }
+        let [roads, old_roads] = [snapshot, &self.snapshot].map(|it| it.ground.earthworks());
+        self.tree.follow_roads(&roads.changes_from(old_roads));
         if std::mem::replace(&mut self.has_skirts, has_skirts) != has_skirts {
             self.tree.invalidate(Region::EVERYWHERE);
         }

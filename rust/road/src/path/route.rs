@@ -81,6 +81,10 @@ impl Route {
         self.path.as_ref()
     }
 
+    pub fn given(&self) -> (&[WayPoint], RouteOptions) {
+        (&self.given, self.options)
+    }
+
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }

@@ -8,8 +8,9 @@ mod strip;
 
 use std::ops::RangeInclusive;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
+use crate::bed::{Bed, Outline};
 use crate::section::Section;
 use crate::surface::Vertex;
 use crate::{Piece, Solid, Stretch, UvLayout};
@@ -33,6 +34,22 @@ pub fn sweep(stretch: &Stretch, section: &Section, uv: &UvLayout) -> Solid {
         pieces: pieces.collect(),
         warnings: grid.warnings,
     }
+}
+
+/// The bed under each piece that [`sweep`] makes.
+pub fn beds(stretch: &Stretch, section: &Section, pose: DAffine3, is_slab: bool) -> Vec<Bed> {
+    let grid = Grid::new(stretch, section);
+    let beds = piece_ranges(&grid).map(|rings| {
+        let (first, last) = (*rings.start(), *rings.end());
+        let meets_bridge = [
+            !grid.is_end(first) && grid.rings[first - 1].is_bridge,
+            !grid.is_end(last) && grid.rings[last].is_bridge,
+        ];
+        let rings =
+            rings.map(|ring| (grid.rings[ring], Outline::of_row(section, grid.row_m(ring))));
+        Bed::along(rings, pose, is_slab, meets_bridge)
+    });
+    beds.collect()
 }
 
 /// The vertices that each metre adds, however few segments there are.
