@@ -1,6 +1,8 @@
 //! Roads, from settings and way points to triangles.
 
 mod algorithms;
+mod draping;
+mod earthworks;
 mod edits;
 mod queries;
 mod skeleton;
