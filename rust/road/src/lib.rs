@@ -7,6 +7,7 @@
 mod algorithm;
 mod bed;
 mod drape;
+pub mod endless;
 pub mod import;
 mod land;
 mod path;

@@ -70,6 +70,12 @@ impl Road {
         self.route.set_points(points, options);
     }
 
+    /// Takes the way points of a part of a longer, curved road. The first and the last only show
+    /// how it runs on, so a stretch at an end has no cap, and is kept when the part grows past it.
+    pub fn set_excerpt(&mut self, points: Vec<WayPoint>) {
+        self.route.set_excerpt(points);
+    }
+
     /// Changes one of the way points last set, at a cost that does not depend on their number.
     pub fn move_way_point(&mut self, index: usize, point: WayPoint) {
         self.route.move_point(index, point);

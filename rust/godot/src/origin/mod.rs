@@ -15,6 +15,7 @@ mod teleport;
 
 use godot::prelude::*;
 
+pub use node::teleport;
 pub use registry::{NOTIFICATION_SHIFTED, listen, position_m};
 pub use survey::{CONTAINER_GROUP, SELF_PLACED_GROUP};
 

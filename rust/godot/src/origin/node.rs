@@ -223,6 +223,16 @@ impl FloatingOrigin {
     }
 }
 
+/// Has the `FloatingOrigin` of `node`'s world, if there is one, put it at a true position.
+pub fn teleport(node: &Gd<Node3D>, to_m: WorldPosition) {
+    let origins = node.get_tree().get_nodes_in_group(ORIGIN_GROUP);
+    let mut origins = (origins.iter_shared()).filter_map(|it| it.try_cast::<FloatingOrigin>().ok());
+    if let Some(mut origin) = origins.find(|it| it.bind().world == node.get_world_3d()) {
+        let (mut origin, [x, y, z]) = (origin.bind_mut(), to_m.to_array());
+        origin.teleport(node.clone(), x, y, z, FloatingOrigin::TARGET_AUTO.into());
+    }
+}
+
 impl FloatingOrigin {
     fn origin_m(&self) -> WorldPosition {
         DVec3::new(self.origin_x, self.origin_y, self.origin_z)

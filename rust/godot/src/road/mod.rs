@@ -3,6 +3,7 @@
 mod custom;
 mod earthworks;
 mod editor;
+mod endless;
 mod generator;
 mod grounding;
 mod import;

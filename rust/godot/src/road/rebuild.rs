@@ -35,6 +35,8 @@ pub struct Built {
     /// Shared only while nodes are made, when a signal's handler may query it.
     pub model: Rc<Road>,
     pub roster: Roster,
+    /// The part of an endless road that takes the place of the road's own path.
+    pub excerpt: Option<Vec<backroads_road::WayPoint>>,
     pub palette: Palette,
     pub placement: Placement,
     /// Whether `hold_collision` has just gone false, so that the collider need not wait.
@@ -209,6 +211,9 @@ impl RoadGenerator {
 
     fn read_settings(&mut self) {
         let mut settings = self.store.chosen().shape.clone();
+        if self.built.excerpt.is_some() {
+            super::endless::suit_to_excerpt(&mut settings);
+        }
         let mut materials = Vec::new();
         if settings.algorithm == Algorithm::CustomVertices {
             let groups = self.vertex_groups.iter_shared().take(MAX_SUB_MESHES);
@@ -245,6 +250,10 @@ impl RoadGenerator {
     }
 
     fn read_way_points(&mut self) {
+        if let Some(points) = self.built.excerpt.clone() {
+            (self.built.roster, self.built.has_idle_way_points) = Default::default();
+            return self.model_mut().set_excerpt(points);
+        }
         let road = self.base().clone();
         let candidates: Vec<_> = if self.auto_collect {
             self.way_point_children()

@@ -59,6 +59,8 @@ pub struct Route {
     layout: Option<Layout>,
     options: RouteOptions,
     given: Vec<WayPoint>,
+    /// Whether the first and last spans only show how the road runs on, and are not laid.
+    is_excerpt: bool,
     /// Those that can be used. Span `n` leads from point `n` to the next.
     points: Vec<WayPoint>,
     /// The spans of each stretch, and what it was laid from.
@@ -96,7 +98,13 @@ impl Route {
     }
 
     pub fn set_points(&mut self, points: Vec<WayPoint>, options: RouteOptions) {
-        (self.given, self.options) = (points, options);
+        (self.given, self.options, self.is_excerpt) = (points, options, false);
+        self.lay();
+    }
+
+    pub fn set_excerpt(&mut self, points: Vec<WayPoint>) {
+        (self.options.use_curve, self.options.is_closed) = (true, false);
+        (self.given, self.is_excerpt) = (points, true);
         self.lay();
     }
 
@@ -147,7 +155,8 @@ impl Route {
             return;
         };
         self.keep_usable_points();
-        let spans: Vec<_> = (0..self.points.len())
+        let skipped = usize::from(self.is_excerpt);
+        let spans: Vec<_> = (skipped..self.points.len().saturating_sub(2 * skipped))
             .filter(|&span| self.after(span).is_some())
             .collect();
         self.length_m = spans.iter().map(|&span| self.chord_m(span)).sum();

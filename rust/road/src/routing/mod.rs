@@ -11,7 +11,7 @@
 //! `async` only so that a [`Search`] can stop between slices.
 
 mod arc;
-mod banded;
+pub(crate) mod banded;
 mod explore;
 mod failure;
 mod finish;
