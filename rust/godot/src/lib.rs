@@ -17,6 +17,7 @@ mod skin;
 mod terrain;
 #[cfg(feature = "test-hooks")]
 mod test_hooks;
+mod traffic;
 mod vehicle;
 
 use godot::prelude::*;

@@ -236,6 +236,21 @@ impl Vehicle {
         self.state.drivetrain.redline_rad_s
     }
 
+    /// The idle speed of the source in use.
+    pub fn idle_rad_s(&self) -> f64 {
+        self.state.drivetrain.idle_rad_s
+    }
+
+    /// The most torque that the source is known to give.
+    pub fn peak_torque_nm(&self) -> f64 {
+        self.state.drivetrain.peak_nm
+    }
+
+    /// Whether the steering turns a wheel the way that it is steered.
+    pub fn is_steered(&self, wheel: usize) -> bool {
+        self.layout.corners[wheel].steering_ratio > 0.0
+    }
+
     /// Crank speed less gearbox speed. Zero in neutral.
     pub fn clutch_slip_rad_s(&self) -> f64 {
         let ratio = self.spec.drivetrain.ratio(self.gear());

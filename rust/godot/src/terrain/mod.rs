@@ -1,6 +1,6 @@
 //! The terrain's node and resources.
 
-mod cameras;
+pub(crate) mod cameras;
 mod chunk;
 mod colliders;
 mod export;

@@ -414,6 +414,11 @@ impl RaycastVehicle {
         })
     }
 
+    /// Reads the simulation and the chassis. `read` must run no script.
+    pub fn read_chassis<T>(&self, read: impl FnOnce(&Vehicle, backroads_vehicle::Body) -> T) -> T {
+        self.car.read(|car| read(&car.sim, car.read_body()))
+    }
+
     fn read_sim<T>(&self, read: impl FnOnce(&Vehicle) -> T) -> T {
         self.car.read(|car| read(&car.sim))
     }

@@ -1,0 +1,147 @@
+//! A `RaycastVehicle` as its driver sees it, and works it.
+
+use backroads_base::WorldPosition;
+use backroads_traffic::{Action, Build, Car, Gearbox, Hull, Inputs, Key, Motion, Steering};
+use backroads_vehicle::{Body, Coupling, Footprint, SkidSteering, Vehicle};
+use glam::{DAffine3, DQuat, DVec3};
+
+use crate::convert::IntoGodot;
+use crate::vehicle::RaycastVehicle;
+
+/// The mean torque between shifts, as a share of the peak.
+const USABLE_TORQUE: f64 = 0.8;
+
+pub fn motion_of(body: &Body, origin_m: WorldPosition) -> Motion {
+    Motion {
+        position_m: origin_m + body.origin_m,
+        rotation: DQuat::from_mat3(&body.basis),
+        velocity_m_s: body.velocity.linear,
+        spin_rad_s: body.velocity.angular,
+    }
+}
+
+pub fn read(vehicle: &RaycastVehicle, key: Key, hull: Hull, origin_m: WorldPosition) -> Car {
+    let is_puppet = vehicle.get_puppet();
+    vehicle.read_chassis(|sim, body| {
+        let (mut grip, mut grounded, mut wheel_slip) = (0.0, 0.0, 0.0_f64);
+        for index in (0..sim.wheel_count()).filter(|_| !is_puppet) {
+            let wheel = sim.wheel(index);
+            if let Some(surface) = wheel.surface {
+                (grip, grounded) = (grip + surface.grip, grounded + 1.0);
+                wheel_slip = wheel_slip.max(wheel.longitudinal_slip());
+            }
+        }
+        let footprint = Footprint::new(&sim.spec().wheels);
+        let build = build_of(sim, &footprint, hull);
+        Car {
+            key,
+            build,
+            motion: motion_of(&body, origin_m),
+            gearbox: gearbox_of(sim, &footprint),
+            grip: (grounded > 0.0).then(|| grip / grounded),
+            // Tracks must slip to turn.
+            wheel_slip: wheel_slip * f64::from(matches!(build.steering, Steering::Wheels { .. })),
+            is_puppet,
+        }
+    })
+}
+
+pub fn act(vehicle: &mut RaycastVehicle, car: &Car, action: Action, origin_m: WorldPosition) {
+    match action {
+        Action::Press(inputs) => {
+            press(vehicle, &inputs);
+            if car.gearbox.has_clutch_pedal {
+                vehicle.set_clutch(inputs.clutch);
+            }
+            inputs
+                .shift
+                .into_iter()
+                .for_each(|gear| vehicle.set_gear(gear));
+        }
+        Action::Glide(motion, inputs) => {
+            press(vehicle, &inputs);
+            let pose =
+                DAffine3::from_rotation_translation(motion.rotation, motion.position_m - origin_m);
+            vehicle.move_puppet(
+                pose.into_godot(),
+                motion.velocity_m_s.into_godot(),
+                motion.spin_rad_s.into_godot(),
+            );
+        }
+    }
+}
+
+pub fn press(vehicle: &mut RaycastVehicle, inputs: &Inputs) {
+    vehicle.set_throttle(inputs.throttle);
+    vehicle.set_brake(inputs.brake);
+    vehicle.set_handbrake(inputs.handbrake);
+    vehicle.set_steering(inputs.steering);
+}
+
+fn build_of(sim: &Vehicle, footprint: &Footprint, hull: Hull) -> Build {
+    let spec = sim.spec();
+    let (drivetrain, assists) = (&spec.drivetrain, &spec.assists);
+    // The mean place, slip angle for each g, and friction of the steered wheels or the others.
+    let axle = |is_steered: bool| {
+        let wheels = spec.wheels.iter().enumerate();
+        let wheels = wheels.filter(|(index, _)| sim.is_steered(*index) == is_steered);
+        let (sum, count) = wheels.fold((DVec3::ZERO, 0.0), |(sum, count), (_, wheel)| {
+            let tyre = &wheel.tyre;
+            let figures = DVec3::new(
+                wheel.position_m.z,
+                tyre.stiffness.y.recip(),
+                tyre.friction.min_element(),
+            );
+            (sum + figures, count + 1.0)
+        });
+        (count > 0.0).then(|| sum / count)
+    };
+    let rear = axle(false).unwrap_or(DVec3::new(footprint.middle_m.z, 0.06, 1.0));
+    let front = axle(true).unwrap_or(rear.with_x(rear.x - 0.5 * footprint.wheelbase_m));
+    let height_m = (spec.mass.centre_m.y - hull.centre_m.y).max(0.01);
+    let power_w = USABLE_TORQUE * sim.peak_torque_nm() * 0.7 * sim.redline_rad_s();
+    Build {
+        hull,
+        pivot_m: DVec3::new(footprint.middle_m.x, hull.centre_m.y, rear.x),
+        centre_m: spec.mass.centre_m,
+        wheelbase_m: (rear.x - front.x).abs().max(0.1),
+        steering: match drivetrain.skid_steering {
+            SkidSteering::Off => Steering::Wheels {
+                lock_rad: spec.chassis.max_steer_rad,
+                understeer_rad_s2_per_m: (front.y - rear.y).max(0.0) / spec.gravity_m_s2.max(1.0),
+            },
+            _ => Steering::Tracks {
+                turn_rate_rad_s: drivetrain.skid_turn_rate_rad_s,
+                inverts_in_reverse: drivetrain.skid_inverts_in_reverse,
+            },
+        },
+        lock_fade_s2_per_m2: f64::from(assists.speed_sensitive_steering)
+            * (assists.high_speed_lock.recip() - 1.0)
+            / assists.high_speed_m_s.powi(2),
+        friction: front.z.min(rear.z) * spec.gravity_m_s2 / 9.8,
+        tipping: 0.5 * footprint.track_m / height_m,
+        power_w_per_kg: power_w * drivetrain.efficiency / spec.mass.mass_kg,
+        top_speed_m_s: match assists.forward_limit_m_s {
+            0.0 => f64::INFINITY,
+            limit_m_s => limit_m_s,
+        },
+    }
+}
+
+fn gearbox_of(sim: &Vehicle, footprint: &Footprint) -> Gearbox {
+    let (spec, gear) = (sim.spec(), sim.gear());
+    let drivetrain = &spec.drivetrain;
+    let gearing = [-1, 0, 1].map(|step| drivetrain.ratio(gear + step).abs() / footprint.radius_m);
+    Gearbox {
+        gear,
+        is_automatic: drivetrain.is_automatic,
+        brake_reverses: drivetrain.is_automatic && spec.assists.brake_to_reverse,
+        has_clutch_pedal: drivetrain.coupling == Coupling::ManualClutch,
+        gearing_rad_per_m: gearing,
+        crank_rad_s: sim.crank_rad_s(),
+        idle_rad_s: sim.idle_rad_s(),
+        redline_rad_s: sim.redline_rad_s(),
+        pull_m_s2: USABLE_TORQUE * sim.peak_torque_nm() * gearing[1] * drivetrain.efficiency
+            / spec.mass.mass_kg,
+    }
+}

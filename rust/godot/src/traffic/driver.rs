@@ -1,0 +1,459 @@
+//! The driver node.
+
+use backroads_traffic::{Activity, Berth, Driver, Inputs, Key, News, Place};
+use godot::classes::notify::NodeNotification;
+use godot::classes::{Engine, RigidBody3D};
+use godot::prelude::*;
+
+use super::bodies::Subject;
+use super::map::{self, Freshness, Map};
+use super::{car, key_of, node_of, returning, roads};
+use crate::node_link::NodeLink;
+use crate::report;
+use crate::road::RoadGenerator;
+use crate::vehicle::RaycastVehicle;
+use crate::vehicle::properties::checked_class;
+
+/// As early as a player's input, so that a script at the default priority can overrule it.
+pub const PRIORITY: i32 = -100;
+const NO_VEHICLE: &str =
+    "There is nothing to drive. Assign `vehicle`, or make this a RaycastVehicle's child.";
+
+checked_class! {
+    /// Drives a [RaycastVehicle] along a lane of a [RoadGenerator].
+    ///
+    /// Make it a child of the vehicle, and set [member road]. It works the throttle, brake,
+    /// handbrake and steering as a player would, and the gears and clutch if they are manual. It
+    /// slows for bends, crests and other vehicles, and carries on through junctions and onto any
+    /// road that starts where its own ends. It needs no tuning for the vehicle. While the vehicle
+    /// is a [member RaycastVehicle.puppet], it moves that along the lane instead.
+    pub struct RaycastVehicleDriver: Node {
+        /// The road that it follows. It changes when the driver goes on to another.
+        #[export]
+        #[var(get, set)]
+        road: PhantomVar<Option<Gd<RoadGenerator>>>,
+        /// What it drives. Empty drives its parent.
+        #[export]
+        #[var(get, set)]
+        vehicle: PhantomVar<Option<Gd<RaycastVehicle>>>,
+        /// Turned off, it lets go of the controls once and then leaves them to a player or a script.
+        #[export]
+        #[var(get, set)]
+        enabled: PhantomVar<bool>,
+        /// The lane, counted from the driver's own edge of the road, where it is 0. On a two-lane
+        /// road, 1 is the oncoming one. After a change, the driver moves over once there is room.
+        #[export(range = (0.0, 15.0, 1.0))]
+        #[var(get, set)]
+        lane: PhantomVar<i64>,
+        /// Decides its turns at junctions. The same seed takes the same turns.
+        #[export]
+        #[var(get, set)]
+        seed: PhantomVar<i64>,
+        /// The road that it means to leave the junction ahead by, or null. Set it from
+        /// [signal junction_approached] to choose another.
+        #[var(get, set)]
+        next_road: PhantomVar<Option<Gd<RoadGenerator>>>,
+
+        #[init(val = Driver::new(0))]
+        pub(super) driver: Driver,
+        vehicle_link: NodeLink,
+        /// The vehicle whose controls it holds.
+        driven: NodeLink,
+        is_off: bool,
+        given_seed: i64,
+        /// What it last warned of.
+        problem: Option<String>,
+    }
+    settings {
+        /// Drives from the road's end toward its start. After a change, it turns round.
+        #[export]
+        reverse: bool => driver.wishes.is_reversed;
+        /// Counts lanes from the left edge, as in Britain or Japan.
+        #[export]
+        drive_on_left: bool => driver.wishes.lane.keeps_left;
+        /// The speed that it keeps on a clear, straight road. At 0 it stops, and waits.
+        #[export_group(name = "Style")]
+        #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m/s"))]
+        max_speed: f64 => driver.wishes.max_speed_m_s in 0.0..=1000.0;
+        /// The share of the tyres' grip that it uses to corner, brake and pull away. 0.25 is a bus,
+        /// 0.4 is brisk, and 0.8 is a race.
+        #[export(range = (0.1, 0.9, 0.01))]
+        grip_use: f64 => driver.wishes.grip_use in 0.05..=1.0;
+        /// How far it stays behind the vehicle ahead, on top of 5 m.
+        #[export(range = (0.3, 4.0, 0.05, suffix = "s"))]
+        following_time: f64 => driver.wishes.headway_s in 0.0..=30.0;
+        /// How long it struggles, when stuck or overturned, before the vehicle is put back on the
+        /// road. At 0 it never is.
+        #[export(range = (0.0, 120.0, 0.5, suffix = "s"))]
+        reset_delay: f64 => driver.wishes.reset_delay_s in 0.0..=86_400.0;
+    }
+    readings {
+        /// What it is doing: one of the `STATE_` constants.
+        state: i32 = |this| this.driver.activity() as i32;
+        /// How many metres the vehicle is to the left of the line that it should be on.
+        lane_error: f64 = |this| this.driver.astray_m();
+    }
+    members {
+        /// It is off, or has stopped the vehicle for want of a road or a lane.
+        #[constant]
+        const STATE_IDLE: i32 = Activity::Idle as i32;
+        /// It follows its lane.
+        #[constant]
+        const STATE_DRIVING: i32 = Activity::Driving as i32;
+        /// It stands behind a vehicle, at a junction, or because [member max_speed] is 0.
+        #[constant]
+        const STATE_WAITING: i32 = Activity::Waiting as i32;
+        /// It stands at the end of the road.
+        #[constant]
+        const STATE_ARRIVED: i32 = Activity::Arrived as i32;
+        /// It backs away from where it stuck.
+        #[constant]
+        const STATE_REVERSING: i32 = Activity::Reversing as i32;
+        /// It turns round.
+        #[constant]
+        const STATE_TURNING: i32 = Activity::Turning as i32;
+        /// The vehicle is overturned, has fallen off the road, or is over 60 m from it.
+        #[constant]
+        const STATE_STRANDED: i32 = Activity::Stranded as i32;
+
+        /// The vehicle cannot get on, faces the wrong way or is stranded.
+        #[signal]
+        fn stuck();
+
+        /// After [signal stuck], the vehicle is under way again by its own efforts.
+        #[signal]
+        fn recovered();
+
+        /// After [signal stuck] and [member reset_delay], the vehicle has been put back.
+        #[signal]
+        fn returned_to_road();
+
+        /// The vehicle has stopped at the end of a road that leads to no other.
+        #[signal]
+        fn end_reached();
+
+        /// The vehicle has settled in a new [member lane].
+        #[signal]
+        fn lane_changed(lane: i64);
+
+        /// The vehicle has gone on to another [member road].
+        #[signal]
+        fn road_changed(road: Option<Gd<RoadGenerator>>);
+
+        /// A junction is ahead, which leads to `roads`. [member next_road] is the driver's choice,
+        /// and a handler may set another.
+        #[signal]
+        fn junction_approached(junction: Option<Gd<Node3D>>, roads: Array<Gd<RoadGenerator>>);
+
+        #[func]
+        fn get_road(&self) -> Option<Gd<RoadGenerator>> {
+            node_of(self.driver.wishes.road?)
+        }
+
+        #[func]
+        fn set_road(&mut self, road: Option<Gd<RoadGenerator>>) {
+            self.driver.wishes.road = road.as_ref().map(key_of);
+            self.base_mut().update_configuration_warnings();
+        }
+
+        #[func]
+        fn get_vehicle(&self) -> Option<Gd<RaycastVehicle>> {
+            self.vehicle_link.get()
+        }
+
+        #[func]
+        fn set_vehicle(&mut self, vehicle: Option<Gd<RaycastVehicle>>) {
+            self.let_go();
+            self.vehicle_link = NodeLink::to(vehicle);
+            self.base_mut().update_configuration_warnings();
+        }
+
+        #[func]
+        pub fn get_enabled(&self) -> bool {
+            !self.is_off
+        }
+
+        #[func]
+        fn set_enabled(&mut self, enabled: bool) {
+            self.is_off = !enabled;
+            if self.is_off {
+                self.let_go();
+            }
+        }
+
+        #[func]
+        fn get_lane(&self) -> i64 {
+            self.driver.wishes.lane.index as i64
+        }
+
+        // A negative lane wraps to one that no road has, and is treated as any other such.
+        #[func]
+        fn set_lane(&mut self, lane: i64) {
+            self.driver.wishes.lane.index = lane as usize;
+            self.base_mut().update_configuration_warnings();
+        }
+
+        #[func]
+        fn get_seed(&self) -> i64 {
+            self.given_seed
+        }
+
+        #[func]
+        pub fn set_seed(&mut self, seed: i64) {
+            self.given_seed = seed;
+            self.driver.reseed(seed as u64);
+        }
+
+        #[func]
+        fn get_next_road(&self) -> Option<Gd<RoadGenerator>> {
+            let vehicle = self.driven.get::<Node3D>()?;
+            let find = |map: &mut Map| self.driver.next_road(&map.streets.network);
+            node_of(map::with(&vehicle, Freshness::Tick, find)??)
+        }
+
+        #[func]
+        fn set_next_road(&mut self, road: Option<Gd<RoadGenerator>>) {
+            let is_taken = road.zip(self.driven.get::<Node3D>()).and_then(|(road, vehicle)| {
+                map::with(&vehicle, Freshness::Tick, |map| self.driver.choose(&map.streets.network, key_of(&road)))
+            });
+            if is_taken != Some(true) {
+                let text = "`next_road` must be one of the roads that `junction_approached` gave, \
+                            and be set before the vehicle has its turn there";
+                report::warning(&self.to_gd(), text);
+            }
+        }
+    }
+}
+
+#[godot_api]
+impl INode for RaycastVehicleDriver {
+    fn on_notification(&mut self, what: NodeNotification) {
+        match what {
+            NodeNotification::INTERNAL_PHYSICS_PROCESS if !self.is_off => self.drive(),
+            NodeNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => {
+                let mut node = self.base_mut();
+                if node.get_physics_process_priority() == 0 {
+                    node.set_physics_process_priority(PRIORITY);
+                }
+                node.set_physics_process_internal(true);
+            }
+            NodeNotification::EXIT_TREE => self.let_go(),
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.get_setup_warnings()
+    }
+}
+
+#[godot_api(secondary)]
+impl RaycastVehicleDriver {
+    /// Stands `vehicle` on the nearest road of its world, upright and at rest, in the nearest free
+    /// place of the lane that suits its heading. It may be a [RaycastVehicle], a [VehicleBody3D],
+    /// or any other rigid body that faces -Z, and needs no driver. One that has a driver keeps that
+    /// driver's direction and lane. Returns false, with a warning, if there is no road or no room.
+    #[func]
+    fn return_to_road(
+        vehicle: Option<Gd<RigidBody3D>>,
+        #[opt(default = false)] drive_on_left: bool,
+    ) -> bool {
+        if vehicle.is_none() {
+            godot_warn!("RaycastVehicleDriver: `return_to_road` needs a vehicle");
+        }
+        vehicle.is_some_and(|vehicle| returning::to_road(vehicle, None, drive_on_left))
+    }
+
+    /// The vehicle or obstacle that it keeps its distance from, or null. To overtake that, change
+    /// [member lane].
+    #[func]
+    fn get_obstacle(&self) -> Option<Gd<Node3D>> {
+        node_of(self.driver.leader()?.0)
+    }
+
+    /// The metres from its nose to [method get_obstacle], or INF.
+    #[func]
+    fn get_obstacle_distance(&self) -> f64 {
+        self.driver
+            .leader()
+            .map_or(f64::INFINITY, |leader| leader.1)
+    }
+
+    /// What keeps it from working, with the cure. The editor shows the same.
+    #[func]
+    fn get_setup_warnings(&self) -> PackedStringArray {
+        let of_vehicle = self.target().is_none().then(|| NO_VEHICLE.to_string());
+        of_vehicle
+            .iter()
+            .chain(&self.road_problem())
+            .map(GString::from)
+            .collect()
+    }
+}
+
+impl RaycastVehicleDriver {
+    /// The first driver among a body's children.
+    pub fn child_of(body: &Node) -> Option<Gd<Self>> {
+        body.get_children()
+            .iter_shared()
+            .find_map(|child| child.try_cast().ok())
+    }
+
+    /// Call it when the vehicle has been put in `berth`.
+    pub fn start_from(&mut self, road: Key, berth: Berth) {
+        let wishes = &mut self.driver.wishes;
+        (wishes.road, wishes.is_reversed, wishes.lane) =
+            (Some(road), berth.place.is_reversed, berth.lane);
+        self.driver.restart();
+    }
+
+    /// Stops the vehicle for want of a road, which the caller warns of.
+    pub fn stand_down(&mut self) {
+        self.driver.wishes.road = None;
+        self.problem = self.road_problem();
+    }
+
+    fn driver_changed(&mut self) {}
+
+    fn target(&self) -> Option<Gd<RaycastVehicle>> {
+        self.vehicle_link.or_parent_of(&self.base())
+    }
+
+    fn road_problem(&self) -> Option<String> {
+        let Some(road) = self.get_road() else {
+            return Some(match self.driver.wishes.road {
+                Some(_) => "Its road has been freed, so it stops. Assign `road` again.".into(),
+                None => "It has no road to follow, so it stops. Assign `road`.".into(),
+            });
+        };
+        let (lane, count) = (self.get_lane(), roads::lane_count(&road.bind()) as i64);
+        if !roads::is_drivable(&road.bind()) {
+            Some(
+                "`road` is a rail or a tube, which has no lanes, so it stops. Assign another."
+                    .into(),
+            )
+        } else if !(0..count).contains(&lane) {
+            let last = count - 1;
+            Some(format!(
+                "`lane` is {lane}, but the road's lanes are 0 to {last}, so it stops."
+            ))
+        } else {
+            None
+        }
+    }
+
+    /// Warns once of each new problem.
+    fn note(&mut self, problem: Option<String>) {
+        if let Some(text) = problem.as_ref().filter(|_| problem != self.problem) {
+            report::warning(&self.to_gd(), text);
+        }
+        self.problem = problem;
+    }
+
+    fn let_go(&mut self) {
+        if let Some(mut vehicle) = std::mem::take(&mut self.driven).get::<RaycastVehicle>() {
+            car::press(&mut vehicle.bind_mut(), &Inputs::default());
+        }
+        self.driver.restart();
+    }
+
+    fn drive(&mut self) {
+        let Some(vehicle) = self.target() else {
+            self.driver.restart();
+            return self.note(Some(NO_VEHICLE.into()));
+        };
+        self.driven = NodeLink::to(Some(vehicle.clone()));
+        let (key, dt_s) = (
+            key_of(&vehicle),
+            self.base().get_physics_process_delta_time(),
+        );
+        if dt_s <= 0.0 {
+            return;
+        }
+        // A vehicle or a road that has only just come may not be on this tick's map.
+        let is_new = self.driver.activity() == Activity::Idle && self.problem.is_none();
+        let mut step = |map: &mut Map, may_retry: bool| {
+            let (hull, road) = (map.bodies.drive(key)?, self.driver.wishes.road);
+            if may_retry && is_new && road.is_some_and(|road| !map.streets.network.has_road(road)) {
+                return None;
+            }
+            let mut vehicle = vehicle.clone();
+            let mut vehicle = vehicle.bind_mut();
+            let car = car::read(&vehicle, key, hull, map.origin_m);
+            let action = self.driver.step(&mut map.streets, &car, dt_s);
+            car::act(&mut vehicle, &car, action, map.origin_m);
+            Some(car)
+        };
+        let stepped = (map::with(&vehicle, Freshness::Tick, |map| step(map, true)).flatten())
+            .or_else(|| map::with(&vehicle, Freshness::Now, |map| step(map, false)).flatten());
+        let problem = self.driver.fault().map(|_| {
+            let elsewhere =
+                "Its road is not in the vehicle's world, so it stops. Add it to the scene.";
+            self.road_problem().unwrap_or_else(|| elsewhere.into())
+        });
+        self.note(problem);
+        let news = std::mem::take(&mut self.driver.news);
+        if let Some(car) = stepped.filter(|_| news != News::default()) {
+            self.announce(&vehicle, news);
+            if news.wants_reset {
+                self.reset(vehicle, &car);
+            }
+        }
+    }
+
+    /// The last resort.
+    fn reset(&mut self, vehicle: Gd<RaycastVehicle>, car: &backroads_traffic::Car) {
+        let (wishes, point_m) = (self.driver.wishes, self.driver.reset_point_m(car));
+        let subject = Subject::Raycast(vehicle.clone());
+        let outcome = map::with(&vehicle, Freshness::Now, |map| {
+            let (place, _) = map.streets.network.nearest(wishes.road, point_m)?;
+            let berth = Berth {
+                place: Place {
+                    is_reversed: wishes.is_reversed,
+                    ..place
+                },
+                lane: wishes.lane,
+            };
+            returning::stand_near(map, &subject, berth, true).ok()
+        });
+        if outcome.flatten().is_some() {
+            self.driver.restart();
+            self.emit("returned_to_road", &[]);
+        }
+    }
+
+    fn announce(&mut self, vehicle: &Gd<RaycastVehicle>, news: News) {
+        let plain = [
+            (news.is_stuck, "stuck"),
+            (news.has_recovered, "recovered"),
+            (news.has_arrived, "end_reached"),
+        ];
+        for (_, signal) in plain.into_iter().filter(|(has_happened, _)| *has_happened) {
+            self.emit(signal, &[]);
+        }
+        if news.has_changed_road {
+            self.emit("road_changed", vslice![self.get_road()]);
+        }
+        if news.has_changed_lane {
+            self.emit("lane_changed", vslice![self.get_lane()]);
+        }
+        if let Some(junction) = news.junction_ahead {
+            let roads = map::with(vehicle, Freshness::Tick, |map| {
+                let choices = self.driver.choices(&map.streets.network);
+                choices
+                    .filter_map(node_of::<RoadGenerator>)
+                    .collect::<Array<_>>()
+            });
+            self.emit(
+                "junction_approached",
+                vslice![node_of::<Node3D>(junction), roads.unwrap_or_default()],
+            );
+        }
+    }
+
+    /// Later in this tick, when a handler may free the vehicle, and this node with it.
+    fn emit(&mut self, signal: &str, arguments: &[Variant]) {
+        let call = [&[signal.to_variant()], arguments].concat();
+        self.base_mut().call_deferred("emit_signal", &call);
+    }
+}

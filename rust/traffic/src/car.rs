@@ -1,0 +1,205 @@
+//! What a driver knows of its car, and what it does to it.
+
+use backroads_base::WorldPosition;
+use glam::{DQuat, DVec3};
+
+use crate::{GRAVITY_M_S2, Hull, Key};
+
+/// Where a body is and how it moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Motion {
+    /// Of its origin.
+    pub position_m: WorldPosition,
+    /// It faces −Z.
+    pub rotation: DQuat,
+    /// Of its centre of mass.
+    pub velocity_m_s: DVec3,
+    /// About the world's axes.
+    pub spin_rad_s: DVec3,
+}
+
+impl Motion {
+    /// The way that it faces.
+    pub fn forward(&self) -> DVec3 {
+        self.rotation * DVec3::NEG_Z
+    }
+
+    /// The way that its roof faces.
+    pub fn up(&self) -> DVec3 {
+        self.rotation * DVec3::Y
+    }
+
+    /// Negative in reverse.
+    pub fn speed_m_s(&self) -> f64 {
+        self.velocity_m_s.dot(self.forward())
+    }
+
+    /// Whether it holds no NaN or infinity.
+    pub fn is_finite(&self) -> bool {
+        (self.position_m + self.velocity_m_s + self.spin_rad_s).is_finite()
+            && self.rotation.is_finite()
+    }
+}
+
+/// How the steering input turns a car.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Steering {
+    /// By the angle of its wheels.
+    Wheels {
+        /// At full input and at rest.
+        lock_rad: f64,
+        /// The angle that it needs beyond the geometric one, for each m/s² of cornering.
+        understeer_rad_s2_per_m: f64,
+    },
+    /// By the speeds of its two sides.
+    Tracks {
+        /// At full input and at rest, if the tracks did not slip.
+        turn_rate_rad_s: f64,
+        /// Whether, in reverse, the tail goes the way that it is steered, as a car's does.
+        inverts_in_reverse: bool,
+    },
+}
+
+/// What does not change as a car drives.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Build {
+    /// Its outline.
+    pub hull: Hull,
+    /// The point on the ground that does not move sideways in a slow turn, in the car's space.
+    pub pivot_m: DVec3,
+    /// Its centre of mass, in the same space.
+    pub centre_m: DVec3,
+    /// From the pivot to the front axle.
+    pub wheelbase_m: f64,
+    /// How it turns.
+    pub steering: Steering,
+    /// Its lock is divided by one plus this times the square of its speed.
+    pub lock_fade_s2_per_m2: f64,
+    /// The most cornering that its tyres give on tarmac, in g.
+    pub friction: f64,
+    /// The cornering that would tip it, in g.
+    pub tipping: f64,
+    /// The power that reaches its wheels, for each kilogram.
+    pub power_w_per_kg: f64,
+    /// Its limiter, or infinity.
+    pub top_speed_m_s: f64,
+}
+
+/// The share of the asked rate of turn that slipping tracks give.
+pub(crate) const TRACK_EFFICIENCY: f64 = 0.7;
+
+impl Build {
+    /// How far its nose is ahead of the pivot.
+    pub fn nose_m(&self) -> f64 {
+        self.pivot_m.z - self.hull.centre_m.z + self.hull.half_length_m
+    }
+
+    /// How far its tail is behind the pivot.
+    pub fn tail_m(&self) -> f64 {
+        2.0 * self.hull.half_length_m - self.nose_m()
+    }
+
+    /// The most that it can corner or brake on a surface of this `grip`.
+    pub(crate) fn limit_m_s2(&self, grip: f64) -> f64 {
+        (self.friction * grip).min(0.8 * self.tipping).max(0.02) * GRAVITY_M_S2
+    }
+
+    /// The steering input that holds a steady curvature. It may be beyond ±1.
+    pub(crate) fn input_for(&self, curvature_per_m: f64, speed_m_s: f64) -> f64 {
+        let fade = 1.0 + self.lock_fade_s2_per_m2 * speed_m_s * speed_m_s;
+        match self.steering {
+            Steering::Wheels {
+                lock_rad,
+                understeer_rad_s2_per_m,
+            } => {
+                let angle_rad = libm::atan(self.wheelbase_m * curvature_per_m)
+                    + understeer_rad_s2_per_m * speed_m_s * speed_m_s * curvature_per_m;
+                angle_rad * fade / lock_rad.max(1e-3)
+            }
+            Steering::Tracks {
+                turn_rate_rad_s, ..
+            } => {
+                let most_rad_s = TRACK_EFFICIENCY * turn_rate_rad_s / fade.sqrt();
+                curvature_per_m * speed_m_s.abs() / most_rad_s.max(1e-3)
+            }
+        }
+    }
+
+    /// The radius of its tightest turn at a walking pace.
+    pub(crate) fn turning_radius_m(&self) -> f64 {
+        match self.steering {
+            Steering::Wheels { lock_rad, .. } => self.wheelbase_m / libm::tan(lock_rad.max(0.05)),
+            Steering::Tracks { .. } => 2.0 * self.wheelbase_m,
+        }
+    }
+}
+
+/// The engine and gears, as they are in this tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Gearbox {
+    /// −1 is reverse and 0 is neutral.
+    pub gear: i32,
+    /// Whether it chooses its own forward gears.
+    pub is_automatic: bool,
+    /// Whether the brake held at a standstill selects reverse, where the two pedals change places.
+    pub brake_reverses: bool,
+    /// Whether only a pedal opens the clutch.
+    pub has_clutch_pedal: bool,
+    /// Crank speed for each m/s in the gear below, this one and the one above. Zero for none.
+    pub gearing_rad_per_m: [f64; 3],
+    /// The crank's speed.
+    pub crank_rad_s: f64,
+    /// Zero for an electric motor.
+    pub idle_rad_s: f64,
+    /// The most that the crank turns at.
+    pub redline_rad_s: f64,
+    /// What full throttle gives in this gear, roughly.
+    pub pull_m_s2: f64,
+}
+
+/// A driver's car in one tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Car {
+    /// The same as its [`Body`](crate::Body)'s.
+    pub key: Key,
+    /// What it is.
+    pub build: Build,
+    /// Where it is.
+    pub motion: Motion,
+    /// Its engine and gears.
+    pub gearbox: Gearbox,
+    /// The grip of what its wheels are on, where tarmac is 1. Empty in the air.
+    pub grip: Option<f64>,
+    /// The worst of its wheels' lengthwise slips, where 1 is locked or spinning on the spot.
+    pub wheel_slip: f64,
+    /// Whether it is not simulated, and goes where it is put.
+    pub is_puppet: bool,
+}
+
+impl Car {
+    pub(crate) fn pivot_m(&self) -> WorldPosition {
+        self.motion.position_m + self.motion.rotation * self.build.pivot_m
+    }
+
+    pub(crate) fn pivot_velocity_m_s(&self) -> DVec3 {
+        let arm_m = self.build.pivot_m.with_y(self.build.centre_m.y) - self.build.centre_m;
+        self.motion.velocity_m_s + self.motion.spin_rad_s.cross(self.motion.rotation * arm_m)
+    }
+}
+
+/// What a player would press.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Inputs {
+    /// 0 to 1.
+    pub throttle: f64,
+    /// 0 to 1.
+    pub brake: f64,
+    /// 0 to 1.
+    pub handbrake: f64,
+    /// −1 to 1, positive to the left.
+    pub steering: f64,
+    /// 1 is open. It stays at 0 in a car with no clutch pedal.
+    pub clutch: f64,
+    /// A gear to select, where the gearbox would not do so by itself.
+    pub shift: Option<i32>,
+}

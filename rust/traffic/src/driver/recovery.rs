@@ -1,0 +1,198 @@
+//! Getting out of trouble: backing off and trying again, and turning round.
+
+use super::feet::{Demand, STANDING_M_S};
+use super::hands::Stance;
+use super::lookout::Lookout;
+use crate::Steering;
+
+/// It is stuck after trying to move for this long without covering [`HEADWAY_M`].
+const PATIENCE_S: f64 = 3.5;
+const HEADWAY_M: f64 = 0.7;
+const BACKING_M: f64 = 8.0;
+const MANOEUVRE_M_S: f64 = 1.8;
+/// A leg of a manoeuvre ends when the car has stood for this long.
+const BLOCKED_S: f64 = 2.0;
+/// It turns round when it faces this far from its way, until it is within the second angle.
+const ASKEW_RAD: f64 = 1.25;
+const ALIGNED_RAD: f64 = 0.45;
+
+/// One run forwards or backwards.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Leg {
+    is_backwards: bool,
+    travelled_m: f64,
+    stood_s: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Manoeuvre {
+    Backing(Leg),
+    /// With 1 to turn left, or −1.
+    Turning(Leg, f64),
+}
+
+/// A spell of trouble.
+#[derive(Clone, Copy, Debug)]
+pub struct Trouble {
+    /// How far along the trail it last stuck.
+    pub at_m: f64,
+    pub attempts: u32,
+    /// Since it last gained anything.
+    pub lasted_s: f64,
+    best_heading_rad: f64,
+}
+
+#[derive(Debug, Default)]
+pub struct Recovery {
+    pub manoeuvre: Option<Manoeuvre>,
+    pub trouble: Option<Trouble>,
+    /// Where it last made headway, and how long ago.
+    mark_m: Option<glam::DVec3>,
+    stalled_s: f64,
+}
+
+impl Recovery {
+    pub fn begin_trouble(&mut self, along_m: f64) -> &mut Trouble {
+        self.trouble.get_or_insert(Trouble {
+            at_m: along_m,
+            attempts: 0,
+            lasted_s: 0.0,
+            best_heading_rad: f64::INFINITY,
+        })
+    }
+
+    /// Starts a manoeuvre if the car faces the wrong way, or gets nowhere while it `is_trying`.
+    pub fn watch(&mut self, lookout: &Lookout, stance: &Stance, is_trying: bool, dt_s: f64) {
+        let position_m = lookout.car.motion.position_m;
+        let has_moved = self
+            .mark_m
+            .is_none_or(|mark_m| mark_m.distance(position_m) > HEADWAY_M);
+        if has_moved || !is_trying {
+            (self.mark_m, self.stalled_s) = (Some(position_m), 0.0);
+        }
+        self.stalled_s += dt_s;
+        if stance.heading_rad.abs() > ASKEW_RAD {
+            let [left_m, right_m] = lookout.trail.sample_at(stance.along_m).room_m();
+            // Facing right back, the trail's left is the car's right.
+            let side = match stance.heading_rad.abs() > 2.6 {
+                true => (right_m + stance.offset_m) - (left_m - stance.offset_m),
+                false => -stance.heading_rad,
+            };
+            self.begin_trouble(stance.along_m);
+            self.manoeuvre = Some(Manoeuvre::Turning(Leg::default(), side.signum()));
+        } else if self.stalled_s > PATIENCE_S {
+            let trouble = self.begin_trouble(stance.along_m);
+            trouble.at_m = trouble.at_m.max(stance.along_m);
+            trouble.attempts += 1;
+            self.manoeuvre = Some(Manoeuvre::Backing(Leg {
+                is_backwards: true,
+                ..Leg::default()
+            }));
+        }
+    }
+
+    /// The pedals and steering for the manoeuvre under way. It ends it when that is done.
+    pub fn carry_on(
+        &mut self,
+        lookout: &Lookout,
+        stance: &Stance,
+        dt_s: f64,
+    ) -> Option<(Demand, f64)> {
+        (self.mark_m, self.stalled_s) = (None, 0.0);
+        let (leg, turn) = match self.manoeuvre.as_mut()? {
+            Manoeuvre::Backing(leg) => {
+                let is_over = leg.is_over(lookout, stance, dt_s) || leg.travelled_m > BACKING_M;
+                // Backwards, it nears its line by pointing away from it.
+                let wanted_rad = (0.15 * stance.astray_m).clamp(-0.4, 0.4);
+                (
+                    *leg,
+                    (!is_over).then_some(3.0 * (wanted_rad - stance.heading_rad)),
+                )
+            }
+            Manoeuvre::Turning(leg, side) => {
+                if leg.is_over(lookout, stance, dt_s) {
+                    *leg = Leg {
+                        is_backwards: !leg.is_backwards,
+                        ..Leg::default()
+                    };
+                }
+                let heading_rad = stance.heading_rad.abs();
+                if let Some(trouble) = &mut self.trouble
+                    && heading_rad < trouble.best_heading_rad - 0.1
+                {
+                    (trouble.best_heading_rad, trouble.lasted_s) = (heading_rad, 0.0);
+                    trouble.at_m = stance.along_m;
+                }
+                (*leg, (heading_rad > ALIGNED_RAD).then_some(*side))
+            }
+        };
+        self.manoeuvre.take_if(|_| turn.is_none());
+        Some(leg.drive(lookout, stance, turn?))
+    }
+}
+
+impl Leg {
+    fn sense(&self) -> f64 {
+        if self.is_backwards { -1.0 } else { 1.0 }
+    }
+
+    /// Whether it has met the road's edge, a car, or something that it cannot see.
+    fn is_over(&mut self, lookout: &Lookout, stance: &Stance, dt_s: f64) -> bool {
+        let speed_m_s = stance.speed_m_s * self.sense();
+        self.travelled_m += speed_m_s.max(0.0) * dt_s;
+        self.stood_s = if speed_m_s.abs() < 0.2 {
+            self.stood_s + dt_s
+        } else {
+            0.0
+        };
+        let build = &lookout.car.build;
+        let (sin, cos) = libm::sincos(stance.heading_rad);
+        let outward = sin * self.sense();
+        let axle_m = if self.is_backwards {
+            0.6 * build.tail_m()
+        } else {
+            build.wheelbase_m
+        };
+        let lead_m = axle_m + 0.3 + 0.3 * speed_m_s;
+        let reach_m = stance.offset_m * outward.signum()
+            + outward.abs() * lead_m
+            + cos.abs() * build.hull.half_width_m;
+        let trail = lookout.trail;
+        let room_m = trail.sample_at(stance.along_m).room_m()[usize::from(outward < 0.0)];
+        // A car that is off the road already has no edge to keep within.
+        let is_at_edge = outward.abs() > 0.1 && (room_m..room_m + 1.5).contains(&reach_m);
+        let ahead_m = stance.along_m + cos * self.sense() * (lead_m + 1.0);
+        let is_at_end = ahead_m < trail.samples[0].along_m && cos * self.sense() < -0.1;
+        let patience_s = if self.travelled_m < 0.2 {
+            1.5 * BLOCKED_S
+        } else {
+            0.5 * BLOCKED_S
+        };
+        self.stood_s > patience_s
+            || (speed_m_s > 0.2 && (is_at_edge || is_at_end) && self.travelled_m > 0.3)
+            || (speed_m_s > 0.2 && lookout.is_hemmed_in(self.is_backwards))
+    }
+
+    /// `turn` is positive to swing the nose left.
+    fn drive(&self, lookout: &Lookout, stance: &Stance, turn: f64) -> (Demand, f64) {
+        let speed_m_s = stance.speed_m_s * self.sense();
+        let wanted_m_s2 = 1.5 * (MANOEUVRE_M_S - speed_m_s);
+        let demand = match self.is_backwards {
+            _ if speed_m_s < -STANDING_M_S => Demand::Hold,
+            true => Demand::Backwards(wanted_m_s2),
+            false => Demand::Forwards(wanted_m_s2),
+        };
+        let is_inverted = match lookout.car.build.steering {
+            Steering::Wheels { .. } => stance.speed_m_s + 0.2 * self.sense() < 0.0,
+            Steering::Tracks {
+                inverts_in_reverse, ..
+            } => inverts_in_reverse && lookout.car.gearbox.gear < 0,
+        };
+        // A car that has spun at speed is best stopped with its wheels straight.
+        let lock = f64::from(stance.speed_m_s.abs() < 3.0 * MANOEUVRE_M_S);
+        (
+            demand,
+            turn.clamp(-lock, lock) * if is_inverted { -1.0 } else { 1.0 },
+        )
+    }
+}

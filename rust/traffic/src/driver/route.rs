@@ -1,0 +1,260 @@
+//! Lays the trail from road to road, and chooses and claims the way across each junction.
+
+use backroads_base::WorldPosition;
+use fastrand::Rng;
+
+use super::trail::{BEHIND_M, SPACING_M, Source, Trail};
+use crate::streets::{Claims, Crossing, Link};
+use crate::{Key, Lane, Network, Place};
+
+/// Where one road's lane does not meet the next one's, the step is spread over this much.
+const MERGING_M: f64 = 24.0;
+
+/// A junction on the route.
+#[derive(Clone, Copy, Debug)]
+pub struct Turn {
+    pub crossing: Crossing,
+    pub is_granted: bool,
+    /// Where the trail leaves the junction. Infinite until it is laid that far.
+    pub exit_m: f64,
+}
+
+/// What keeps the trail from going on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Halt {
+    /// Nothing: the driver looks no further.
+    Horizon,
+    RoadEnd,
+    /// The last of the turns is not granted yet.
+    Junction,
+}
+
+#[derive(Debug)]
+pub struct Route {
+    /// Where the next sample goes.
+    cursor: Place,
+    lane: Lane,
+    arms: Option<[usize; 2]>,
+    /// The step between two roads' lanes, and how much of [`MERGING_M`] is left.
+    merge_m: [f64; 2],
+    pub turns: Vec<Turn>,
+    pub halt: Halt,
+    /// How far along the trail that is.
+    pub halt_m: f64,
+    /// Whether a turn has been chosen that the driver's owner has not heard of.
+    pub has_new_turn: bool,
+    pub rng: Rng,
+}
+
+impl Route {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            cursor: Place::default(),
+            lane: Lane::default(),
+            arms: None,
+            merge_m: [0.0; 2],
+            turns: Vec::with_capacity(Claims::PER_CAR),
+            halt: Halt::Horizon,
+            halt_m: 0.0,
+            has_new_turn: false,
+            rng: Rng::with_seed(seed),
+        }
+    }
+
+    /// Starts anew a little behind `place`, and returns by how much.
+    pub fn start_behind(&mut self, network: &Network, place: Place, lane: Lane) -> f64 {
+        let back = Place {
+            is_reversed: !place.is_reversed,
+            ..place
+        };
+        let behind_m = network.left_m(back).clamp(0.0, BEHIND_M);
+        self.turns.clear();
+        (self.cursor, self.lane, self.arms) = (place.advanced(-behind_m), lane, None);
+        self.merge_m = [0.0; 2];
+        behind_m
+    }
+
+    /// Starts again from a sample of an earlier trail, if its road is still near, with the same
+    /// turns.
+    pub fn resume(&mut self, network: &Network, source: Source, centre_m: WorldPosition) -> bool {
+        let found = match source.arms {
+            None => network.nearest(Some(source.owner), centre_m),
+            Some([from, to]) => network.junction(source.owner).and_then(|junction| {
+                network.nearest_among(junction.connector(from, to).into_iter(), centre_m)
+            }),
+        };
+        let Some((place, _)) = found.filter(|(_, off_m)| *off_m < 2.0 * BEHIND_M) else {
+            return false;
+        };
+        self.cursor = Place {
+            is_reversed: source.is_reversed,
+            ..place
+        };
+        (self.lane, self.arms, self.merge_m) = (source.lane, source.arms, [0.0; 2]);
+        self.turns.retain(|turn| {
+            let Crossing { from, to, .. } = turn.crossing;
+            let junction = network.junction(turn.crossing.junction);
+            junction.is_some_and(|junction| junction.connector(from, to).is_some())
+        });
+        true
+    }
+
+    /// Lays `trail` on as far as `until_m`, or as far as the driver may go.
+    pub fn extend(&mut self, network: &Network, trail: &mut Trail, until_m: f64) {
+        self.halt = Halt::Horizon;
+        // Ways that are shorter than the spacing add no sample, and may form a loop.
+        for _ in 0..2048 {
+            let left_m = network.left_m(self.cursor);
+            if trail.is_full() || trail.end_m() >= until_m {
+                break;
+            } else if left_m >= 0.0 {
+                self.add_sample(network, trail);
+            } else if let Err(halt) = self.pass_end(network, trail.end_m(), -left_m) {
+                (self.halt, self.halt_m) = (halt, trail.end_m() + SPACING_M + left_m);
+                return;
+            }
+        }
+        self.halt_m = trail.end_m();
+    }
+
+    /// The roads that the junction ahead leads to, while the choice is open.
+    pub fn choices<'a>(
+        &self,
+        network: &'a Network,
+    ) -> impl Iterator<Item = (usize, Key)> + use<'a> {
+        let open = self.turns.last().filter(|turn| !turn.is_granted);
+        let open = open.and_then(|turn| {
+            Some((
+                network.junction(turn.crossing.junction)?,
+                turn.crossing.from,
+            ))
+        });
+        open.into_iter().flat_map(move |(junction, from)| {
+            let arms = junction.arms.iter().enumerate();
+            arms.filter(move |(to, _)| junction.connector(from, *to).is_some())
+                .map(|(to, place)| (to, network.way(place.way).owner))
+        })
+    }
+
+    /// Takes one of [`Self::choices`], and returns whether `road` is one.
+    pub fn choose(&mut self, network: &Network, road: Key) -> bool {
+        let choice = self.choices(network).find(|choice| choice.1 == road);
+        let (Some((to, _)), Some(turn)) = (choice, self.turns.last_mut()) else {
+            return false;
+        };
+        turn.crossing = crossing(network, turn.crossing.junction, turn.crossing.from, to);
+        true
+    }
+
+    fn add_sample(&mut self, network: &Network, trail: &mut Trail) {
+        let (way, spot) = (network.way(self.cursor.way), network.spot(self.cursor));
+        let source = Source {
+            owner: way.owner,
+            is_reversed: self.cursor.is_reversed,
+            arms: self.arms,
+            lane: self.lane,
+            paving: way.paving,
+        };
+        let [step_m, left_m] = self.merge_m;
+        let share = left_m / MERGING_M;
+        let merging_m = step_m * share * share * (3.0 - 2.0 * share);
+        trail.push(
+            &spot,
+            self.lane.offset_m(&way.paving, spot.width_m) + merging_m,
+            source,
+        );
+        self.merge_m[1] = (left_m - SPACING_M).max(0.0);
+        self.cursor = self.cursor.advanced(SPACING_M);
+    }
+
+    fn pass_end(&mut self, network: &Network, along_m: f64, past_m: f64) -> Result<(), Halt> {
+        let owner = network.way(self.cursor.way).owner;
+        let (next, arms) = match network.link_ahead(self.cursor) {
+            Link::End => return Err(Halt::RoadEnd),
+            Link::Onward(next) => (next, None),
+            Link::Junction { junction, arm } => {
+                let to = self.granted_arm(network, junction, arm, along_m)?;
+                let way = network.junctions[junction].connector(arm, to);
+                let next = Place {
+                    way: way.ok_or(Halt::RoadEnd)?,
+                    ..Place::default()
+                };
+                (next, Some([arm, to]))
+            }
+        };
+        if network.is_connector(self.cursor.way) {
+            let mut turns = self.turns.iter_mut();
+            let is_it = |turn: &&mut Turn| {
+                turn.crossing.junction == owner && turn.exit_m > along_m - BEHIND_M
+            };
+            turns
+                .find(is_it)
+                .into_iter()
+                .for_each(|turn| turn.exit_m = along_m + SPACING_M);
+        }
+        let offset_m = |place: Place, lane: Lane| {
+            lane.offset_m(&network.way(place.way).paving, network.spot(place).width_m)
+        };
+        let lane = self.lane.within(&network.way(next.way).paving);
+        let step_m = offset_m(self.cursor, self.lane) - offset_m(next, lane);
+        if step_m.abs() > 0.01 {
+            self.merge_m = [step_m, MERGING_M];
+        }
+        (self.cursor, self.lane, self.arms) = (next.advanced(past_m), lane, arms);
+        Ok(())
+    }
+
+    /// The arm to leave a junction by. The first call for each visit chooses it.
+    fn granted_arm(
+        &mut self,
+        network: &Network,
+        junction: usize,
+        from: usize,
+        along_m: f64,
+    ) -> Result<usize, Halt> {
+        let junction = &network.junctions[junction];
+        let is_it = |turn: &&Turn| turn.crossing.junction == junction.key && turn.exit_m > along_m;
+        if let Some(turn) = self.turns.iter().find(is_it) {
+            return turn
+                .is_granted
+                .then_some(turn.crossing.to)
+                .ok_or(Halt::Junction);
+        }
+        // A loop may lead back to a junction that the car has yet to leave.
+        let is_held = |turn: &Turn| turn.crossing.junction == junction.key;
+        if self.turns.len() == Claims::PER_CAR || self.turns.iter().any(is_held) {
+            return Err(Halt::Horizon);
+        }
+        let mut exits = (0..junction.arms.len()).filter(|&to| {
+            junction.connector(from, to).is_some() && network.is_allowed(junction.arms[to])
+        });
+        let count = exits.clone().count();
+        let to = exits
+            .nth(self.rng.usize(..count.max(1)))
+            .ok_or(Halt::RoadEnd)?;
+        self.turns.push(Turn {
+            crossing: crossing(network, junction.key, from, to),
+            is_granted: false,
+            exit_m: f64::INFINITY,
+        });
+        self.has_new_turn = true;
+        Err(Halt::Junction)
+    }
+}
+
+fn crossing(network: &Network, junction: Key, from: usize, to: usize) -> Crossing {
+    let is_passable = network.junction(junction).is_some_and(|junction| {
+        let arms = [from, to].map(|arm| junction.arms[arm]);
+        let [one, other] = arms.map(|place| network.spot(place).forward);
+        one.dot(other) < -0.9
+            && arms
+                .iter()
+                .all(|arm| network.way(arm.way).paving.lane_count > 1)
+    });
+    Crossing {
+        junction,
+        from,
+        to,
+        is_passable,
+    }
+}

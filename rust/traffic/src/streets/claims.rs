@@ -1,0 +1,88 @@
+//! Who may cross a junction: first come, first served.
+
+use super::Key;
+
+/// A claim that is not renewed for this long has lost its driver.
+const LAPSE_S: f64 = 0.5;
+
+/// One way across one junction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Crossing {
+    pub junction: Key,
+    pub from: usize,
+    pub to: usize,
+    /// Whether it is straight and wide enough to share with a car that comes the other way.
+    pub is_passable: bool,
+}
+
+impl Crossing {
+    fn conflicts_with(&self, other: &Self) -> bool {
+        let is_opposite = (self.from, self.to) == (other.to, other.from);
+        self.junction == other.junction
+            && self.from != other.from
+            && !(is_opposite && self.is_passable && other.is_passable)
+    }
+}
+
+#[derive(Debug)]
+struct Claim {
+    car: Key,
+    crossing: Crossing,
+    is_granted: bool,
+    age_s: f64,
+}
+
+/// In the order that they were first made.
+#[derive(Debug, Default)]
+pub(crate) struct Claims(Vec<Claim>);
+
+impl Claims {
+    /// The most junctions that one driver holds at once.
+    pub const PER_CAR: usize = 4;
+
+    pub fn age(&mut self, dt_s: f64, car_count: usize) {
+        self.0.retain_mut(|claim| {
+            claim.age_s += dt_s;
+            claim.age_s < LAPSE_S.max(3.0 * dt_s)
+        });
+        self.0
+            .reserve((Self::PER_CAR * car_count).saturating_sub(self.0.len()));
+    }
+
+    /// Makes or renews a claim, and returns whether it is granted. One that `may_go` is granted
+    /// once it conflicts with none that is granted or older.
+    pub fn ask(&mut self, car: Key, crossing: Crossing, may_go: bool) -> bool {
+        let index = self.position(car, crossing.junction).unwrap_or_else(|| {
+            self.0.push(Claim {
+                car,
+                crossing,
+                is_granted: false,
+                age_s: 0.0,
+            });
+            self.0.len() - 1
+        });
+        let is_opposed = self.0.iter().enumerate().any(|(other, claim)| {
+            (other < index || claim.is_granted) && claim.crossing.conflicts_with(&crossing)
+        });
+        let claim = &mut self.0[index];
+        (claim.crossing, claim.age_s) = (crossing, 0.0);
+        claim.is_granted |= may_go && !is_opposed;
+        claim.is_granted
+    }
+
+    pub fn is_granted(&self, car: Key, junction: Key) -> bool {
+        self.position(car, junction)
+            .is_some_and(|index| self.0[index].is_granted)
+    }
+
+    pub fn give_up(&mut self, car: Key, junction: Key) {
+        if let Some(index) = self.position(car, junction) {
+            self.0.remove(index);
+        }
+    }
+
+    fn position(&self, car: Key, junction: Key) -> Option<usize> {
+        let is_it = |claim: &Claim| claim.car == car && claim.crossing.junction == junction;
+        self.0.iter().position(is_it)
+    }
+}

@@ -1,0 +1,119 @@
+//! The bodies on the roads, sorted so that those near a point are quick to find.
+
+use backroads_base::WorldPosition;
+use glam::DVec3;
+
+use super::Key;
+use crate::Motion;
+
+const CELL_M: f64 = 64.0;
+/// Bodies further apart than this in height are on different levels.
+pub(crate) const HEADROOM_M: f64 = 3.5;
+
+/// A body's outline from above, in its own space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hull {
+    /// The middle of the outline, at the height of the ground that it stands on.
+    pub centre_m: DVec3,
+    /// Along Z.
+    pub half_length_m: f64,
+    /// Along X.
+    pub half_width_m: f64,
+    /// The collision layers that it is in.
+    pub layers: u32,
+    /// Those that it collides with. It drives through bodies in none of them.
+    pub mask: u32,
+}
+
+/// Something that drivers keep clear of.
+#[derive(Clone, Copy, Debug)]
+pub struct Body {
+    /// Its name.
+    pub key: Key,
+    /// The middle of its outline.
+    pub centre_m: WorldPosition,
+    /// How it moves.
+    pub velocity_m_s: DVec3,
+    /// Whether a driver has it, and so will give way at junctions.
+    pub is_driven: bool,
+    pub(crate) forward: DVec3,
+    layers: u32,
+    /// From its centre to its nose, and to its side.
+    halves_m: [DVec3; 2],
+}
+
+impl Body {
+    /// A body with no driver.
+    pub fn new(key: Key, hull: &Hull, motion: &Motion) -> Self {
+        Self {
+            key,
+            centre_m: motion.position_m + motion.rotation * hull.centre_m,
+            velocity_m_s: motion.velocity_m_s,
+            is_driven: false,
+            layers: hull.layers,
+            forward: motion.forward(),
+            halves_m: [
+                motion.forward() * hull.half_length_m,
+                motion.rotation * DVec3::X * hull.half_width_m,
+            ],
+        }
+    }
+
+    /// Whether the body with this name and hull must keep clear of it.
+    pub(crate) fn obstructs(&self, key: Key, hull: &Hull) -> bool {
+        self.key != key && self.layers & hull.mask != 0
+    }
+
+    /// How far it reaches from its centre along a unit vector.
+    pub(crate) fn reach_m(&self, direction: DVec3) -> f64 {
+        self.halves_m[0].dot(direction).abs() + self.halves_m[1].dot(direction).abs()
+    }
+}
+
+/// Every body, in the order of the grid squares that they are in.
+#[derive(Debug, Default)]
+pub struct Crowd {
+    bodies: Vec<([i64; 2], Body)>,
+}
+
+fn cell(point_m: WorldPosition) -> [i64; 2] {
+    [point_m.x, point_m.z].map(|at_m| (at_m / CELL_M).floor() as i64)
+}
+
+impl Crowd {
+    pub(crate) fn fill(&mut self, bodies: impl IntoIterator<Item = Body>) {
+        let bodies = bodies.into_iter();
+        let sound =
+            bodies.filter(|body| (body.centre_m + body.velocity_m_s + body.forward).is_finite());
+        self.bodies.clear();
+        self.bodies
+            .extend(sound.map(|body| (cell(body.centre_m), body)));
+        self.bodies
+            .sort_unstable_by_key(|(cell, body)| (*cell, body.key));
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.bodies.len()
+    }
+
+    /// Records that a body has been put somewhere new, so that no other is put there too.
+    pub fn put(&mut self, body: Body) {
+        self.bodies.retain(|(_, other)| other.key != body.key);
+        let cell = cell(body.centre_m);
+        let index = self.bodies.partition_point(|(other, _)| *other < cell);
+        self.bodies.insert(index, (cell, body));
+    }
+
+    /// The bodies whose centres are within `radius_m` of a point.
+    pub fn near(&self, point_m: WorldPosition, radius_m: f64) -> impl Iterator<Item = &Body> {
+        let (low, high) = (cell(point_m - radius_m), cell(point_m + radius_m));
+        let columns = (low[0]..=high[0]).flat_map(move |x| {
+            let start = self.bodies.partition_point(|(cell, _)| *cell < [x, low[1]]);
+            let rest = self.bodies[start..].iter();
+            rest.take_while(move |(cell, _)| *cell <= [x, high[1]])
+        });
+        columns
+            .map(|(_, body)| body)
+            .filter(move |body| body.centre_m.distance_squared(point_m) <= radius_m * radius_m)
+    }
+}
