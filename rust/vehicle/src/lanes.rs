@@ -3,7 +3,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use glam::{BVec4A, DVec2, DVec3, Vec4};
+use glam::{BVec4A, DVec2, DVec3, Mat4, Vec4, Vec4Swizzles};
 
 use crate::body::Spatial;
 
@@ -19,6 +19,13 @@ pub(crate) fn splat(value: f64) -> Lanes {
 
 pub(crate) fn sqrt(value: Lanes) -> Lanes {
     value.map(f32::sqrt)
+}
+
+/// Left and right add first, so that a symmetric car stays so.
+#[inline(always)]
+pub(crate) fn sum(value: Lanes) -> f64 {
+    let pairs = value + value.yxwz();
+    (pairs + pairs.zwxy()).x.into()
 }
 
 /// `value` where `mask` is set, and zero elsewhere.
@@ -132,12 +139,12 @@ impl Vectors {
         ])
     }
 
-    /// The sum over the wheels. Left and right add first, so that a symmetric car stays so.
+    /// The sum over the wheels, in the order of [`sum`].
     pub fn total(&self) -> DVec3 {
-        DVec3::from(
-            self.0
-                .map(|part| f64::from((part.x + part.y) + (part.z + part.w))),
-        )
+        let [x, y, z] = self.0;
+        let wheels = Mat4::from_cols(x, y, z, z).transpose();
+        let total = (wheels.x_axis + wheels.y_axis) + (wheels.z_axis + wheels.w_axis);
+        total.truncate().as_dvec3()
     }
 }
 

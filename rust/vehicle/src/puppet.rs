@@ -9,6 +9,7 @@ use glam::DVec2;
 use crate::body::Body;
 use crate::contact::Contact;
 use crate::driver::Controls;
+use crate::lanes::{LANE_COUNT, Lane};
 use crate::vehicle::Vehicle;
 use crate::wheel::WheelState;
 
@@ -42,7 +43,9 @@ impl Vehicle {
                 tread: wheel.tread,
                 ..WheelState::default()
             };
-            self.wheel_plans[index].turned_rad = spin_rad_s * dt_s;
+            self.wheel_plans[index / LANE_COUNT]
+                .turned_rad
+                .set_lane(index, spin_rad_s * dt_s);
         }
         self.contacts.fill(Contact::default());
         self.forget_forces();

@@ -31,6 +31,7 @@ pub(crate) struct Chassis {
     pub grounded_count: f64,
     pub tick_s: f64,
     pub substep_s: f64,
+    pub substep_count: usize,
 }
 
 /// A number along the ground, forwards and to the left, and one along its normal.
@@ -103,7 +104,7 @@ impl Quad {
     }
 
     /// Takes one wheel's state and contact. `arm_m` runs from the centre of mass to the contact.
-    #[inline]
+    #[inline(always)]
     pub fn load_wheel(
         &mut self,
         lane: usize,
@@ -175,7 +176,7 @@ impl Quad {
     }
 
     /// Moves the wheels to the middle of the substep: onto the ground, or to where they hang.
-    #[inline]
+    #[inline(always)]
     pub fn follow_ground(&mut self, partner_m: Lanes, step: &Substep) {
         let hanging_m = self
             .struts
@@ -188,14 +189,14 @@ impl Quad {
     }
 
     /// Finds the loads, and leaves in `response` each tyre's force as a line in its tread's speed.
-    #[inline]
+    #[inline(always)]
     pub fn press_and_grip(&mut self, partner_m: Lanes, step: &Substep) {
         let velocity_m_s = velocities_at(&step.predicted, &self.arm_m);
         self.press(partner_m, &velocity_m_s, splat(step.dt_s));
         self.grip(&velocity_m_s, step);
     }
 
-    #[inline]
+    #[inline(always)]
     fn press(&mut self, partner_m: Lanes, velocity_m_s: &Vectors, dt_s: Lanes) {
         let rate_m_s = 0.5 * (self.rate_m_s + self.closing_m_s(velocity_m_s));
         let strut = self.struts.force(self.compression_m, partner_m, rate_m_s);
@@ -217,7 +218,7 @@ impl Quad {
         self.load_n = load_n;
     }
 
-    #[inline]
+    #[inline(always)]
     fn grip(&mut self, velocity_m_s: &Vectors, step: &Substep) {
         // The wheel yaws with the chassis, while its directions stay as they were found.
         self.yaw_rad = Vectors::splat(step.turn_rad).dot(&self.normal);
@@ -260,7 +261,7 @@ impl Quad {
 
     /// Settles the tyres' forces, now that the treads have gained `gained_m_s`. Returns the
     /// lengthwise force that each shaft was charged for but that friction cannot give.
-    #[inline]
+    #[inline(always)]
     pub fn settle(&mut self, gained_m_s: Lanes, dt_s: f64) -> Lanes {
         let response = &self.response;
         let mut wanted_n = response.force_n;
@@ -275,7 +276,7 @@ impl Quad {
 
     /// The force and torque on the chassis, with `reaction_nm` about each axle. The ground gives
     /// way under the opposite force.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, reaction_nm: Lanes, dt_s: f64) -> Spatial {
         let (along_n, dt_s) = (self.force_n.turned(self.yaw_rad), splat(dt_s));
         self.impulse_n_s.along = self.impulse_n_s.along + along_n * dt_s;
@@ -293,7 +294,7 @@ impl Quad {
     }
 
     /// Hands one wheel's state back at the end of a tick.
-    #[inline]
+    #[inline(always)]
     pub fn store_wheel(
         &self,
         lane: usize,

@@ -5,8 +5,9 @@ use std::f64::consts::TAU;
 use backroads_base::CrankOutput;
 
 use crate::body::Spatial;
-use crate::drivetrain::{Governor, ShaftLoad, SkidSteering};
-use crate::lanes::{LANE_COUNT, Lane, Lanes};
+use crate::drivetrain::{Bank, Governors, ShaftLoads, SkidSteering, turning_rad_s};
+use crate::lanes::{LANE_COUNT, Lane, Lanes, only, splat};
+use crate::quad::Quad;
 use crate::vehicle::Vehicle;
 
 /// Below this road speed ABS lets the wheels lock.
@@ -14,38 +15,65 @@ const ABS_FROM_M_S: f64 = 1.5;
 /// Traction control always allows this much slip, or the car could not start.
 const LEAST_WHEELSPIN_M_S: f64 = 0.6;
 
-/// The slip ratio that an assist holds a wheel to.
+/// What acts on four wheels for a whole tick. Torques and lengths are as their shafts feel them.
 #[derive(Clone, Copy, Debug, Default)]
-enum SlipLimit {
-    #[default]
-    None,
-    Braking(f64),
-    Driving {
-        ratio: f64,
-        drive_share: f64,
-    },
+pub(crate) struct WheelPlans {
+    radius_m: Lanes,
+    /// Turns of the wheel per turn of its shaft.
+    gearing: Lanes,
+    /// The wheel's angular momentum per unit of its shaft's speed.
+    inertia_kg_m2: Lanes,
+    drive_nm: Lanes,
+    /// The pedal's torque, which ABS may ease.
+    service_nm: Lanes,
+    /// Handbrake and script.
+    firm_nm: Lanes,
+    rolling_resistance_m: Lanes,
+    /// The slip ratio that an assist holds the wheel to.
+    slip_ratio: Lanes,
+    /// 1 where that is ABS.
+    has_abs: Lanes,
+    /// Where it is traction control, the wheel's share of the gearbox's torque.
+    governed_share: Lanes,
+    /// The shaft's speed after the last substep.
+    shaft_rad_s: Lanes,
+    pub turned_rad: Lanes,
 }
 
-/// What acts on one wheel for a whole tick. Torques and lengths are as its shaft feels them.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct WheelPlan {
-    shaft: usize,
-    radius_m: f64,
-    /// Turns of the wheel per turn of its shaft.
-    gearing: f64,
-    /// The wheel's angular momentum per unit of its shaft's speed.
-    inertia_kg_m2: f64,
-    drive_nm: f64,
-    /// The pedal's torque, which ABS may ease.
-    service_nm: f64,
-    /// Handbrake and script.
-    firm_nm: f64,
-    rolling_resistance_m: f64,
-    slip_limit: SlipLimit,
-    /// The shaft's speed after the last substep.
-    shaft_rad_s: f64,
-    excess_nm: f64,
-    pub turned_rad: f64,
+/// What the substeps work on, with an item in each list for every four wheels.
+pub(crate) struct Fours<'a> {
+    pub quads: &'a mut [Quad],
+    pub plans: &'a mut [WheelPlans],
+    pub banks: &'a mut [Bank],
+}
+
+impl WheelPlans {
+    #[inline(always)]
+    fn loads(&self, quad: &Quad, output_nm: f64) -> ShaftLoads {
+        let road_m_s = quad.travel_m_s.x;
+        let is_easing = (road_m_s.abs() * self.has_abs).cmpgt(splat(ABS_FROM_M_S));
+        let slowest_m_s = road_m_s * (1.0 - self.slip_ratio);
+        // Traction control is a brake, so it can only ever slow the wheel.
+        let onwards = splat(1f64.copysign(output_nm));
+        let fastest_m_s = (road_m_s * onwards).max(Lanes::ZERO)
+            + (road_m_s.abs() * self.slip_ratio).max(splat(LEAST_WHEELSPIN_M_S));
+        let target_m_s = Lanes::select(is_easing, slowest_m_s, fastest_m_s * onwards);
+        ShaftLoads {
+            torque_nm: self.drive_nm - quad.response.force_n.x * self.radius_m,
+            drag_nm_s: quad.response.slope_n_s_per_m.x * self.radius_m * self.radius_m,
+            brake_nm: self.firm_nm
+                + self.rolling_resistance_m * quad.load_n
+                + only(!is_easing, self.service_nm),
+            governors: Governors {
+                target_rad_s: target_m_s / self.radius_m,
+                limit_nm: Lanes::select(
+                    is_easing,
+                    -self.service_nm.copysign(road_m_s),
+                    self.governed_share * splat(-1.5 * output_nm),
+                ),
+            },
+        }
+    }
 }
 
 impl Vehicle {
@@ -60,38 +88,52 @@ impl Vehicle {
             let pedal = (plan.brake.max(plan.hold) + yaw_brake).min(1.0);
             let shaft_index = self.driveline.shaft_of[index];
             let shaft = &self.driveline.shafts[shaft_index];
-            let slip_limit = if shaft.track_side != 0.0 {
-                SlipLimit::None
-            } else if pedal > 0.0 && assists.abs {
-                SlipLimit::Braking((assists.abs_slip * self.peak_slip_ratio(index)).min(0.9))
-            } else if pedal == 0.0 && plan.limits_wheelspin && shaft.drive_share > 0.0 {
-                let ratio = assists.traction_slip * self.peak_slip_ratio(index);
-                SlipLimit::Driving {
-                    ratio,
-                    drive_share: shaft.drive_share,
-                }
+            let is_free = shaft.track_side == 0.0;
+            let has_abs = is_free && pedal > 0.0 && assists.abs;
+            let is_governed =
+                is_free && pedal == 0.0 && plan.limits_wheelspin && shaft.drive_share > 0.0;
+            let slip_ratio = if has_abs {
+                (assists.abs_slip * self.peak_slip_ratio(index)).min(0.9)
+            } else if is_governed {
+                assists.traction_slip * self.peak_slip_ratio(index)
             } else {
-                SlipLimit::None
+                0.0
             };
             let (extra, gearing) = (
                 &self.wheel_controls[index],
                 shaft.radius_m / self.spec.wheels[index].radius_m,
             );
             let handbrake_nm = corner.handbrake_nm * plan.controls.handbrake.max(plan.hold);
-            self.wheel_plans[index] = WheelPlan {
-                shaft: shaft_index,
-                radius_m: shaft.radius_m,
-                gearing,
-                inertia_kg_m2: corner.inertia_kg_m2 * gearing,
-                drive_nm: extra.drive_nm * gearing,
-                service_nm: corner.brake_nm * pedal * gearing,
-                firm_nm: (handbrake_nm + extra.brake_nm) * gearing,
-                rolling_resistance_m: self.contacts[index].rolling_resistance_m * gearing,
-                slip_limit,
-                shaft_rad_s: self.state.drivetrain.shafts[shaft_index].speed_rad_s,
-                excess_nm: 0.0,
-                turned_rad: 0.0,
-            };
+            let plans = &mut self.wheel_plans[index / LANE_COUNT];
+            for (lanes, value) in [
+                (&mut plans.radius_m, shaft.radius_m),
+                (&mut plans.gearing, gearing),
+                (&mut plans.inertia_kg_m2, corner.inertia_kg_m2 * gearing),
+                (&mut plans.drive_nm, extra.drive_nm * gearing),
+                (&mut plans.service_nm, corner.brake_nm * pedal * gearing),
+                (
+                    &mut plans.firm_nm,
+                    (handbrake_nm + extra.brake_nm) * gearing,
+                ),
+                (
+                    &mut plans.rolling_resistance_m,
+                    self.contacts[index].rolling_resistance_m * gearing,
+                ),
+                (&mut plans.slip_ratio, slip_ratio),
+                (&mut plans.has_abs, has_abs.into()),
+                (
+                    &mut plans.governed_share,
+                    shaft.drive_share * f64::from(is_governed),
+                ),
+            ] {
+                lanes.set_lane(index, value);
+            }
+        }
+        self.driveline.begin(&self.state.drivetrain);
+        for (plans, bank) in self.wheel_plans.iter_mut().zip(&self.driveline.banks) {
+            // A lane with no wheel has no radius to divide by.
+            plans.radius_m = plans.radius_m.max(splat(1e-6));
+            (plans.shaft_rad_s, plans.turned_rad) = (bank.speed_rad_s, Lanes::ZERO);
         }
     }
 
@@ -110,42 +152,27 @@ impl Vehicle {
         (spare * peak_slip / slip_scale.x).min(0.5)
     }
 
-    pub(crate) fn load_shafts(&mut self) {
-        self.driveline.loads.fill(ShaftLoad::default());
+    #[inline(always)]
+    pub(crate) fn load_shafts(&mut self, fours: &mut Fours) {
         let drivetrain = &self.state.drivetrain;
-        let output_nm = drivetrain.clutch_nm * self.spec.drivetrain.ratio(drivetrain.gearbox.gear);
-        let is_driving = drivetrain.clutch_nm > 0.0;
-        for (index, plan) in self.wheel_plans.iter().enumerate() {
-            let quad = &self.quads[index / LANE_COUNT];
-            let load = &mut self.driveline.loads[plan.shaft];
-            load.torque_nm += plan.drive_nm - quad.response.force_n.x.lane(index) * plan.radius_m;
-            load.drag_nm_s +=
-                quad.response.slope_n_s_per_m.x.lane(index) * plan.radius_m * plan.radius_m;
-            load.brake_nm += plan.firm_nm + plan.rolling_resistance_m * quad.load_n.lane(index);
-
-            let road_m_s = quad.travel_m_s.x.lane(index);
-            match plan.slip_limit {
-                SlipLimit::Braking(ratio) if road_m_s.abs() > ABS_FROM_M_S => {
-                    let slowest_rad_s = road_m_s * (1.0 - ratio) / plan.radius_m;
-                    load.governor =
-                        Governor::new(slowest_rad_s, -plan.service_nm.copysign(road_m_s));
-                }
-                SlipLimit::Driving { ratio, drive_share } if is_driving => {
-                    // It is a brake, so it can only ever slow the wheel.
-                    let onwards_m_s = (road_m_s * output_nm.signum()).max(0.0)
-                        + (road_m_s.abs() * ratio).max(LEAST_WHEELSPIN_M_S);
-                    let fastest_rad_s = onwards_m_s.copysign(output_nm) / plan.radius_m;
-                    load.governor = Governor::new(fastest_rad_s, -1.5 * output_nm * drive_share);
-                }
-                _ => load.brake_nm += plan.service_nm,
-            }
+        let driving_nm = drivetrain.clutch_nm.max(0.0);
+        let output_nm = driving_nm * self.spec.drivetrain.ratio(drivetrain.gearbox.gear);
+        let wheels = fours.plans.iter().zip(&*fours.quads);
+        for (bank, (plans, quad)) in fours.banks.iter_mut().zip(wheels) {
+            bank.loads = plans.loads(quad, output_nm);
         }
         if self.has_tracks() {
-            self.steer_tracks();
+            self.driveline
+                .gather_tracks(fours.banks, |bank| &mut bank.loads.torque_nm);
+            self.driveline
+                .gather_tracks(fours.banks, |bank| &mut bank.loads.drag_nm_s);
+            self.driveline
+                .gather_tracks(fours.banks, |bank| &mut bank.loads.brake_nm);
+            self.steer_tracks(fours.banks);
         }
     }
 
-    fn steer_tracks(&mut self) {
+    fn steer_tracks(&mut self, banks: &mut [Bank]) {
         let (spec, footprint) = (&self.spec.drivetrain, &self.layout.footprint);
         let steering = self.plan.skid_steering;
         let torque_nm = if spec.skid_torque_nm > 0.0 {
@@ -156,26 +183,28 @@ impl Vehicle {
         let is_powered = self.plan.controls.ignition;
         let half_difference_rad_s =
             0.5 * spec.skid_turn_rate_rad_s * footprint.track_m / footprint.radius_m;
-        let driven_rad_s = self.driveline.driven_rad_s(&self.state.drivetrain);
-        let tracks = (self.driveline.shafts.iter().zip(&mut self.driveline.loads))
-            .zip(&self.state.drivetrain.shafts);
-        for ((shaft, load), moving) in tracks {
+        let driven_rad_s = turning_rad_s(banks);
+        for (index, shaft) in self.driveline.shafts.iter().enumerate() {
+            let bank = &mut banks[index / LANE_COUNT];
             let inwards = steering * shaft.track_side;
             match spec.skid_steering {
                 SkidSteering::BrakedDifferential if inwards * driven_rad_s > 0.0 => {
                     let slowest_rad_s =
                         (driven_rad_s.abs() - inwards.abs() * half_difference_rad_s).max(0.0);
-                    load.governor = Governor::new(
-                        slowest_rad_s.copysign(driven_rad_s),
-                        -torque_nm.copysign(driven_rad_s),
-                    );
+                    let Governors {
+                        target_rad_s,
+                        limit_nm,
+                    } = &mut bank.loads.governors;
+                    target_rad_s.set_lane(index, slowest_rad_s.copysign(driven_rad_s));
+                    limit_nm.set_lane(index, -torque_nm.copysign(driven_rad_s));
                 }
                 SkidSteering::Direct if is_powered => {
                     // Like any motor's, its torque runs out with speed.
-                    let used = ((driven_rad_s - moving.speed_rad_s) * inwards.signum()
+                    let used = ((driven_rad_s - bank.speed_rad_s.lane(index)) * inwards.signum()
                         / half_difference_rad_s)
                         .clamp(0.0, 1.0);
-                    load.torque_nm -= torque_nm * inwards * (1.0 - used.powi(4));
+                    bank.loads.torque_nm[index % LANE_COUNT] -=
+                        (torque_nm * inwards * (1.0 - used.powi(4))) as f32;
                 }
                 _ => {}
             }
@@ -188,7 +217,13 @@ impl Vehicle {
         self.driveline.steering = Some((target_rad_s, 2.0 * torque_nm));
     }
 
-    pub(crate) fn turn_shafts(&mut self, source: Option<&CrankOutput>, dt_s: f64) {
+    #[inline(always)]
+    pub(crate) fn turn_shafts(
+        &mut self,
+        banks: &mut [Bank],
+        source: Option<&CrankOutput>,
+        dt_s: f64,
+    ) {
         let (plan, drivetrain) = (&self.plan, &mut self.state.drivetrain);
         let output = source.copied().unwrap_or_else(|| {
             let is_free = drivetrain.clutch_nm == 0.0 && !drivetrain.is_clutch_locked;
@@ -200,6 +235,7 @@ impl Vehicle {
             )
         });
         self.driveline.solve(
+            banks,
             &self.spec.drivetrain,
             drivetrain,
             &output,
@@ -208,44 +244,43 @@ impl Vehicle {
         );
     }
 
-    pub(crate) fn push_chassis(&mut self, dt_s: f64) -> Spatial {
-        let drivetrain = &mut self.state.drivetrain;
+    #[inline(always)]
+    pub(crate) fn push_chassis(&mut self, fours: &mut Fours, dt_s: f64) -> Spatial {
         // Every tyre of a track settles at the speed that they were solved for, before any refund.
-        for (quad, plans) in self
-            .quads
-            .iter_mut()
-            .zip(self.wheel_plans.chunks_mut(LANE_COUNT))
-        {
-            let gained_m_s = of_each(plans, |plan| {
-                (drivetrain.shafts[plan.shaft].speed_rad_s - plan.shaft_rad_s) * plan.radius_m
-            });
-            let excess_n = quad.settle(gained_m_s, dt_s);
-            for (lane, plan) in plans.iter_mut().enumerate() {
-                plan.excess_nm = excess_n.lane(lane) * plan.radius_m;
-            }
+        if self.has_tracks() {
+            self.driveline.spread_tracks(fours.banks);
         }
-        for plan in self.wheel_plans.iter().filter(|plan| plan.excess_nm != 0.0) {
-            self.driveline
-                .refund(drivetrain, plan.shaft, plan.excess_nm, dt_s);
+        let mut has_excess = false;
+        let wheels = fours.quads.iter_mut().zip(&*fours.plans);
+        for ((quad, plans), bank) in wheels.zip(&mut *fours.banks) {
+            let gained_m_s = (bank.speed_rad_s - plans.shaft_rad_s) * plans.radius_m;
+            bank.loads.torque_nm = quad.settle(gained_m_s, dt_s) * plans.radius_m;
+            has_excess |= bank.loads.torque_nm != Lanes::ZERO;
+        }
+        if has_excess {
+            self.refund_excess(fours.banks, dt_s);
         }
         let mut push = Spatial::default();
-        for (quad, plans) in self
-            .quads
-            .iter_mut()
-            .zip(self.wheel_plans.chunks_mut(LANE_COUNT))
-        {
-            let speed_rad_s = |plan: &WheelPlan| drivetrain.shafts[plan.shaft].speed_rad_s;
-            let lost_nm_s = of_each(plans, |plan| {
-                (plan.shaft_rad_s - speed_rad_s(plan)) * plan.inertia_kg_m2
-            });
-            quad.tread_m_s = of_each(plans, |plan| speed_rad_s(plan) * plan.radius_m);
+        let wheels = fours.quads.iter_mut().zip(&mut *fours.plans);
+        for ((quad, plans), bank) in wheels.zip(&*fours.banks) {
+            let lost_nm_s = (plans.shaft_rad_s - bank.speed_rad_s) * plans.inertia_kg_m2;
+            quad.tread_m_s = bank.speed_rad_s * plans.radius_m;
             push += quad.push(lost_nm_s / dt_s as f32, dt_s);
-            for plan in plans {
-                plan.shaft_rad_s = speed_rad_s(plan);
-                plan.turned_rad += plan.shaft_rad_s * plan.gearing * dt_s;
-            }
+            plans.shaft_rad_s = bank.speed_rad_s;
+            plans.turned_rad += bank.speed_rad_s * plans.gearing * splat(dt_s);
         }
         push
+    }
+
+    /// The shafts were charged for more force than friction could give.
+    fn refund_excess(&self, banks: &mut [Bank], dt_s: f64) {
+        if self.has_tracks() {
+            (self.driveline).gather_tracks(banks, |bank| &mut bank.loads.torque_nm);
+        }
+        banks.iter_mut().for_each(|bank| bank.refund(dt_s));
+        if self.has_tracks() {
+            self.driveline.spread_tracks(banks);
+        }
     }
 
     pub(crate) fn finish_wheels(&mut self) {
@@ -259,8 +294,16 @@ impl Vehicle {
         {
             self.quads[index / LANE_COUNT].store_wheel(index % LANE_COUNT, wheel, contact, tick_s);
         }
+        self.driveline.finish(&mut self.state.drivetrain);
         let active = &mut self.state.driver.active;
         (active.abs, active.traction_control) = (false, false);
+        for (plans, bank) in self.wheel_plans.iter().zip(&self.driveline.banks) {
+            let (used_nm, limit_nm) = (bank.governor_nm.abs(), bank.loads.governors.limit_nm.abs());
+            active.abs |= ((limit_nm - used_nm) * plans.has_abs)
+                .cmpgt(Lanes::ZERO)
+                .any();
+            active.traction_control |= (used_nm * plans.governed_share).cmpgt(Lanes::ZERO).any();
+        }
         let rolling_m_s = self
             .state
             .wheels
@@ -270,9 +313,12 @@ impl Vehicle {
         for (index, (wheel, contact)) in
             self.state.wheels.iter_mut().zip(&self.contacts).enumerate()
         {
-            let (tyre, plan) = (&self.spec.wheels[index].tyre, &self.wheel_plans[index]);
-            wheel.spin_rad_s = plan.shaft_rad_s * plan.gearing;
-            wheel.angle_rad += plan.turned_rad;
+            let (tyre, plans) = (
+                &self.spec.wheels[index].tyre,
+                &self.wheel_plans[index / LANE_COUNT],
+            );
+            wheel.spin_rad_s = plans.shaft_rad_s.lane(index) * plans.gearing.lane(index);
+            wheel.angle_rad += plans.turned_rad.lane(index);
             wheel.angle_rad -= TAU * f64::from((wheel.angle_rad / TAU) as i32);
             if !wheel.is_grounded {
                 // The assists of a lifted wheel go by one that is down.
@@ -287,35 +333,6 @@ impl Vehicle {
                     .tread
                     .rub(tyre, rubbing_m_s, wheel.travel_m_s.x, tick_s);
             }
-            let shaft = self.driveline.shaft_of[index];
-            let governor = &self.driveline.loads[shaft].governor;
-            let torque_nm = self.state.drivetrain.shafts[shaft].governor_nm.abs();
-            match plan.slip_limit {
-                SlipLimit::Braking(_) => {
-                    active.abs |= torque_nm < governor.most_nm - governor.least_nm
-                }
-                SlipLimit::Driving { .. } => active.traction_control |= torque_nm > 0.0,
-                SlipLimit::None => {}
-            }
-        }
-    }
-}
-
-/// One number for each of up to four wheels.
-#[inline]
-fn of_each(plans: &[WheelPlan], value: impl Fn(&WheelPlan) -> f64) -> Lanes {
-    Lanes::from_array(std::array::from_fn(|lane| {
-        plans.get(lane).map_or(0.0, &value) as f32
-    }))
-}
-
-impl Governor {
-    /// Pushes towards `target_rad_s` with anything from nothing to `torque_nm`.
-    fn new(target_rad_s: f64, torque_nm: f64) -> Self {
-        Self {
-            target_rad_s,
-            least_nm: torque_nm.min(0.0),
-            most_nm: torque_nm.max(0.0),
         }
     }
 }

@@ -5,6 +5,9 @@
 //! a tick after it, and the contacts found at the pose serve for the whole tick, as in the midpoint
 //! rule.
 
+use std::mem::take;
+use std::slice::from_mut;
+
 use backroads_base::CrankOutput;
 use glam::DVec3;
 
@@ -13,6 +16,7 @@ use crate::contact::Contact;
 use crate::ground::Ground;
 use crate::lanes::{LANE_COUNT, Lane, Lanes};
 use crate::quad::{Chassis, Quad, Substep};
+use crate::spin::Fours;
 use crate::vehicle::Vehicle;
 
 /// A longer tick gets longer substeps, so that a stalled game does not stall further.
@@ -41,6 +45,7 @@ impl Vehicle {
             grounded_count: grounds.iter().flatten().count() as f64,
             tick_s,
             substep_s: dt_s,
+            substep_count: count as usize,
         };
         self.find_contacts(body, grounds, &chassis);
         self.plan_wheels();
@@ -61,10 +66,52 @@ impl Vehicle {
             .steady_acceleration(body.velocity, tick_s);
         let steady = gravity + outside + mobility.acceleration(&steady_push);
 
-        let mut velocity = start;
-        let mut turn_rad = velocity.angular * (-0.5 * tick_s);
+        let mut quads = take(&mut self.quads);
+        let (mut plans, mut banks) = (take(&mut self.wheel_plans), take(&mut self.driveline.banks));
+        // A copy of the substeps for up to four wheels has no loops over them.
+        let (velocity, total) = match (&mut quads[..], &mut plans[..], &mut banks[..]) {
+            ([quad], [plans], [bank]) => self.run_substeps(
+                &mut Fours {
+                    quads: from_mut(quad),
+                    plans: from_mut(plans),
+                    banks: from_mut(bank),
+                },
+                &chassis,
+                steady,
+                source,
+            ),
+            (quads, plans, banks) => self.run_substeps(
+                &mut Fours {
+                    quads,
+                    plans,
+                    banks,
+                },
+                &chassis,
+                steady,
+                source,
+            ),
+        };
+        (self.quads, self.wheel_plans, self.driveline.banks) = (quads, plans, banks);
+        let change = velocity - start - outside * tick_s;
+        self.state.outside.expect(body.velocity + change);
+        self.finish_wheels();
+        self.note_stillness(body);
+        total * count.recip() + steady_push
+    }
+
+    /// Returns the chassis's last velocity, and the sum of the pushes on it.
+    #[inline(always)]
+    fn run_substeps(
+        &mut self,
+        fours: &mut Fours,
+        chassis: &Chassis,
+        steady: Spatial,
+        source: Option<&CrankOutput>,
+    ) -> (Spatial, Spatial) {
+        let (dt_s, mut velocity) = (chassis.substep_s, chassis.velocity);
+        let mut turn_rad = velocity.angular * (-0.5 * chassis.tick_s);
         let mut total = Spatial::default();
-        for _ in 0..count as usize {
+        for _ in 0..chassis.substep_count {
             turn_rad += velocity.angular * dt_s;
             let predicted = velocity + self.state.acceleration * dt_s;
             let step = Substep {
@@ -73,19 +120,15 @@ impl Vehicle {
                 predicted,
                 turn_rad,
             };
-            self.press_wheels(&step);
-            self.load_shafts();
-            self.turn_shafts(source, dt_s);
-            let push = self.push_chassis(dt_s);
-            self.state.acceleration = steady + mobility.acceleration(&push);
+            press_wheels(fours.quads, &step);
+            self.load_shafts(fours);
+            self.turn_shafts(fours.banks, source, dt_s);
+            let push = self.push_chassis(fours, dt_s);
+            self.state.acceleration = steady + chassis.mobility.acceleration(&push);
             velocity += self.state.acceleration * dt_s;
             total += push;
         }
-        let change = velocity - start - outside * tick_s;
-        self.state.outside.expect(body.velocity + change);
-        self.finish_wheels();
-        self.note_stillness(body);
-        total * count.recip() + steady_push
+        (velocity, total)
     }
 
     fn find_contacts(&mut self, body: &Body, grounds: &[Option<Ground>], chassis: &Chassis) {
@@ -150,19 +193,21 @@ impl Vehicle {
         }
         push
     }
+}
 
-    fn press_wheels(&mut self, step: &Substep) {
-        let partners_m = |quads: &[Quad], index: usize| {
-            let of = |wheel: usize| quads[wheel / LANE_COUNT].compression_m[wheel % LANE_COUNT];
-            Lanes::from(quads[index].partners.map(of))
-        };
-        for index in 0..self.quads.len() {
-            let partner_m = partners_m(&self.quads, index);
-            self.quads[index].follow_ground(partner_m, step);
-        }
-        for index in 0..self.quads.len() {
-            let partner_m = partners_m(&self.quads, index);
-            self.quads[index].press_and_grip(partner_m, step);
-        }
+#[inline(always)]
+fn press_wheels(quads: &mut [Quad], step: &Substep) {
+    let partners_m = |quads: &[Quad], index: usize| {
+        let of = |wheel: usize| quads[wheel / LANE_COUNT].compression_m[wheel % LANE_COUNT];
+        let [a, b, c, d] = quads[index].partners;
+        Lanes::new(of(a), of(b), of(c), of(d))
+    };
+    for index in 0..quads.len() {
+        let partner_m = partners_m(quads, index);
+        quads[index].follow_ground(partner_m, step);
+    }
+    for index in 0..quads.len() {
+        let partner_m = partners_m(quads, index);
+        quads[index].press_and_grip(partner_m, step);
     }
 }

@@ -167,7 +167,7 @@ impl Struts {
     }
 
     /// Where the wheels would be after `dt_s` with no ground under them.
-    #[inline]
+    #[inline(always)]
     pub fn hanging_m(&self, compression_m: Lanes, partner_m: Lanes, dt_s: f64) -> Lanes {
         let slack_m = (self.bar_n_per_m * partner_m - self.preload_n) * self.give_m_per_n;
         // The wheel itself never passed the stop, however deep the ground seemed.
@@ -175,7 +175,7 @@ impl Struts {
         slack_m.max(-self.droop_travel_m).max(dropping_m)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn force(&self, compression_m: Lanes, partner_m: Lanes, rate_m_s: Lanes) -> StrutForces {
         let damper_n_s_per_m = Lanes::select(
             rate_m_s.cmpgt(Lanes::ZERO),

@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3};
 
 use crate::body::Body;
 use crate::driver::ActiveAssists;
+use crate::lanes::{LANE_COUNT, Lane};
 use crate::surface::Surface;
 use crate::vehicle::Vehicle;
 use crate::wheel::{WheelPose, WheelState};
@@ -169,7 +170,7 @@ impl Vehicle {
             steer_rad: wheel.steer_rad,
             lean_rad: self.layout.corners[index].lean_rad,
             angle_rad: wheel.angle_rad,
-            turned_rad: self.wheel_plans[index].turned_rad,
+            turned_rad: self.wheel_plans[index / LANE_COUNT].turned_rad.lane(index),
         }
     }
 

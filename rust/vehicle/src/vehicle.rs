@@ -10,7 +10,7 @@ use crate::ground::Probe;
 use crate::lanes::LANE_COUNT;
 use crate::layout::{Footprint, Layout};
 use crate::quad::Quad;
-use crate::spin::WheelPlan;
+use crate::spin::WheelPlans;
 use crate::state::{State, StateError};
 use crate::wheel::{WheelControls, WheelSpec, WheelState, axle_direction};
 
@@ -100,7 +100,7 @@ pub struct Vehicle {
     pub(crate) plan: Plan,
     pub(crate) probes: Vec<Probe>,
     pub(crate) contacts: Vec<Contact>,
-    pub(crate) wheel_plans: Vec<WheelPlan>,
+    pub(crate) wheel_plans: Vec<WheelPlans>,
     pub(crate) quads: Vec<Quad>,
 }
 
@@ -137,7 +137,7 @@ impl Vehicle {
             plan: Plan::default(),
             probes: vec![Probe::default(); count],
             contacts: vec![Contact::default(); count],
-            wheel_plans: vec![WheelPlan::default(); count],
+            wheel_plans: vec![WheelPlans::default(); count.div_ceil(LANE_COUNT)],
             quads,
         }
     }

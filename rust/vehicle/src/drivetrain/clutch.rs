@@ -29,7 +29,7 @@ pub(crate) struct Engagement {
 }
 
 impl DrivetrainState {
-    #[inline]
+    #[inline(always)]
     pub fn engagement(
         &self,
         spec: &DrivetrainSpec,

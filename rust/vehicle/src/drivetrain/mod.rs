@@ -1,16 +1,18 @@
 //! Motor, clutch, gearbox, differentials and brakes.
 
+mod bank;
 mod clutch;
 mod differential;
 mod gearbox;
 mod motor;
 mod shafts;
 
+pub(crate) use bank::{Bank, Governors, ShaftLoads};
 pub(crate) use clutch::ClutchDemand;
 pub use differential::{DifferentialKind, DifferentialSpec};
 pub(crate) use gearbox::{GearboxState, ShiftCues};
 pub use motor::{MotorKind, MotorSpec};
-pub(crate) use shafts::{Driveline, Governor, ShaftLoad, ShaftState};
+pub(crate) use shafts::{Driveline, ShaftState, turning_rad_s};
 
 use backroads_base::BundledGearbox;
 

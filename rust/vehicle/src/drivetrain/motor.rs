@@ -80,10 +80,10 @@ impl MotorSpec {
                 .min(self.peak_power_w / speed_rad_s.abs());
         }
         let last = self.torque_shares.len() - 1;
-        let place = (speed_rad_s / self.redline_rad_s()).clamp(0.0, 1.0) * last as f64;
-        let cell = (place as usize).min(last - 1);
+        let place = (speed_rad_s / self.redline_rad_s()).clamp(0.0, 1.0) * f64::from(last as i32);
+        let cell = (place as i32 as usize).min(last - 1);
         let (low, high) = (self.torque_shares[cell], self.torque_shares[cell + 1]);
-        self.peak_torque_nm * (low + (high - low) * (place - cell as f64))
+        self.peak_torque_nm * (low + (high - low) * (place - f64::from(cell as i32)))
     }
 
     /// An answer with this motor's inertia and speeds, and a torque from elsewhere.
@@ -99,7 +99,7 @@ impl MotorSpec {
     }
 
     /// A stalled engine restarts by itself once it `is_free` of the wheels.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn output(
         &self,
         throttle: f64,

@@ -7,10 +7,12 @@
 
 use backroads_base::CrankOutput;
 
-use super::differential::{Blend, Branch, Differential};
+use super::bank::Bank;
+use super::differential::{Blend, Branch};
 use super::{
     ClutchDemand, DifferentialKind, DifferentialSpec, DrivetrainSpec, DrivetrainState, SkidSteering,
 };
+use crate::lanes::{LANE_COUNT, Lane, Lanes, splat, sum};
 use crate::layout::Layout;
 use crate::prefetch::prefetch_all;
 use crate::state::numbers;
@@ -20,7 +22,7 @@ const MOST_SWEEPS: usize = 6;
 /// A sweep that changes no speed by more than this is the last.
 const SETTLED_RAD_S: f64 = 1e-4;
 
-/// A wheel, or all the wheels of one track.
+/// Each wheel has a shaft, but the wheels of a track all use that of its first.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct ShaftState {
     pub speed_rad_s: f64,
@@ -29,27 +31,6 @@ pub(crate) struct ShaftState {
 }
 
 numbers!(ShaftState: speed_rad_s, brake_nm, governor_nm);
-
-/// A brake that lets go on one side of a speed: ABS, and traction control.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Governor {
-    pub target_rad_s: f64,
-    pub least_nm: f64,
-    pub most_nm: f64,
-}
-
-/// What acts on a shaft in one substep.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct ShaftLoad {
-    pub torque_nm: f64,
-    /// How fast the tyres' torque grows against the shaft's speed.
-    pub drag_nm_s: f64,
-    pub brake_nm: f64,
-    pub governor: Governor,
-    /// Change of speed per unit torque in this substep.
-    gain: f64,
-    per_gain: f64,
-}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Shaft {
@@ -61,9 +42,14 @@ pub(crate) struct Shaft {
     pub track_side: f64,
 }
 
-/// A differential's friction in one substep.
-#[derive(Clone, Copy, Default)]
+/// A differential that is not open.
 struct Friction {
+    spec: DifferentialSpec,
+    /// For each bank, the weights that give half the difference between the outputs' speeds.
+    difference: Vec<Lanes>,
+    /// Its share of the gearbox's torque.
+    input_share: f64,
+    // The rest holds for one substep.
     capacity_nm: f64,
     target_rad_s: f64,
     /// The slip per unit torque of a viscous coupling.
@@ -73,7 +59,8 @@ struct Friction {
 
 pub(crate) struct Driveline {
     pub shafts: Vec<Shaft>,
-    pub loads: Vec<ShaftLoad>,
+    /// The substeps borrow these, and hand them to each method.
+    pub banks: Vec<Bank>,
     /// The shaft of each wheel.
     pub shaft_of: Vec<usize>,
     /// The mean radius of the driven wheels.
@@ -81,7 +68,6 @@ pub(crate) struct Driveline {
     /// What a double differential holds: half of (left − right) speed, and its capacity.
     pub steering: Option<(f64, f64)>,
     input: Blend,
-    differentials: Vec<Differential>,
     frictions: Vec<Friction>,
 }
 
@@ -99,18 +85,15 @@ impl Driveline {
             let track = shafts
                 .iter()
                 .position(|shaft| track_side != 0.0 && shaft.track_side == track_side);
-            let index = track.unwrap_or_else(|| {
-                let radius_m = if track_side == 0.0 {
+            let index = track.unwrap_or(shafts.len());
+            shafts.push(Shaft {
+                radius_m: if track_side == 0.0 {
                     wheel.radius_m
                 } else {
                     layout.footprint.radius_m
-                };
-                shafts.push(Shaft {
-                    radius_m,
-                    track_side,
-                    ..Shaft::default()
-                });
-                shafts.len() - 1
+                },
+                track_side: if track.is_some() { 0.0 } else { track_side },
+                ..Shaft::default()
             });
             let shaft = &mut shafts[index];
             shaft.inertia_kg_m2 += corner.inertia_kg_m2 * (shaft.radius_m / wheel.radius_m).powi(2);
@@ -132,9 +115,33 @@ impl Driveline {
             shafts[index].drive_share = share;
             radius_m += share * shafts[index].radius_m;
         }
+        let mut banks = vec![Bank::default(); shafts.len().div_ceil(LANE_COUNT)];
+        for (bank, shafts) in banks.iter_mut().zip(shafts.chunks(LANE_COUNT)) {
+            bank.inertia_kg_m2 = Lanes::ONE;
+            let used = (shafts.iter().enumerate()).filter(|(_, shaft)| shaft.inertia_kg_m2 > 0.0);
+            for (lane, shaft) in used {
+                bank.inertia_kg_m2.set_lane(lane, shaft.inertia_kg_m2);
+                bank.drive_share.set_lane(lane, shaft.drive_share);
+            }
+        }
+        let frictions = tree.differentials.into_iter().map(|differential| {
+            let mut difference = vec![Lanes::ZERO; banks.len()];
+            for (shaft, weight) in differential.difference {
+                difference[shaft / LANE_COUNT].set_lane(shaft, weight);
+            }
+            Friction {
+                spec: differential.spec,
+                difference,
+                input_share: differential.input_share,
+                capacity_nm: 0.0,
+                target_rad_s: 0.0,
+                softness: 0.0,
+                gain: 0.0,
+            }
+        });
         Self {
-            loads: vec![ShaftLoad::default(); shafts.len()],
-            frictions: vec![Friction::default(); tree.differentials.len()],
+            frictions: frictions.collect(),
+            banks,
             radius_m: if radius_m > 0.0 {
                 radius_m
             } else {
@@ -144,31 +151,64 @@ impl Driveline {
             shafts,
             shaft_of,
             input: tree.input,
-            differentials: tree.differentials,
         }
     }
 
     pub fn prefetch(&self) {
         prefetch_all(&self.shafts);
-        prefetch_all(&self.loads);
+        prefetch_all(&self.banks);
         prefetch_all(&self.shaft_of);
         prefetch_all(&self.input);
-        prefetch_all(&self.differentials);
         prefetch_all(&self.frictions);
     }
 
     pub fn differential_count(&self) -> usize {
-        self.differentials.len()
+        self.frictions.len()
     }
 
     /// The speed of the driven wheels, as the gearbox feels it.
     pub fn driven_rad_s(&self, state: &DrivetrainState) -> f64 {
-        speed_rad_s(&self.input, &state.shafts)
+        (self.input.iter())
+            .map(|&(shaft, share)| share * state.shafts[shaft].speed_rad_s)
+            .sum()
     }
 
-    /// Advances every shaft under [`Self::loads`].
+    /// Takes the shafts' state into the banks, for a tick's substeps.
+    pub fn begin(&mut self, state: &DrivetrainState) {
+        for (index, &shaft) in self.shaft_of.iter().enumerate() {
+            self.banks[index / LANE_COUNT].load(index, &state.shafts[shaft]);
+        }
+    }
+
+    /// Hands it back.
+    pub fn finish(&self, state: &mut DrivetrainState) {
+        for (index, shaft) in state.shafts.iter_mut().enumerate() {
+            *shaft = self.banks[index / LANE_COUNT].shaft(index);
+        }
+    }
+
+    /// Moves one of the loads of each track's wheels onto the track's shaft.
+    pub fn gather_tracks(&self, banks: &mut [Bank], load: impl Fn(&mut Bank) -> &mut Lanes) {
+        for (index, &shaft) in self.shaft_of.iter().enumerate() {
+            let own = &mut load(&mut banks[index / LANE_COUNT])[index % LANE_COUNT];
+            let own = std::mem::take(own);
+            load(&mut banks[shaft / LANE_COUNT])[shaft % LANE_COUNT] += own;
+        }
+    }
+
+    /// Gives each track's wheels the speed of its shaft.
+    pub fn spread_tracks(&self, banks: &mut [Bank]) {
+        for (index, &shaft) in self.shaft_of.iter().enumerate() {
+            let speed_rad_s = banks[shaft / LANE_COUNT].speed_rad_s[shaft % LANE_COUNT];
+            banks[index / LANE_COUNT].speed_rad_s[index % LANE_COUNT] = speed_rad_s;
+        }
+    }
+
+    /// Advances every shaft under the loads of its bank.
+    #[inline(always)]
     pub fn solve(
         &mut self,
+        banks: &mut [Bank],
         spec: &DrivetrainSpec,
         state: &mut DrivetrainState,
         source: &CrankOutput,
@@ -176,7 +216,7 @@ impl Driveline {
         dt_s: f64,
     ) {
         let ratio = spec.ratio(state.gearbox.gear);
-        let gearbox_rad_s = ratio * self.driven_rad_s(state);
+        let gearbox_rad_s = ratio * turning_rad_s(banks);
         let engagement = state.engagement(spec, demand, gearbox_rad_s);
         let clutch_capacity_nm = if self.input.is_empty() {
             0.0
@@ -195,8 +235,12 @@ impl Driveline {
             crank_gain * (state.crank_nm.max(0.0) + state.crank_friction_nm - state.clutch_nm);
 
         let output_nm = state.clutch_nm * ratio * engagement.multiplication;
-        let input_gain = self.start_shafts(state, output_nm, 1.0 - spec.efficiency, dt_s);
-        self.start_differentials(state, output_nm.abs());
+        let (loss, per_dt_s) = (1.0 - spec.efficiency, dt_s.recip());
+        let gains = banks
+            .iter_mut()
+            .map(|bank| bank.start(output_nm, loss, per_dt_s));
+        let input_gain: f64 = gains.sum();
+        self.start_differentials(banks, state, output_nm.abs());
         let clutch_gain = crank_gain + ratio * ratio * input_gain;
         let per_clutch_gain = clutch_gain.recip();
 
@@ -211,159 +255,97 @@ impl Driveline {
                 state.crank_rad_s += step_nm * crank_gain;
             }
             if clutch_capacity_nm > 0.0 {
-                let slip_rad_s = state.crank_rad_s - ratio * self.driven_rad_s(state);
+                let slip_rad_s = state.crank_rad_s - ratio * turning_rad_s(banks);
                 let wanted_nm = state.clutch_nm + slip_rad_s * per_clutch_gain;
                 let step_nm = move_to(&mut state.clutch_nm, bounded(wanted_nm, clutch_capacity_nm));
                 state.crank_rad_s -= step_nm * crank_gain;
-                turn(&self.input, &self.loads, &mut state.shafts, step_nm * ratio);
+                for bank in &mut *banks {
+                    bank.turn(bank.drive_share * splat(step_nm * ratio));
+                }
                 if crank_capacity_nm > 0.0 && state.crank_rad_s * state.crank_friction_nm >= 0.0 {
                     change_rad_s += (step_nm * crank_gain).abs();
                 }
             }
-            change_rad_s += self.sweep_differentials(state);
-            for (shaft, load) in state.shafts.iter_mut().zip(&self.loads) {
-                change_rad_s += shaft.brake(load, load.gain, load.per_gain);
-            }
+            change_rad_s += self.sweep_differentials(banks, state);
+            change_rad_s += banks.iter_mut().map(Bank::brake).sum::<f64>();
             if change_rad_s < SETTLED_RAD_S {
                 break;
             }
         }
 
         state.is_clutch_locked = state.clutch_nm.abs() < clutch_capacity_nm;
-        let slip_rad_s = state.crank_rad_s - ratio * self.driven_rad_s(state);
+        let slip_rad_s = state.crank_rad_s - ratio * turning_rad_s(banks);
         state.clutch_heat_j +=
             (state.clutch_nm * slip_before_rad_s.midpoint(slip_rad_s)).max(0.0) * dt_s;
     }
 
-    /// Applies the loads and the last torques. Returns the gain of the gearbox's output.
-    fn start_shafts(
+    #[inline(always)]
+    fn start_differentials(
         &mut self,
+        banks: &mut [Bank],
         state: &mut DrivetrainState,
         output_nm: f64,
-        loss: f64,
-        dt_s: f64,
-    ) -> f64 {
-        let (mut input_gain, per_dt_s) = (0.0, dt_s.recip());
-        for ((shaft, load), moving) in self
-            .shafts
-            .iter()
-            .zip(&mut self.loads)
-            .zip(&mut state.shafts)
-        {
-            let drive_nm = output_nm * shaft.drive_share;
-            load.per_gain = shaft.inertia_kg_m2 * per_dt_s + load.drag_nm_s;
-            load.gain = load.per_gain.recip();
-            load.brake_nm += loss * drive_nm.abs();
-            // A turning shaft starts with its brake slipping, which usually saves a sweep.
-            let dragging_nm = moving.brake_nm - moving.speed_rad_s * load.per_gain;
-            moving.brake_nm = bounded(dragging_nm, load.brake_nm);
-            moving.governor_nm = moving
-                .governor_nm
-                .max(load.governor.least_nm)
-                .min(load.governor.most_nm);
-            moving.speed_rad_s +=
-                load.gain * (load.torque_nm + drive_nm + moving.brake_nm + moving.governor_nm);
-            input_gain += shaft.drive_share * shaft.drive_share * load.gain;
-        }
-        input_gain
-    }
-
-    fn start_differentials(&mut self, state: &mut DrivetrainState, output_nm: f64) {
-        let parts = self.differentials.iter().zip(&mut self.frictions);
-        for ((differential, friction), torque_nm) in parts.zip(&mut state.differentials_nm) {
-            let spec = &differential.spec;
+    ) {
+        for (friction, torque_nm) in self.frictions.iter_mut().zip(&mut state.differentials_nm) {
+            let spec = &friction.spec;
             let lock = if state.clutch_nm > 0.0 {
                 spec.power_lock
             } else {
                 spec.coast_lock
             };
-            let (target_rad_s, capacity_nm) = self.steering.unwrap_or(match spec.kind {
-                DifferentialKind::LimitedSlip => (
-                    0.0,
-                    spec.preload_nm + lock * output_nm * differential.input_share,
-                ),
-                _ => (0.0, f64::MAX),
-            });
-            let softness = match spec.kind {
+            (friction.target_rad_s, friction.capacity_nm) =
+                self.steering.unwrap_or(match spec.kind {
+                    DifferentialKind::LimitedSlip => (
+                        0.0,
+                        spec.preload_nm + lock * output_nm * friction.input_share,
+                    ),
+                    _ => (0.0, f64::MAX),
+                });
+            friction.softness = match spec.kind {
                 DifferentialKind::Viscous => 0.5 / spec.viscosity_nm_s.max(1e-9),
                 _ => 0.0,
             };
-            let gain = (differential.difference.iter())
-                .map(|&(shaft, weight)| weight * weight * self.loads[shaft].gain)
-                .sum();
-            *friction = Friction {
-                capacity_nm,
-                target_rad_s,
-                softness,
-                gain,
-            };
-            *torque_nm = bounded(*torque_nm, capacity_nm);
-            turn(
-                &differential.difference,
-                &self.loads,
-                &mut state.shafts,
-                *torque_nm,
-            );
+            let weights = friction.difference.iter().zip(&*banks);
+            friction.gain = sum(weights
+                .map(|(weight, bank)| weight * weight * bank.gain)
+                .sum());
+            *torque_nm = bounded(*torque_nm, friction.capacity_nm);
+            friction.turn(banks, *torque_nm);
         }
     }
 
-    fn sweep_differentials(&self, state: &mut DrivetrainState) -> f64 {
+    #[inline(always)]
+    fn sweep_differentials(&mut self, banks: &mut [Bank], state: &mut DrivetrainState) -> f64 {
         let mut change_rad_s = 0.0;
-        let parts = self.differentials.iter().zip(&self.frictions);
-        for ((differential, friction), torque_nm) in parts.zip(&mut state.differentials_nm) {
-            let error_rad_s = speed_rad_s(&differential.difference, &state.shafts)
-                - friction.target_rad_s
-                + friction.softness * *torque_nm;
+        for (friction, torque_nm) in self.frictions.iter().zip(&mut state.differentials_nm) {
+            let weights = friction.difference.iter().zip(&*banks);
+            let slip_rad_s = sum(weights
+                .map(|(weight, bank)| weight * bank.speed_rad_s)
+                .sum());
+            let error_rad_s = slip_rad_s - friction.target_rad_s + friction.softness * *torque_nm;
             let wanted_nm = *torque_nm - error_rad_s / (friction.gain + friction.softness);
             let step_nm = move_to(torque_nm, bounded(wanted_nm, friction.capacity_nm));
-            turn(
-                &differential.difference,
-                &self.loads,
-                &mut state.shafts,
-                step_nm,
-            );
+            friction.turn(banks, step_nm);
             change_rad_s += (step_nm * friction.gain).abs();
         }
         change_rad_s
     }
-
-    /// Gives a shaft back the torque that its tyre turned out unable to take.
-    pub fn refund(&self, state: &mut DrivetrainState, shaft: usize, torque_nm: f64, dt_s: f64) {
-        let gain = dt_s / self.shafts[shaft].inertia_kg_m2;
-        state.shafts[shaft].speed_rad_s += torque_nm * gain;
-        state.shafts[shaft].brake(&self.loads[shaft], gain, gain.recip());
-    }
 }
 
-impl ShaftState {
-    /// Solves the governor and the brake. Returns how much they changed the speed.
-    #[inline]
-    fn brake(&mut self, load: &ShaftLoad, gain: f64, per_gain: f64) -> f64 {
-        let before_rad_s = self.speed_rad_s;
-        let governor = &load.governor;
-        if governor.least_nm < governor.most_nm {
-            let wanted_nm =
-                self.governor_nm + (governor.target_rad_s - self.speed_rad_s) * per_gain;
-            let torque_nm = wanted_nm.max(governor.least_nm).min(governor.most_nm);
-            self.speed_rad_s += gain * move_to(&mut self.governor_nm, torque_nm);
+impl Friction {
+    #[inline(always)]
+    fn turn(&self, banks: &mut [Bank], torque_nm: f64) {
+        for (bank, weight) in banks.iter_mut().zip(&self.difference) {
+            bank.turn(weight * splat(torque_nm));
         }
-        let wanted_nm = self.brake_nm - self.speed_rad_s * per_gain;
-        self.speed_rad_s += gain * move_to(&mut self.brake_nm, bounded(wanted_nm, load.brake_nm));
-        (self.speed_rad_s - before_rad_s).abs()
     }
 }
 
-fn speed_rad_s(blend: &Blend, shafts: &[ShaftState]) -> f64 {
-    blend
-        .iter()
-        .map(|&(shaft, weight)| weight * shafts[shaft].speed_rad_s)
-        .sum()
-}
-
-fn turn(blend: &Blend, loads: &[ShaftLoad], shafts: &mut [ShaftState], torque_nm: f64) {
-    for &(shaft, weight) in blend {
-        shafts[shaft].speed_rad_s += weight * torque_nm * loads[shaft].gain;
-    }
+/// [`Driveline::driven_rad_s`] during the substeps.
+#[inline(always)]
+pub(crate) fn turning_rad_s(banks: &[Bank]) -> f64 {
+    let parts_rad_s = banks.iter().map(|bank| bank.drive_share * bank.speed_rad_s);
+    sum(parts_rad_s.sum())
 }
 
 fn bounded(torque_nm: f64, capacity_nm: f64) -> f64 {

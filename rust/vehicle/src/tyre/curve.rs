@@ -73,7 +73,7 @@ impl GripCurve {
 }
 
 /// Each wheel's share of friction on its own curve, divided by its `slip`.
-#[inline]
+#[inline(always)]
 pub(super) fn secants(curves: &[Arc<GripCurve>; LANE_COUNT], slip: Lanes) -> Pair {
     let place = CELL_COUNT as f32 * slip / (1.0 + slip);
     let cells = place

@@ -208,14 +208,14 @@ impl Tyres {
 
     /// The share of the deflection that survives a rise in load. Stiffness goes with load, so a
     /// landing would otherwise multiply the energy in a tyre that was wound up as it touched.
-    #[inline]
+    #[inline(always)]
     pub fn unwinding(&self, before_n: Lanes, load_n: Lanes) -> Lanes {
         let overload = |load_n: Lanes| (load_n * self.per_rated_load_n).max(Lanes::splat(2.0));
         (overload(before_n) / overload(load_n)).min(Lanes::ONE)
     }
 
     /// The forces at the end of a substep of `dt_s`. `speed_m_s` is the size of the road speed.
-    #[inline]
+    #[inline(always)]
     pub fn respond(
         &self,
         deflection_m: Pair,
