@@ -28,6 +28,7 @@ pub(crate) struct Contact {
 }
 
 impl Contact {
+    #[inline]
     pub fn new(probe: &Probe, ground: &Ground, wheel: &WheelSpec, grip: f64) -> Option<Self> {
         let touch = probe.touch(ground.point_m, ground.normal)?;
         let rolling_resistance = wheel.tyre.rolling_resistance * ground.surface.rolling_resistance;

@@ -67,6 +67,7 @@ impl Probe {
         Some(self.touch(point_m, normal)?.compression_m)
     }
 
+    #[inline]
     pub(crate) fn touch(&self, point_m: DVec3, normal: DVec3) -> Option<Touch> {
         let facing = normal.dot(self.up);
         if facing < LEAST_FACING {

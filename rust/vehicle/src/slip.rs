@@ -56,7 +56,7 @@ impl SlipTimer {
     }
 
     /// Advances by a tick in which a wheel did this.
-    #[inline]
+    #[inline(always)]
     pub fn watch(
         &mut self,
         wheel: &WheelTelemetry,

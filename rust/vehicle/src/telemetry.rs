@@ -109,7 +109,7 @@ impl Vehicle {
     }
 
     /// What a wheel did in the last tick.
-    #[inline]
+    #[inline(always)]
     pub fn wheel(&self, index: usize) -> WheelTelemetry {
         let (spec, wheel, contact) = (
             &self.spec.wheels[index],
@@ -151,7 +151,7 @@ impl Vehicle {
     }
 
     /// How to draw a wheel.
-    #[inline]
+    #[inline(always)]
     pub fn wheel_pose(&self, index: usize) -> WheelPose {
         let (spec, wheel, contact) = (
             &self.spec.wheels[index],
