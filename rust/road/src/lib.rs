@@ -9,6 +9,7 @@ mod bed;
 mod drape;
 pub mod endless;
 pub mod import;
+pub mod junction;
 mod land;
 mod path;
 mod road;

@@ -6,6 +6,7 @@ use backroads_base::InvalidValue;
 use glam::DAffine3;
 
 use crate::algorithm::{corner, custom_script};
+use crate::junction::{Gap, Gaps};
 use crate::path::{Layout, Route};
 use crate::sweep;
 use crate::{
@@ -23,6 +24,7 @@ pub struct Road {
     /// The path where way points give none.
     own_path: Path,
     route: Route,
+    gaps: Gaps,
 }
 
 impl Default for Road {
@@ -43,6 +45,7 @@ impl Road {
             shape: Arc::new(shape),
             shape_warnings,
             sub_meshes: Vec::new(),
+            gaps: Gaps::default(),
             settings,
         })
     }
@@ -68,6 +71,7 @@ impl Road {
     /// time from its start, without being built again.
     pub fn set_way_points(&mut self, points: Vec<WayPoint>, options: RouteOptions) {
         self.route.set_points(points, options);
+        self.cut_gaps();
     }
 
     /// Takes the way points of a part of a longer, curved road. The first and the last only show
@@ -79,6 +83,20 @@ impl Road {
     /// Changes one of the way points last set, at a cost that does not depend on their number.
     pub fn move_way_point(&mut self, index: usize, point: WayPoint) {
         self.route.move_point(index, point);
+        self.cut_gaps();
+    }
+
+    /// Takes the lengths that junctions stand in for. The path stays whole.
+    pub fn set_gaps(&mut self, gaps: Vec<Gap>) {
+        if gaps != self.gaps.list {
+            self.gaps.list = gaps;
+            self.cut_gaps();
+        }
+    }
+
+    /// The stretches to build: the path's, less the gaps. There may be none.
+    pub fn built_stretches(&self) -> &[Arc<crate::Stretch>] {
+        self.gaps.stretches(self.path())
     }
 
     /// The settings in use.
@@ -156,7 +174,7 @@ impl Road {
             pieces: Vec::new(),
             warnings: self.warnings(),
         };
-        for stretch in self.path().stretches() {
+        for stretch in self.built_stretches() {
             let solid = self.shape.build(stretch);
             whole.pieces.extend(solid.pieces);
             for warning in solid.warnings {
@@ -174,6 +192,11 @@ impl Road {
         if shape != *self.shape {
             self.shape = Arc::new(shape);
         }
+        self.cut_gaps();
+    }
+
+    fn cut_gaps(&mut self) {
+        self.gaps.cut(self.route.path().unwrap_or(&self.own_path));
     }
 }
 

@@ -21,9 +21,31 @@ const DRIFT_M: f64 = 1e-4;
 /// A piece's size is rounded up to this, so that an edit leaves the rest of its corridor the same.
 const SIGHT_STEP_M: f64 = 256.0;
 
+/// What stands on the ground: a road, or a junction.
+pub trait Bedded {
+    /// What is swept along all of its stretches, if anything.
+    fn shape(&self) -> Option<&Arc<Shape>>;
+    fn stretches(&self) -> &[Arc<Stretch>];
+    fn beds(&self, stretch: &Stretch, true_pose: DAffine3) -> Vec<Bed>;
+}
+
+impl Bedded for Road {
+    fn shape(&self) -> Option<&Arc<Shape>> {
+        Some(self.shape())
+    }
+
+    fn stretches(&self) -> &[Arc<Stretch>] {
+        self.built_stretches()
+    }
+
+    fn beds(&self, stretch: &Stretch, true_pose: DAffine3) -> Vec<Bed> {
+        self.beds(stretch, true_pose)
+    }
+}
+
 /// What one update needs.
 pub struct Job<'a> {
-    pub model: &'a Road,
+    pub model: &'a dyn Bedded,
     pub terrain: Gd<QuadTreeTerrain>,
     /// Its sight is the road's draw distance.
     pub profile: Profile,
@@ -37,7 +59,7 @@ pub struct Job<'a> {
 
 /// All that decides the corridors, but for the stretches.
 struct Terms {
-    shape: Arc<Shape>,
+    shape: Option<Arc<Shape>>,
     profile: Profile,
     true_pose: DAffine3,
 }
@@ -152,14 +174,14 @@ impl Earthworks {
     fn lay_out(&mut self, job: &Job) -> bool {
         let (shape, true_pose) = (job.model.shape(), job.placement.true_pose());
         let kept = self.terms.take().filter(|terms| {
-            Arc::ptr_eq(&terms.shape, shape)
+            terms.shape.as_ref().map(Arc::as_ptr) == shape.map(Arc::as_ptr)
                 && terms.profile == job.profile
                 && terms.true_pose.matrix3 == true_pose.matrix3
                 && (terms.true_pose.translation).abs_diff_eq(true_pose.translation, DRIFT_M)
         });
-        let (keeps_lots, stretches) = (kept.is_some(), job.model.path().stretches());
+        let (keeps_lots, stretches) = (kept.is_some(), job.model.stretches());
         let terms = self.terms.insert(kept.unwrap_or_else(|| Terms {
-            shape: shape.clone(),
+            shape: shape.cloned(),
             profile: job.profile,
             true_pose,
         }));

@@ -10,6 +10,7 @@ use godot::prelude::*;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::generator::RoadGenerator;
+use super::junction::RoadGeneratorJunction;
 
 /// Further refreshes wait for the next frame. A handler that answers each build with an edit would
 /// otherwise keep the frame from ending.
@@ -47,8 +48,8 @@ impl Shared {
     }
 }
 
-/// A road's own end.
-#[derive(Default)]
+/// A road's own end, or a junction's.
+#[derive(Clone, Default)]
 pub struct Inbox(Arc<Mutex<Shared>>);
 
 impl Inbox {
@@ -93,14 +94,17 @@ impl Inbox {
         let mut shared = self.lock();
         write(&mut shared.mail);
         let idle_road = shared.road.filter(|_| !shared.is_call_queued);
-        let Some(Ok(road)) = idle_road.map(Gd::<RoadGenerator>::try_from_instance_id) else {
+        let Some(Ok(road)) = idle_road.map(Gd::<Node>::try_from_instance_id) else {
             return;
         };
         shared.is_call_queued = true;
-        let (inbox, mut target) = (Self(self.0.clone()), road.clone());
+        let (inbox, target) = (self.clone(), road.clone());
         let refresh = move |_: &[&Variant]| {
             inbox.lock().is_call_queued = false;
-            target.bind_mut().refresh();
+            match_class! { target.clone(),
+                mut road @ RoadGenerator => road.bind_mut().refresh(),
+                mut junction @ RoadGeneratorJunction => junction.bind_mut().refresh(),
+            }
         };
         // Unlike `run_deferred`, a linked callable is dropped if the node is freed first.
         let refresh = road.linked_callable("refresh", refresh);

@@ -34,7 +34,7 @@ impl Layer {
     }
 
     pub fn is_current(&self, road: &Road) -> bool {
-        let stretches = road.path().stretches();
+        let stretches = road.built_stretches();
         self.has_shape_of(road)
             && self.made.len() == stretches.len()
             && self
@@ -52,7 +52,7 @@ impl Layer {
         placement: &Placement,
         make: Maker,
     ) {
-        let stretches = road.path().stretches();
+        let stretches = road.built_stretches();
         let keeps_shape = self.has_shape_of(road);
         self.shape = Some(road.shape().clone());
 

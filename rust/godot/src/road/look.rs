@@ -24,6 +24,7 @@ static ASPHALT: LazyLock<String> = shader!("road.gdshader");
 static CONCRETE: LazyLock<String> = shader!("road_concrete.gdshader");
 static STEEL: LazyLock<String> = shader!("road_steel.gdshader");
 static WOOD: LazyLock<String> = shader!("road_wood.gdshader");
+pub static PAINT: LazyLock<String> = shader!("road_paint.gdshader");
 
 const VERGE_COLORS: [(&str, u32); 7] = [
     ("dirt", 0x6b553f),

@@ -8,6 +8,7 @@ mod generator;
 mod grounding;
 mod import;
 mod inbox;
+mod junction;
 mod layer;
 mod look;
 mod piece;

@@ -34,7 +34,7 @@ pub fn limit_range(instance: &mut Gd<MeshInstance3D>, distance_m: f64) {
 }
 
 /// All that decides a road's bodies, but for their shape.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Physics {
     pub layer: u32,
     pub mask: u32,

@@ -22,6 +22,15 @@ pub struct Placement {
 }
 
 impl Placement {
+    /// That of an unturned node at a true position.
+    pub fn at(true_m: WorldPosition, origin_m: WorldPosition) -> Self {
+        Self {
+            pose: DAffine3::from_translation(true_m - origin_m),
+            origin_m,
+            seen: None,
+        }
+    }
+
     /// Catches up with `road` and the origin. Returns whether either had moved.
     pub fn follow(&mut self, road: &Node3D) -> bool {
         let is_inside = road.is_inside_tree();

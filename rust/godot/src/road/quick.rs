@@ -6,6 +6,7 @@ use godot::global::Error;
 use godot::prelude::*;
 
 use super::generator::RoadGenerator;
+use super::junction::RoadGeneratorJunction;
 use super::roster::Roster;
 use super::way_point::RoadGeneratorWayPoint;
 use super::{layer, piece};
@@ -166,6 +167,12 @@ impl RoadGenerator {
         let pose =
             original.base().get_transform().into_core() * end.pose() * start.pose().inverse();
         self.base_mut().set_transform(pose.into_godot());
+        // The original's junctions join the original.
+        let children = self.base().get_children();
+        let junctions = children
+            .iter_shared()
+            .map(Gd::try_cast::<RoadGeneratorJunction>);
+        junctions.flatten().for_each(Gd::free);
 
         if !original.model().follows_way_points() {
             return;

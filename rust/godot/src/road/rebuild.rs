@@ -101,6 +101,7 @@ impl RoadGenerator {
                 origin::listen(&mut self.base_mut());
                 self.base_mut().set_notify_transform(true);
                 self.follow_transform();
+                self.tell_junctions(false);
                 self.update_model();
                 self.update_nodes(true);
             }
@@ -114,6 +115,7 @@ impl RoadGenerator {
             Node3DNotification::EXIT_TREE => {
                 self.inbox.deliver_to(None);
                 self.built.earthworks.withdraw();
+                self.leave_junctions();
             }
             Node3DNotification::CHILD_ORDER_CHANGED if !self.built.is_busy => {
                 self.inbox.post_list();
@@ -178,6 +180,7 @@ impl RoadGenerator {
             } else if !built.earthworks.is_idle() {
                 self.inbox.wake();
             }
+            self.tell_junctions(false);
         }
     }
 
@@ -186,8 +189,13 @@ impl RoadGenerator {
             return;
         }
         let mail = self.inbox.take();
+        if mail.has_settings || mail.has_list || !mail.moved.is_empty() {
+            self.tell_junctions(true);
+        }
         if mail.has_settings {
             self.read_settings();
+            let gaps = self.junction_gaps();
+            self.model_mut().set_gaps(gaps);
         }
         let road = self.base().clone();
         match self
@@ -352,7 +360,7 @@ impl RoadGenerator {
         (self.built.meshes, self.built.palette) = (meshes, palette);
     }
 
-    fn physics(&self) -> Option<Physics> {
+    pub(super) fn physics(&self) -> Option<Physics> {
         let (road, values) = (self.base(), self.store.chosen());
         self.use_collision.then(|| Physics {
             layer: self.collision_layer,
@@ -391,7 +399,7 @@ impl RoadGenerator {
         let mut palette = std::mem::take(&mut self.built.palette);
         let terrain = self.get_terrain().filter(|_| self.base().is_inside_tree());
         let job = terrain.map(|terrain| Job {
-            model: &model,
+            model: model.as_ref(),
             terrain,
             profile: self.profile(),
             placement: &placement,

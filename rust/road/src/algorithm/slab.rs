@@ -10,7 +10,7 @@ use crate::{Algorithm, Part, Settings, Warning};
 pub const CONCAVE_COLUMNS: usize = 8;
 
 /// From the foot of a kerb to the top of its face, and to its outer edge.
-const KERB_M: [DVec2; 2] = [DVec2::new(0.04, 0.12), DVec2::new(0.3, 0.12)];
+pub const KERB_M: [DVec2; 2] = [DVec2::new(0.04, 0.12), DVec2::new(0.3, 0.12)];
 
 /// The face of a W beam, from bottom to top, as a distance inward from the edge and a height.
 const BEAM_M: [(f64, f64); 5] = [
@@ -131,7 +131,7 @@ fn below(point: &SectionPoint, settings: &Settings) -> SectionPoint {
     }
 }
 
-fn add_guard_rail(section: &mut Section, side: f64, edge_m: f64) {
+pub fn add_guard_rail(section: &mut Section, side: f64, edge_m: f64) {
     let face_m = BEAM_M.map(|(inward_m, height_m)| DVec2::new(edge_m - inward_m, height_m));
     let face = section.add(Part::GuardRail, Finish::Plain, beside(side, &face_m));
     section.join(Part::GuardRail, face.end - 1, face.start);

@@ -146,7 +146,7 @@ impl Path {
         }
     }
 
-    fn starts_m(&self) -> &[f64] {
+    pub(crate) fn starts_m(&self) -> &[f64] {
         let lengths_m = self.stretches.iter().map(|stretch| stretch.length_m());
         self.starts_m.get_or_init(|| running_totals(lengths_m))
     }

@@ -17,7 +17,7 @@ pub struct Stretch {
 }
 
 impl Stretch {
-    pub(super) fn new(rings: Vec<Ring>, neighbours: [Option<Ring>; 2], fits_v: bool) -> Self {
+    pub(crate) fn new(rings: Vec<Ring>, neighbours: [Option<Ring>; 2], fits_v: bool) -> Self {
         Self {
             distances_m: distances_m(&rings),
             rings,
