@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 use std::f64::consts::TAU;
 
 use glam::DVec2;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::arc::{self, Bend, Line, Pose};
 use super::ground::Ground;
@@ -28,8 +28,14 @@ const MAX_TURN_RAD: f64 = 2.1;
 const START_HEADINGS: usize = 32;
 /// Expansions in one visit to a band, at an effort of 1.
 const BREADTH: f64 = 40.0;
-/// Expansions without getting any nearer before the search gives up, at an effort of 1.
-const PATIENCE: f64 = 25_000.0;
+/// Units of work without getting any nearer before the search gives up, at an effort of 1.
+const PATIENCE: f64 = 600_000.0;
+/// The bands over which a rise in the estimate of the whole cost is watched for.
+const HINDSIGHT: usize = 10;
+/// Second thoughts at one place, at an effort of 1.
+const SECOND_THOUGHTS: f64 = 4.0;
+/// The rise in the estimate, in bands, that earns each of them.
+const SURPRISE: f64 = 3.0;
 const MAX_BANDS: f64 = 20_000.0;
 /// These two bound the memory used.
 const MAX_NODES: usize = 1_000_000;
@@ -44,16 +50,26 @@ struct Arrival {
     cost_m: f64,
 }
 
+#[derive(Clone)]
+struct Band {
+    /// An entry names a node, and a stride to take from it.
+    open: BinaryHeap<Reverse<u64>>,
+    /// The least estimate of a whole route's cost, among the nodes grown here.
+    best_m: f64,
+    /// How often a sharp rise in that has sent the search back from here.
+    second_thoughts: u32,
+}
+
 pub struct Explorer<'a, 'land> {
     ground: &'a mut Ground<'land>,
     rules: &'a Rules,
     guide: &'a Guide,
     strides: Vec<Stride>,
     trail: Trail,
-    /// From the goal outward. An entry names a node, and a stride to take from it.
-    bands: Vec<BinaryHeap<Reverse<u64>>>,
+    /// From the goal outward.
+    bands: Vec<Band>,
     band_m: f64,
-    visited: FxHashSet<u64>,
+    visited: FxHashMap<u64, f32>,
     chords: Vec<Chord>,
     arrival: Option<Arrival>,
     /// The least cost to the goal that a node has had, and where.
@@ -62,6 +78,8 @@ pub struct Explorer<'a, 'land> {
     patience: usize,
     /// Work done and not yet counted.
     units: usize,
+    /// The heights that the ground held at the last count.
+    samples: usize,
 }
 
 impl<'a, 'land> Explorer<'a, 'land> {
@@ -82,15 +100,23 @@ impl<'a, 'land> Explorer<'a, 'land> {
         Self {
             strides: bends.map(|bend| Stride::new(bend, rules)).into(),
             trail: Trail::default(),
-            bands: vec![BinaryHeap::new(); (whole_m / band_m) as usize + 1],
+            bands: vec![
+                Band {
+                    open: BinaryHeap::new(),
+                    best_m: f64::INFINITY,
+                    second_thoughts: 0
+                };
+                (whole_m / band_m) as usize + 1
+            ],
             band_m,
-            visited: FxHashSet::default(),
+            visited: FxHashMap::default(),
             chords: Vec::new(),
             arrival: None,
             nearest: (f64::INFINITY, DVec2::ZERO),
             breadth: (BREADTH * effort) as usize,
             patience: (PATIENCE * effort) as usize,
             units: 0,
+            samples: ground.sample_count(),
             ground,
             rules,
             guide,
@@ -99,19 +125,19 @@ impl<'a, 'land> Explorer<'a, 'land> {
 
     /// Gives the best route found, or else the place nearest to the goal that one got to.
     pub async fn run(mut self, pace: &mut Pace<'_>) -> Result<Line, DVec2> {
-        self.plant();
+        self.plant(pace).await;
         let last = self.bands.len() - 1;
         let (mut first, mut front, mut setbacks, mut deadline) = (last, last + 1, 0u32, 0);
         loop {
-            let mut is_spent = true;
+            let (mut is_spent, mut retreat) = (true, None);
             for band in (0..=first).rev() {
-                if self.bands[band].is_empty() {
+                if self.bands[band].open.is_empty() {
                     continue;
                 }
                 is_spent = false;
                 if band < front {
                     (front, setbacks) = (band, 0);
-                    deadline = self.trail.nodes.len() + self.patience;
+                    deadline = pace.spent + self.patience;
                     let share = 1.0 - band as f64 / (last + 1) as f64;
                     let before = guide::PROGRESS_SHARE;
                     pace.report(before + (PROGRESS_SHARE - before) * share);
@@ -121,12 +147,24 @@ impl<'a, 'land> Explorer<'a, 'land> {
                     (deadline, is_spent) = (0, true);
                     break;
                 }
+                if band == front && band > 0 {
+                    retreat = self.second_thought(band, self.bands[band].best_m);
+                    if retreat.is_some() {
+                        break;
+                    }
+                }
             }
-            if let Some(arrival) = &self.arrival {
+            let arrival_m = self.arrival.as_ref().map(|arrival| arrival.cost_m);
+            let retreat = retreat.or_else(|| self.second_thought(0, arrival_m?));
+            if let Some(bands) = retreat.filter(|_| deadline > 0) {
+                first = last.min(front + bands);
+                deadline = pace.spent + self.patience;
+                continue;
+            } else if let Some(arrival) = &self.arrival {
                 let (start, mut bends) = self.trail.route_to(arrival.node);
                 bends.extend(arrival.bends);
                 return Ok(Line { start, bends });
-            } else if (is_spent && first == last) || self.trail.nodes.len() > deadline {
+            } else if (is_spent && first == last) || pace.spent > deadline {
                 return Err(self.nearest.1);
             }
             // 4, 8, 4, 16, 4, 8, 4, 32: each depth of retreat gets an equal share of the work.
@@ -136,8 +174,24 @@ impl<'a, 'land> Explorer<'a, 'land> {
         }
     }
 
+    /// How many bands to go back, if routes have lately become far dearer than the guide said.
+    /// Then the few that got this far did so by brute force, and a better way may lie behind.
+    fn second_thought(&mut self, band: usize, estimate_m: f64) -> Option<usize> {
+        let earlier_m = self.bands[band..]
+            .iter()
+            .take(HINDSIGHT)
+            .map(|band| band.best_m);
+        let rise_m = estimate_m - earlier_m.fold(estimate_m, f64::min);
+        let thoughts = &mut self.bands[band - band % HINDSIGHT].second_thoughts;
+        let deserved = (rise_m / (SURPRISE * self.band_m)).min(SECOND_THOUGHTS * self.rules.effort);
+        (estimate_m.is_finite() && *thoughts < deserved as u32).then(|| {
+            *thoughts += 1;
+            HINDSIGHT << thoughts.trailing_zeros()
+        })
+    }
+
     /// Starts a route, with its straight lead, at each heading allowed.
-    fn plant(&mut self) {
+    async fn plant(&mut self, pace: &mut Pace<'_>) {
         let start = self.rules.ends[0];
         let all_round = (0..START_HEADINGS)
             .map(|index| DVec2::from_angle(TAU * index as f64 / START_HEADINGS as f64))
@@ -161,6 +215,7 @@ impl<'a, 'land> Explorer<'a, 'land> {
                 let parent = self.trail.add(None, root, DVec2::ZERO);
                 let node = self.trail.add(Some(parent), tip, tip.pose.position_m / 2.0);
                 self.expand(node, self.bands.len() - 1);
+                self.arrive(node, pace).await;
             }
         }
     }
@@ -168,15 +223,16 @@ impl<'a, 'land> Explorer<'a, 'land> {
     async fn visit(&mut self, band: usize, pace: &mut Pace<'_>) {
         let enough = self.trail.nodes.len() + self.breadth;
         while self.trail.nodes.len() < enough
-            && let Some(Reverse(entry)) = self.bands[band].pop()
+            && let Some(Reverse(entry)) = self.bands[band].open.pop()
         {
-            let samples = self.ground.sample_count();
             let choice = entry as u32 as usize;
             if let Some(node) = self.grow(choice / TURNS.len(), choice % TURNS.len()) {
+                let best_m = &mut self.bands[band].best_m;
+                *best_m = best_m.min(f32::from_bits((entry >> 32) as u32).into());
                 self.expand(node, band);
+                self.arrive(node, pace).await;
             }
-            self.units += 2 + self.ground.sample_count() - samples;
-            pace.spend(std::mem::take(&mut self.units)).await;
+            pace.spend(2 + self.take_units()).await;
         }
     }
 
@@ -185,8 +241,8 @@ impl<'a, 'land> Explorer<'a, 'land> {
         let (rules, stride) = (self.rules, &self.strides[turn]);
         let from = self.trail.nodes[parent].tip;
         let (mut tip, _) = stride.take(from, self.ground, rules, |_| true)?;
-        let key = visit_key(&tip, rules);
-        if self.visited.contains(&key) {
+
+        if !self.is_new(&tip) {
             return None;
         }
         let middle_m = from.pose.then(&stride.middle).position_m;
@@ -196,12 +252,26 @@ impl<'a, 'land> Explorer<'a, 'land> {
             is_clear(&self.chords, tip, rules)
         })?;
         let (left_m, toll) = self.guide.at(tip.pose.position_m)?;
+        let untolled_m = tip.cost_m;
         tip.cost_m += toll * rules.step_m;
         if left_m < self.nearest.0 {
             self.nearest = (left_m, tip.pose.position_m);
         }
-        self.visited.insert(key);
+        self.visited
+            .insert(visit_key(&tip, rules), untolled_m as f32);
         Some(self.trail.add(Some(parent), tip, middle_m))
+    }
+
+    /// The work done since the last call.
+    fn take_units(&mut self) -> usize {
+        let samples = self.ground.sample_count();
+        std::mem::take(&mut self.units) + samples - std::mem::replace(&mut self.samples, samples)
+    }
+
+    /// Whether no node is like `tip`, but for any that cost much more.
+    fn is_new(&self, tip: &Tip) -> bool {
+        let known_m = self.visited.get(&visit_key(tip, self.rules));
+        known_m.is_none_or(|&known_m| tip.cost_m + self.rules.step_m < known_m.into())
     }
 
     /// Offers each stride from a node to its band, or to `band` if it leads away from the goal.
@@ -216,36 +286,41 @@ impl<'a, 'land> Explorer<'a, 'land> {
             let Some((left_m, toll)) = self.guide.at(tip.pose.position_m) else {
                 continue;
             };
-            if !self.visited.contains(&visit_key(&tip, rules)) {
+            if self.is_new(&tip) {
                 let climb_m = (goal.height_m - tip.height_m).abs() / rules.search_grade();
                 let whole_m = tip.cost_m + toll * rules.step_m + climb_m.max(left_m + debt_m);
                 let entry = guide::entry(whole_m as f32, node * TURNS.len() + turn);
-                self.bands[band.min((left_m / self.band_m) as usize)].push(Reverse(entry));
+                self.bands[band.min((left_m / self.band_m) as usize)]
+                    .open
+                    .push(Reverse(entry));
             }
-        }
-        let range_m = 4.0 * rules.step_m + 3.0 * rules.search_radius_m();
-        if from.pose.position_m.distance_squared(goal.position_m) < range_m * range_m {
-            self.arrive(node);
         }
     }
 
-    /// Tries to join a node to the goal, by gentle bends and by tight ones.
-    fn arrive(&mut self, node: usize) {
+    /// Tries to join a node to the goal, if that is near, by gentle bends and by tight ones.
+    async fn arrive(&mut self, node: usize, pace: &mut Pace<'_>) {
         let (rules, from) = (self.rules, self.trail.nodes[node].tip);
         let goal = &rules.ends[1];
+        let range_m = 4.0 * rules.step_m + 3.0 * rules.search_radius_m();
+        if from.pose.position_m.distance_squared(goal.position_m) > range_m * range_m {
+            return;
+        }
         let lead_m = goal.heading.map_or(0.0, |_| rules.lead_m());
         let aim_m = goal.position_m - goal.heading.unwrap_or_default() * lead_m;
         let radii_m = [6.0, 2.5, 1.0].map(|factor| factor * rules.search_radius_m());
-        let joins = radii_m.map(|radius_m| arc::joins(from.pose, aim_m, goal.heading, radius_m));
+        let joins = radii_m
+            .into_iter()
+            .flat_map(|radius_m| arc::joins(from.pose, aim_m, goal.heading, radius_m));
+        let joins: Vec<_> = joins.collect();
         self.units += 6;
-        for [first, straight, last] in joins.into_iter().flatten() {
+        for [first, straight, last] in joins {
             let bends = [first, straight, last, Bend::straight(lead_m)];
             let best_m = self.arrival.as_ref().map_or(f64::MAX, |best| best.cost_m);
             let is_loop = |bend: Bend| bend.length_m * bend.curvature_per_m.abs() > 0.65 * TAU;
             if straight.length_m + lead_m >= rules.lead_m()
                 && !is_loop(first)
                 && !is_loop(last)
-                && from.cost_m + arc::length_m(&bends) < best_m
+                && arc::length_m(&bends) < (best_m - from.cost_m).min(2.0 * range_m)
                 && let Some(cost_m) = self.cost_of_arrival_m(node, &bends, best_m)
             {
                 self.arrival = Some(Arrival {
@@ -254,6 +329,7 @@ impl<'a, 'land> Explorer<'a, 'land> {
                     cost_m,
                 });
             }
+            pace.spend(self.take_units()).await;
         }
     }
 
@@ -280,17 +356,21 @@ impl<'a, 'land> Explorer<'a, 'land> {
         }
         let reach_m = rules.clearance_m(f64::INFINITY) + margin_m(rules) + length_m;
         (self.trail).chords_near(node, from_m, reach_m, &mut self.chords);
-        for pair in passed.windows(2) {
+        let mut last = passed[0];
+        for tip in &passed[1..] {
             self.units += 1 + self.chords.len() / 16;
-            if !is_clear(&self.chords, &pair[1], rules) {
+            if !is_clear(&self.chords, tip, rules) {
                 return None;
             }
-            self.chords.push(Chord {
-                from_m: pair[0].pose.position_m,
-                to_m: pair[1].pose.position_m,
-                lengths_m: [pair[0].length_m, pair[1].length_m],
-                heights_m: [pair[0].height_m, pair[1].height_m],
-            });
+            if tip.length_m - last.length_m > rules.step_m / 4.0 {
+                self.chords.push(Chord {
+                    from_m: last.pose.position_m,
+                    to_m: tip.pose.position_m,
+                    lengths_m: [last.length_m, tip.length_m],
+                    heights_m: [last.height_m, tip.height_m],
+                });
+                last = *tip;
+            }
         }
         (tip.cost_m < best_m).then_some(tip.cost_m)
     }

@@ -72,7 +72,9 @@ impl Guide {
                 guide.cells[index].toll += TOLL;
             }
         }
-        guide.flood(rules, pace).await.then_some(guide)
+        let is_joined = guide.flood(rules, pace).await;
+        guide.round_off(rules.ends[1].position_m, pace).await;
+        is_joined.then_some(guide)
     }
 
     /// The cost from a point to the goal, and the toll on a metre there.
@@ -227,6 +229,24 @@ impl Guide {
             }
         }
         enough_m.is_finite()
+    }
+
+    /// Sixteen directions make a way between two of them up to 2.7% too long, which would draw
+    /// roads on open ground into dog-legs. This takes that excess off.
+    async fn round_off(&mut self, goal_m: DVec2, pace: &mut Pace<'_>) {
+        let (diagonal, knight) = (2f64.sqrt(), 5f64.sqrt());
+        for index in 0..self.cells.len() {
+            let offset_m = (self.position_m(index) - goal_m).abs();
+            let (long_m, short_m) = (offset_m.max_element(), offset_m.min_element());
+            let by_moves_m = greater(
+                long_m + (knight - 2.0) * short_m,
+                (knight - diagonal) * long_m + (2.0 * diagonal - knight) * short_m,
+            );
+            self.cells[index].cost_m -= (by_moves_m - offset_m.length()) as f32;
+            if index % 256 == 0 {
+                pace.spend(16).await;
+            }
+        }
     }
 }
 

@@ -42,6 +42,8 @@ pub struct Pace<'a> {
     /// The progress at which this attempt began.
     floor: f64,
     units: usize,
+    /// All the work done so far.
+    pub spent: usize,
 }
 
 impl<'a> Pace<'a> {
@@ -50,6 +52,7 @@ impl<'a> Pace<'a> {
             progress,
             floor: 0.0,
             units: 0,
+            spent: 0,
         }
     }
 
@@ -66,6 +69,7 @@ impl<'a> Pace<'a> {
     /// Counts work done, and ends the slice once there has been enough.
     pub async fn spend(&mut self, units: usize) {
         self.units += units;
+        self.spent += units;
         std::future::poll_fn(|_| {
             if self.units < SLICE_UNITS {
                 return Poll::Ready(());

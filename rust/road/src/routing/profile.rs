@@ -6,7 +6,7 @@
 
 use super::banded::Banded;
 use super::pace::Pace;
-use super::plan::Plan;
+use super::plan::{Plan, limit_growth};
 use super::rules::{Rules, greater};
 
 /// The shares of each limit that the stations use. The curves between them need the rest.
@@ -14,7 +14,8 @@ const GRADE_SHARE: f64 = 0.98;
 const DEPTH_SHARE: f64 = 0.96;
 const CURVATURE_SHARE: f64 = 0.75;
 /// Ground shorter than about 2π times this is levelled, and longer ground is followed.
-const SMOOTHING_M: f64 = 22.0;
+/// The first is for tight bends, which are driven slowly.
+const SMOOTHING_M: [f64; 2] = [18.0, 42.0];
 const MAX_ROUNDS: usize = 80;
 /// Bounds to work through between two chances to end a slice.
 const BATCH: usize = 2048;
@@ -95,8 +96,7 @@ pub async fn solve(
     let count = ranges_m.len();
     let rests_m: Vec<_> = (plan.ground_m.iter().map(|&at_m| rules.rest_height_m(at_m))).collect();
     let (mut bounds, bends) = bounds(plan, ranges_m, rules);
-    let ratio = SMOOTHING_M / rules.station_m;
-    let stiffness = (ratio * ratio) * (ratio * ratio);
+    let stiffnesses = stiffnesses(plan, rules);
     let mut heights_m = rests_m.clone();
     let (mut error_m, mut centring) = (f64::INFINITY, 0.3);
     for _ in 0..MAX_ROUNDS {
@@ -122,6 +122,7 @@ pub async fn solve(
             }
         };
         for (first, &stencil) in bends.iter().enumerate() {
+            let stiffness = stiffnesses[first + 1];
             let push = -stiffness * apply(first, stencil, &heights_m);
             add(first, stencil, stiffness, push);
         }
@@ -176,6 +177,19 @@ pub async fn solve(
         .iter()
         .filter(|bound| force(bound) >= 0.05 * strongest);
     Err(clashing.map(|bound| bound.first + 1).collect())
+}
+
+/// The weight of a smooth ride against earthwork, at each station.
+fn stiffnesses(plan: &Plan, rules: &Rules) -> Vec<f64> {
+    let lengths = plan.curvatures_per_m.iter().map(|curvature_per_m| {
+        (0.2 / curvature_per_m.abs()).clamp(SMOOTHING_M[0], SMOOTHING_M[1]) / rules.station_m
+    });
+    let mut lengths: Vec<_> = lengths.collect();
+    limit_growth(&mut lengths, 0.15);
+    lengths
+        .into_iter()
+        .map(|length| (length * length) * (length * length))
+        .collect()
 }
 
 /// Every bound, and each inner station's stencil for the second difference.

@@ -14,6 +14,8 @@ const BATTER: f64 = 1.5;
 const FREEBOARD_M: f64 = 2.0;
 /// What a metre of bridge costs beyond a metre of road.
 pub const BRIDGE_COST: f64 = 5.0;
+/// What the bends add to a metre of road that winds up a slope.
+const WINDING_COST: f64 = 0.8;
 /// The share of the largest grade that the search uses. Easing the bends shortens a road, and
 /// vertical curves lose some height.
 const SEARCH_GRADE: f64 = 0.94;
@@ -171,7 +173,7 @@ impl Rules {
 
     /// What a metre of road costs where it winds up ground of this slope, hairpins and all.
     pub fn climbing_cost(&self, slope: f64) -> f64 {
-        1.0 + self.earth_cost(3.0 * slope, slope)
+        1.0 + WINDING_COST + self.earth_cost(3.0 * slope, slope)
     }
 
     /// How far apart the centre lines of two legs must be, with one `rise_m` above the other.

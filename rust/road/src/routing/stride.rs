@@ -10,10 +10,15 @@ use super::trail::Tip;
 const SAMPLE_M: f64 = 11.0;
 /// A bend of this radius costs twice its length.
 const COMFORT_RADIUS_M: f64 = 30.0;
+/// Makes a few long legs cheaper than many short ones.
+const TURN_M_PER_RAD: f64 = 45.0;
 /// The cost of a change of curvature, which keeps a road from wriggling.
 const STEERING_M2: f64 = 250.0;
 /// The extra cost of a metre at the water's edge, or the region's.
 const BRINK_COST: f64 = 6.0;
+
+/// How many times the steepest ramp's length a road needs to gain height on ground that climbs too.
+const FORCED_RUN: f64 = 2.0;
 
 /// A bend, cut into the even steps at which the ground is read.
 pub struct Stride {
@@ -40,7 +45,7 @@ impl Stride {
             step: bend.step(step_m),
             middle: bend.step(bend.length_m / 2.0),
             rise_m: step_m * rules.search_grade() * rules.grade_share(bend.curvature_per_m),
-            bend_cost: 1.0 + tightness * tightness,
+            bend_cost: 1.0 + tightness * tightness + bend.curvature_per_m.abs() * TURN_M_PER_RAD,
         }
     }
 
@@ -89,7 +94,14 @@ impl Stride {
             if !visit(&mut tip) || tip.reach_m[0] > tip.reach_m[1] {
                 return None;
             }
-            depth_m = (within(wanted_m, tip.reach_m) - rest_m).abs();
+            tip.height_m = within(wanted_m, tip.reach_m);
+            depth_m = (tip.height_m - rest_m).abs();
+            // To be this much higher or lower here, the road behind must have left the ground.
+            let forced_m = (tip.height_m - wanted_m).abs();
+            if forced_m > 0.0 {
+                let run_m = FORCED_RUN * forced_m / rules.search_grade();
+                tip.cost_m += rules.earth_cost(depth_m, 0.0) * run_m;
+            }
             let side_slope = slope.perp_dot(tip.pose.heading).abs();
             let mut cost = self.bend_cost;
             if is_wet {

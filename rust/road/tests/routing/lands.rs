@@ -62,8 +62,8 @@ impl Terrain {
             samples: Arc::new(samples),
             centre_m: DVec2::ZERO,
             range_m: [0.0, 1.0],
-            // The tile's sea is at 0, which must count as water.
-            offset_m: -0.5,
+            // The coast is at 0, as the sea is, and rounding must not drown it.
+            offset_m: 0.01,
             blend: Blend::Replace,
             falloff_m: 0.0,
         };

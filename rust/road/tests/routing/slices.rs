@@ -1,0 +1,49 @@
+use std::sync::Arc;
+
+use backroads_road::routing::{End, Failure, Limits, Progress, Request, Search};
+use backroads_terrain::Land as Preset;
+
+use crate::find;
+use crate::lands::Terrain;
+
+fn mountain_leg() -> (Terrain, Request) {
+    let land = Terrain::preset(Preset::Mountains, 0);
+    let [from, to] = land.journeys(3000.0).nth(1).unwrap().map(End::at);
+    (land, Request::new(from, to, Limits::default()))
+}
+
+#[test]
+fn a_search_passed_from_thread_to_thread_finds_the_same_route_with_rising_progress() {
+    let (land, request) = mountain_leg();
+    let progress = Arc::<Progress>::default();
+    let mut search = Search::new(land.clone(), request.clone(), progress.clone());
+    let mut shares = vec![0.0];
+    let outcome = loop {
+        let slice = std::thread::scope(|scope| scope.spawn(|| search.advance()).join().unwrap());
+        shares.push(progress.share());
+        if let Some(outcome) = slice {
+            break outcome;
+        }
+    };
+    assert_eq!(outcome.unwrap(), find(&land, &request).unwrap());
+    assert!(shares.len() > 30, "only {} slices", shares.len());
+    assert!(
+        shares
+            .windows(2)
+            .all(|pair| (0.0..0.25).contains(&(pair[1] - pair[0])))
+    );
+    assert_eq!(
+        shares.iter().position(|&share| share == 1.0),
+        Some(shares.len() - 1)
+    );
+}
+
+#[test]
+fn a_cancelled_search_ends_at_its_next_slice() {
+    let (land, request) = mountain_leg();
+    let progress = Arc::<Progress>::default();
+    let mut search = Search::new(land, request, progress.clone());
+    assert!((0..10).all(|_| search.advance().is_none()));
+    progress.cancel();
+    assert_eq!(search.advance(), Some(Err(Failure::Cancelled)));
+}
