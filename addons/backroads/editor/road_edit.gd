@@ -2,6 +2,8 @@
 extends RefCounted
 ## One undo step. Change the scene through it, or tell it what to watch, and then commit.
 
+const RoadEdit := preload("road_edit.gd")
+
 ## The old values of each watched object.
 var _watched: Dictionary[Object, Dictionary] = {}
 var _added: Array[Place] = []
@@ -66,6 +68,26 @@ static func is_slab(road: RoadGenerator) -> bool:
 static func select(node: Node) -> void:
 	EditorInterface.get_selection().clear()
 	EditorInterface.get_selection().add_node(node)
+
+
+## Runs [param replace], which gives a road new way points and returns an [enum Error], as one
+## undo step. Returns what went wrong, or nothing.
+static func replace_way_points(road: RoadGenerator, replace: Callable, title: String) -> String:
+	var old_points: Array[Node] = road.find_children("*", "RoadGeneratorWayPoint", false, false)
+	var root: Node = EditorInterface.get_edited_scene_root()
+	if old_points.any(func(point: Node) -> bool: return point.owner not in [root, null]):
+		return "This road's way points belong to another scene. Open that scene to replace them."
+	var edit: RoadEdit = RoadEdit.new()
+	edit.watch(road)
+	# They would be freed, and an undo needs them.
+	edit.remove(old_points)
+	if replace.call() != OK:
+		edit.cancel()
+		return "The way points were not replaced. The Output panel says why."
+	for point: Node in road.find_children("*", "RoadGeneratorWayPoint", false, false):
+		edit.adopt(point)
+	edit.commit(title, road)
+	return ""
 
 
 ## Remembers the properties of [param object], before they change.

@@ -117,22 +117,9 @@ func _import_path(node_path: NodePath, road: RoadGenerator) -> void:
 
 
 func _import(road: RoadGenerator, import: Callable) -> void:
-	var old_points: Array[Node] = road.find_children("*", "RoadGeneratorWayPoint", false, false)
-	var root: Node = EditorInterface.get_edited_scene_root()
-	if old_points.any(func(point: Node) -> bool: return point.owner not in [root, null]):
-		_tell("This road's way points belong to another scene. Open that scene to replace them.")
-		return
-	var edit: RoadEdit = RoadEdit.new()
-	edit.watch(road)
-	# The import would free them, and an undo needs them.
-	edit.remove(old_points)
-	if import.call() != OK:
-		edit.cancel()
-		_tell("Nothing was imported. The Output panel says why.")
-		return
-	for point: Node in road.find_children("*", "RoadGeneratorWayPoint", false, false):
-		edit.adopt(point)
-	edit.commit("Import Way Points", road)
+	var problem: String = RoadEdit.replace_way_points(road, import, "Import Way Points")
+	if not problem.is_empty():
+		_tell(problem)
 
 
 func _new_dialog(filter: String) -> EditorFileDialog:

@@ -3,6 +3,7 @@ extends Node
 ## Joins the road tools to the editor. The library's own plugin starts it, as its child.
 
 const RoadInspector := preload("road_inspector.gd")
+const RouterInspector := preload("router_inspector.gd")
 const RoadGizmos := preload("road_gizmos.gd")
 const WayPointGizmos := preload("way_point_gizmos.gd")
 const WayPointPen := preload("way_point_pen.gd")
@@ -12,7 +13,7 @@ const RoadEdit := preload("road_edit.gd")
 var _ends: RoadEnds = RoadEnds.new()
 var _pen: WayPointPen = WayPointPen.new(_ends)
 var _gizmos: Array[EditorNode3DGizmoPlugin] = [RoadGizmos.new(_ends), WayPointGizmos.new(_ends)]
-var _inspector: RoadInspector = RoadInspector.new()
+var _inspectors: Array[EditorInspectorPlugin] = [RoadInspector.new(), RouterInspector.new()]
 var _exporter: LeaveOutOfGame = LeaveOutOfGame.new()
 var _bar: HBoxContainer = HBoxContainer.new()
 var _pen_button: Button
@@ -51,7 +52,8 @@ func _ready() -> void:
 	_plugin.add_control_to_container(EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU, _bar)
 	for gizmos: EditorNode3DGizmoPlugin in _gizmos:
 		_plugin.add_node_3d_gizmo_plugin(gizmos)
-	_plugin.add_inspector_plugin(_inspector)
+	for inspector: EditorInspectorPlugin in _inspectors:
+		_plugin.add_inspector_plugin(inspector)
 	_plugin.add_export_plugin(_exporter)
 	EditorInterface.get_selection().selection_changed.connect(_follow_selection)
 	_follow_selection()
@@ -59,7 +61,8 @@ func _ready() -> void:
 
 func _exit_tree() -> void:
 	_plugin.remove_export_plugin(_exporter)
-	_plugin.remove_inspector_plugin(_inspector)
+	for inspector: EditorInspectorPlugin in _inspectors:
+		_plugin.remove_inspector_plugin(inspector)
 	for gizmos: EditorNode3DGizmoPlugin in _gizmos:
 		_plugin.remove_node_3d_gizmo_plugin(gizmos)
 	_plugin.remove_control_from_container(EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU, _bar)

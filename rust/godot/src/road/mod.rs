@@ -18,6 +18,7 @@ mod queries;
 mod quick;
 mod rebuild;
 mod roster;
+mod router;
 mod values;
 mod vertex_group;
 mod way_point;

@@ -47,7 +47,7 @@ async fn complete(
 ) -> Result<Found, Vec<usize>> {
     let count = plan.points_m.len();
     let is_faulty = |&index: &usize| {
-        plan.curvatures_per_m[index].abs() * rules.limits.min_radius_m > 0.93
+        plan.curvatures_per_m[index].abs() * rules.limits.min_radius_m > 0.91
             || rules.room_m(plan.points_m[index]) < 0.0
             || (rules.limits.max_bridge_m == 0.0 && rules.is_wet(plan.ground_m[index]))
     };

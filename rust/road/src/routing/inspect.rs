@@ -19,7 +19,7 @@ const BATCH: usize = 32;
 const VERTICAL_CHORD_M: f64 = 4.0;
 /// The share of each limit that the rings may use, so that it holds between them too.
 const SHARE: f64 = 0.995;
-const RADIUS_SHARE: f64 = 0.97;
+const RADIUS_SHARE: f64 = 0.95;
 
 /// Measurements of a route's centre line, as built.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -34,7 +34,7 @@ use std::task::{Context, Poll, Waker};
 pub use failure::{Failure, Which};
 pub use inspect::{SEGMENTS, Summary};
 pub use pace::Progress;
-pub use request::{End, Limits, MAX_DISTANCE_M, Request};
+pub use request::{EFFORTS, End, Limits, MAX_DISTANCE_M, Request};
 
 use crate::{Land, SurveyPoint};
 use explore::Explorer;

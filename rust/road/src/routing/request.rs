@@ -1,5 +1,7 @@
 //! What a route is asked to be.
 
+use std::ops::RangeInclusive;
+
 use backroads_base::{InvalidValue, check};
 use glam::DVec2;
 
@@ -9,6 +11,9 @@ use crate::Land;
 
 /// The furthest that a route's ends may be apart.
 pub const MAX_DISTANCE_M: f64 = 100_000.0;
+
+/// The values that [`Request::effort`] may take.
+pub const EFFORTS: RangeInclusive<f64> = 0.1..=10.0;
 
 /// One end of a route.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -134,7 +139,7 @@ impl Request {
     /// Finds the faults that need no search.
     pub fn check(&self, land: &dyn Land) -> Result<(), Failure> {
         self.limits.check()?;
-        check::within("effort", self.effort, 0.1..=10.0)?;
+        check::within("effort", self.effort, EFFORTS)?;
         let corners = self.region_m.len();
         let is_polygon = corners == 0 || corners > 2;
         check::that("region.size()", corners as f64, is_polygon, "0, or over 2")?;

@@ -20,7 +20,7 @@ const WINDING_COST: f64 = 0.8;
 /// vertical curves lose some height.
 const SEARCH_GRADE: f64 = 0.94;
 /// Easing a bend's ends tightens its middle.
-const SEARCH_RADIUS: f64 = 1.25;
+const SEARCH_RADIUS: f64 = 1.28;
 /// So that an end on the region's edge counts as inside.
 const EDGE_TOLERANCE_M: f64 = 1e-3;
 
