@@ -16,7 +16,7 @@ func test_a_hillside_gets_a_road_with_hairpins_that_is_built_when_the_await_ends
 	assert_equal([route.status, route.message, route.progress], [route.STATUS_FOUND, "", 1.0])
 	assert_equal(events, ["built"])
 	await get_tree().process_frame
-	assert_equal([events[-1], router.get_pending_route(), shares[-1]], [route, null, 1.0])
+	assert_equal([events.count(route), router.get_pending_route(), shares[-1]], [1, null, 1.0])
 
 	var measured := assert_within_limits(router)
 	assert_greater(measured.hairpins_m.size(), 0, "the number of hairpins")
@@ -64,11 +64,11 @@ func test_a_route_far_out_survives_a_shift_of_the_origin() -> void:
 	var terrain := add_terrain(QuadTreeTerrainSettings.LAND_PLAINS)
 	var origin := add_origin(_add_marker(Vector3.ZERO))
 	var router := add_router(terrain)
+	var ground := Vector3(0.3, terrain.get_height(FAR_M + 0.3, FAR_M), 0)
 	var route := router.find_route_between(FAR_M + 0.3, FAR_M, FAR_M + 900.0, FAR_M)
-	origin.teleport(FAR_M, 0.0, FAR_M)
+	origin.teleport(origin.target, FAR_M, 0.0, FAR_M)
 	await outcome(route)
 	await simulate_ticks(2)
-	var ground := Vector3(0.3, terrain.get_height(FAR_M + 0.3, FAR_M), 0)
 	assert_near(router.get_active_road().get_global_pose_at(0.0).origin, ground, 1e-3)
 
 

@@ -5,7 +5,7 @@
 mod lands;
 
 use backroads_bench::{Target, cpu_seconds, report};
-use backroads_road::routing::{self, End, Limits, Progress, Request};
+use backroads_road::routing::{self, End, Limits, Progress, Request, Search};
 use backroads_terrain::Land as Preset;
 use glam::DVec2;
 use lands::Terrain;
@@ -14,6 +14,7 @@ use noise::{Fbm, MultiFractal, NoiseFn, Simplex};
 const JOURNEYS: usize = 9;
 
 fn main() {
+slices();
     for (name, preset) in [
         ("countryside", Preset::Countryside),
         ("mountains", Preset::Mountains),
@@ -45,6 +46,24 @@ fn main() {
             Target::AtLeast(1.0),
         );
     }
+}
+
+/// How long other jobs may have to wait for a search.
+fn slices() {
+    let terrain = Terrain::preset(Preset::Mountains, 0);
+    let (mut means_ms, mut longest_ms) = (Vec::new(), Vec::new());
+    for [from_m, to_m] in terrain.journeys(1e4).take(JOURNEYS) {
+        let request = Request::new(End::at(from_m), End::at(to_m), Limits::default());
+        let mut search = Search::new(terrain.clone(), request, Default::default());
+        let (mut slices_ms, mut is_done) = (Vec::new(), false);
+        while !is_done {
+            slices_ms.push(cpu_seconds(|| is_done = search.advance().is_some()) * 1e3);
+        }
+        means_ms.push(slices_ms.iter().sum::<f64>() / slices_ms.len() as f64);
+        longest_ms.push(slices_ms.into_iter().fold(0.0, f64::max));
+    }
+    report("a search's mean slice, ms", &means_ms, Target::None);
+    report("a search's longest slice, ms", &longest_ms, Target::None);
 }
 
 fn baseline_s() -> f64 {
