@@ -74,6 +74,14 @@ func test_the_order_of_roads_does_not_matter_and_the_lower_is_never_buried() -> 
 	assert_true(results[0] == results[1], "the same heights")
 
 
+func test_a_cutting_does_not_undermine_a_higher_road_that_has_room_for_a_steep_bank() -> void:
+	var terrain := add_terrain(FLAT)
+	lay_road(terrain, row(2, 100.0, 0.0))
+	lay_road(terrain, row(2, 100.0, 18.0, 26.0))
+	assert_near(terrain.get_height(7.9, 50.0), -0.1, 1e-9, "the lower verge")
+	assert_near(terrain.get_height(18.1, 50.0), 17.9, 1e-9, "the upper verge")
+
+
 func test_each_algorithm_has_the_ground_under_it() -> void:
 	var terrain := add_terrain(FLAT)
 	var depths_m := {

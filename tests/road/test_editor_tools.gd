@@ -35,6 +35,23 @@ func test_way_points_are_created_and_cloned_and_survive_a_reload() -> void:
 	assert_equal(clone.get_skeleton(), skeleton)
 
 
+func test_draping_is_one_step_and_the_ground_follows_its_undo() -> void:
+	await open_level()
+	var terrain := add(QuadTreeTerrain.new(), {"debug_paused": true})
+	var road := add_road({"length": 200.0, "segments": 8, "terrain": terrain})
+	await select(road)
+	await one_step(click_button.bind("Drape on Terrain"))
+	assert_equal(road.get_active_way_points().size(), 9, "the way points that it made")
+	var point: Node3D = road.get_child(4)
+	var draped_m := point.position.y
+	point.position.y += 6.0
+	await frames(2)
+	await one_step(click_button.bind("Drape on Terrain"))
+	assert_near(terrain.get_height(0.0, 100.0), draped_m - 0.1, 0.2, "the ground when draped")
+	await undo()
+	assert_near(terrain.get_height(0.0, 100.0), draped_m + 5.9, 1.5, "the ground after an undo")
+
+
 func test_generate_and_save_mesh_leave_the_scene_alone() -> void:
 	await open_level()
 	var road := add_road()

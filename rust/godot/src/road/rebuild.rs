@@ -82,6 +82,7 @@ impl RoadGenerator {
         if self.built.meshes.is_current(&self.built.model) && self.is_collider_current() {
             self.built.meshes.outdate();
             self.built.bodies.outdate();
+            self.built.earthworks.outdate();
         }
         self.update_nodes(true);
     }

@@ -10,9 +10,10 @@ use crate::Region;
 
 /// Kerbs and posts of a banked road lean this far out over its pads.
 const OVERHANG_M: f64 = 0.25;
-/// Coarse ground is seen from far off, where depth is coarse too. It keeps this share of a quad
-/// further under a road.
-const FAR_SINK: f64 = 0.03;
+/// Coarse ground is seen from far off, and a depth buffer's steps grow with the square of distance.
+/// So it keeps further under a road by this times its quad squared, up to a share of a quad.
+const FAR_SINK_PER_M: f64 = 0.004;
+const MOST_FAR_SINK: f64 = 0.1;
 /// Less than this above a pad is rounding.
 const TOLERANCE_M: f64 = 1e-6;
 
@@ -51,7 +52,8 @@ impl Earthworks {
         heights_m: &mut [f64],
     ) {
         let mut drops_m = vec![0.0f64; heights_m.len()];
-        let (width, sink_m) = (lattice.xs_m.len(), FAR_SINK * detail.blur_m);
+        let width = lattice.xs_m.len();
+        let sink_m = (FAR_SINK_PER_M * detail.blur_m).min(MOST_FAR_SINK) * detail.blur_m;
         let margin_m = 2.0 * OVERHANG_M;
         let region = lattice.region().grown(margin_m);
         let mut press_under = |pad: &Pad| {

@@ -9,6 +9,8 @@ use crate::ground::span;
 
 /// A slope leaves its verge in a curve this wide, since a crease would show the mesh's teeth.
 const ROUNDING_M: f64 = 3.0;
+/// The slope between two roads that have no room for their own: 68°.
+const CROWDED_SLOPE: f64 = 2.5;
 /// Points share a search while they are this few and this close.
 const RUN_LEN: usize = 16;
 const RUN_SIZE_M: f64 = 32.0;
@@ -53,13 +55,29 @@ impl Earthworks {
         };
         let natural_m = &mut [0.0; RUN_LEN][..count];
         natural_m.copy_from_slice(heights_m);
-        self.for_each_near(region, detail, |it| run.grade(it, FILL, heights_m));
+        self.for_each_near(region, detail, |it| run.grade(it, FILL, 0.0, heights_m));
         if heights_m != natural_m {
             self.for_each_near(region, detail, |it| {
                 run.clear_bridges(it, natural_m, heights_m)
             });
         }
-        self.for_each_near(region, detail, |it| run.grade(it, CUT, heights_m));
+        let filled_m = &mut [0.0; RUN_LEN][..count];
+        filled_m.copy_from_slice(heights_m);
+        self.for_each_near(region, detail, |it| run.grade(it, CUT, 0.0, heights_m));
+        if heights_m == filled_m {
+            return;
+        }
+        // A cutting may have undermined a higher road, as between two legs of a hairpin. There
+        // both slopes steepen, and the lower road again has the last word.
+        self.for_each_near(region, detail, |it| {
+            run.grade(it, FILL, CROWDED_SLOPE, heights_m)
+        });
+        for (height_m, filled_m) in heights_m.iter_mut().zip(filled_m) {
+            *height_m = height_m.min(*filled_m);
+        }
+        self.for_each_near(region, detail, |it| {
+            run.grade(it, CUT, CROWDED_SLOPE, heights_m)
+        });
     }
 }
 
@@ -71,11 +89,11 @@ impl Run<'_> {
     /// Raises the ground to a corridor's embankments, or with `CUT` lowers it to its cuttings.
     /// The second is the first upside down.
     #[inline(always)]
-    fn grade(&self, corridor: &Corridor, up: f64, heights_m: &mut [f64]) {
+    fn grade(&self, corridor: &Corridor, up: f64, least_slope: f64, heights_m: &mut [f64]) {
         let verge_m = corridor.profile().verge_m.max(self.least_verge_m);
         let (slope, side) = match up == FILL {
-            true => (corridor.fill_slope, 0),
-            false => (corridor.cut_slope, 1),
+            true => (corridor.fill_slope.max(least_slope), 0),
+            false => (corridor.cut_slope.max(least_slope), 1),
         };
         let tilt_m = corridor.steepest_gradient * verge_m + SLACK_M;
         let mut lowest_m = up * span(heights_m)[side];
