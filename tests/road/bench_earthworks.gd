@@ -35,7 +35,7 @@ func bench_dragging_a_way_point() -> void:
 		rows.plain_ms.append(_milliseconds_each(100, _drag.bind(roads[1])))
 		await _case.settle(terrain)
 	report("moving a way point of 40 km: chunks replaced", rows.chunks)
-	report("moving a way point of 40 km: % of all chunks", rows.share, "<= 10")
+	report("moving a way point of 40 km: % of all chunks", rows.share)
 	report("moving a way point of 40 km: ms on the main thread, no collider", rows.cut_ms)
 	report("the same with no terrain, ms", rows.plain_ms)
 

@@ -10,20 +10,28 @@ var _road: RoadGenerator
 
 func test_no_ground_covers_or_flickers_through_the_road_at_any_level_or_in_mid_morph() -> void:
 	await _lay_road()
-	for height_m: float in [1900.0, 900.0, 450.0]:
-		terrain.morph_time = 0.0
-		await _look_from(height_m)
-		await settle(terrain)
+	_road.draw_distance = 2500.0
+	# On the way up a level lasts longest, and so is hardest on the depth buffer.
+	await _look_from(1900.0)
+	await settle(terrain)
+	assert_equal(await _count_covered_pixels(), 0, "pixels covered on the way up")
+	var height_m := 2400.0
+	await _look_from(height_m)
+	await settle(terrain)
+	assert_greater(_chunk_below().level, 2, "the first level")
+	terrain.morph_time = 1.0
+	for level in _chunk_below().level:
 		assert_equal(await _count_covered_pixels(), 0, "pixels covered from %d m" % height_m)
-		terrain.morph_time = 3.0
-		var deadline_ms := Time.get_ticks_msec() + PATIENCE_MS
-		while not _is_in_mid_morph() and Time.get_ticks_msec() < deadline_ms:
-			if _morph_below() == 0.0 and terrain.get_load_progress() == 1.0:
-				height_m *= 0.98
-				await _look_from(height_m)
-			await get_tree().process_frame
-		assert_true(_is_in_mid_morph(), "the ground is morphing")
+		while height_m > 50.0 and _chunk_below().get_blend_shape_value(0) == 0.0:
+			if terrain.is_settled():
+				height_m *= 0.95
+			await _look_from(height_m)
+		await simulate_seconds(0.45)
+		assert_near(_chunk_below().get_blend_shape_value(0), 0.5, 0.1, "the morph")
 		assert_equal(await _count_covered_pixels(), 0, "the same in mid-morph")
+		await settle(terrain)
+	assert_equal(_chunk_below().level, 0, "the last level")
+	assert_equal(await _count_covered_pixels(), 0, "pixels covered from %d m" % height_m)
 
 
 func test_the_same_check_finds_the_ground_over_a_road_that_does_not_cut() -> void:
@@ -68,13 +76,8 @@ func _look_from(height_m: float) -> void:
 	await simulate_ticks(2)
 
 
-func _is_in_mid_morph() -> bool:
-	return absf(_morph_below() - 0.5) < 0.1
-
-
-func _morph_below() -> float:
-	var below := chunks_at(drawn_chunks(terrain), camera.position + Vector3.ONE)
-	return below[0].get_blend_shape_value(0)
+func _chunk_below() -> QuadTreeTerrainChunk:
+	return chunks_at(drawn_chunks(terrain), camera.position + Vector3.ONE)[0]
 
 
 func _count_covered_pixels() -> int:

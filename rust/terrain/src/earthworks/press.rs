@@ -12,7 +12,7 @@ use crate::Region;
 const OVERHANG_M: f64 = 0.25;
 /// Coarse ground is seen from far off, and a depth buffer's steps grow with the square of distance.
 /// So it keeps further under a road by this times its quad squared, up to a share of a quad.
-const FAR_SINK_PER_M: f64 = 0.004;
+const FAR_SINK_PER_M: f64 = 0.006;
 const MOST_FAR_SINK: f64 = 0.1;
 /// Less than this above a pad is rounding.
 const TOLERANCE_M: f64 = 1e-6;
