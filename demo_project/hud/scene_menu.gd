@@ -1,5 +1,6 @@
 extends HFlowContainer
-## A button and a function key for each of the demo's scenes.
+## A button and a function key for each of the demo's scenes. The key or gamepad button that opens
+## the drive's menu leads back to the drive.
 
 const SCENES: Dictionary[String, String] = {
 	"Drive": "res://main.tscn",
@@ -18,6 +19,8 @@ func _ready() -> void:
 		button.text = "%s  %s" % [key.as_text(), title]
 		button.shortcut = Shortcut.new()
 		button.shortcut.events = [key]
+		if get_child_count() == 0:
+			button.shortcut.events += InputMap.action_get_events(&"drive_menu")
 		# With the focus it would take Space, which is the handbrake.
 		button.focus_mode = Control.FOCUS_NONE
 		button.add_theme_font_size_override(&"font_size", 13)

@@ -1,14 +1,10 @@
 # run-with: godot-physics, jolt
-# timeout-s: 400
-extends TestCase
-## The demo as it ships, with all five nodes together.
+# timeout-s: 600
+extends "drive_case.gd"
+## The drive as it ships, with all of the nodes together.
 
 const Microphone := preload("../engine/microphone.gd")
 
-var demo: Node = load(ProjectSettings.get_setting("application/run/main_scene")).instantiate()
-var car: RaycastVehicle = demo.get_node("Car")
-var terrain: QuadTreeTerrain = demo.get_node("Terrain")
-var marks: SkidMarkRibbon = demo.get_node("SkidMarks")
 var microphone := Microphone.new()
 
 var tick_count := 0
@@ -24,16 +20,17 @@ var worst := {
 
 
 func _ready() -> void:
-	get_tree().physics_interpolation = true
 	add_child(microphone)
-	add_child(demo)
 
 
 func test_a_minute_down_the_road_and_off_over_the_hills() -> void:
-	demo.get_node("Car/Input").enabled = false
-	demo.get_node("FloatingOrigin").shifted.connect(
-		func(_offset: Vector3) -> void: shift_count += 1
-	)
+	await start(0)
+	take_the_controls()
+	car.teleport(car.global_transform)
+	# This drive steers round nothing.
+	car.collision_mask = 1
+	origin.threshold = 300.0
+	origin.shifted.connect(func(_offset: Vector3) -> void: shift_count += 1)
 	await _drive(2.0, 0.0, _road_ahead)
 	assert_true(car.engine is EngineSimPlayer and car.engine.is_running(), "the V8 has started")
 
@@ -64,7 +61,7 @@ func test_a_minute_down_the_road_and_off_over_the_hills() -> void:
 		await _drive(7.75, 18.0 + leg, func() -> Vector3: return car.global_position + 30.0 * away)
 		_listen()
 	assert_false("tarmac" in _surfaces(), "it has left the road")
-	assert_greater(absf(car.global_position.y - road_height_m), 3.0, "and the levelled patch")
+	assert_greater(absf(car.global_position.y - road_height_m), 3.0, "and its level")
 
 	assert_equal(tick_count, 60 * Engine.physics_ticks_per_second)
 	assert_greater(shift_count, 0, "the number of origin shifts")
@@ -77,13 +74,15 @@ func test_a_minute_down_the_road_and_off_over_the_hills() -> void:
 
 
 func test_keys_and_a_gamepad_drive_it_and_the_display_follows() -> void:
+	await start(0)
+	car.teleport(car.global_transform)
 	var dashboard := demo.get_node("Hud/Dashboard")
 	var key := InputEventKey.new()
 	key.physical_keycode = KEY_W
 	key.pressed = true
 	Input.parse_input_event(key)
-	await simulate_seconds(7.0)
-	assert_greater(car.speed, 27.8, "a sports car's speed after 7 s, starting included")
+	await _steer_by_stick(5.5)
+	assert_greater(car.speed, 27.8, "a sports car's speed after 5.5 s")
 	assert_near(dashboard.speed_text.to_float(), 3.6 * car.speed, 2.0)
 	assert_near(dashboard.rpm_text.to_float(), car.engine_rpm, 600.0)
 	assert_equal(dashboard.gear_text, str(car.gear))
@@ -97,16 +96,43 @@ func test_keys_and_a_gamepad_drive_it_and_the_display_follows() -> void:
 		trigger.axis = JOY_AXIS_TRIGGER_LEFT
 		trigger.axis_value = pull
 		Input.parse_input_event(trigger)
-		await simulate_seconds(7.0 * pull + 0.1)
+		await _steer_by_stick(5.0 * pull + 0.1)
 		assert_equal(dashboard.gear_text, "R", "the gear after braking to a stop and holding on")
 
 
-func test_the_circuits_roads_meet_end_to_end() -> void:
-	var roads := demo.get_node("Circuit").get_children()
-	for index in roads.size():
-		var end: Transform3D = roads[index - 1].transform * roads[index - 1].get_skeleton()[-1]
-		assert_near(end.origin, roads[index].position, 0.001, "the join at " + roads[index].name)
-		assert_near(end.basis.z, roads[index].basis.z, 0.0001, "the heading there")
+func test_it_opens_on_the_move_and_the_autopilot_drives_through_traffic() -> void:
+	await start()
+	assert_true(terrain.is_loaded(), "the ground is whole as the curtain lifts")
+	assert_false(get_viewport().disable_3d)
+	assert_greater(car.linear_velocity.length(), 10.0, "the speed at the start")
+	var seen := {}
+	var widest_m := 0.0
+	for second in 20:
+		await simulate_seconds(1.0)
+		widest_m = maxf(widest_m, absf(road.get_sideways_offset(car.global_position)))
+		for other: RaycastVehicle in traffic.get_vehicles():
+			var pose := road.get_global_pose_at(road.get_nearest_distance(other.global_position))
+			var paint: Material = other.get_node("Body").get_active_material(0)
+			seen[paint.albedo_color] = true
+			seen["oncoming" if other.linear_velocity.dot(pose.basis.z) < 0.0 else "ahead"] = true
+			seen["engine"] = seen.get("engine", true) and other.engine is EngineSimPlayer
+	assert_false(demo.get_node("Curtain").visible, "the curtain")
+	assert_less(widest_m, road.width / 2.0, "the furthest that it was from the centre line")
+	assert_greater(streak.driven_m, 250.0, "the distance driven")
+	assert_equal(streak.points, 0.0, "the autopilot's points")
+	assert_true(seen.has_all(["oncoming", "ahead"]), "traffic goes both ways")
+	assert_true(seen.engine, "every car has a simulated engine")
+	assert_greater(seen.keys().filter(func(it) -> bool: return it is Color).size(), 3, "colours")
+
+
+func _steer_by_stick(seconds: float) -> void:
+	for tick in range(roundi(seconds * Engine.physics_ticks_per_second), -1, -1):
+		var to_aim := car.to_local(_road_ahead())
+		var stick := InputEventJoypadMotion.new()
+		stick.axis = JOY_AXIS_LEFT_X
+		stick.axis_value = clampf(6.0 * atan2(to_aim.x, -to_aim.z), -1.0, 1.0) if tick else 0.0
+		Input.parse_input_event(stick)
+		await simulate_ticks(1)
 
 
 func _drive(seconds: float, speed_m_s: float, aim: Callable) -> void:
@@ -121,19 +147,7 @@ func _drive(seconds: float, speed_m_s: float, aim: Callable) -> void:
 
 ## The centre line, 15 m ahead.
 func _road_ahead() -> Vector3:
-	var ahead := car.global_position - 15.0 * car.global_basis.z
-	var nearest := Vector3.INF
-	for road: RoadGenerator in demo.get_node("Circuit").get_children():
-		var rings := road.get_skeleton()
-		var local := road.to_local(ahead)
-		for index in rings.size() - 1:
-			var ends := [rings[index].origin, rings[index + 1].origin]
-			var point := road.to_global(
-				Geometry3D.get_closest_point_to_segment(local, ends[0], ends[1])
-			)
-			if point.distance_to(ahead) < nearest.distance_to(ahead):
-				nearest = point
-	return nearest
+	return road.get_nearest_point(car.global_position - 15.0 * car.global_basis.z)
 
 
 func _watch() -> void:
