@@ -29,8 +29,10 @@ func add_marker() -> Node3D:
 	return marker
 
 
+## The sports car with its plain motor, which costs far less than its engine.
 func add_car() -> RaycastVehicle:
 	var car: RaycastVehicle = load("res://addons/backroads/presets/sports_car.tscn").instantiate()
+	car.engine.free()
 	add_child(car)
 	return car
 

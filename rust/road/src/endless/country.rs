@@ -47,14 +47,14 @@ impl Country {
     }
 
     /// Ground below this is under water.
-    pub(super) fn sea_level_m(&self) -> f64 {
+    pub(super) fn water_m(&self) -> f64 {
         let level_m = self.land.as_ref().and_then(|land| land.sea_level_m());
         level_m.map_or(f64::NEG_INFINITY, |level_m| level_m - self.start_m.y)
     }
 
     /// The lowest that the road may be.
     pub(super) fn floor_m(&self) -> f64 {
-        self.sea_level_m() + FREEBOARD_M
+        self.water_m() + FREEBOARD_M
     }
 
     /// Tells whether there may be road at a point.
@@ -81,6 +81,17 @@ impl Country {
     fn to_true(&self) -> impl Fn(DVec2) -> DVec2 + use<> {
         let (start_m, turn) = (self.start_m.xz(), DVec2::from_angle(-self.heading_rad));
         move |point_m| start_m + turn.rotate(point_m)
+    }
+}
+
+/// In the road's own space.
+impl Land for Country {
+    fn sample(&self, points_m: &[DVec2], blur_m: f64, heights_m: &mut [f64]) {
+        heights_m.copy_from_slice(&self.heights_m(points_m, blur_m));
+    }
+
+    fn sea_level_m(&self) -> Option<f64> {
+        Some(self.water_m()).filter(|level_m| level_m.is_finite())
     }
 }
 

@@ -15,6 +15,7 @@ use super::profile::{self, LEVEL_RUN_M};
 pub const LEGS_PER_STAGE: i64 = 16;
 
 const ROWS_PER_LEG: usize = 4;
+const FOOTING_ROUNDS: usize = 3;
 /// The share of the largest grade that joins two gates. The rest is for the leg's own use.
 const GRADE_SHARE: f64 = 0.82;
 /// The share that the road may have at a gate.
@@ -58,7 +59,7 @@ pub fn anchor(settings: &Settings, country: &Country, index: i64, parents: &[Gat
     };
     let taste = coarse_taste(settings, &[-2, -1, 0, 1, 2], &[0.0; 2 * SIDE_ROWS]);
     let line_m = Lattice::survey(country, grid, taste, toll).cheapest_line_m(None);
-    let (point_m, mut height_m) = footing(country, DVec2::new(line_m[SIDE_ROWS].x, z_m));
+    let (point_m, mut height_m) = footing(country, DVec2::new(line_m[SIDE_ROWS].x, z_m), None);
     for parent in parents {
         let rise_m = GRADE_SHARE * settings.max_grade * (parent.point_m.y - z_m).abs();
         height_m = height_m.clamp(parent.height_m - rise_m, parent.height_m + rise_m);
@@ -88,15 +89,23 @@ pub fn stage(settings: &Settings, country: &Country, index: i64, anchors: [Gate;
     });
     let line_m = Lattice::survey(country, grid, taste, |_| 0.0).cheapest_line_m(Some(ends));
 
-    let (points_m, wishes_m): (Vec<_>, Vec<_>) = (0..=LEGS)
-        .map(|leg| match leg % LEGS {
+    // A gate that the grade holds off the ground looks again, for ground at the height that it got.
+    let (mut points_m, mut chords_m, mut heights_m) = (Vec::new(), Vec::new(), Vec::new());
+    for _ in 0..FOOTING_ROUNDS {
+        let footings = (0..=LEGS).map(|leg| match leg % LEGS {
             0 => (anchors[leg / LEGS].point_m, anchors[leg / LEGS].height_m),
-            _ => footing(country, line_m[leg * ROWS_PER_LEG]),
-        })
-        .unzip();
-    let chords_m: Vec<_> = (points_m.array_windows().map(|[from, to]| to - from)).collect();
-    let rise_m = |chord_m: &DVec2| GRADE_SHARE * settings.max_grade * chord_m.length();
-    let heights_m = profile::within_rises(&wishes_m, &Vec::from_iter(chords_m.iter().map(rise_m)));
+            _ => footing(
+                country,
+                line_m[leg * ROWS_PER_LEG],
+                heights_m.get(leg).copied(),
+            ),
+        });
+        let wishes_m: Vec<_>;
+        (points_m, wishes_m) = footings.unzip();
+        chords_m = Vec::from_iter(points_m.array_windows().map(|[from, to]| to - from));
+        let rise_m = |chord_m: &DVec2| GRADE_SHARE * settings.max_grade * chord_m.length();
+        heights_m = profile::within_rises(&wishes_m, &Vec::from_iter(chords_m.iter().map(rise_m)));
+    }
     let inner = (1..LEGS).map(|leg| {
         let heading_rad = heading_rad(chords_m[leg - 1]).midpoint(heading_rad(chords_m[leg]));
         gate(
@@ -126,9 +135,10 @@ fn coarse_taste<'a>(settings: &Settings, shifts: &'a [isize], wished_rad: &'a [f
     }
 }
 
-/// The most level dry place on a gate's line near `point_m`, and the height for a road there.
-fn footing(country: &Country, point_m: DVec2) -> (DVec2, f64) {
-    const PLACES: i32 = 4;
+/// The most level dry place on a gate's line near `point_m` and near `liked_m` in height, and the
+/// height for a road there.
+fn footing(country: &Country, point_m: DVec2, liked_m: Option<f64>) -> (DVec2, f64) {
+    const PLACES: i32 = 14;
     const STEP_M: f64 = 25.0;
     let around = [DVec2::ZERO, DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y];
     let places_m = (-PLACES..=PLACES).map(|place| point_m + DVec2::X * f64::from(place) * STEP_M);
@@ -140,7 +150,8 @@ fn footing(country: &Country, point_m: DVec2) -> (DVec2, f64) {
     let footings = footings.map(|(place_m, probes_m)| {
         let height_m = probes_m[0].max(floor_m);
         let unevenness_m: f64 = probes_m.iter().map(|at_m| (at_m - height_m).abs()).sum();
-        let cost = unevenness_m + 0.03 * place_m.distance(point_m);
+        let astray_m = liked_m.map_or(0.0, |liked_m| (height_m - liked_m).abs());
+        let cost = unevenness_m + 3.0 * astray_m + 0.05 * place_m.distance(point_m);
         (cost, (place_m, height_m))
     });
     let best = footings.min_by(|one, other| one.0.total_cmp(&other.0));

@@ -116,7 +116,7 @@ impl<'a> Lattice<'a> {
         let cells = (0..grid.rows).flat_map(|row| (0..columns).map(move |column| (row, column)));
         let points_m: Vec<_> = (cells.clone().map(move |(row, at)| point_m(row, at))).collect();
         let ground_m = country.heights_m(&points_m, grid.row_m / 2.0);
-        let (sea_level_m, floor_m) = (country.sea_level_m(), country.floor_m());
+        let (sea_level_m, floor_m) = (country.water_m(), country.floor_m());
         let level_m = |row: usize, column: usize| ground_m[row * columns + column].max(floor_m);
         let is_inside = country.bounds();
         let tolls = cells.enumerate().map(|(cell, (row, column))| {

@@ -1,31 +1,18 @@
 //! The road from one gate to the next.
 
-use glam::{DQuat, DVec2, DVec3, EulerRot, FloatExt, Vec3Swizzles};
+use glam::{DQuat, DVec2, DVec3, EulerRot, Vec3Swizzles};
 
-use super::country::{Country, direction, heading_rad};
+use super::country::{Country, heading_rad};
 use super::gates::Gate;
-use super::lattice::{End, FORBIDDEN, Grid, Lattice, Taste};
-use super::meander::{self, Dice, Purpose};
 use super::{Settings, fairing, profile};
 use crate::{SPANS_PER_STRETCH, WayPoint};
 
-/// The curves between way points are a little tighter and steeper than the points show.
-const RADIUS_MARGIN: f64 = 1.03;
+/// The curves between way points are a little steeper than the points show.
 const GRADE_MARGIN: f64 = 0.97;
-/// Away from its gates, a leg keeps this far inside its strip.
-const CLEARANCE_M: f64 = 25.0;
 /// A bend of this radius has seven tenths of the largest bank.
 const BANKED_RADIUS_M: f64 = 130.0;
-
-/// Up to 79° from the line between the gates, which makes a hairpin of two turns.
-const HAIRPIN_SHIFTS: [isize; 23] = [
-    -20, -16, -13, -10, -8, -6, -5, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20,
-];
-
-/// Up to 45°, for a second try.
-const TAME_SHIFTS: [isize; 9] = [-4, -3, -2, -1, 0, 1, 2, 3, 4];
-/// Over this many rows, the wished heading turns from a gate's to the leg's own.
-const GATE_ROWS: f64 = 6.0;
+/// The ground must be this far under a bridge's deck, for what lies between the places probed.
+const DECK_ROOM_M: f64 = 1.0;
 
 #[derive(Debug)]
 pub struct Leg {
@@ -34,30 +21,41 @@ pub struct Leg {
     pub points: Vec<WayPoint>,
     /// Whether each stretch lies within the world.
     pub is_inside: Vec<bool>,
+    /// How far each point is above the ground, or above the least height over water.
+    pub fills_m: Vec<f64>,
 }
 
 impl Leg {
-    pub fn new(settings: &Settings, country: &Country, index: i64, gates: [Gate; 2]) -> Self {
-        let attempt = |shifts| winding_line_m(settings, country, index, gates, shifts);
-        let line_m = attempt(&HAIRPIN_SHIFTS[..]).or_else(|| attempt(&TAME_SHIFTS));
-        let line_m = line_m.unwrap_or_else(|| plain_line_m(gates));
+    /// Gives heights, banks and bridges to a line that runs from one gate to the other.
+    pub fn new(
+        settings: &Settings,
+        country: &Country,
+        index: i64,
+        gates: [Gate; 2],
+        line_m: &[DVec2],
+    ) -> Self {
         let spans = line_m.len() - 1;
         let steps_m = line_m.array_windows().map(|[from, to]| from.distance(*to));
         let step_m = steps_m.sum::<f64>() / spans as f64;
 
-        let ground_m = country.heights_m(&line_m, 0.0);
-        let (floor_m, sea_level_m) = (country.floor_m(), country.sea_level_m());
+        let ground_m = country.heights_m(line_m, 0.0);
+        let (floor_m, sea_level_m) = (country.floor_m(), country.water_m());
         let wishes_m: Vec<_> = ground_m.iter().map(|at_m| at_m.max(floor_m)).collect();
         let grade = GRADE_MARGIN * settings.max_grade;
         let heights_m = profile::heights_m(&wishes_m, step_m, grade, gates);
-        let fills_m: Vec<_> = (heights_m
-            .iter()
-            .zip(&ground_m)
-            .map(|(top, foot)| top - foot))
-        .collect();
-        let is_wet: Vec<_> = ground_m.iter().map(|&at_m| at_m < sea_level_m).collect();
-        let is_bridge = profile::bridges(&fills_m, &is_wet, settings.bridge_height_m);
-        let banks_rad = banks_rad(&line_m, settings.max_bank_degrees.to_radians());
+        let banks_rad = banks_rad(line_m, settings.max_bank_degrees.to_radians());
+
+        let highest_m = highest_ground_m(country, line_m, settings.deck_width_m);
+        let crossings = (0..spans).map(|at| {
+            let dip_m = banks_rad[at].abs() * settings.deck_width_m / 2.0;
+            let deck_m = heights_m[at].min(heights_m[at + 1]) - dip_m;
+            profile::Crossing {
+                fill_m: (heights_m[at] - ground_m[at]).max(heights_m[at + 1] - ground_m[at + 1]),
+                is_wet: ground_m[at].min(ground_m[at + 1]) < sea_level_m,
+                has_room: highest_m[at] + DECK_ROOM_M < deck_m,
+            }
+        });
+        let is_bridge = profile::bridges(&Vec::from_iter(crossings), settings.bridge_height_m);
 
         let points = (0..spans).map(|at| {
             let station = match at {
@@ -92,6 +90,7 @@ impl Leg {
             index,
             points: points.collect(),
             is_inside: (stretches.map(|line_m| line_m.iter().copied().all(&is_inside))).collect(),
+            fills_m: Vec::from_iter((0..=spans).map(|at| heights_m[at] - wishes_m[at])),
         }
     }
 
@@ -105,93 +104,16 @@ impl Leg {
     }
 }
 
-/// The line that suits the land and the seed, if it can be made to keep the limits.
-fn winding_line_m(
-    settings: &Settings,
-    country: &Country,
-    index: i64,
-    gates: [Gate; 2],
-    shifts: &[isize],
-) -> Option<Vec<DVec2>> {
-    let chord_m = gates[1].point_m - gates[0].point_m;
-    let steps = (chord_m.length() / (0.016 * settings.strip_m())).round();
-    let row_m = chord_m.length() / steps;
-    let grid = Grid {
-        start_m: gates[0].point_m,
-        heading_rad: heading_rad(chord_m),
-        row_m,
-        column_m: row_m / 4.0,
-        rows: steps as usize + 1,
-        side_columns: 64,
-    };
-    let ends = gates.map(|gate| End {
-        aside_m: 0.0,
-        heading_rad: gate.heading_rad - grid.heading_rad,
-        height_m: gate.height_m,
+/// The highest ground that is found under each span.
+fn highest_ground_m(country: &Country, line_m: &[DVec2], width_m: f64) -> Vec<f64> {
+    const SHARES: [f64; 3] = [0.0, 0.5, 1.0];
+    let probes_m = line_m.array_windows().flat_map(|[from_m, to_m]| {
+        let across_m = (to_m - from_m).normalize().perp() * width_m;
+        SHARES.map(|along| SHARES.map(|side| from_m.lerp(*to_m, along) + across_m * (side - 0.5)))
     });
-    let min_radius_m = RADIUS_MARGIN * settings.min_radius_m;
-    let dice = Dice::new(settings.seed, Purpose::Leg, index);
-    let mut wished_rad = meander::headings_rad(dice, settings.twistiness, grid.rows - 1);
-    for end in ends.iter().rev() {
-        wished_rad.reverse();
-        for (row, wish_rad) in wished_rad.iter_mut().enumerate() {
-            let share = ((row as f64 - 1.0) / GATE_ROWS).clamp(0.0, 1.0);
-            *wish_rad = end.heading_rad.lerp(*wish_rad, share);
-        }
-    }
-    let taste = Taste {
-        shifts,
-        grade: 0.9 * settings.max_grade,
-        // The gentlest turn of the lattice must stay open. Fairing widens it.
-        min_radius_m: min_radius_m.min(4.0 * row_m),
-        dear_radius_m: (1.3 * min_radius_m).max(70.0.lerp(20.0, settings.twistiness)),
-        dear_depth_m: 3.5,
-        dear_slope: 0.35,
-        wished_rad: &wished_rad,
-    };
-    let toll = |point_m| {
-        if is_clear(point_m, gates, 1.6) {
-            0.0
-        } else {
-            FORBIDDEN
-        }
-    };
-    let rough_m = Lattice::survey(country, grid, taste, toll).cheapest_line_m(Some(ends));
-    let line_m = fairing::fair_line_m(&rough_m, gates, min_radius_m)?;
-    let is_in_strip = line_m.iter().all(|&point_m| is_clear(point_m, gates, 1.0));
-    (is_in_strip && keeps_apart(&line_m)).then_some(line_m)
-}
-
-/// Whether the arms of every hairpin have room between them.
-fn keeps_apart(line_m: &[DVec2]) -> bool {
-    let (room_m, neighbours) = (1.5 * CLEARANCE_M, 6);
-    line_m.iter().enumerate().all(|(at, one_m)| {
-        let mut later_m = line_m.iter().skip(at + neighbours);
-        later_m.all(|other_m| one_m.distance_squared(*other_m) > room_m * room_m)
-    })
-}
-
-/// Whether a point is inside the strip by `margin` times the room that the next legs need.
-fn is_clear(point_m: DVec2, gates: [Gate; 2], margin: f64) -> bool {
-    gates.iter().zip([1.0, -1.0]).all(|(gate, inward)| {
-        let offset_m = point_m - gate.point_m;
-        offset_m.y * inward + 0.01 >= margin * (0.2 * offset_m.length()).min(CLEARANCE_M)
-    })
-}
-
-/// X as a cubic in Z, which ignores the land and always keeps the limits.
-fn plain_line_m([from, to]: [Gate; 2]) -> Vec<DVec2> {
-    const STEPS: u32 = 1024;
-    let chord_m = to.point_m - from.point_m;
-    let [leaving_m, arriving_m] = [from, to].map(|gate| {
-        let forward = direction(gate.heading_rad);
-        forward * (chord_m.y / forward.y) - chord_m
-    });
-    let points_m = (0..=STEPS).map(|step| {
-        let t = f64::from(step) / f64::from(STEPS);
-        from.point_m + chord_m * t + (leaving_m * (1.0 - t) - arriving_m * t) * t * (1.0 - t)
-    });
-    fairing::evenly(&Vec::from_iter(points_m))
+    let ground_m = country.heights_m(&Vec::from_iter(probes_m.flatten()), 0.0);
+    let spans = ground_m.chunks(SHARES.len() * SHARES.len());
+    Vec::from_iter(spans.map(|span_m| span_m.iter().copied().fold(f64::MIN, f64::max)))
 }
 
 /// The roll at each point, which lifts the outside of a bend and fades out at the gates.

@@ -1,15 +1,17 @@
 //! A road without end, any part of which follows from a seed and the land alone.
 //!
 //! It runs along +Z of its own space, which is cut across into strips. A gate stands on each line
-//! between two strips, and a leg joins two gates without leaving its strip or doubling back. So
+//! between two strips, and a leg joins two gates without leaving its strip or meeting itself. So
 //! the road cannot cross itself, and no leg needs another. A [`Plan`] works legs out as they are
 //! asked for, and a [`Window`] holds the part of the road that is laid.
 
 mod country;
+mod draft;
 mod fairing;
 mod gates;
 mod lattice;
 mod leg;
+mod line;
 mod meander;
 mod memo;
 mod plan;

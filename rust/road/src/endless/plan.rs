@@ -1,10 +1,11 @@
 //! The whole road, worked out a part at a time.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use backroads_base::InvalidValue;
 use glam::DVec2;
 
+use super::draft::Draft;
 use super::gates::{self, Gate, LEGS_PER_STAGE};
 use super::leg::Leg;
 use super::memo::Memo;
@@ -20,6 +21,7 @@ pub struct Plan {
     country: Country,
     anchors: Memo<Gate>,
     stages: Memo<Arc<[Gate]>>,
+    drafts: Memo<Arc<Mutex<Draft>>>,
     legs: Memo<Arc<Leg>>,
 }
 
@@ -32,6 +34,7 @@ impl Plan {
             country,
             anchors: Memo::default(),
             stages: Memo::default(),
+            drafts: Memo::default(),
             legs: Memo::default(),
         })
     }
@@ -92,7 +95,9 @@ impl Plan {
     pub(super) fn prepare(&self, index: i64) {
         let stage = index.div_euclid(LEGS_PER_STAGE);
         if self.stages.has(stage) {
-            self.leg(index);
+            if let Some(leg) = self.revise(index) {
+                self.legs.get_or_make(index, || leg);
+            }
         } else if let Some(anchor) = (stage..=stage + 1).find(|&at| !self.anchors.has(at)) {
             self.anchor(anchor);
         } else {
@@ -101,9 +106,18 @@ impl Plan {
     }
 
     pub(super) fn leg(&self, index: i64) -> Arc<Leg> {
-        self.legs.get_or_make(index, || {
-            Leg::new(&self.settings, &self.country, index, self.gates(index)).into()
-        })
+        let mut revisions = std::iter::repeat_with(|| self.revise(index)).flatten();
+        (self.legs).get_or_make(index, || revisions.next().expect("they never end"))
+    }
+
+    /// Does a short turn of work on a leg, and gives it once it is finished.
+    fn revise(&self, index: i64) -> Option<Arc<Leg>> {
+        let first = || Draft::new(&self.settings, &self.country, index, self.gates(index));
+        let draft = self
+            .drafts
+            .get_or_make(index, || Mutex::new(first()).into());
+        let mut draft = draft.lock().unwrap_or_else(PoisonError::into_inner);
+        draft.revise(&self.settings, &self.country)
     }
 
     fn gates(&self, leg: i64) -> [Gate; 2] {

@@ -68,27 +68,32 @@ pub fn running_mean(values: &[f64], side: usize) -> Vec<f64> {
     values.windows(2 * side + 1).map(mean).collect()
 }
 
-/// Whether each span is a bridge, given each point's height over the ground and if that is wet.
-pub fn bridges(fills_m: &[f64], is_wet: &[bool], bridge_height_m: f64) -> Vec<bool> {
-    let spans: Vec<_> = (0..fills_m.len() - 1).collect();
-    let is_over_water = |&span: &usize| is_wet[span] || is_wet[span + 1];
-    let fill_m = |span: usize| fills_m[span].max(fills_m[span + 1]);
-    let is_raised =
-        |span: &usize| is_over_water(span) || fill_m(*span) > ABUTMENT_SHARE * bridge_height_m;
-    let mut is_bridge = Vec::new();
+/// What lies under a span.
+pub struct Crossing {
+    /// The most that the road is above the ground.
+    pub fill_m: f64,
+    pub is_wet: bool,
+    /// Whether all of the ground is below it, so that it needs no cutting.
+    pub has_room: bool,
+}
+
+/// Whether each span is a bridge.
+pub fn bridges(spans: &[Crossing], bridge_height_m: f64) -> Vec<bool> {
+    let is_raised = |span: &Crossing| {
+        span.has_room && (span.is_wet || span.fill_m > ABUTMENT_SHARE * bridge_height_m)
+    };
+    let mut marked = Vec::new();
     for run in spans.chunk_by(|span, next| is_raised(span) == is_raised(next)) {
-        let is_high = run.iter().any(|&span| fill_m(span) > bridge_height_m);
-        let is_needed = run.iter().any(is_over_water) || (is_high && run.len() >= FEWEST_SPANS);
-        is_bridge.extend(run.iter().map(|_| is_needed));
+        let is_high = run.iter().any(|span| span.fill_m > bridge_height_m);
+        let is_needed =
+            run.iter().any(|span| span.is_wet) || (is_high && run.len() >= FEWEST_SPANS);
+        marked.extend(run.iter().map(|span| (span, is_needed && is_raised(span))));
     }
-    let runs = spans.chunk_by(|&span, &next| is_bridge[span] == is_bridge[next]);
-    let joined = runs.flat_map(|run| {
-        let is_inner = run[0] > 0 && run[run.len() - 1] + 1 < spans.len();
-        let is_clear = run
-            .iter()
-            .all(|&span| fills_m[span].min(fills_m[span + 1]) > 1.0);
-        let is_joined = is_inner && is_clear && run.len() < FEWEST_SPANS;
-        std::iter::repeat_n(is_bridge[run[0]] || is_joined, run.len())
+    let runs: Vec<_> = marked.chunk_by(|one, next| one.1 == next.1).collect();
+    let joined = runs.iter().enumerate().flat_map(|(at, run)| {
+        let is_gap = at > 0 && at + 1 < runs.len() && run.len() < FEWEST_SPANS;
+        let is_joined = is_gap && run.iter().all(|(span, _)| span.has_room);
+        std::iter::repeat_n(run[0].1 || is_joined, run.len())
     });
     joined.collect()
 }

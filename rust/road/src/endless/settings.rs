@@ -19,6 +19,8 @@ pub struct Settings {
     pub max_bank_degrees: f64,
     /// Higher above the ground than this, the road is a bridge.
     pub bridge_height_m: f64,
+    /// The road's whole width, all of which must clear the ground where it is a bridge.
+    pub deck_width_m: f64,
 }
 
 impl Default for Settings {
@@ -30,6 +32,7 @@ impl Default for Settings {
             min_radius_m: 30.0,
             max_bank_degrees: 5.0,
             bridge_height_m: 10.0,
+            deck_width_m: 9.0,
         }
     }
 }
@@ -54,7 +57,8 @@ impl Settings {
         let bank_degrees = self.max_bank_degrees;
         check::within("max_bank_degrees", bank_degrees, Self::BANKS_DEGREES)?;
         let height_m = self.bridge_height_m;
-        check::within("bridge_height", height_m, Self::BRIDGE_HEIGHTS_M).map(drop)
+        check::within("bridge_height", height_m, Self::BRIDGE_HEIGHTS_M)?;
+        check::positive("width", self.deck_width_m).map(drop)
     }
 
     /// From one gate's line to the next. A plain curve between two gates can have a radius of a

@@ -25,9 +25,12 @@ fn key(point: &WayPoint) -> [u64; 3] {
 
 #[test]
 fn the_road_is_the_same_in_either_direction_from_any_start_with_any_workers() {
-    let land = preset(Preset::Countryside);
-    // Each covers the join of two stages.
-    for (seed, z_m) in [(1, 0.0), (-7, 4_896_000.0)] {
+    // Each covers the join of two stages, and the first has legs that are searched for in turns.
+    for (kind, seed, z_m) in [
+        (Preset::Mountains, 0, 0.0),
+        (Preset::Countryside, -7, 4_896_000.0),
+    ] {
+        let land = preset(kind);
         let whole = lay(plan(seeded(seed), &land), z_m, 9000.0);
         let known: HashMap<_, _> = whole.iter().map(|point| (key(point), point)).collect();
         for (worker_count, is_reversed, stride) in [(0, false, 5), (1, true, 3), (4, false, 40)] {

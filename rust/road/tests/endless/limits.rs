@@ -68,7 +68,7 @@ proptest! {
         land in 0..lands().len(),
         z_m in prop_oneof![-40e3..40e3, -4.9e6..4.9e6],
     ) {
-        let land = &lands()[land];
+        let (land, is_smooth) = (&lands()[land], land < 6);
         let path = built(lay(plan(settings, land), z_m, 6000.0));
         prop_assert!(path.length_m() > 11_500.0);
         let rings: Vec<_> = path.rings().collect();
@@ -88,6 +88,12 @@ proptest! {
             prop_assert!(bank_degrees.abs() <= settings.max_bank_degrees + 0.5, "{bank_degrees}°");
             let sea_level_m = land.sea_level_m().unwrap_or(f64::NEG_INFINITY);
             prop_assert!(at.position_m.y > sea_level_m + 2.5);
+        }
+        for ring in rings.iter().filter(|ring| ring.is_bridge && is_smooth) {
+            for side in [-0.5, 0.0, 0.5] {
+                let deck_m = ring.place_m(DVec2::X * side * settings.deck_width_m);
+                prop_assert!(land.height_m(deck_m.xz()) < deck_m.y, "a buried deck at {deck_m}");
+            }
         }
         let pass_m = closest_pass_m(&path);
         prop_assert!(pass_m > 30.0, "it passes {pass_m} m from itself");

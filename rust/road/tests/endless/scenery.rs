@@ -76,6 +76,18 @@ fn the_road_goes_round_a_mountain_and_a_lake() {
 }
 
 #[test]
+fn a_bank_too_steep_to_climb_is_taken_with_hairpins() {
+    // It rises 130 m at 20%, half way between two gates. Straight up, 10% would need 32 m of cut.
+    let land = formula(false, |at_m| (0.2 * (at_m.y - 20_675.0)).clamp(0.0, 130.0));
+    let path = path_on(&land, Settings::default(), 4000.0);
+    let depths_m = path
+        .rings()
+        .map(|ring| (ring.position_m.y - land.height_m(ring.position_m.xz())).abs());
+    let depth_m = percentile(depths_m, 100);
+    assert!(depth_m < 16.0, "{depth_m} m");
+}
+
+#[test]
 fn twistiness_runs_from_a_straight_through_sweepers_to_tight_bends() {
     let land = preset(Preset::Flat);
     let radius_m = |twistiness, percent| {

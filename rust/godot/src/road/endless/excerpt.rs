@@ -33,6 +33,11 @@ impl RoadGenerator {
         }
     }
 
+    /// An excerpt's width, with its shoulders and kerbs.
+    pub(super) fn excerpt_deck_width_m(&self) -> f64 {
+        self.excerpt_scale() + 2.0 * self.store.chosen().shape.shoulder_width_m + 1.0
+    }
+
     /// The scale of an excerpt's way points.
     pub(super) fn excerpt_scale(&self) -> f64 {
         match self.store.chosen().shape.width_m {

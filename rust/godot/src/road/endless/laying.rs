@@ -28,6 +28,7 @@ pub struct Laying {
     pub is_placed: bool,
     pub was_on_road: bool,
     pub has_started: bool,
+    settings: Settings,
     surroundings: Surroundings,
     window: Option<Window>,
     /// The road that has the window's way points, and their scale.
@@ -38,13 +39,19 @@ pub struct Laying {
 }
 
 impl Laying {
-    pub fn outdate(&mut self) {
+    fn outdate(&mut self) {
         (self.window, self.is_settled, self.is_placed) = (None, false, false);
     }
 
     /// The window, on a new plan if anything that decides the road has changed.
-    pub fn update_plan(&mut self, road: &mut Gd<RoadGenerator>, settings: Settings) -> &mut Window {
-        if self.surroundings.follow(road) {
+    pub fn update_plan(
+        &mut self,
+        road: &mut Gd<RoadGenerator>,
+        mut settings: Settings,
+    ) -> &mut Window {
+        settings.deck_width_m = road.bind().excerpt_deck_width_m();
+        let has_other_settings = std::mem::replace(&mut self.settings, settings) != settings;
+        if self.surroundings.follow(road) || has_other_settings {
             self.outdate();
         }
         let plan = || Plan::new(settings, self.surroundings.country()).expect("the setters check");

@@ -162,7 +162,7 @@ impl RoadGeneratorEndless {
 
 impl RoadGeneratorEndless {
     fn settings_changed(&mut self) {
-        self.laying.outdate();
+        self.laying.is_settled = false;
     }
 
     fn reach_m_changed(&mut self) {
