@@ -22,6 +22,27 @@ func test_the_road_is_there_before_the_target_at_any_speed_and_is_freed_behind()
 	assert_less(road.get_child_count(true), first_node_count + 10, "the pieces")
 
 
+func test_a_frame_makes_one_mesh_or_one_collider_at_most() -> void:
+	var marker := add_marker()
+	add_endless_road(marker)
+	await lay_all()
+	var known := {}
+	var kinds_by_frame := []
+	for frame in 100:
+		var kinds := {}
+		for piece in road.get_children(true):
+			var part: Object = piece.mesh if piece is MeshInstance3D else piece
+			if part.get_instance_id() not in known:
+				known[part.get_instance_id()] = true
+				kinds[part.get_class()] = kinds.get(part.get_class(), 0) + 1
+		if frame > 0 and kinds and kinds not in kinds_by_frame:
+			kinds_by_frame.append(kinds)
+		slide(marker, 5.0)
+		await get_tree().process_frame
+	# A collider has a body for the lanes and one for the shoulders.
+	assert_equal(kinds_by_frame, [{"ArrayMesh": 1}, {"StaticBody3D": 2}], "what frames made")
+
+
 func test_a_player_who_turns_round_finds_the_same_road() -> void:
 	var marker := add_marker()
 	add_endless_road(marker, add_terrain())

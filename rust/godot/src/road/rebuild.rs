@@ -37,6 +37,8 @@ pub struct Built {
     pub roster: Roster,
     /// The part of an endless road that takes the place of the road's own path.
     pub excerpt: Option<Vec<backroads_road::WayPoint>>,
+    /// Whether the excerpt's new colliders wait for the next tick, to keep a frame's cost even.
+    pub is_collider_put_off: bool,
     pub palette: Palette,
     pub placement: Placement,
     /// Whether `hold_collision` has just gone false, so that the collider need not wait.
@@ -144,7 +146,8 @@ impl RoadGenerator {
             self.built.is_refreshing = true;
             self.update_model();
             let is_released = std::mem::take(&mut self.built.is_released);
-            self.update_nodes(is_released || !Engine::singleton().is_editor_hint());
+            let waits = Engine::singleton().is_editor_hint() || self.built.is_collider_put_off;
+            self.update_nodes(is_released || !waits);
             self.built.is_refreshing = false;
         }
         self.announce();

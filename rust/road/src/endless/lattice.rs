@@ -12,7 +12,7 @@ use super::country::{Country, direction, heading_rad};
 pub const FORBIDDEN: f32 = 1e4;
 
 /// How many times a metre over water costs more than one on easy ground.
-const WATER_TOLL: f32 = 4.0;
+const WATER_TOLL: f32 = 4.5;
 /// The same for a metre of viaduct, before its height is counted.
 const VIADUCT_TOLL: f32 = 8.0;
 /// The same for ignoring the wished heading by a radian.
@@ -82,6 +82,8 @@ pub struct Lattice<'a> {
     /// Row by row: the height that the road would like, and the cost of a metre there.
     levels_m: Vec<f32>,
     tolls: Vec<f32>,
+    /// 1 on land, and 0 on water, where a bridge has no reason to wind.
+    dryness: Vec<f32>,
 }
 
 impl Grid {
@@ -144,6 +146,7 @@ impl<'a> Lattice<'a> {
         });
         Self {
             tolls: tolls.collect(),
+            dryness: Vec::from_iter(ground_m.iter().map(|&at_m| f32::from(at_m >= sea_level_m))),
             levels_m: (ground_m.iter().map(|at_m| at_m.max(floor_m) as f32)).collect(),
             steps: steps.collect(),
             grid,
@@ -239,6 +242,7 @@ impl<'a> Lattice<'a> {
             (depth * depth).min(viaduct)
         };
 
+        let dryness = &self.dryness[row * columns + into..][..count];
         to.costs.fill(f32::INFINITY);
         let (old_costs, old_m) = (
             &leaving.costs[from..][..count],
@@ -254,7 +258,7 @@ impl<'a> Lattice<'a> {
             let half_way_fill_m = (old_m[at] + height_m - back_m[at] - on_m[at]) / 2.0;
             let toll = tolls[at] + (back_tolls[at] + on_tolls[at]) / 2.0;
             let digging = earthwork(height_m - levels_m[at]) + earthwork(half_way_fill_m);
-            costs[at] = old_costs[at] + wish_cost + half_m * (toll + digging);
+            costs[at] = old_costs[at] + wish_cost * dryness[at] + half_m * (toll + digging);
             heights_m[at] = height_m;
         }
     }

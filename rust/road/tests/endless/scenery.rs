@@ -88,6 +88,13 @@ fn a_bank_too_steep_to_climb_is_taken_with_hairpins() {
 }
 
 #[test]
+fn a_bridge_over_open_water_does_not_wind() {
+    let path = path_on(&formula(true, |_| -20.0), Settings::default(), 6000.0);
+    let radii_m = distances_m(&path).map(|at_m| 1.0 / path.curvature_at_per_m(at_m).abs());
+    assert!(percentile(radii_m, 25) > 1000.0);
+}
+
+#[test]
 fn twistiness_runs_from_a_straight_through_sweepers_to_tight_bends() {
     let land = preset(Preset::Flat);
     let radius_m = |twistiness, percent| {

@@ -22,12 +22,13 @@ impl RoadGenerator {
         if self.built.excerpt.is_some() != points.is_some() {
             self.inbox.post_settings();
         }
-        self.built.excerpt = points;
+        (self.built.excerpt, self.built.is_collider_put_off) = (points, false);
         self.inbox.post_list();
     }
 
     /// Builds the excerpt before the physics step, and not at the end of the frame.
-    pub(super) fn build_excerpt(&mut self) {
+    pub(super) fn build_excerpt(&mut self, puts_off_collider: bool) {
+        self.built.is_collider_put_off = puts_off_collider;
         if !is_setting_up(&self.base()) {
             self.refresh();
         }

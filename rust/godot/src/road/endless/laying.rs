@@ -18,6 +18,9 @@ use crate::{origin, report};
 /// After the origin has shifted, and before the terrain builds colliders of the cut ground.
 const PHYSICS_PRIORITY: i32 = -1_000_001;
 
+/// A target that moves less in a tick is still far from the end of the solid road.
+const CALM_STEP_M: f64 = 50.0;
+
 /// What follows from the node's properties.
 #[derive(Default)]
 pub struct Laying {
@@ -34,6 +37,7 @@ pub struct Laying {
     /// The road that has the window's way points, and their scale.
     fed: Option<(NodeLink, f64)>,
     misses_world: bool,
+    owes_collider: bool,
     errand: Errand<()>,
     problems: Vec<&'static str>,
 }
@@ -111,6 +115,9 @@ impl RoadGeneratorEndless {
         let centre_m = self.followed_m().unwrap_or(self.laying.centre_m);
         let (laying, scale) = (&mut self.laying, road.bind().excerpt_scale());
         let window = laying.window.as_mut().expect("it was just made");
+        let is_calm = laying.is_settled
+            && !window.is_empty()
+            && centre_m.distance(laying.centre_m) < CALM_STEP_M;
         let is_replacement = window.is_empty() && laying.fed.is_some() && !laying.is_placed;
         let has_moved = window.follow(centre_m.xz(), self.reach_m);
         // It often shares most of its pieces with the old road, and those must not blink.
@@ -123,17 +130,22 @@ impl RoadGeneratorEndless {
         }
         if laying.misses_world {
             return self.withdraw();
-        } else if !has_moved && laying.fed.as_ref().is_some_and(|fed| fed.1 == scale) {
+        }
+        let has_news = has_moved || laying.fed.as_ref().is_none_or(|fed| fed.1 != scale);
+        let puts_off_collider = has_moved && is_calm;
+        if !std::mem::replace(&mut laying.owes_collider, puts_off_collider) && !has_news {
             return;
         }
         laying.fed = Some((NodeLink::to(Some(road.clone())), scale));
-        let points = window.way_points(scale);
+        let points = has_news.then(|| window.way_points(scale));
         // A build may run scripts, which may call back into this node.
         let _guard = self.base_mut();
         let mut road = road.bind_mut();
-        road.set_excerpt(Some(points));
+        if points.is_some() {
+            road.set_excerpt(points);
+        }
         if !Engine::singleton().is_editor_hint() {
-            road.build_excerpt();
+            road.build_excerpt(puts_off_collider);
         }
     }
 
