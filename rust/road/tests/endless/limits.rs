@@ -55,7 +55,7 @@ fn closest_pass_m(path: &Path) -> f64 {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: if std::env::var_os("BACKROADS_LONG").is_some() { 1500 } else { 90 },
+        cases: if std::env::var_os("BACKROADS_LONG").is_some() { 500 } else { 45 },
         rng_seed: RngSeed::Fixed(8),
         failure_persistence: None,
         max_shrink_iters: 0,

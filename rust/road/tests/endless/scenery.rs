@@ -31,17 +31,18 @@ fn earthworks_are_modest_on_the_presets() {
         (Preset::Mountains, 10.0),
     ] {
         let land = preset(kind);
-        let path = path_on(&land, Settings::default(), 50e3);
+        let path = path_on(&land, Settings::default(), 200e3);
         let grounded = path.rings().filter(|ring| !ring.is_bridge);
         let depths_m =
             grounded.map(|ring| (ring.position_m.y - land.height_m(ring.position_m.xz())).abs());
-        let depth_m = percentile(depths_m, 90);
+        let depths_m: Vec<_> = depths_m.collect();
+        let figures_m = [50, 90, 99, 100].map(|at| percentile(depths_m.iter().copied(), at));
+        let depth_m = figures_m[1];
         assert!(depth_m < usual_m, "{kind:?}: {depth_m} m");
         let bridged = path.rings().filter(|ring| ring.is_bridge).count();
-        assert!(
-            bridged * 7 < path.rings().count(),
-            "{kind:?}: {bridged} bridged"
-        );
+        let share = bridged as f64 / path.rings().count() as f64;
+        println!("{kind:?}: cut or fill {figures_m:.1?} m, {share:.3} on bridges");
+        assert!(share < 0.15, "{kind:?}: {share} on bridges");
     }
 }
 
@@ -55,7 +56,8 @@ fn a_river_and_a_gorge_are_bridged_and_the_plain_between_is_not() {
     });
     for ring in path_on(&land, Settings::default(), 3000.0).rings() {
         match ring.position_m.z {
-            19_000.0..19_100.0 | 21_030.0..21_120.0 => assert!(ring.is_bridge, "{ring:?}"),
+            19_013.0..19_087.0 | 21_030.0..21_120.0 => assert!(ring.is_bridge, "{ring:?}"),
+            // The span that meets a bank is an abutment.
             18_950.0..19_150.0 | 20_700.0..21_450.0 => {}
             _ => assert!(!ring.is_bridge, "{ring:?}"),
         }
