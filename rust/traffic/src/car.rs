@@ -86,7 +86,7 @@ pub struct Build {
 }
 
 /// The share of the asked rate of turn that slipping tracks give.
-pub(crate) const TRACK_EFFICIENCY: f64 = 0.7;
+pub(crate) const TRACK_EFFICIENCY: f64 = 0.5;
 
 impl Build {
     /// How far its nose is ahead of the pivot.

@@ -13,7 +13,7 @@ pub use car::{Build, Car, Gearbox, Inputs, Motion, Steering};
 pub use driver::{Action, Activity, Driver, Fault, News, Wishes};
 pub use placing::{Berth, Catchment};
 pub use streets::{
-    Body, Crowd, Hull, JunctionSite, Key, Knot, Lane, Network, Paving, Place, Streets, Way,
+    Body, Crowd, Hull, JunctionSite, Key, Knot, Lane, Mouth, Network, Paving, Place, Streets, Way,
 };
 
 /// The pull that drivers plan for. It acts along −Y.

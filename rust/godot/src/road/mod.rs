@@ -24,3 +24,4 @@ mod vertex_group;
 mod way_point;
 
 pub use generator::RoadGenerator;
+pub use junction::RoadGeneratorJunction;

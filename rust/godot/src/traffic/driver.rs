@@ -10,7 +10,7 @@ use super::map::{self, Freshness, Map};
 use super::{car, key_of, node_of, returning, roads};
 use crate::node_link::NodeLink;
 use crate::report;
-use crate::road::RoadGenerator;
+use crate::road::{RoadGenerator, RoadGeneratorJunction};
 use crate::vehicle::RaycastVehicle;
 use crate::vehicle::properties::checked_class;
 
@@ -82,6 +82,9 @@ checked_class! {
         /// How far it stays behind the vehicle ahead, on top of 5 m.
         #[export(range = (0.3, 4.0, 0.05, suffix = "s"))]
         following_time: f64 => driver.wishes.headway_s in 0.0..=30.0;
+        /// The chance that it turns off where its road runs on through a junction.
+        #[export(range = (0.0, 1.0, 0.01))]
+        turn_chance: f64 => driver.wishes.turn_chance in 0.0..=1.0;
         /// How long it struggles, when stuck or overturned, before the vehicle is put back on the
         /// road. At 0 it never is.
         #[export(range = (0.0, 120.0, 0.5, suffix = "s"))]
@@ -143,7 +146,7 @@ checked_class! {
         /// A junction is ahead, which leads to `roads`. [member next_road] is the driver's choice,
         /// and a handler may set another.
         #[signal]
-        fn junction_approached(junction: Option<Gd<Node3D>>, roads: Array<Gd<RoadGenerator>>);
+        fn junction_approached(junction: Option<Gd<RoadGeneratorJunction>>, roads: Array<Gd<RoadGenerator>>);
 
         #[func]
         fn get_road(&self) -> Option<Gd<RoadGenerator>> {

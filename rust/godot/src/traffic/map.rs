@@ -9,9 +9,10 @@ use godot::classes::{Engine, VehicleBody3D};
 use godot::prelude::*;
 
 use super::bodies::{Bodies, OBSTACLE_GROUP};
+use super::junctions::JUNCTION_GROUP;
 use super::roads::{ROAD_GROUP, Roads};
 use crate::origin;
-use crate::road::RoadGenerator;
+use crate::road::{RoadGenerator, RoadGeneratorJunction};
 use crate::vehicle::RaycastVehicle;
 
 /// A map that nothing has asked for in this many ticks is dropped when another is made.
@@ -108,6 +109,7 @@ fn watch(tree: &Gd<SceneTree>) {
 fn enrol(mut node: Gd<Node>) {
     let group = match_class! { node.clone(),
         _ @ RoadGenerator => ROAD_GROUP,
+        _ @ RoadGeneratorJunction => JUNCTION_GROUP,
         _ @ RaycastVehicle => OBSTACLE_GROUP,
         _ @ VehicleBody3D => OBSTACLE_GROUP,
         _ => return,

@@ -3,6 +3,7 @@
 mod bodies;
 mod car;
 mod driver;
+mod junctions;
 mod map;
 mod node;
 mod pool;

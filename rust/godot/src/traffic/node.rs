@@ -94,6 +94,9 @@ checked_class! {
         /// or on a single lane.
         #[export(range = (0.0, 1.0, 0.01))]
         reverse_share: f64 => plan.reverse_share in 0.0..=1.0;
+        /// The chance that a driver turns off where its road runs on through a junction.
+        #[export(range = (0.0, 1.0, 0.01))]
+        turn_chance: f64 => plan.turn_chance in 0.0..=1.0;
         /// Has them keep left, as in Britain or Japan.
         #[export]
         drive_on_left: bool => plan.keeps_left;
@@ -200,6 +203,14 @@ impl RaycastVehicleTraffic {
             .filter(|road| road.is_inside_tree() && roads::is_drivable(&road.bind()))
     }
 
+    /// An inherited scene does not name its root's class, so only making one tells.
+    fn may_be_vehicle(&self, scene: &Gd<PackedScene>) -> bool {
+        let state = scene.get_state().filter(|_| scene.can_instantiate());
+        let class = state.map(|state| state.get_node_type(0));
+        class.is_some_and(|class| class.is_empty() || class == "RaycastVehicle")
+            && !self.bad_scenes.contains(&scene.instance_id())
+    }
+
     fn problems(&self) -> Vec<String> {
         let mut problems = Vec::new();
         if self.usable_road().is_none() {
@@ -212,7 +223,7 @@ impl RaycastVehicleTraffic {
             problems.push("It has no vehicles to place. Add a scene to `vehicle_scenes`.".into());
         }
         for (index, scene) in self.scenes.iter_shared().enumerate() {
-            if scene.is_none_or(|scene| self.bad_scenes.contains(&scene.instance_id())) {
+            if !scene.is_some_and(|scene| self.may_be_vehicle(&scene)) {
                 problems.push(format!(
                     "Entry {index} of `vehicle_scenes` is left out: it must be a scene whose root is a RaycastVehicle."
                 ));
@@ -310,18 +321,13 @@ impl RaycastVehicleTraffic {
         };
         while pool.len() < most {
             let scenes = self.scenes.iter_shared().flatten();
-            let scenes: Vec<_> = scenes
-                .filter(|scene| !self.bad_scenes.contains(&scene.instance_id()))
-                .collect();
+            let scenes: Vec<_> = scenes.filter(|scene| self.may_be_vehicle(scene)).collect();
             let Some(scene) = rng.choice(scenes) else {
                 return;
             };
             let made = {
                 let _scripts_may_run = self.base_mut();
-                scene
-                    .can_instantiate()
-                    .then(|| scene.instantiate())
-                    .flatten()
+                scene.instantiate()
             };
             match made.map(Gd::try_cast::<RaycastVehicle>) {
                 Some(Ok(vehicle)) => pool.add(vehicle, rng),

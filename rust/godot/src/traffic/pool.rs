@@ -37,6 +37,7 @@ pub struct Plan {
     pub least_m_s: f64,
     pub most_m_s: f64,
     pub reverse_share: f64,
+    pub turn_chance: f64,
     pub keeps_left: bool,
 }
 
@@ -49,6 +50,7 @@ impl Default for Plan {
             least_m_s: 16.0,
             most_m_s: 24.0,
             reverse_share: 0.5,
+            turn_chance: 0.3,
             keeps_left: false,
         }
     }
@@ -122,9 +124,14 @@ impl Pool {
     /// Drops cars that a script has freed, or has taken for itself.
     pub fn forget_taken(&mut self, holder: &Gd<Node3D>) {
         self.forget_freed();
-        self.members.retain(|member| {
+        self.members.retain_mut(|member| {
             let parent = member.vehicle.get_parent().map(|parent| key_of(&parent));
-            member.driver.is_instance_valid() && parent == member.is_placed.then(|| key_of(holder))
+            let is_ours = member.driver.is_instance_valid()
+                && parent == member.is_placed.then(|| key_of(holder));
+            if !is_ours {
+                member.vehicle.bind_mut().set_puppet(false);
+            }
+            is_ours
         });
     }
 
@@ -239,6 +246,7 @@ impl Member {
         let speed_m_s = self.speed_m_s(plan);
         let wishes = &mut self.driver.bind_mut().driver.wishes;
         (wishes.max_speed_m_s, wishes.lane.keeps_left) = (speed_m_s, plan.keeps_left);
+        wishes.turn_chance = plan.turn_chance;
     }
 
     /// Whether it may stay where it is. If so, it is made a puppet or simulated, as suits that.

@@ -9,6 +9,7 @@ use backroads_vehicle::SurfaceKind;
 use glam::{DAffine3, DVec3};
 use godot::prelude::*;
 
+use super::junctions::Junctions;
 use super::map::is_in_world;
 use super::{key_of, node_of};
 use crate::road::RoadGenerator;
@@ -38,6 +39,7 @@ pub struct Roads {
     /// Of every road in the tree, in its order. Those of other worlds have no ways.
     charts: Vec<Chart>,
     next_polled: usize,
+    junctions: Junctions,
 }
 
 impl Roads {
@@ -78,12 +80,16 @@ impl Roads {
             self.next_polled = (self.next_polled + 1) % count;
             has_changed |= self.charts[self.next_polled].follow(world, origin_m);
         }
-        if has_changed {
+        if self
+            .junctions
+            .follow(tree, world, has_changed || is_thorough)
+            || has_changed
+        {
             let ways = self
                 .charts
                 .iter()
                 .flat_map(|chart| chart.ways.iter().cloned());
-            network.lay(ways.collect(), &[]);
+            network.lay(ways.collect(), &self.junctions.sites);
         }
     }
 }

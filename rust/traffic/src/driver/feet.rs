@@ -88,6 +88,9 @@ impl Feet {
             clutch: self.clutch(gearbox, speed_m_s, throttle),
             ..Inputs::default()
         };
+        if gearbox.has_clutch_pedal && self.since_shift_s < 1.5 * DECLUTCH_S {
+            inputs.throttle = 0.0;
+        }
         if gearbox.brake_reverses && gearbox.gear < 0 {
             // Near a standstill the pedal that brakes would select first gear.
             let may_brake = speed_m_s < -2.0 * STANDING_M_S;

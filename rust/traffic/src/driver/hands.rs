@@ -48,6 +48,8 @@ impl Stance {
 pub struct Hands {
     /// The curvature that it asks for beyond what it wants, having found that the car needs it.
     trim_per_m: f64,
+    /// Whether it has run out of lock.
+    pub is_at_lock: bool,
 }
 
 impl Hands {
@@ -86,6 +88,7 @@ impl Hands {
         // What it learnt in one bend must not outlast that bend.
         let most_trim_per_m = 0.7 * wanted_per_m.abs() + 0.1 * most_per_m.min(0.1);
         self.trim_per_m = self.trim_per_m.clamp(-most_trim_per_m, most_trim_per_m);
+        self.is_at_lock = input.abs() >= 1.0;
         input.clamp(-1.0, 1.0)
     }
 }

@@ -44,6 +44,8 @@ pub struct Wishes {
     pub grip_use: f64,
     /// The time to stay behind the car ahead.
     pub headway_s: f64,
+    /// The chance of turning off a road that runs on through a junction.
+    pub turn_chance: f64,
     /// How long to struggle before asking to be put back. Zero never asks.
     pub reset_delay_s: f64,
 }
@@ -57,6 +59,7 @@ impl Default for Wishes {
             max_speed_m_s: 22.0,
             grip_use: 0.4,
             headway_s: 1.5,
+            turn_chance: 0.0,
             reset_delay_s: 25.0,
         }
     }
@@ -130,6 +133,8 @@ pub struct Driver {
     activity: Activity,
     /// The wishes and the network's revision that the trail was laid for.
     laid: Option<(Wishes, u64)>,
+    /// The road, direction, lane and revision of the last survey. A change calls for another.
+    surveyed: Option<(Option<Key>, bool, Lane, u64)>,
     route: Route,
     trail: Trail,
     swerve: Swerve,
@@ -138,6 +143,8 @@ pub struct Driver {
     astray_m: f64,
     last_position_m: WorldPosition,
     until_survey_s: f64,
+    /// From 0 to 1, so that drivers who start together survey in different ticks.
+    phase: f64,
     felt_grip: f64,
     pace: Pace,
     leader: Option<Leader>,
@@ -156,6 +163,7 @@ impl Driver {
             fault: None,
             activity: Activity::Idle,
             laid: None,
+            surveyed: None,
             route: Route::new(seed),
             trail: Trail::default(),
             swerve: Swerve::default(),
@@ -164,6 +172,7 @@ impl Driver {
             astray_m: 0.0,
             last_position_m: WorldPosition::ZERO,
             until_survey_s: 0.0,
+            phase: 1.0,
             felt_grip: f64::INFINITY,
             pace: Pace::default(),
             leader: None,
@@ -177,12 +186,14 @@ impl Driver {
     /// Starts its choices anew.
     pub fn reseed(&mut self, seed: u64) {
         self.route.rng.seed(seed);
+        self.phase = self.route.rng.clone().fork().f64();
     }
 
     /// Forgets where the car was and what it was doing.
     pub fn restart(&mut self) {
         self.trail.restart(0.0, 0.0);
         self.route.turns.clear();
+        (self.surveyed, self.fault) = (None, None);
         (self.laid, self.leader, self.glide) = (None, None, None);
         (self.hands, self.feet, self.recovery) = Default::default();
         (self.activity, self.felt_grip) = (Activity::Idle, f64::INFINITY);
@@ -423,10 +434,13 @@ impl Driver {
                 swerve.length_m * (self.pace.cornering_m_s2 / (Swerve::PEAK * width_m)).sqrt()
             }
         };
-        // Well off its line, it slows until it is back.
+        // Well off its line, or out of lock, it slows until it is back.
         let askew_rad = stance.heading_rad - libm::atan(swerve.at(self.along_m)[1]);
         let error = (stance.astray_m.abs() - 1.2).max(0.0) + 6.0 * (askew_rad.abs() - 0.3).max(0.0);
-        let for_error_m_s = 4.0 + 8.0 / error;
+        let for_error_m_s = match self.hands.is_at_lock {
+            true => (stance.speed_m_s - 0.7).clamp(3.0, 4.0 + 8.0 / error),
+            false => 4.0 + 8.0 / error,
+        };
         let wished_m_s = self.wishes.max_speed_m_s.min(car.build.top_speed_m_s);
         wished_m_s.min(for_swerve_m_s.max(2.5)).min(for_error_m_s)
     }
@@ -487,7 +501,13 @@ impl Driver {
         let spread_m = Swerve::PEAK * (to_m - from_m).abs();
         let at_speed_m =
             car.motion.speed_m_s() * (spread_m / (0.4 * self.pace.cornering_m_s2)).sqrt();
-        let at_lock_m = (spread_m * 1.1 * car.build.turning_radius_m()).sqrt();
+        // Near full lock its nose swings wide, which is worth it only to get round something.
+        let is_tight = to_m != 0.0
+            || self
+                .leader
+                .is_some_and(|leader| leader.gap_m < 3.0 * STANDING_GAP_M);
+        let radius_m = car.build.turning_radius_m() * if is_tight { 1.1 } else { 4.0 };
+        let at_lock_m = (spread_m * radius_m).sqrt();
         self.swerve = Swerve {
             start_m: self.along_m,
             length_m: at_speed_m.max(at_lock_m).max(4.0),

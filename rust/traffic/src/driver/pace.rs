@@ -16,6 +16,8 @@ const CREST_LIFT: f64 = 0.5;
 const MOST_STEERING: f64 = 0.85;
 /// Brakes and engines answer late, so it drives for where it will be after this long.
 const PREVIEW_S: f64 = 0.3;
+/// It means to have stopped this long before a car that comes at it would arrive.
+const ONCOMING_S: f64 = 6.0;
 const SPEED_GAIN_PER_S: f64 = 1.5;
 
 /// The accelerations that a driver is content with.
@@ -92,7 +94,8 @@ impl Pace {
     /// The interaction term of Treiber's intelligent driver model.
     pub fn for_leader(&self, leader: &Leader, speed_m_s: f64, headway_s: f64) -> f64 {
         let speed_m_s = speed_m_s.max(0.0);
-        let wanted_m = self.wanted_gap_m(speed_m_s, speed_m_s - leader.speed_m_s, headway_s);
+        let wanted_m = self.wanted_gap_m(speed_m_s, speed_m_s - leader.speed_m_s, headway_s)
+            + ONCOMING_S * (-leader.speed_m_s).max(0.0);
         self.pulling_m_s2 * (1.0 - (wanted_m / leader.gap_m.max(0.1)).powi(2))
     }
 }

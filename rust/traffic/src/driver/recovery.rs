@@ -9,6 +9,7 @@ use crate::Steering;
 const PATIENCE_S: f64 = 3.5;
 const HEADWAY_M: f64 = 0.7;
 const BACKING_M: f64 = 8.0;
+const EDGE_MARGIN_M: f64 = 0.2;
 const MANOEUVRE_M_S: f64 = 1.8;
 /// A leg of a manoeuvre ends when the car has stood for this long.
 const BLOCKED_S: f64 = 2.0;
@@ -156,7 +157,8 @@ impl Leg {
         let lead_m = axle_m + 0.3 + 0.3 * speed_m_s;
         let reach_m = stance.offset_m * outward.signum()
             + outward.abs() * lead_m
-            + cos.abs() * build.hull.half_width_m;
+            + cos.abs() * build.hull.half_width_m
+            + EDGE_MARGIN_M;
         let trail = lookout.trail;
         let room_m = trail.sample_at(stance.along_m).room_m()[usize::from(outward < 0.0)];
         // A car that is off the road already has no edge to keep within.

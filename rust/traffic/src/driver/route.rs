@@ -43,6 +43,7 @@ pub struct Route {
     pub halt_m: f64,
     /// Whether a turn has been chosen that the driver's owner has not heard of.
     pub has_new_turn: bool,
+    pub turn_chance: f64,
     pub rng: Rng,
 }
 
@@ -57,6 +58,7 @@ impl Route {
             halt: Halt::Horizon,
             halt_m: 0.0,
             has_new_turn: false,
+            turn_chance: 0.0,
             rng: Rng::with_seed(seed),
         }
     }
@@ -225,13 +227,21 @@ impl Route {
         if self.turns.len() == Claims::PER_CAR || self.turns.iter().any(is_held) {
             return Err(Halt::Horizon);
         }
-        let mut exits = (0..junction.arms.len()).filter(|&to| {
+        let owner = |arm: usize| network.way(junction.arms[arm].way).owner;
+        let exits = (0..junction.arms.len()).filter(|&to| {
             junction.connector(from, to).is_some() && network.is_allowed(junction.arms[to])
         });
-        let count = exits.clone().count();
-        let to = exits
-            .nth(self.rng.usize(..count.max(1)))
-            .ok_or(Halt::RoadEnd)?;
+        let onward = exits.clone().find(|&to| owner(to) == owner(from));
+        let mut others = exits.filter(|&to| Some(to) != onward);
+        let drawn = self.rng.usize(..others.clone().count().max(1));
+        let other = others.nth(drawn);
+        let turns_off = self.rng.f64() < self.turn_chance;
+        let to = if turns_off {
+            other.or(onward)
+        } else {
+            onward.or(other)
+        }
+        .ok_or(Halt::RoadEnd)?;
         self.turns.push(Turn {
             crossing: crossing(network, junction.key, from, to),
             is_granted: false,
@@ -256,5 +266,8 @@ fn crossing(network: &Network, junction: Key, from: usize, to: usize) -> Crossin
         from,
         to,
         is_passable,
+        has_priority: network
+            .junction(junction)
+            .is_some_and(|junction| junction.priorities[from]),
     }
 }

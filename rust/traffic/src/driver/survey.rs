@@ -12,6 +12,8 @@ const INTERVAL_S: f64 = 0.1;
 const JUMP_M: f64 = 2.0;
 /// This far from its trail, it looks for the nearest part of its road again.
 const ADRIFT_M: f64 = 30.0;
+/// How near to a junction a driver must be to see that it is clear.
+const GIVE_WAY_M: f64 = 10.0;
 
 impl Driver {
     /// Finds the car on its trail, and does the slow work when that is due.
@@ -30,10 +32,14 @@ impl Driver {
             self.felt_grip = grip + (self.felt_grip.min(grip + 0.5) - grip) * (1.0 - dt_s).max(0.0);
         }
         self.until_survey_s -= dt_s;
-        let is_current = self.laid.is_some_and(|(wishes, revision)| {
-            revision == streets.network.revision() && is_same_road(&wishes, &self.wishes)
-        });
-        if self.until_survey_s > 0.0 && (is_current || self.fault.is_some()) {
+        let Wishes {
+            road,
+            is_reversed,
+            lane,
+            ..
+        } = self.wishes;
+        let asked = Some((road, is_reversed, lane, streets.network.revision()));
+        if std::mem::replace(&mut self.surveyed, asked) == asked && self.until_survey_s > 0.0 {
             return;
         }
         self.until_survey_s = INTERVAL_S;
@@ -94,7 +100,8 @@ impl Driver {
     fn extend(&mut self, network: &Network, car: &Car) {
         let speed_m_s = car.motion.speed_m_s().abs();
         let stopping_m = speed_m_s * speed_m_s / (2.0 * self.pace.braking_m_s2.max(0.1));
-        let horizon_m = 50.0 + 3.0 * speed_m_s + 1.5 * stopping_m;
+        let horizon_m = 50.0 + 4.0 * speed_m_s + 1.5 * stopping_m;
+        self.route.turn_chance = self.wishes.turn_chance;
         self.route
             .extend(network, &mut self.trail, self.along_m + horizon_m);
     }
@@ -141,8 +148,7 @@ impl Driver {
             self.start_swerve(car, [offset_m, 0.0], 0.0);
         }
         self.refit_glide(car);
-        // Drivers that start together then survey in different ticks.
-        self.until_survey_s = INTERVAL_S * self.route.rng.f64();
+        self.until_survey_s = INTERVAL_S * self.phase;
     }
 
     /// Lays the same route again on the present network, in `lane` if that is given.
@@ -255,7 +261,9 @@ impl Driver {
             return;
         }
         let left_m = self.route.halt_m - self.along_m - car.build.nose_m();
-        let is_near = left_m < 12.0 + 1.5 * speed_m_s + self.pace.stopping_m(speed_m_s);
+        // On the major road it asks before it would have to brake. On a minor one it slows first.
+        let notice_m = 3.0 * speed_m_s + self.pace.stopping_m(speed_m_s);
+        let is_near = left_m < GIVE_WAY_M + notice_m * f64::from(crossing.has_priority);
         let is_queueing = self.leader.is_some_and(|leader| {
             leader.gap_m < left_m
                 && !(leader.speed_m_s > 0.5

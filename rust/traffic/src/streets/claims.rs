@@ -1,9 +1,11 @@
-//! Who may cross a junction: first come, first served.
+//! Who may cross a junction: the major road first, and otherwise first come, first served.
 
 use super::Key;
 
 /// A claim that is not renewed for this long has lost its driver.
 const LAPSE_S: f64 = 0.5;
+/// After waiting this long on a minor road, a driver is let in.
+const COURTESY_S: f64 = 15.0;
 
 /// One way across one junction.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,6 +15,8 @@ pub(crate) struct Crossing {
     pub to: usize,
     /// Whether it is straight and wide enough to share with a car that comes the other way.
     pub is_passable: bool,
+    /// Whether it comes from the major road.
+    pub has_priority: bool,
 }
 
 impl Crossing {
@@ -29,7 +33,15 @@ struct Claim {
     car: Key,
     crossing: Crossing,
     is_granted: bool,
+    /// Since it was renewed.
     age_s: f64,
+    waited_s: f64,
+}
+
+impl Claim {
+    fn is_pressing(&self) -> bool {
+        self.crossing.has_priority || self.waited_s > COURTESY_S
+    }
 }
 
 /// In the order that they were first made.
@@ -43,6 +55,7 @@ impl Claims {
     pub fn age(&mut self, dt_s: f64, car_count: usize) {
         self.0.retain_mut(|claim| {
             claim.age_s += dt_s;
+            claim.waited_s += dt_s;
             claim.age_s < LAPSE_S.max(3.0 * dt_s)
         });
         self.0
@@ -50,7 +63,7 @@ impl Claims {
     }
 
     /// Makes or renews a claim, and returns whether it is granted. One that `may_go` is granted
-    /// once it conflicts with none that is granted or older.
+    /// once it conflicts with none that is granted or comes before it.
     pub fn ask(&mut self, car: Key, crossing: Crossing, may_go: bool) -> bool {
         let index = self.position(car, crossing.junction).unwrap_or_else(|| {
             self.0.push(Claim {
@@ -58,11 +71,14 @@ impl Claims {
                 crossing,
                 is_granted: false,
                 age_s: 0.0,
+                waited_s: 0.0,
             });
             self.0.len() - 1
         });
+        let rank = |index: usize| (!self.0[index].is_pressing(), index);
         let is_opposed = self.0.iter().enumerate().any(|(other, claim)| {
-            (other < index || claim.is_granted) && claim.crossing.conflicts_with(&crossing)
+            (rank(other) < rank(index) || claim.is_granted)
+                && claim.crossing.conflicts_with(&crossing)
         });
         let claim = &mut self.0[index];
         (claim.crossing, claim.age_s) = (crossing, 0.0);

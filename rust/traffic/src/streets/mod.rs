@@ -3,13 +3,15 @@
 mod claims;
 mod crowd;
 mod network;
+mod site;
 mod way;
 
 pub(crate) use claims::{Claims, Crossing};
 pub(crate) use crowd::HEADROOM_M;
 pub use crowd::{Body, Crowd, Hull};
 pub(crate) use network::Link;
-pub use network::{JunctionSite, Network, Place};
+pub use network::{Network, Place};
+pub use site::{JunctionSite, Mouth};
 pub(crate) use way::Spot;
 pub use way::{Knot, Lane, Paving, Way};
 

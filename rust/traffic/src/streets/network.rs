@@ -5,11 +5,11 @@ use std::sync::Arc;
 use backroads_base::WorldPosition;
 use glam::{DVec3, FloatExt};
 
-use super::{Key, Knot, Paving, Spot, Way};
+use super::site::{JunctionSite, MOUTH_WITHIN_M, cut_open};
+use super::{Key, Knot, Spot, Way};
 
 /// Two ends this near each other, and in line, are one road.
 const JOINED_WITHIN_M: f64 = 0.5;
-const CONNECTOR_SEGMENTS: usize = 16;
 
 /// A point of a way, and the direction of travel there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -32,15 +32,6 @@ impl Place {
     }
 }
 
-/// Where some roads' ends meet.
-#[derive(Clone, Debug, PartialEq)]
-pub struct JunctionSite {
-    /// The junction's name.
-    pub key: Key,
-    /// Each road, and a point that is nearest to the end of it that is meant.
-    pub arms: Vec<(Key, WorldPosition)>,
-}
-
 /// What lies beyond the end of a way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Link {
@@ -54,6 +45,8 @@ pub(crate) struct Junction {
     pub key: Key,
     /// The start of each road, for a driver who leaves by it.
     pub arms: Vec<Place>,
+    /// Whether each is on the major road.
+    pub priorities: Vec<bool>,
     pub centre_m: WorldPosition,
     pub radius_m: f64,
     /// The way from each arm to each other one.
@@ -82,6 +75,10 @@ pub struct Network {
 impl Network {
     /// Replaces the roads and the junctions. Drivers find their places again by position.
     pub fn lay(&mut self, roads: Vec<Arc<Way>>, junctions: &[JunctionSite]) {
+        let roads: Vec<_> = roads
+            .into_iter()
+            .flat_map(|way| cut_open(way, junctions))
+            .collect();
         *self = Self {
             road_count: roads.len(),
             links: vec![[Link::End; 2]; roads.len()],
@@ -222,24 +219,31 @@ impl Network {
     }
 
     fn add_junction(&mut self, site: &JunctionSite) {
-        let mouths = site.arms.iter().filter_map(|&(road, near_m)| {
+        let arms = site.mouths.iter().map(|mouth| {
             let ends = self
                 .entrances()
-                .filter(|end| self.ways[end.0.way].owner == road);
-            ends.min_by(|a, b| a.1.distance(near_m).total_cmp(&b.1.distance(near_m)))
+                .filter(|end| self.ways[end.0.way].owner == mouth.road);
+            let mut ends = ends.filter(|end| end.0.is_reversed != mouth.is_outbound);
+            Some(
+                ends.find(|end| end.1.distance(mouth.position_m) < MOUTH_WITHIN_M)?
+                    .0,
+            )
         });
-        let (arms, mouths_m): (Vec<Place>, Vec<DVec3>) = mouths.unzip();
-        if arms.len() < 2 {
+        // A road may have moved or gone, and the junction not yet been built again.
+        let Some(arms) = arms
+            .collect::<Option<Vec<_>>>()
+            .filter(|arms| arms.len() > 1)
+        else {
             return;
-        }
+        };
         let mut connectors = Vec::new();
+        let mut lines_m = site.lines_m.iter();
         for (arm, &from) in arms.iter().enumerate() {
             let junction = self.junctions.len();
             *self.link_behind(from) = Link::Junction { junction, arm };
             for &to in &arms {
-                let way = (to != from)
-                    .then(|| self.connector(site.key, from, to))
-                    .flatten();
+                let line_m = lines_m.next().filter(|_| to != from);
+                let way = line_m.and_then(|line_m| self.connector(site.key, [from, to], line_m));
                 connectors.push(way.map(|way| {
                     self.ways.push(Arc::new(way));
                     self.links.push([Link::End, Link::Onward(to)]);
@@ -247,47 +251,35 @@ impl Network {
                 }));
             }
         }
-        let centre_m = mouths_m.iter().sum::<DVec3>() / arms.len() as f64;
-        let reaches_m = mouths_m.iter().map(|mouth_m| mouth_m.distance(centre_m));
+        let mouths_m = || site.mouths.iter().map(|mouth| mouth.position_m);
+        let centre_m = mouths_m().sum::<DVec3>() / arms.len() as f64;
         self.junctions.push(Junction {
             key: site.key,
-            radius_m: reaches_m.fold(0.0, f64::max),
+            radius_m: mouths_m()
+                .map(|mouth_m| mouth_m.distance(centre_m))
+                .fold(0.0, f64::max),
+            priorities: site.mouths.iter().map(|mouth| mouth.has_priority).collect(),
             centre_m,
             arms,
             connectors,
         });
     }
 
-    /// A Bézier curve that is all but a circle's arc, where one would fit.
-    fn connector(&self, owner: Key, from: Place, to: Place) -> Option<Way> {
-        let knot_at = |place: Place| self.ways[place.way].ends()[usize::from(place.is_reversed)];
-        let (start, end) = (knot_at(from), knot_at(to));
-        let (inward, outward) = (-self.spot(from).forward, self.spot(to).forward);
-        let quarter_cos = libm::cos(0.25 * inward.angle_between(outward));
-        let handle_m = start.position_m.distance(end.position_m) / (3.0 * quarter_cos.powi(2));
-        let (leaving_m, arriving_m) = (
-            start.position_m + inward * handle_m,
-            end.position_m - outward * handle_m,
-        );
-        let knots = (0..=CONNECTOR_SEGMENTS).map(|index| {
-            let share = index as f64 / CONNECTOR_SEGMENTS as f64;
-            let middle_m = leaving_m.lerp(arriving_m, share);
-            let early_m = start
-                .position_m
-                .lerp(leaving_m, share)
-                .lerp(middle_m, share);
-            let late_m = middle_m.lerp(arriving_m.lerp(end.position_m, share), share);
+    fn connector(&self, owner: Key, arms: [Place; 2], line_m: &[WorldPosition]) -> Option<Way> {
+        let [start, end] = arms.map(|arm| self.ways[arm.way].ends()[usize::from(arm.is_reversed)]);
+        let knots = line_m.iter().enumerate().map(|(index, &surface_m)| {
+            let share = index as f64 / (line_m.len() - 1) as f64;
+            let (up, crown_m) = (
+                start.up.lerp(end.up, share),
+                start.crown_m.lerp(end.crown_m, share),
+            );
             Knot {
-                position_m: early_m.lerp(late_m, share),
-                up: start.up.lerp(end.up, share),
+                position_m: surface_m - up * crown_m,
+                up,
                 width_m: start.width_m.lerp(end.width_m, share),
-                crown_m: start.crown_m.lerp(end.crown_m, share),
+                crown_m,
             }
         });
-        let paving = Paving {
-            shoulder_m: 0.0,
-            ..self.ways[to.way].paving
-        };
-        Way::new(owner, paving, knots.collect())
+        Way::new(owner, self.ways[arms[1].way].paving, knots.collect())
     }
 }

@@ -170,6 +170,33 @@ impl Way {
         self.is_closed
     }
 
+    /// What lies between two distances. On a closed way the second may be in the next lap.
+    pub(crate) fn part(&self, from_m: f64, to_m: f64) -> Option<Self> {
+        let laps = [0.0, self.length_m()]
+            .into_iter()
+            .flat_map(|lap_m| self.distances_m.iter().map(move |at_m| lap_m + at_m));
+        let between = laps.filter(|at_m| (from_m + 0.05..to_m - 0.05).contains(at_m));
+        let knots = [from_m]
+            .into_iter()
+            .chain(between)
+            .chain([to_m])
+            .map(|at_m| {
+                let (segment, into_m) = self.locate(at_m);
+                let (from, to, share) = (
+                    self.knots[segment],
+                    self.knots[segment + 1],
+                    into_m / self.chord(segment).1,
+                );
+                Knot {
+                    position_m: from.position_m.lerp(to.position_m, share),
+                    up: from.up.lerp(to.up, share),
+                    width_m: from.width_m.lerp(to.width_m, share),
+                    crown_m: from.crown_m.lerp(to.crown_m, share),
+                }
+            });
+        Self::new(self.owner, self.paving, knots.collect())
+    }
+
     /// The first knot and the last.
     pub(crate) fn ends(&self) -> [Knot; 2] {
         [self.knots[0], self.knots[self.knots.len() - 1]]
@@ -177,15 +204,9 @@ impl Way {
 
     /// What a driver finds at a distance, which wraps round a closed way and stops at the ends.
     pub(crate) fn spot(&self, distance_m: f64, is_reversed: bool) -> Spot {
-        let distance_m = match self.is_closed {
-            true => distance_m.rem_euclid(self.length_m()),
-            false => distance_m.clamp(0.0, self.length_m()),
-        };
-        let passed = self.distances_m.partition_point(|&at_m| at_m <= distance_m);
-        let segment = passed.clamp(1, self.knots.len() - 1) - 1;
+        let (segment, into_m) = self.locate(distance_m);
         let (from, to) = (&self.knots[segment], &self.knots[segment + 1]);
         let (direction, length_m) = self.chord(segment);
-        let into_m = distance_m - self.distances_m[segment];
         let share = into_m / length_m;
         let built_m = from.position_m + direction * into_m;
 
@@ -256,6 +277,17 @@ impl Way {
             .flat_map(|(index, _)| {
                 index * PATCH_SEGMENTS..((index + 1) * PATCH_SEGMENTS).min(self.knots.len() - 1)
             })
+    }
+
+    /// The segment that holds a distance, and how far into it that is.
+    fn locate(&self, distance_m: f64) -> (usize, f64) {
+        let distance_m = match self.is_closed {
+            true => distance_m.rem_euclid(self.length_m()),
+            false => distance_m.clamp(0.0, self.length_m()),
+        };
+        let passed = self.distances_m.partition_point(|&at_m| at_m <= distance_m);
+        let segment = passed.clamp(1, self.knots.len() - 1) - 1;
+        (segment, distance_m - self.distances_m[segment])
     }
 
     fn chord(&self, segment: usize) -> (DVec3, f64) {

@@ -1,0 +1,11 @@
+//! Drivers in a world of simple model cars. The GDScript suites put them in real ones.
+
+mod following;
+mod junctions;
+mod lanes;
+mod placing;
+mod recovery;
+mod world;
+
+#[global_allocator]
+static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisabler;
