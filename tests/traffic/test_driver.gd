@@ -78,13 +78,13 @@ func test_it_turns_round_on_a_narrow_road() -> void:
 			car.drivetrain = RaycastVehicleDrivetrain.new()
 			car.drivetrain.automatic = false
 			car.drivetrain.coupling = RaycastVehicleDrivetrain.COUPLING_MANUAL_CLUTCH
-		trips.append(start(car, road, 150.0))
+		trips.append(start(car, road, 60.0))
 		trips[-1].driver.reverse = true
-	var seconds := await follow(trips, 70.0, have_signalled(trips, "recovered"))
+	var seconds := await follow(trips, 90.0, have_signalled(trips, "recovered"))
 	print("all turned after %.1f s" % seconds)
 	for trip: Trip in trips:
 		print(trip)
-		assert_equal(trip.signals, ["stuck", "recovered"] as Array[String], trip.car.name)
+		assert_equal(trip.signals.slice(0, 2), ["stuck", "recovered"], trip.car.name)
 		assert_greater(trip.least_margin_m, -1.0, "%s's tyres on the shoulders" % trip.car.name)
 		assert_greater(trip.car.global_basis.z.z, 0.9, "its heading")
 

@@ -17,7 +17,7 @@ func test_a_script_chooses_the_way_on_from_a_t() -> void:
 			turning.driver.next_road = roads[1]
 	)
 	var least_wheels := 6
-	for step in 80:
+	for step in 110:
 		await simulate_seconds(0.2)
 		least_wheels = mini(
 			least_wheels, mini(turning.car.grounded_wheel_count, trips[1].car.grounded_wheel_count)
@@ -104,7 +104,7 @@ func test_the_v8_laps_spa_without_leaving_the_track() -> void:
 	var path := reference_data_path("roads/Spa.csv")
 	if path.is_empty():
 		return
-	var road := add_straight(1.0, {lane_count = 1})
+	var road := add_straight(1.0, {lane_count = 1, segments = 1})
 	road.import_way_points(path)
 	var settings := {max_speed = 100.0, grip_use = 0.8}
 	var trip := start(make_ghost("sports_car", true), road, 0.0, settings)

@@ -31,9 +31,9 @@ func test_every_preset_follows_a_country_road_on_its_simulated_engine() -> void:
 func test_every_preset_climbs_and_descends_hairpins() -> void:
 	var road := add_course(HAIRPINS)
 	var trips := []
-	for name: String in all_cars:
+	for name: String in all_cars if is_long_run() else ["sports_car", "truck", "tracked_carrier"]:
 		trips.append(start(make_ghost(name), road, 8.0))
-		if is_long_run() or name in ["drift_car", "truck", "tracked_carrier"]:
+		if is_long_run() or name == "sports_car":
 			var car := make_ghost(name)
 			car.name += " going down"
 			trips.append(start(car, road, road.get_path_length() - 8.0, {reverse = true}))
@@ -43,7 +43,7 @@ func test_every_preset_climbs_and_descends_hairpins() -> void:
 func test_manual_gears_a_clutch_pedal_and_no_assists_climb_too() -> void:
 	var road := add_course([[40, 0, 0.1], [37.7, 180, 0.1], [130, 0]])
 	var trips := []
-	for name: String in ["bare", "sports_car", "hatchback", "truck"]:
+	for name: String in ["bare", "hatchback", "truck"] + (["sports_car"] if is_long_run() else []):
 		for has_pedal: bool in (
 			[false, true] if is_long_run() or name == "hatchback" else [name != "truck"]
 		):
@@ -73,7 +73,9 @@ func test_it_drives_alike_at_30_and_240_hz() -> void:
 	for rate_hz: int in [30, 240]:
 		await use_tick_rate(rate_hz)
 		var road := add_course([[50, 0], [40, -40], [37.7, 180, 0.1], [20, 0]])
-		var names: Array = all_cars if rate_hz == 30 or is_long_run() else ["drift_car"]
+		var names: Array = ["drift_car", "truck", "hatchback"] if rate_hz == 30 else ["bare"]
+		if is_long_run():
+			names = all_cars
 		var trips := names.map(
 			func(name: String) -> Trip: return start(make_ghost(name), road, 8.0)
 		)

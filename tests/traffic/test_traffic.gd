@@ -35,6 +35,7 @@ func test_it_keeps_the_same_cars_round_a_moving_target_with_no_camera() -> void:
 func test_the_same_seed_gives_the_same_traffic() -> void:
 	var road := add_ring(150.0)
 	var outcomes := []
+	await simulate_ticks(1)
 	for traffic_seed: int in [5, 5, 6]:
 		var traffic := add_traffic(road, null, {count = 5, seed = traffic_seed})
 		await simulate_seconds(1.0)
@@ -154,7 +155,7 @@ func test_a_freed_car_is_replaced_and_a_lower_count_frees_the_furthest() -> void
 	assert_equal(traffic.get_vehicles().size(), 1)
 
 
-## Switches `puppet`, and gives the most that anything differs in one tick, over the next 2.5 s,
+## Switches `puppet`, and gives the most that what is drawn differs in a tick, over the next 2.5 s,
 ## from carrying on as in the tick before.
 func _largest_steps(car: RaycastVehicle) -> Dictionary:
 	var most := {position_m = 0.0, speed_m_s = 0.0, heading_degrees = 0.0, suspension_m = 0.0}
@@ -162,17 +163,18 @@ func _largest_steps(car: RaycastVehicle) -> Dictionary:
 	var heights := []
 	for tick in 150:
 		if tick == 3:
+			await get_tree().physics_frame
 			car.puppet = not car.puppet
-		await simulate_ticks(1)
+		await get_tree().process_frame
 		poses.append(car.global_transform)
 		heights.append(car.get_wheels().map(func(wheel: Node3D) -> float: return wheel.position.y))
 		if tick < 2:
 			continue
 		var moves := [poses[-2].origin - poses[-3].origin, poses[-1].origin - poses[-2].origin]
-		var turns := [-2, -1].map(
-			func(i: int) -> float:
-				return poses[i - 1].basis.z.signed_angle_to(poses[i].basis.z, Vector3.UP)
+		var yaws := [-3, -2, -1].map(
+			func(back: int) -> float: return poses[back].basis.get_euler().y
 		)
+		var turns := [angle_difference(yaws[0], yaws[1]), angle_difference(yaws[1], yaws[2])]
 		most.position_m = maxf(most.position_m, moves[0].distance_to(moves[1]))
 		most.speed_m_s = maxf(most.speed_m_s, 60.0 * absf(moves[0].length() - moves[1].length()))
 		most.heading_degrees = maxf(most.heading_degrees, rad_to_deg(absf(turns[0] - turns[1])))

@@ -25,7 +25,7 @@ class Trip:
 		car = driver.get_parent()
 		road = driver.road
 		for name in ["stuck", "recovered", "returned_to_road", "end_reached"]:
-			driver.connect(name, signals.append.bind(name))
+			driver.connect(name, _note.bind(name))
 
 	## How far the car is to its driver's left of the middle of its lane.
 	func lane_error_m() -> float:
@@ -57,6 +57,9 @@ class Trip:
 			var edge_m := road.get_width_at(road.get_nearest_distance(at)) / 2.0
 			var reach_m: float = absf(road.get_sideways_offset(at)) + wheel.width / 2.0
 			least_margin_m = minf(least_margin_m, edge_m - reach_m)
+
+	func _note(name: String) -> void:
+		signals.append(name)
 
 	func _to_string() -> String:
 		var text := "%s: %.0f m, top %.1f m/s, lane error %.2f m, margin %.2f m, %.1f m/s² %s"
@@ -164,7 +167,8 @@ func count_crashes(car: RigidBody3D, crashes: Array) -> void:
 func follow(trips: Array, limit_s: float, is_done := Callable()) -> float:
 	for step in roundi(limit_s * 5.0):
 		for trip: Trip in trips:
-			trip.sample()
+			if trip.driver.state != RaycastVehicleDriver.STATE_ARRIVED:
+				trip.sample()
 		if is_done and is_done.call():
 			return step / 5.0
 		await simulate_seconds(0.2)

@@ -14,7 +14,7 @@ use noise::{Fbm, MultiFractal, NoiseFn, Simplex};
 const JOURNEYS: usize = 9;
 
 fn main() {
-slices();
+    slices();
     for (name, preset) in [
         ("countryside", Preset::Countryside),
         ("mountains", Preset::Mountains),

@@ -1,4 +1,4 @@
-//! A driver: what it is asked to do, and its tick.
+//! A driver, and its tick.
 
 mod feet;
 mod glide;
@@ -8,11 +8,12 @@ mod pace;
 mod recovery;
 mod route;
 mod survey;
+mod terms;
 mod trail;
 
 use backroads_base::WorldPosition;
 
-use crate::{Car, Inputs, Key, Lane, Motion, Network, Streets};
+use crate::{Car, Inputs, Key, Lane, Network, Streets};
 use feet::{Demand, Feet, STANDING_M_S};
 use glide::Glide;
 use hands::{Hands, Stance};
@@ -20,6 +21,7 @@ use lookout::{Leader, Lookout};
 use pace::{Pace, STANDING_GAP_M};
 use recovery::{Manoeuvre, Recovery};
 use route::{Halt, Route};
+pub use terms::{Action, Activity, Fault, News, Wishes};
 use trail::{Swerve, Trail};
 
 /// How far short of a road's end, or of a junction, its nose stops.
@@ -28,99 +30,6 @@ const STOP_LINE_M: f64 = 1.5;
 const LOST_M: f64 = 60.0;
 /// The same for a puppet, which would slide there.
 const OFF_LINE_M: f64 = 8.0;
-
-/// What a driver is asked to do. It changes the first three itself as it goes from road to road.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Wishes {
-    /// The road to follow.
-    pub road: Option<Key>,
-    /// Whether to go from its end toward its start.
-    pub is_reversed: bool,
-    /// The lane to keep to.
-    pub lane: Lane,
-    /// The most speed.
-    pub max_speed_m_s: f64,
-    /// The share of the tyres' grip to use.
-    pub grip_use: f64,
-    /// The time to stay behind the car ahead.
-    pub headway_s: f64,
-    /// The chance of turning off a road that runs on through a junction.
-    pub turn_chance: f64,
-    /// How long to struggle before asking to be put back. Zero never asks.
-    pub reset_delay_s: f64,
-}
-
-impl Default for Wishes {
-    fn default() -> Self {
-        Self {
-            road: None,
-            is_reversed: false,
-            lane: Lane::default(),
-            max_speed_m_s: 22.0,
-            grip_use: 0.4,
-            headway_s: 1.5,
-            turn_chance: 0.0,
-            reset_delay_s: 25.0,
-        }
-    }
-}
-
-/// Why a driver has stopped its car.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
-    /// Its road is not set, or is not in the network.
-    NoRoad,
-    /// The road has only this many lanes.
-    NoLane(usize),
-}
-
-/// What a driver is doing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Activity {
-    /// It has a [`Fault`], or has not started.
-    #[default]
-    Idle,
-    /// It follows its lane.
-    Driving,
-    /// It stands behind a car, at a junction, or because its most speed is zero.
-    Waiting,
-    /// It stands at the end of the road.
-    Arrived,
-    /// It backs away from where it stuck.
-    Reversing,
-    /// It turns round.
-    Turning,
-    /// It is overturned, or far from its road.
-    Stranded,
-}
-
-/// What to do with the car in this tick.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
-    /// Work its controls.
-    Press(Inputs),
-    /// Move a puppet here. The inputs are for its wheels, its lamps and its engine's sound.
-    Glide(Motion, Inputs),
-}
-
-/// What has happened since it was last taken.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct News {
-    /// A spell of trouble has begun.
-    pub is_stuck: bool,
-    /// It has driven out of one.
-    pub has_recovered: bool,
-    /// It has struggled for long enough.
-    pub wants_reset: bool,
-    /// It has stopped at the road's end.
-    pub has_arrived: bool,
-    /// It has gone on to another road, which its [`Wishes`] now name.
-    pub has_changed_road: bool,
-    /// It has settled in a new lane.
-    pub has_changed_lane: bool,
-    /// It has chosen a way across this junction, which [`Driver::choose`] can still change.
-    pub junction_ahead: Option<Key>,
-}
 
 /// Follows a lane.
 #[derive(Debug)]
@@ -314,10 +223,18 @@ impl Driver {
             _ => -self.pace.braking_m_s2,
         };
         let line = (&self.trail, &self.swerve);
-        let glide = (self.glide)
-            .get_or_insert_with(|| Glide::new(car.motion, &car.build, line, self.along_m));
-        let motion = glide.step(car, line, wanted_m_s2, dt_s);
-        self.along_m = glide.along_m;
+        let motion = match &mut self.glide {
+            Some(glide) => {
+                let motion = glide.step(car, line, wanted_m_s2, dt_s);
+                self.along_m = glide.along_m;
+                motion
+            }
+            // The simulation, or a teleport, has given it its pose for this tick.
+            None => {
+                self.glide = Some(Glide::new(car.motion, &car.build, line, self.along_m));
+                car.motion
+            }
+        };
         (self.hands, self.feet, self.recovery) = Default::default();
         let curvature_per_m = stance.frame.curvature_per_m + self.swerve.at(self.along_m)[2];
         let steering = car

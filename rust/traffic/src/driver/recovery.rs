@@ -1,5 +1,7 @@
 //! Getting out of trouble: backing off and trying again, and turning round.
 
+use glam::DVec3;
+
 use super::feet::{Demand, STANDING_M_S};
 use super::hands::Stance;
 use super::lookout::Lookout;
@@ -9,8 +11,10 @@ use crate::Steering;
 const PATIENCE_S: f64 = 3.5;
 const HEADWAY_M: f64 = 0.7;
 const BACKING_M: f64 = 8.0;
+/// A wheel stays this far from the edge, and as far again as it would go in this time.
 const EDGE_MARGIN_M: f64 = 0.2;
-const MANOEUVRE_M_S: f64 = 1.8;
+const EDGE_NOTICE_S: f64 = 0.5;
+const MANOEUVRE_M_S: f64 = 1.5;
 /// A leg of a manoeuvre ends when the car has stood for this long.
 const BLOCKED_S: f64 = 2.0;
 /// It turns round when it faces this far from its way, until it is within the second angle.
@@ -48,7 +52,7 @@ pub struct Recovery {
     pub manoeuvre: Option<Manoeuvre>,
     pub trouble: Option<Trouble>,
     /// Where it last made headway, and how long ago.
-    mark_m: Option<glam::DVec3>,
+    mark_m: Option<DVec3>,
     stalled_s: f64,
 }
 
@@ -146,32 +150,27 @@ impl Leg {
         } else {
             0.0
         };
-        let build = &lookout.car.build;
-        let (sin, cos) = libm::sincos(stance.heading_rad);
-        let outward = sin * self.sense();
-        let axle_m = if self.is_backwards {
-            0.6 * build.tail_m()
-        } else {
-            build.wheelbase_m
-        };
-        let lead_m = axle_m + 0.3 + 0.3 * speed_m_s;
-        let reach_m = stance.offset_m * outward.signum()
-            + outward.abs() * lead_m
-            + cos.abs() * build.hull.half_width_m
-            + EDGE_MARGIN_M;
-        let trail = lookout.trail;
-        let room_m = trail.sample_at(stance.along_m).room_m()[usize::from(outward < 0.0)];
-        // A car that is off the road already has no edge to keep within.
-        let is_at_edge = outward.abs() > 0.1 && (room_m..room_m + 1.5).contains(&reach_m);
-        let ahead_m = stance.along_m + cos * self.sense() * (lead_m + 1.0);
-        let is_at_end = ahead_m < trail.samples[0].along_m && cos * self.sense() < -0.1;
+        let (build, toward) = (
+            &lookout.car.build,
+            libm::cos(stance.heading_rad) * self.sense(),
+        );
+        let lead_m = 1.5
+            + if self.is_backwards {
+                build.tail_m()
+            } else {
+                build.wheelbase_m
+            };
+        let is_at_end =
+            toward < -0.1 && stance.along_m + toward * lead_m < lookout.trail.samples[0].along_m;
         let patience_s = if self.travelled_m < 0.2 {
             1.5 * BLOCKED_S
         } else {
             0.5 * BLOCKED_S
         };
         self.stood_s > patience_s
-            || (speed_m_s > 0.2 && (is_at_edge || is_at_end) && self.travelled_m > 0.3)
+            || (speed_m_s > 0.2
+                && (is_at_end || is_at_edge(lookout, stance))
+                && self.travelled_m > 0.1)
             || (speed_m_s > 0.2 && lookout.is_hemmed_in(self.is_backwards))
     }
 
@@ -197,4 +196,24 @@ impl Leg {
             turn.clamp(-lock, lock) * if is_inverted { -1.0 } else { 1.0 },
         )
     }
+}
+
+/// Whether a wheel is about to leave the firm ground. In a tight turn that may be any of them.
+fn is_at_edge(lookout: &Lookout, stance: &Stance) -> bool {
+    let (car, left) = (lookout.car, stance.frame.left);
+    let (build, motion) = (&car.build, &car.motion);
+    let room_m = lookout.trail.sample_at(stance.along_m).room_m();
+    let axles_m = [-build.wheelbase_m, 0.6 * build.tail_m()];
+    let mut corners_m = axles_m.into_iter().flat_map(|z_m| {
+        [-1.0, 1.0].map(|side| DVec3::new(side * build.hull.half_width_m, 0.0, z_m))
+    });
+    corners_m.any(|corner_m| {
+        let arm_m = motion.rotation * corner_m;
+        let drift_m_s = (car.pivot_velocity_m_s() + motion.spin_rad_s.cross(arm_m)).dot(left);
+        let soon_m = stance.offset_m + arm_m.dot(left) + drift_m_s * EDGE_NOTICE_S;
+        let over_m =
+            soon_m * drift_m_s.signum() + EDGE_MARGIN_M - room_m[usize::from(drift_m_s < 0.0)];
+        // A car that is off the road already has no edge to keep within.
+        drift_m_s.abs() > 0.05 && (0.0..1.5).contains(&over_m)
+    })
 }
