@@ -16,7 +16,8 @@ func test_a_hillside_gets_a_road_with_hairpins_that_is_built_when_the_await_ends
 	assert_equal([route.status, route.message, route.progress], [route.STATUS_FOUND, "", 1.0])
 	assert_equal(events, ["built"])
 	await get_tree().process_frame
-	assert_equal([events.count(route), router.get_pending_route(), shares[-1]], [1, null, 1.0])
+	assert_equal([events.count(route), shares[-1]], [1, 1.0])
+	assert_true(router.get_pending_route() == null, "no search is pending")
 
 	var measured := assert_within_limits(router)
 	assert_greater(measured.hairpins_m.size(), 0, "the number of hairpins")
