@@ -17,6 +17,8 @@ const PINNED: usize = 3;
 /// How far easing may move the line: sideways, and up or down the ground.
 const MAX_SHIFT_M: f64 = 8.0;
 const MAX_LIFT_M: f64 = 1.0;
+/// In stations. Any sharper a change of curvature makes the curve through them overshoot it.
+const LEAST_REACH: f64 = 1.15;
 
 /// The search's line at even stations, and how far to smooth it at each.
 pub struct Draft {
@@ -97,7 +99,7 @@ impl Draft {
         limit_growth(&mut self.reaches_m, 0.4 * self.station_m);
         let is_pinned = |index: usize| index.min(count - 1 - index) < PINNED;
         let mut matrix = Banded::diagonal((0..count).map(|index| {
-            let ratio = (self.station_m / self.reaches_m[index]).min(2.0);
+            let ratio = (self.station_m / self.reaches_m[index]).min(1.0 / LEAST_REACH);
             let cube = ratio * ratio * ratio;
             if is_pinned(index) { 1e20 } else { cube * cube }
         }));
