@@ -53,6 +53,12 @@ impl Vehicle {
         self.plan(body, controls, dt_s)
     }
 
+    /// Has the next [`Self::follow`] use a gear that was chosen elsewhere.
+    pub fn follow_with_gear(&mut self, gear: i32) {
+        self.shift_to(gear);
+        self.state.drivetrain.gearbox.hold(&self.spec.drivetrain);
+    }
+
     /// Brings the crank towards the speed that the gear gives it, or to idle.
     pub fn follow_with_crank(&mut self, source: Option<&CrankOutput>) {
         self.note_source(source);

@@ -196,7 +196,8 @@ impl RaycastVehicleInput {
     }
 
     fn drive(&mut self) {
-        let Some(mut vehicle) = self.target() else {
+        // A puppet's controls are those of whatever moves it, such as another peer's player.
+        let Some(mut vehicle) = self.target().filter(|it| !it.bind().get_puppet()) else {
             return;
         };
         let devices = self.devices();

@@ -60,6 +60,11 @@ impl RaycastVehicle {
 }
 
 impl RaycastVehicle {
+    /// Gives a puppet its gear for this tick, in place of its own gearbox's choice.
+    pub fn show_gear(&mut self, gear: i32) {
+        self.car.write(|car| car.sim.follow_with_gear(gear));
+    }
+
     pub(super) fn become_puppet(&mut self) {
         if Engine::singleton().is_editor_hint() {
             return;

@@ -57,6 +57,11 @@ impl GearboxState {
         }
     }
 
+    /// Keeps an automatic gearbox from choosing in the next tick.
+    pub fn hold(&mut self, spec: &DrivetrainSpec) {
+        self.since_shift_s = self.since_shift_s.min(spec.shift_time_s + HOLD_S / 2.0);
+    }
+
     /// Whether the drive is cut for a shift.
     pub fn is_shifting(&self, spec: &DrivetrainSpec) -> bool {
         self.since_shift_s < spec.shift_time_s

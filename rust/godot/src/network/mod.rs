@@ -1,0 +1,5 @@
+//! Multiplayer.
+
+mod handover;
+mod replicator;
+mod vehicle;

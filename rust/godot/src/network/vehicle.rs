@@ -1,0 +1,59 @@
+//! Reads a vehicle that this peer simulates, and moves one that it does not.
+
+use backroads_network::{Cockpit, Frame, Motion};
+use glam::{DAffine3, DQuat};
+use godot::prelude::*;
+
+use crate::convert::{IntoCore, IntoGodot};
+use crate::origin;
+use crate::vehicle::RaycastVehicle;
+
+/// Nothing while its pose or velocity is not finite, from which it recovers by itself.
+pub fn read(node: &Gd<RaycastVehicle>) -> Option<(Motion, Cockpit)> {
+    let pose = node.get_global_transform().orthonormalized().into_core();
+    let vehicle = node.bind();
+    let velocity = vehicle.read_chassis(|_, body| body.velocity);
+    let motion = Motion {
+        position_m: origin::position_m(node) + pose.translation,
+        rotation: DQuat::from_mat3(&pose.matrix3).normalize(),
+        velocity_m_s: velocity.linear,
+        spin_rad_s: velocity.angular,
+    };
+    let cockpit = Cockpit {
+        pedals: [
+            vehicle.get_throttle(),
+            vehicle.get_brake(),
+            vehicle.get_handbrake(),
+            vehicle.get_clutch(),
+        ],
+        steering: vehicle.get_steering(),
+        ignition: vehicle.get_ignition(),
+        gear: vehicle.get_gear(),
+        engine_rpm: vehicle.get_engine_rpm(),
+    };
+    (pose.is_finite() && velocity.is_finite()).then_some((motion, cockpit))
+}
+
+pub fn show(node: &mut Gd<RaycastVehicle>, frame: &Frame) {
+    let (motion, cockpit) = (&frame.motion, &frame.cockpit);
+    let scene_m = motion.position_m - origin::position_m(node);
+    let pose = DAffine3::from_rotation_translation(motion.rotation, scene_m).into_godot();
+    let mut vehicle = node.bind_mut();
+    if frame.is_jump {
+        let speed_m_s = motion
+            .velocity_m_s
+            .dot(motion.rotation * glam::DVec3::NEG_Z);
+        vehicle.teleport(pose, speed_m_s.clamp(-500.0, 500.0));
+    }
+    let velocities = [motion.velocity_m_s, motion.spin_rad_s].map(IntoGodot::into_godot);
+    vehicle.move_puppet(pose, velocities[0], velocities[1]);
+    let [throttle, brake, handbrake, clutch] = cockpit.pedals;
+    vehicle.set_throttle(throttle);
+    vehicle.set_brake(brake);
+    vehicle.set_handbrake(handbrake);
+    vehicle.set_clutch(clutch);
+    vehicle.set_steering(cockpit.steering);
+    vehicle.set_ignition(cockpit.ignition);
+    vehicle.show_gear(cockpit.gear);
+    vehicle.set_engine_rpm(cockpit.engine_rpm);
+}

@@ -1,0 +1,153 @@
+//! One moment of a vehicle, and its bytes.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DQuat, DVec3, DVec4, Vec3};
+
+use crate::Motion;
+
+const VERSION: u8 = 1;
+
+/// Both m/s and rad/s. Faster bodies are sent as this fast.
+pub(crate) const FASTEST: f64 = 1000.0;
+const FURTHEST_M: f64 = 1e9;
+const LATEST_S: f64 = 1e9;
+
+/// What the driver does, and what the drivetrain makes of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cockpit {
+    /// Throttle, brake, handbrake and clutch, each from 0 to 1.
+    pub pedals: [f64; 4],
+    /// From -1 to 1.
+    pub steering: f64,
+    /// Whether the motor is switched on.
+    pub ignition: bool,
+    /// -1 is reverse, and 0 is neutral.
+    pub gear: i32,
+    /// The crank's speed.
+    pub engine_rpm: f64,
+}
+
+/// One moment of a vehicle.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Snapshot {
+    /// The same for as long as one peer simulates it, by whose clock `time_s` runs.
+    pub stream: u16,
+    /// Counts its teleports, and wraps.
+    pub jumps: u8,
+    /// Simulated time since the stream began.
+    pub time_s: f64,
+    /// Where it is, and how it moves.
+    pub motion: Motion,
+    /// Its controls, gear and revs.
+    pub cockpit: Cockpit,
+}
+
+/// Why some bytes are no snapshot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    /// There are too few or too many.
+    #[error("it has {0} bytes, and not {size}", size = Snapshot::SIZE)]
+    Size(usize),
+    /// They are in another format.
+    #[error(
+        "it is in format {0}, and this peer reads format {VERSION}. Give every peer the same \
+         version of Backroads"
+    )]
+    Version(u8),
+    /// A number cannot be used.
+    #[error("its {0} is NaN or out of range")]
+    Value(&'static str),
+}
+
+/// Little-endian, as is every platform that Godot runs on.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed)]
+struct Wire {
+    version: u8,
+    jumps: u8,
+    stream: u16,
+    gear: i8,
+    ignition: u8,
+    engine_rpm: u16,
+    time_s: f64,
+    position_m: [f64; 3],
+    velocity_m_s: [f32; 3],
+    spin_rad_s: [f32; 3],
+    rotation: [i16; 4],
+    pedals: [u8; 4],
+    steering: i16,
+}
+
+const _: () = assert!(cfg!(target_endian = "little"));
+
+const UNIT: f64 = i16::MAX as f64;
+const PEDAL: f64 = u8::MAX as f64;
+
+impl Snapshot {
+    /// The length of its bytes.
+    pub const SIZE: usize = size_of::<Wire>();
+
+    /// The position and time are exact. The rotation is within 0.004°.
+    pub fn to_bytes(&self) -> [u8; Self::SIZE] {
+        let (motion, cockpit) = (&self.motion, &self.cockpit);
+        let limited = |velocity: DVec3| velocity.clamp_length_max(0.999 * FASTEST).as_vec3().into();
+        let signed = |share: f64| (share * UNIT).round() as i16;
+        bytemuck::cast(Wire {
+            version: VERSION,
+            jumps: self.jumps,
+            stream: self.stream,
+            gear: cockpit.gear.clamp(-1, i8::MAX.into()) as i8,
+            ignition: cockpit.ignition.into(),
+            engine_rpm: cockpit.engine_rpm.round() as u16,
+            time_s: self.time_s,
+            position_m: motion.position_m.into(),
+            velocity_m_s: limited(motion.velocity_m_s),
+            spin_rad_s: limited(motion.spin_rad_s),
+            rotation: motion.rotation.to_array().map(signed),
+            pedals: cockpit.pedals.map(|pedal| (pedal * PEDAL).round() as u8),
+            steering: signed(cockpit.steering),
+        })
+    }
+
+    /// Whatever this accepts is safe to give to physics.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Refusal> {
+        if let Some(&version) = bytes.first().filter(|&&version| version != VERSION) {
+            return Err(Refusal::Version(version));
+        }
+        let wire: Wire =
+            bytemuck::try_pod_read_unaligned(bytes).map_err(|_| Refusal::Size(bytes.len()))?;
+        let position_m = DVec3::from(wire.position_m);
+        let [velocity_m_s, spin_rad_s] =
+            [wire.velocity_m_s, wire.spin_rad_s].map(|velocity| Vec3::from(velocity).as_dvec3());
+        let rotation = DVec4::from(wire.rotation.map(f64::from)) / UNIT;
+        let checks = [
+            ("time", (0.0..=LATEST_S).contains(&{ wire.time_s })),
+            ("position", position_m.length() <= FURTHEST_M),
+            ("rotation", (rotation.length() - 1.0).abs() < 0.01),
+            ("velocity", velocity_m_s.length() <= FASTEST),
+            ("angular velocity", spin_rad_s.length() <= FASTEST),
+            ("gear", wire.gear >= -1),
+        ];
+        if let Some((name, _)) = checks.iter().find(|(_, holds)| !holds) {
+            return Err(Refusal::Value(name));
+        }
+        Ok(Self {
+            stream: wire.stream,
+            jumps: wire.jumps,
+            time_s: wire.time_s,
+            motion: Motion {
+                position_m,
+                rotation: DQuat::from_vec4(rotation.normalize()),
+                velocity_m_s,
+                spin_rad_s,
+            },
+            cockpit: Cockpit {
+                pedals: wire.pedals.map(|pedal| f64::from(pedal) / PEDAL),
+                steering: (f64::from(wire.steering) / UNIT).max(-1.0),
+                ignition: wire.ignition != 0,
+                gear: wire.gear.into(),
+                engine_rpm: wire.engine_rpm.into(),
+            },
+        })
+    }
+}
