@@ -13,6 +13,7 @@ func _parse_begin(object: Object) -> void:
 	var road: RoadGenerator = object
 	var is_root: bool = road == EditorInterface.get_edited_scene_root()
 	var is_swept: bool = RoadEdit.is_swept(road)
+	var is_slab: bool = RoadEdit.is_slab(road)
 	var grid: GridContainer = GridContainer.new()
 	grid.columns = 2
 	for row: Array in [
@@ -23,6 +24,7 @@ func _parse_begin(object: Object) -> void:
 		["Import File…", _ask_for_file, is_swept, "Take the way points from a CSV or GPX file."],
 		["Import Path3D…", _ask_for_path, is_swept, "Take the way points from a Path3D's curve."],
 		["Drape on Terrain", _drape, is_swept, "Lay the way points on the terrain, smoothly."],
+		["Add Junctions", _add_junctions, is_slab, "Join it to each road that it meets."],
 	]:
 		var button: Button = Button.new()
 		button.text = row[0]
@@ -69,6 +71,22 @@ func _drape(road: RoadGenerator) -> void:
 	for child: Node in road.get_children().slice(old_count):
 		edit.adopt(child)
 	edit.commit("Drape on Terrain", road)
+
+
+func _add_junctions(road: RoadGenerator) -> void:
+	var edit: RoadEdit = RoadEdit.new()
+	var root: Node = EditorInterface.get_edited_scene_root()
+	var old: Array[Node] = root.find_children("*", "RoadGeneratorJunction")
+	for junction: Node in old:
+		edit.watch(junction)
+	var made: Array[RoadGeneratorJunction] = road.create_junctions()
+	for junction: Node in made:
+		edit.adopt(junction)
+	edit.commit("Add Junctions", road)
+	var is_joined: bool = not road.get_next_junction(0.0).is_empty()
+	is_joined = is_joined or not road.get_next_junction(road.get_path_length(), true).is_empty()
+	if made.is_empty() and not is_joined:
+		_tell("This road meets no other. Bring it within 15 m of one, at the same height.")
 
 
 func _ask_where_to_save(road: RoadGenerator) -> void:

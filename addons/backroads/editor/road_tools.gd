@@ -6,13 +6,16 @@ const RoadInspector := preload("road_inspector.gd")
 const RouterInspector := preload("router_inspector.gd")
 const RoadGizmos := preload("road_gizmos.gd")
 const WayPointGizmos := preload("way_point_gizmos.gd")
+const JunctionGizmos := preload("junction_gizmos.gd")
 const WayPointPen := preload("way_point_pen.gd")
 const RoadEnds := preload("road_ends.gd")
 const RoadEdit := preload("road_edit.gd")
 
 var _ends: RoadEnds = RoadEnds.new()
 var _pen: WayPointPen = WayPointPen.new(_ends)
-var _gizmos: Array[EditorNode3DGizmoPlugin] = [RoadGizmos.new(_ends), WayPointGizmos.new(_ends)]
+var _gizmos: Array[EditorNode3DGizmoPlugin] = [
+	RoadGizmos.new(_ends), WayPointGizmos.new(_ends), JunctionGizmos.new()
+]
 var _inspectors: Array[EditorInspectorPlugin] = [RoadInspector.new(), RouterInspector.new()]
 var _exporter: LeaveOutOfGame = LeaveOutOfGame.new()
 var _bar: HBoxContainer = HBoxContainer.new()

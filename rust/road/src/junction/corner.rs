@@ -2,10 +2,11 @@
 
 use std::f64::consts::PI;
 
-use glam::{DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
+use glam::{DMat3, DQuat, DVec2, DVec3, FloatExt, Vec3Swizzles};
 
 use super::arm::Profile;
-use super::{Layout, deck, plan, setback};
+use super::plan::{self, Turn};
+use super::{Arm, Layout, deck, setback};
 use crate::algorithm::slab::{KERB_M, add_guard_rail};
 use crate::path::ring::distances_m;
 use crate::section::{Finish, Section, SectionPoint};
@@ -13,7 +14,7 @@ use crate::sweep::sweep;
 use crate::{Part, Piece, Ring, Stretch, UvLayout};
 
 /// What a shoulder or kerb narrows to where the next road has none. Its faces need a direction.
-const TRACE_M: f64 = 0.002;
+const TRACE_M: f64 = 1e-4;
 
 /// How far a guard rail dives to end in the ground, where the next road has none.
 const RAIL_DIVE_M: f64 = 0.8;
@@ -35,12 +36,7 @@ impl Corner {
         let mut line_m = if from.pass == to.pass {
             layout.along_road_m(arms, [0.5; 2])
         } else {
-            let turn = setback::corner(from, to);
-            let tangent_m = match turn.angle_rad() {
-                ..plan::GENTLE_TURN_RAD => f64::INFINITY,
-                turn_rad => setback::tangent_m([from, to], turn_rad, layout.radius_m),
-            };
-            plan::divided_m(&turn.points_m(tangent_m), layout.step_m())
+            plan::divided_m(&rounded_m(layout, [from, to]), layout.step_m())
         };
         let mut places_m: Vec<_> = line_m
             .iter()
@@ -99,6 +95,47 @@ impl Corner {
         }
         verges
     }
+}
+
+/// In along one arm's edge, round the corner, and out along the other's.
+fn rounded_m(layout: &Layout, arms: [&Arm; 2]) -> Vec<DVec2> {
+    let mouths_m = arms.map(|arm| arm.setback_m);
+    let turn_at = |stations_m| setback::corner_at(arms, stations_m);
+    if turn_at(mouths_m).angle_rad() < plan::GENTLE_TURN_RAD {
+        return turn_at(mouths_m).points_m(f64::INFINITY);
+    }
+    let tangent_m = |turn: Turn| setback::tangent_m(arms, turn.angle_rad(), layout.radius_m);
+    // A mouth may lie far behind the arc, on a road that bends on the way.
+    let mut stations_m = mouths_m;
+    for _ in 0..8 {
+        let turn = turn_at(stations_m);
+        let nearer_m = [0, 1].map(|end| {
+            let station_m = stations_m[end] - 0.6 * (turn.legs_m()[end] - tangent_m(turn));
+            match station_m < mouths_m[end] - layout.step_m() / 2.0 {
+                true => station_m,
+                false => mouths_m[end],
+            }
+        });
+        let next = turn_at(nearer_m);
+        let has_room = next
+            .legs_m()
+            .iter()
+            .all(|&leg_m| leg_m > 0.95 * tangent_m(next));
+        if !(next.angle_rad() > 0.0 && next.has_apex() && has_room) {
+            break;
+        }
+        stations_m = nearer_m;
+    }
+    let edge_m = |end: usize, left: f64| {
+        let steps = ((mouths_m[end] - stations_m[end]) / layout.step_m()).ceil();
+        (1..=steps as usize).map(move |step| {
+            let station_m = stations_m[end].lerp(mouths_m[end], step as f64 / steps);
+            arms[end].ray_at(station_m, left).at_m
+        })
+    };
+    let turn = turn_at(stations_m);
+    let arc_m = turn.points_m(tangent_m(turn));
+    (edge_m(0, -0.5).rev().chain(arc_m).chain(edge_m(1, 0.5))).collect()
 }
 
 /// Rings that face along `places_m`, and turn evenly to the given rotation at each end.

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use glam::{DVec2, DVec3, FloatExt, Vec3Swizzles, Vec4};
 use spade::handles::{FixedFaceHandle, FixedVertexHandle, InnerTag};
 use spade::{
-    ConstrainedDelaunayTriangulation, FloatTriangulation, HasPosition, Point2, Triangulation,
+    ConstrainedDelaunayTriangulation, FloatTriangulation, HasPosition, Point2,
+    PositionInTriangulation, Triangulation,
 };
 
 use super::arm::Beside;
@@ -141,16 +142,19 @@ impl Deck {
     }
 
     pub fn height_m(&self, at_m: DVec2) -> Option<f64> {
-        let face = match self.mesh.locate(point(at_m)) {
-            spade::PositionInTriangulation::OnFace(face) => Some(face),
-            _ => None,
+        let is_within = |face: Option<FixedFaceHandle<InnerTag>>| {
+            face.is_some_and(|face| self.faces.contains(&face))
         };
-        let height_m = || {
-            let heights = self.mesh.barycentric();
-            heights.interpolate(|vertex| vertex.data().top_m.y, point(at_m))
+        let is_on_deck = match self.mesh.locate(point(at_m)) {
+            PositionInTriangulation::OnFace(face) => is_within(Some(face)),
+            PositionInTriangulation::OnEdge(edge) => [edge, edge.rev()]
+                .into_iter()
+                .any(|edge| is_within(self.mesh.directed_edge(edge).face().fix().as_inner())),
+            PositionInTriangulation::OnVertex(_) => true,
+            _ => false,
         };
-        face.filter(|face| self.faces.contains(face))
-            .and_then(|_| height_m())
+        let heights = is_on_deck.then(|| self.mesh.barycentric())?;
+        heights.interpolate(|vertex| vertex.data().top_m.y, point(at_m))
     }
 
     pub fn piece(&self, layout: &Layout) -> Piece {

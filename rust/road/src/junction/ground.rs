@@ -63,7 +63,7 @@ impl Junction {
         let steps: Vec<_> = (-count..=count).map(f64::from).collect();
         let mut rows_m = Vec::new();
         for &x in &steps {
-            let runs = steps.split(|&z| self.deck.height_m(place_m(x + 0.01, z + 0.01)).is_none());
+            let runs = steps.split(|&z| self.deck.height_m(place_m(x, z)).is_none());
             for run in runs.filter(|run| !run.is_empty()) {
                 let borders = (0..=run.len()).map(|border| run[0] - 0.5 + border as f64);
                 let row_m = borders.map(|z| [place_m(x - 0.5, z), place_m(x + 0.5, z)]);

@@ -98,7 +98,9 @@ impl Turn {
 pub fn divided_m(points_m: &[DVec2], step_m: f64) -> Vec<DVec2> {
     let mut divided_m = vec![points_m[0]];
     for pair_m in points_m.windows(2) {
-        let steps = (pair_m[0].distance(pair_m[1]) / step_m).ceil();
+        let steps = (pair_m[0].distance(pair_m[1]) / step_m - 0.01)
+            .ceil()
+            .max(1.0);
         let shares = (1..=steps as usize).map(|step| step as f64 / steps);
         divided_m.extend(shares.map(|share| pair_m[0].lerp(pair_m[1], share)));
     }

@@ -18,13 +18,18 @@ const ROUNDS: usize = 200;
 
 /// The edge from one arm's right side to the next arm's left, with the outside on its left.
 pub fn corner(from: &Arm, to: &Arm) -> Turn {
-    let leaving = from.ray_at(from.setback_m, -0.5);
+    corner_at([from, to], [from.setback_m, to.setback_m])
+}
+
+/// The same between any two stations.
+pub fn corner_at([from, to]: [&Arm; 2], stations_m: [f64; 2]) -> Turn {
+    let leaving = from.ray_at(stations_m[0], -0.5);
     Turn {
         from: Ray {
             heading: -leaving.heading,
             ..leaving
         },
-        to: to.ray_at(to.setback_m, 0.5),
+        to: to.ray_at(stations_m[1], 0.5),
     }
 }
 
