@@ -28,6 +28,23 @@ func test_its_corners_get_an_embankment_or_a_cutting_which_go_with_it() -> void:
 		roads.map(func(road: Node) -> void: road.free())
 
 
+func test_one_between_bridges_leaves_the_ground_alone() -> void:
+	var terrain := add_terrain(QuadTreeTerrainSettings.LAND_FLAT)
+	var old := heights_round(terrain)
+	var roads: Array[RoadGenerator] = [
+		lay_road(terrain, [Vector3(0, 9, -90), Vector3(0, 9, 90)], STREET),
+		lay_road(terrain, [Vector3(90, 9, 0), Vector3(0, 9, 0)], STREET),
+	]
+	for road in roads:
+		road.get_child(0).bridge = true
+	var junction := RoadGeneratorJunction.new()
+	junction.roads = [roads[0], roads[1]]
+	add_child(junction)
+	await next_frame()
+	assert_equal(junction.get_arm_count(), 3)
+	assert_true(heights_round(terrain) == old, "the old ground")
+
+
 func test_hilly_ground_neither_pokes_through_it_nor_leaves_it_hanging() -> void:
 	var terrain := add_terrain()
 	var middle := Vector3.UP * (terrain.get_height(0, 0) - 3.0)

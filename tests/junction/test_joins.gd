@@ -33,6 +33,18 @@ func test_five_ends_of_all_kinds_have_no_step() -> void:
 	await _assert_smooth(add_junction(), 5)
 
 
+func test_a_slip_road_at_15_degrees_and_a_staggered_crossroads_have_no_step() -> void:
+	add_preset("country_road", [Vector3(0, 0, -120), Vector3(0, 0, 120)])
+	var side := add_preset("street", [Vector3.ZERO, Vector3(0, 0, 120)])
+	side.rotation_degrees.y = 15.0
+	var junction := add_junction()
+	await _assert_smooth(junction, 3)
+	side.rotation_degrees.y = 90.0
+	side.position.z = 7.0
+	add_preset("street", [Vector3(-80, 1, -7), Vector3(0, 0, -7)])
+	await _assert_smooth(junction, 4)
+
+
 func test_roads_with_no_way_points_are_joined_too() -> void:
 	var shape := {length = 80.0, width = 7.0, end_width = 9.0, end_height = 5.0, segments = 8}
 	add_road(shape.merged({position = Vector3(0, -2.5, -40), concave = -0.1}))

@@ -112,6 +112,9 @@ func test_create_junctions_adds_one_at_each_meeting_once() -> void:
 	var late := add_preset("street", [Vector3(-80, 0, 100), Vector3(0, 0, 100)])
 	assert_equal(late.create_junctions().size(), 0, "those made where there is one")
 	assert_equal(made[1].get_arm_count(), 4)
+	var copy := major.clone()
+	assert_equal(copy.find_children("Junction*", "", false, false), [], "those of a clone")
+	copy.free()
 	var lasso := [[0, -80], [0, 0], [0, 40], [40, 80], [80, 40], [40, 0], [0, 0]]
 	var places := lasso.map(func(at: Array) -> Vector3: return Vector3(500 + at[0], 0, at[1]))
 	assert_equal(add_preset("street", places).create_junctions().size(), 1, "those of a loop")

@@ -30,8 +30,8 @@ func test_lines_run_round_the_corners_through_the_major_road_and_up_to_a_stop_li
 	assert_greater(_color(-3.13, 0.0).b, 0.55, "the far edge line")
 	assert_greater(_color(0.0, 4.75).r - _color(0.0, 4.75).b, 0.3, "the yellow of a dash")
 	assert_less(_color(0.0, 0.0).r, 0.35, "the gap between dashes")
-	assert_greater(_color(4.45, -1.75).b, 0.55, "the stop line")
-	assert_less(_color(4.45, 1.75).b, 0.35, "the lane that leads out")
+	assert_greater(_color(4.6, -1.75).b, 0.55, "the stop line")
+	assert_less(_color(4.6, 1.75).b, 0.35, "the lane that leads out")
 	var worn := [_color(0.825, 8.5), _color(0.825, 10.2)]
 	assert_near(worn[0].g, worn[1].g, 0.025, "a wheel path on each side of a join")
 

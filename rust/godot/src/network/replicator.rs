@@ -25,7 +25,7 @@ pub enum Role {
     Undecided,
     Sending(Recorder),
     Following {
-        playback: Playback,
+        playback: Box<Playback>,
         /// The newest state, just as it came.
         bytes: PackedByteArray,
         shown: Option<Frame>,
@@ -247,12 +247,12 @@ impl RaycastVehicleReplicator {
                 Role::Sending(Recorder::new(self.new_stream(), motion, cockpit))
             }
             (Role::Sending(recorder), false) => Role::Following {
-                playback: Playback::after(*recorder.latest()),
+                playback: Playback::after(*recorder.latest()).into(),
                 bytes: recorder.latest().to_bytes().into(),
                 shown: None,
             },
             (Role::Undecided, false) => Role::Following {
-                playback: Playback::default(),
+                playback: Box::default(),
                 bytes: PackedByteArray::new(),
                 shown: None,
             },

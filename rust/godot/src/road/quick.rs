@@ -168,11 +168,13 @@ impl RoadGenerator {
             original.base().get_transform().into_core() * end.pose() * start.pose().inverse();
         self.base_mut().set_transform(pose.into_godot());
         // The original's junctions join the original.
-        let children = self.base().get_children();
+        let copy = self.base_mut();
+        let children = copy.get_children();
         let junctions = children
             .iter_shared()
             .map(Gd::try_cast::<RoadGeneratorJunction>);
         junctions.flatten().for_each(Gd::free);
+        drop(copy);
 
         if !original.model().follows_way_points() {
             return;

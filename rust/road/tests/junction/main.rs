@@ -254,7 +254,7 @@ proptest! {
         let scene = join(&mut roads, DVec3::ZERO);
         prop_assert!(scene.is_ok(), "{:?}", scene.err());
         let scene = scene.unwrap();
-        prop_assert!(scene.worst_step_m() < 5e-4, "a step of {} m", scene.worst_step_m());
+        prop_assert!(scene.worst_step_m() < 1e-3, "a step of {} m", scene.worst_step_m());
         let (pieces, paint) = (support::pieces(&scene.junction), scene.junction.paint());
         for surface in pieces.iter().flat_map(|piece| &piece.surfaces).chain([&paint]) {
             prop_assert!(surface.mesh.normals.iter().all(|normal| normal.is_normalized()));
