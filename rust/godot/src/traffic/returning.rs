@@ -3,8 +3,8 @@
 use backroads_traffic::{Berth, Body, Hull, Key, Motion};
 use glam::{DAffine3, DVec3};
 use godot::classes::{
-    BoxShape3D, Engine, PhysicsDirectSpaceState3D, PhysicsShapeQueryParameters3D, ProjectSettings,
-    RigidBody3D,
+    BoxShape3D, Engine, PhysicsDirectSpaceState3D, PhysicsServer3D, PhysicsShapeQueryParameters3D,
+    ProjectSettings, RigidBody3D,
 };
 use godot::prelude::*;
 
@@ -156,6 +156,8 @@ impl Probe {
         shape.set_size(
             DVec3::new(2.0 * hull.half_width_m.max(0.01), high_m - low_m, length_m).into_godot(),
         );
+        // With physics on its own thread, the size waits in a queue until a read.
+        PhysicsServer3D::singleton().shape_get_data(shape.get_rid());
         let mut query = PhysicsShapeQueryParameters3D::new_gd();
         query.set_shape(&shape);
         query.set_collision_mask(body.get_collision_mask());
