@@ -66,6 +66,8 @@ func tap_button(index: JoyButton) -> void:
 
 
 func click(at: Vector2) -> void:
+	# As real input does. Godot Physics logs an error if a pause ends within a tick.
+	await get_tree().process_frame
 	var button := InputEventMouseButton.new()
 	button.button_index = MOUSE_BUTTON_LEFT
 	button.position = at

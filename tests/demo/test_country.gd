@@ -9,6 +9,7 @@ func test_props_stand_on_dry_ground_and_clear_of_a_road_that_is_laid_later() -> 
 	await start(0)
 	var scenery := demo.get_node("Scenery")
 	scenery.reach_m = 700.0
+	scenery.frame_budget_ms = 1000.0
 	demo.player.is_held = true
 	await _check_props(scenery)
 	var before := _all_poses(scenery)
