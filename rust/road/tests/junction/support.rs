@@ -115,7 +115,7 @@ pub fn height_m(triangles: &[[DVec3; 3]], at_m: DVec2) -> Option<f64> {
     let heights_m = triangles.iter().filter_map(|&[a, b, c]| {
         let shares = DMat2::from_cols((b - a).xz(), (c - a).xz()).inverse() * (at_m - a.xz());
         let is_inside = shares.min_element() >= -1e-9 && shares.element_sum() <= 1.0 + 1e-9;
-        is_inside.then(|| a.y + shares.x * (b.y - a.y) + shares.y * (c.y - a.y))
+        is_inside.then_some(a.y + shares.x * (b.y - a.y) + shares.y * (c.y - a.y))
     });
     heights_m.reduce(f64::max)
 }
