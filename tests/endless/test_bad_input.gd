@@ -194,3 +194,57 @@ func test_the_road_can_leave_the_tree_and_come_back() -> void:
 	add_child(road)
 	await simulate_ticks(2)
 	assert_near(height_over_road_m(marker.position), 1.0, 0.1, "the height over the road")
+
+
+func test_neither_it_nor_its_road_can_be_freed_from_inside_a_jump() -> void:
+	var marker := add_marker()
+	var origin := add_origin(marker)
+	add_endless_road(marker)
+	for victim: Node in [endless, road]:
+		_expect_free_refused()
+		origin.shifted.connect(func(_offset): victim.free(), CONNECT_ONE_SHOT)
+		endless.jump_to(endless.get_distance() + 50_000.0)
+		await simulate_ticks(2)
+		assert_near(height_over_road_m(marker.position), 1.0, 0.1, "the height over the road")
+
+
+func test_it_cannot_be_freed_while_it_lays_a_piece() -> void:
+	var marker := add_marker()
+	add_endless_road(marker)
+	await lay_all()
+	_expect_free_refused()
+	road.child_entered_tree.connect(func(_piece): endless.free(), CONNECT_ONE_SHOT)
+	slide(marker, 400.0)
+	await lay_all()
+	assert_near(height_over_road_m(marker.position), 1.0, 0.1, "the height over the road")
+
+
+func test_a_target_that_carries_the_road_is_named_and_not_moved() -> void:
+	add_endless_road(add_marker())
+	await lay_all()
+	var level := Node3D.new()
+	add_child(level)
+	road.reparent(level)
+	endless.target = level
+	expect_logged("`target` carries the road")
+	expect_logged("`jump_to` has nothing to move")
+	endless.jump_to(500.0)
+	await simulate_ticks(2)
+	assert_equal(level.transform, Transform3D.IDENTITY)
+
+
+func test_its_road_is_neither_routed_nor_draped() -> void:
+	add_endless_road(add_marker(), add_terrain(QuadTreeTerrainSettings.LAND_FLAT))
+	var router := RoadGeneratorRouter.new()
+	road.add_child(router)
+	expect_logged("the road is endless")
+	var route: RoadGeneratorRoute = await router.find_route_between(0, 0, 300, 0).finished
+	assert_equal(route.status, RoadGeneratorRoute.STATUS_INVALID)
+	expect_logged("cannot be draped")
+	assert_equal(road.drape(), ERR_UNAVAILABLE)
+	assert_equal(road.get_child_count(), 2, "no way points were added")
+
+
+func _expect_free_refused() -> void:
+	expect_logged("Object is locked")
+	expect_logged("Attempted to free a locked object")

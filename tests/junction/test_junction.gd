@@ -240,3 +240,14 @@ func test_a_handler_that_edits_it_after_each_build_does_not_hang_the_frame() -> 
 	junction.generated.connect(func() -> void: junction.corner_radius += 0.01)
 	await settle()
 	assert_true(junction.corner_radius > 6.01 and junction.corner_radius < 6.3, "a few rounds")
+
+
+func test_a_handler_may_free_it_while_generate_builds_its_roads() -> void:
+	var roads := add_level_t()
+	await settle()
+	var junction := add_junction()
+	roads[0].child_order_changed.connect(func(): junction.free(), CONNECT_ONE_SHOT)
+	junction.generate()
+	assert_false(is_instance_valid(junction), "it was freed")
+	await settle()
+	assert_equal(holder_at(Vector3(-1, 0, 0.3)), roads[0], "the road is whole again")

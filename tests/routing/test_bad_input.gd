@@ -103,6 +103,19 @@ func test_a_bad_limit_is_refused_and_the_last_good_one_kept() -> void:
 	assert_equal(router.max_grade, 0.07)
 
 
+func test_neither_a_router_nor_its_road_can_be_freed_while_a_route_is_laid() -> void:
+	var router := add_router(add_terrain(QuadTreeTerrainSettings.LAND_FLAT))
+	var road := router.get_active_road()
+	for victim: Node in [router, road]:
+		expect_logged("Object is locked")
+		expect_logged("Attempted to free a locked object")
+		var route := router.find_route_between(0.0, 0.0, 300.0, 0.0)
+		get_tree().node_added.connect(func(_point): victim.free(), CONNECT_ONE_SHOT)
+		await outcome(route)
+		assert_equal(route.status, route.STATUS_FOUND)
+		assert_greater(road.get_active_way_points().size(), 1, "the way points")
+
+
 ## The suite ends here, and would hang or leak if the search outlived it.
 func test_a_game_may_quit_during_a_search() -> void:
 	var router := add_router(add_terrain(QuadTreeTerrainSettings.LAND_MOUNTAINS))

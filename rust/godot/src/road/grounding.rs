@@ -22,6 +22,11 @@ impl RoadGenerator {
             report::error(&self.to_gd(), "set `terrain` before calling `drape`");
             return Error::ERR_UNCONFIGURED;
         };
+        if self.built.excerpt.is_some() {
+            let problem = "an endless road follows the ground by itself, and cannot be draped";
+            report::error(&self.to_gd(), problem);
+            return Error::ERR_UNAVAILABLE;
+        }
         let model = self.model();
         if model.settings().algorithm.is_swept() && !model.has_way_points() {
             self.create_way_points();

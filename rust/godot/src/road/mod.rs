@@ -10,6 +10,7 @@ mod import;
 mod inbox;
 mod junction;
 mod layer;
+mod locked;
 mod look;
 mod piece;
 mod placement;

@@ -12,6 +12,7 @@ use super::custom::{Inputs, MAX_SUB_MESHES};
 use super::earthworks::{Earthworks, Job};
 use super::generator::RoadGenerator;
 use super::layer::{Layer, is_setting_up};
+use super::locked;
 use super::look::{Palette, Style};
 use super::piece::{self, Physics, SURFACE_METADATA};
 use super::placement::Placement;
@@ -115,6 +116,7 @@ impl RoadGenerator {
             Node3DNotification::Unknown(UPDATE_MESHES) => self.update_meshes(),
             Node3DNotification::Unknown(UPDATE_BODIES) => self.update_bodies(),
             Node3DNotification::Unknown(UPDATE_EARTHWORKS) => self.update_earthworks(),
+            Node3DNotification::Unknown(locked::RESUME) => locked::resume(self),
             Node3DNotification::EXIT_TREE => {
                 self.inbox.deliver_to(None);
                 self.built.earthworks.withdraw();

@@ -12,7 +12,7 @@ use super::surroundings::Surroundings;
 use crate::convert::IntoCore;
 use crate::errand::Errand;
 use crate::node_link::NodeLink;
-use crate::road::RoadGenerator;
+use crate::road::{RoadGenerator, locked};
 use crate::{origin, report};
 
 /// After the origin has shifted, and before the terrain builds colliders of the cut ground.
@@ -92,6 +92,7 @@ impl RoadGeneratorEndless {
                 self.show_problems();
             }
             NodeNotification::EXIT_TREE => self.withdraw(),
+            NodeNotification::Unknown(locked::RESUME) => locked::resume(self),
             _ => {}
         }
     }
@@ -139,14 +140,15 @@ impl RoadGeneratorEndless {
         laying.fed = Some((NodeLink::to(Some(road.clone())), scale));
         let points = has_news.then(|| window.way_points(scale));
         // A build may run scripts, which may call back into this node.
-        let _guard = self.base_mut();
-        let mut road = road.bind_mut();
-        if points.is_some() {
-            road.set_excerpt(points);
-        }
-        if !Engine::singleton().is_editor_hint() {
-            road.build_excerpt(puts_off_collider);
-        }
+        locked::run(&mut self.base_mut(), move || {
+            let mut road = road.bind_mut();
+            if points.is_some() {
+                road.set_excerpt(points);
+            }
+            if !Engine::singleton().is_editor_hint() {
+                road.build_excerpt(puts_off_collider);
+            }
+        });
     }
 
     fn withdraw(&mut self) {
@@ -182,7 +184,15 @@ impl RoadGeneratorEndless {
             Some(link) => link.get()?,
             None => self.base().get_viewport()?.get_camera_3d()?.upcast(),
         };
-        Some(node).filter(|node: &Gd<Node3D>| node.is_inside_tree() && self.base().is_inside_tree())
+        Some(node).filter(|node: &Gd<Node3D>| {
+            node.is_inside_tree() && self.base().is_inside_tree() && !self.is_carried_by(node)
+        })
+    }
+
+    /// Such a node cannot be put on the road, since the road would move with it.
+    fn is_carried_by(&self, node: &Gd<Node3D>) -> bool {
+        let road = self.road().map(Gd::upcast::<Node3D>);
+        std::iter::successors(road, |it| it.get_parent_node_3d()).any(|carrier| carrier == *node)
     }
 
     /// Where the target is in the road's space.
@@ -196,6 +206,9 @@ impl RoadGeneratorEndless {
         let surroundings = &self.laying.surroundings;
         let is_running = self.base().is_inside_tree() && !Engine::singleton().is_editor_hint();
         let of_target = match (&self.target_link, self.get_target()) {
+            (_, Some(target)) if self.is_carried_by(&target) => Some(
+                "`target` carries the road with it. Set it to the car, and keep the road outside that.",
+            ),
             _ if !is_running || self.followed_m().is_some() => None,
             (Some(_), None) => {
                 Some("`target` was freed, so the road stays where it is. Set another.")

@@ -9,6 +9,7 @@ use godot::prelude::*;
 
 use super::node::RoadGeneratorEndless;
 use crate::convert::IntoGodot;
+use crate::road::locked;
 use crate::vehicle::RaycastVehicle;
 use crate::{origin, report};
 
@@ -56,7 +57,18 @@ impl RoadGeneratorEndless {
         }
     }
 
-    pub(super) fn put_on_road(&mut self, mut target: Gd<Node3D>, point: WayPoint) {
+    /// The move runs scripts, which must not free this node or its road meanwhile.
+    pub(super) fn put_on_road(&mut self, target: Gd<Node3D>, point: WayPoint) {
+        let Some(mut road) = self.road() else { return };
+        let mut this = self.to_gd();
+        locked::run(&mut self.base_mut(), move || {
+            locked::run(&mut road, move || {
+                this.bind_mut().move_target(target, point)
+            });
+        });
+    }
+
+    fn move_target(&mut self, mut target: Gd<Node3D>, point: WayPoint) {
         let Ok(road) = self.usable_road() else { return };
         let lane_m = {
             let road = road.bind();

@@ -42,12 +42,14 @@ pub struct Built {
 #[godot_api(secondary)]
 impl RoadGeneratorJunction {
     /// Builds the changes so far now, with the gaps in its roads, and not at the end of the frame.
-    #[func]
-    pub fn generate(&mut self) {
-        self.inbox.post_settings();
-        self.refresh();
-        let roads = self.built.roads.clone();
-        let _reentrant = self.base_mut();
+    #[func(gd_self)]
+    pub fn generate(mut this: Gd<Self>) {
+        let mut junction = this.bind_mut();
+        junction.inbox.post_settings();
+        junction.refresh();
+        let roads = junction.built.roads.clone();
+        // A road's build runs scripts, which may call this node or free it.
+        drop(junction);
         for id in roads {
             if let Ok(mut road) = Gd::<RoadGenerator>::try_from_instance_id(id) {
                 road.bind_mut().refresh();

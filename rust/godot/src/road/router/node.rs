@@ -10,7 +10,7 @@ use super::requests::Pending;
 use super::route::RoadGeneratorRoute;
 use crate::node_link::NodeLink;
 use crate::report;
-use crate::road::RoadGenerator;
+use crate::road::{RoadGenerator, locked};
 use crate::vehicle::properties::{Choice, checked_class};
 
 /// How much of an end's node the road must meet.
@@ -186,6 +186,7 @@ impl INode for RoadGeneratorRouter {
             NodeNotification::ENTER_TREE => self.base_mut().set_process_internal(true),
             NodeNotification::INTERNAL_PROCESS => self.step(),
             NodeNotification::EXIT_TREE => self.interrupt(),
+            NodeNotification::Unknown(locked::RESUME) => locked::resume(self),
             _ => {}
         }
     }

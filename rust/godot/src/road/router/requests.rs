@@ -9,7 +9,7 @@ use super::job::Job;
 use super::node::{Fit, RoadGeneratorRouter};
 use super::route::{RoadGeneratorRoute as Route, Setback};
 use crate::convert::IntoCore;
-use crate::road::RoadGenerator;
+use crate::road::{RoadGenerator, locked};
 use crate::terrain::Site;
 use crate::{origin, report};
 
@@ -181,13 +181,14 @@ impl RoadGeneratorRouter {
     fn succeed(&mut self, mut route: Gd<Route>, found: Found, road: Option<Gd<RoadGenerator>>) {
         route.bind_mut().succeed(found);
         // New way points run users' code, which may call this node.
-        let unbound = self.base_mut();
-        let is_refused = road.is_some() && Route::lay(route.clone(), road) != Error::OK;
-        drop(unbound);
-        if is_refused {
-            let setback = Setback::new(Route::STATUS_INTERRUPTED, "the road took no way points");
-            route.bind_mut().fail(setback);
-        }
+        let mut laid = route.clone();
+        locked::run(&mut self.base_mut(), move || {
+            if road.is_some() && Route::lay(laid.clone(), road) != Error::OK {
+                let setback =
+                    Setback::new(Route::STATUS_INTERRUPTED, "the road took no way points");
+                laid.bind_mut().fail(setback);
+            }
+        });
         self.announce(route);
     }
 

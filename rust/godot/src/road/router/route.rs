@@ -8,7 +8,7 @@ use godot::global::Error;
 use godot::prelude::*;
 
 use crate::report;
-use crate::road::RoadGenerator;
+use crate::road::{RoadGenerator, locked};
 
 /// One search by a [RoadGeneratorRouter], and its result.
 ///
@@ -103,14 +103,16 @@ impl RoadGeneratorRoute {
             report::error(&this, "`lay` needs a route that was found, and a road");
             return Error::ERR_INVALID_PARAMETER;
         };
-        let mut road = road.bind_mut();
-        if let Some(problem) = road.routing_problem() {
+        let problem = road.bind_mut().routing_problem();
+        if let Some(problem) = problem {
             report::error(&this, problem);
             return Error::ERR_UNAVAILABLE;
-        } else if !road.takes_way_points() {
+        } else if !road.bind_mut().takes_way_points() {
             return Error::ERR_BUSY;
         }
-        road.follow_route(&found.points);
+        locked::run(&mut road.clone(), move || {
+            road.bind_mut().follow_route(&found.points)
+        });
         Error::OK
     }
 
@@ -231,6 +233,8 @@ impl RoadGenerator {
                 .abs_diff_eq(axes.z_axis, 1e-5);
         if !self.store.algorithm.is_swept() {
             Some("the road's algorithm takes no way points: choose another")
+        } else if self.built.excerpt.is_some() {
+            Some("the road is endless, and ignores way points: route another road")
         } else if !is_upright {
             Some(
                 "the road's node is tilted or scaled: reset its scale, and its rotation in X and Z",
