@@ -160,3 +160,15 @@ func _carry(peers: Array[Peer], ticks: int) -> void:
 		await get_tree().process_frame
 		for index in peers.size() - 1:
 			peers[index + 1].replicator.state = peers[index].replicator.state
+
+
+func test_a_car_that_is_frozen_at_speed_is_shown_at_rest() -> void:
+	var driver := add_peer(1)
+	var watcher := add_peer(2)
+	driver.car.teleport(driver.car.transform, 20.0)
+	for tick in 60:
+		driver.car.freeze = tick > 10
+		await simulate_ticks(1)
+		watcher.replicator.state = driver.replicator.state
+	assert_near(watcher.car.speed, 0.0, 0.01)
+	assert_less(between_m(driver, watcher), 0.001)

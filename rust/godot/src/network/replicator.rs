@@ -263,8 +263,10 @@ impl RaycastVehicleReplicator {
         );
         let mut this = self.base_mut();
         this.call_deferred("emit_signal", vslice!["simulating_changed", is_sending]);
-        if was_following || !is_sending {
-            node.bind_mut().set_puppet(!is_sending);
+        if !is_sending {
+            node.bind_mut().become_remote();
+        } else if was_following {
+            node.bind_mut().set_puppet(false);
         }
     }
 
@@ -304,7 +306,7 @@ impl RaycastVehicleReplicator {
                 let frame = *shown;
                 // Moving it may run a script that asks this node something.
                 let _reentrant = self.base_mut();
-                node.bind_mut().set_puppet(true);
+                node.bind_mut().become_remote();
                 if let Some(frame) = frame {
                     vehicle::show(&mut node, &frame);
                 }

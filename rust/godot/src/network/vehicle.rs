@@ -12,7 +12,7 @@ use crate::vehicle::RaycastVehicle;
 pub fn read(node: &Gd<RaycastVehicle>) -> Option<(Motion, Cockpit)> {
     let pose = node.get_global_transform().orthonormalized().into_core();
     let vehicle = node.bind();
-    let velocity = vehicle.read_chassis(|_, body| body.velocity);
+    let velocity = vehicle.read_true_body().velocity;
     let motion = Motion {
         position_m: origin::position_m(node) + pose.translation,
         rotation: DQuat::from_mat3(&pose.matrix3).normalize(),

@@ -13,7 +13,7 @@ use godot::prelude::*;
 use super::map::is_in_world;
 use super::{car, key_of};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::vehicle::RaycastVehicle;
+use crate::vehicle::{RaycastVehicle, is_pinned};
 
 /// Vehicles join it by themselves.
 pub const OBSTACLE_GROUP: &str = "backroads_obstacles";
@@ -62,10 +62,11 @@ impl Subject {
     pub fn motion(&self, origin_m: WorldPosition) -> Motion {
         let velocity_m_s = match self {
             Self::Raycast(vehicle) => {
-                return vehicle
-                    .bind()
-                    .read_chassis(|_, body| car::motion_of(&body, origin_m));
+                let vehicle = vehicle.bind();
+                return car::motion_of(&vehicle.read_true_body(), origin_m);
             }
+            Self::Stock(body) if is_pinned(body) => Vector3::ZERO,
+            Self::Rigid(body) if is_pinned(body) => Vector3::ZERO,
             Self::Stock(body) => body.get_linear_velocity(),
             Self::Rigid(body) => body.get_linear_velocity(),
             Self::Character(body) => body.get_velocity(),

@@ -7,17 +7,18 @@ use godot::prelude::*;
 
 use super::bodies::Subject;
 use super::map::{self, Freshness, Map};
-use super::{car, key_of, node_of, returning, roads};
+use super::{car, emit_later, key_of, node_of, returning, roads};
 use crate::node_link::NodeLink;
 use crate::report;
 use crate::road::{RoadGenerator, RoadGeneratorJunction};
 use crate::vehicle::RaycastVehicle;
 use crate::vehicle::properties::checked_class;
 
-/// As early as a player's input, so that a script at the default priority can overrule it.
-pub const PRIORITY: i32 = -100;
+/// After a player's input, which it overrules, and before scripts, which can overrule it.
+pub const PRIORITY: i32 = -90;
 const NO_VEHICLE: &str =
     "There is nothing to drive. Assign `vehicle`, or make this a RaycastVehicle's child.";
+const HAS_RIVAL: &str = "Its vehicle has another driver. Free one, or turn off its `enabled`.";
 
 checked_class! {
     /// Drives a [RaycastVehicle] along a lane of a [RoadGenerator].
@@ -97,13 +98,14 @@ checked_class! {
         lane_error: f64 = |this| this.driver.astray_m();
     }
     members {
-        /// It is off, or has stopped the vehicle for want of a road or a lane.
+        /// It is off, another peer drives, or it has stopped for want of a road or a lane.
         #[constant]
         const STATE_IDLE: i32 = Activity::Idle as i32;
         /// It follows its lane.
         #[constant]
         const STATE_DRIVING: i32 = Activity::Driving as i32;
-        /// It stands behind a vehicle, at a junction, or because [member max_speed] is 0.
+        /// It stands behind a vehicle, at a junction, or because [member max_speed] is 0, the
+        /// vehicle is frozen or its ignition is off.
         #[constant]
         const STATE_WAITING: i32 = Activity::Waiting as i32;
         /// It stands at the end of the road.
@@ -177,7 +179,7 @@ checked_class! {
         }
 
         #[func]
-        fn set_enabled(&mut self, enabled: bool) {
+        pub fn set_enabled(&mut self, enabled: bool) {
             self.is_off = !enabled;
             if self.is_off {
                 self.let_go();
@@ -289,6 +291,7 @@ impl RaycastVehicleDriver {
         of_vehicle
             .iter()
             .chain(&self.road_problem())
+            .chain(&self.has_rival().then(|| HAS_RIVAL.to_string()))
             .map(GString::from)
             .collect()
     }
@@ -320,6 +323,21 @@ impl RaycastVehicleDriver {
 
     fn target(&self) -> Option<Gd<RaycastVehicle>> {
         self.vehicle_link.or_parent_of(&self.base())
+    }
+
+    /// Whether an earlier child of its vehicle drives that too.
+    fn has_rival(&self) -> bool {
+        let Some(vehicle) = self.target().filter(|_| !self.is_off) else {
+            return false;
+        };
+        let (children, own) = (vehicle.get_children(), key_of(&self.base()));
+        let earlier = children
+            .iter_shared()
+            .take_while(|child| key_of(child) != own);
+        earlier
+            .filter(|child| !child.is_queued_for_deletion())
+            .filter_map(|child| child.try_cast::<Self>().ok())
+            .any(|other| other.bind().get_enabled() && other.bind().target() == self.target())
     }
 
     fn road_problem(&self) -> Option<String> {
@@ -361,11 +379,18 @@ impl RaycastVehicleDriver {
     }
 
     fn drive(&mut self) {
-        let Some(vehicle) = self.target() else {
+        let Some(mut vehicle) = self.target() else {
             self.driver.restart();
             return self.note(Some(NO_VEHICLE.into()));
         };
-        self.driven = NodeLink::to(Some(vehicle.clone()));
+        if vehicle.bind().is_remote() {
+            self.driven = NodeLink::default();
+            return self.driver.restart();
+        }
+        let last = std::mem::replace(&mut self.driven, NodeLink::to(Some(vehicle.clone())));
+        if last.get::<Node>().is_none() && self.has_rival() {
+            report::warning(&self.to_gd(), HAS_RIVAL);
+        }
         let (key, dt_s) = (
             key_of(&vehicle),
             self.base().get_physics_process_delta_time(),
@@ -380,12 +405,16 @@ impl RaycastVehicleDriver {
             if may_retry && is_new && road.is_some_and(|road| !map.streets.network.has_road(road)) {
                 return None;
             }
-            let mut vehicle = vehicle.clone();
-            let mut vehicle = vehicle.bind_mut();
+            let vehicle = vehicle.bind();
             let car = car::read(&vehicle, key, hull, map.origin_m);
+            // A car that is held, as on a starting grid, is not stuck.
+            let wished_m_s = self.driver.wishes.max_speed_m_s;
+            if vehicle.is_pinned() || !vehicle.get_ignition() {
+                self.driver.wishes.max_speed_m_s = 0.0;
+            }
             let action = self.driver.step(&mut map.streets, &car, dt_s);
-            car::act(&mut vehicle, &car, action, map.origin_m);
-            Some(car)
+            self.driver.wishes.max_speed_m_s = wished_m_s;
+            Some((car, action, map.origin_m))
         };
         let stepped = (map::with(&vehicle, Freshness::Tick, |map| step(map, true)).flatten())
             .or_else(|| map::with(&vehicle, Freshness::Now, |map| step(map, false)).flatten());
@@ -396,7 +425,14 @@ impl RaycastVehicleDriver {
         });
         self.note(problem);
         let news = std::mem::take(&mut self.driver.news);
-        if let Some(car) = stepped.filter(|_| news != News::default()) {
+        let Some((car, action, origin_m)) = stepped else {
+            return;
+        };
+        {
+            let _scripts_may_run = self.base_mut();
+            car::act(&mut vehicle.bind_mut(), &car, action, origin_m);
+        }
+        if news != News::default() {
             self.announce(&vehicle, news);
             if news.wants_reset {
                 self.reset(vehicle, &car);
@@ -408,6 +444,8 @@ impl RaycastVehicleDriver {
     fn reset(&mut self, vehicle: Gd<RaycastVehicle>, car: &backroads_traffic::Car) {
         let (wishes, point_m) = (self.driver.wishes, self.driver.reset_point_m(car));
         let subject = Subject::Raycast(vehicle.clone());
+        // A teleport notifies the vehicle's children, of which this may be one.
+        let reentrant = self.base_mut();
         let outcome = map::with(&vehicle, Freshness::Now, |map| {
             let (place, _) = map.streets.network.nearest(wishes.road, point_m)?;
             let berth = Berth {
@@ -419,6 +457,7 @@ impl RaycastVehicleDriver {
             };
             returning::stand_near(map, &subject, berth, true).ok()
         });
+        drop(reentrant);
         if outcome.flatten().is_some() {
             self.driver.restart();
             self.emit("returned_to_road", &[]);
@@ -454,9 +493,7 @@ impl RaycastVehicleDriver {
         }
     }
 
-    /// Later in this tick, when a handler may free the vehicle, and this node with it.
-    fn emit(&mut self, signal: &str, arguments: &[Variant]) {
-        let call = [&[signal.to_variant()], arguments].concat();
-        self.base_mut().call_deferred("emit_signal", &call);
+    fn emit(&self, signal: &'static str, arguments: &[Variant]) {
+        emit_later(&self.base(), signal, arguments);
     }
 }

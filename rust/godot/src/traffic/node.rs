@@ -7,10 +7,11 @@ use godot::classes::Engine;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 
+use super::driver::RaycastVehicleDriver;
 use super::map::{self, Freshness};
 use super::pool::{Plan, Pool, Round};
 use super::sight::Sight;
-use super::{driver, key_of, roads};
+use super::{driver, emit_later, key_of, roads};
 use crate::convert::IntoCore;
 use crate::node_link::NodeLink;
 use crate::road::RoadGenerator;
@@ -159,7 +160,7 @@ impl INode3D for RaycastVehicleTraffic {
                 let mut node = self.base_mut();
                 node.add_to_group(origin::CONTAINER_GROUP);
                 if node.get_physics_process_priority() == 0 {
-                    node.set_physics_process_priority(driver::PRIORITY - 10);
+                    node.set_physics_process_priority(driver::PRIORITY - 20);
                 }
                 node.set_physics_process_internal(true);
             }
@@ -174,14 +175,16 @@ impl INode3D for RaycastVehicleTraffic {
 
 #[godot_api(secondary)]
 impl RaycastVehicleTraffic {
-    /// The vehicles that are on the road now. Free one, or give it another parent, and a new one
-    /// takes its place.
+    /// The vehicles that are on the road now. Free one or its driver, or give it another parent,
+    /// and a new one takes its place.
     #[func]
     fn get_vehicles(&self) -> Array<Gd<RaycastVehicle>> {
-        let children = self.base().get_children();
-        let children = children
-            .iter_shared()
-            .filter(|child| !child.is_queued_for_deletion());
+        let node = self.base();
+        let children = node.get_children_ex().include_internal(true).done();
+        let internal = children.iter_shared().skip(node.get_child_count() as usize);
+        let children = internal.filter(|child| {
+            !child.is_queued_for_deletion() && RaycastVehicleDriver::child_of(child).is_some()
+        });
         children.filter_map(|child| child.try_cast().ok()).collect()
     }
 
@@ -345,14 +348,18 @@ impl RaycastVehicleTraffic {
         } else {
             Freshness::Tick
         };
-        let mut node = self.base_mut();
+        let reentrant = self.base_mut();
         pool.forget_taken(&round.holder);
         let placed = map::with(&round.holder, freshness, |map| pool.tend(map, round, rng))
             .unwrap_or_default();
         for vehicle in placed.iter().filter(|vehicle| vehicle.is_instance_valid()) {
-            node.call_deferred("emit_signal", vslice!["vehicle_placed", *vehicle]);
+            emit_later(
+                &round.holder.clone().upcast(),
+                "vehicle_placed",
+                vslice![*vehicle],
+            );
         }
-        drop(node);
+        drop(reentrant);
         // After a jump the road may take a moment to come.
         self.is_cut &= pool.is_all_waiting();
     }

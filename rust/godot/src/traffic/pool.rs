@@ -4,6 +4,7 @@ use backroads_base::WorldPosition;
 use backroads_traffic::{Activity, Berth, Catchment, Hull, Key, Motion};
 use fastrand::Rng;
 use glam::DVec3;
+use godot::classes::node::InternalMode;
 use godot::prelude::*;
 
 use super::bodies::Subject;
@@ -76,6 +77,8 @@ struct Member {
     /// Where its speed lies between the least and the most.
     haste: f64,
     is_placed: bool,
+    /// The traffic's road when it was placed.
+    home: Key,
     /// Since it was last placed or driving.
     idle_s: f64,
 }
@@ -128,7 +131,9 @@ impl Pool {
             let parent = member.vehicle.get_parent().map(|parent| key_of(&parent));
             let is_ours = member.driver.is_instance_valid()
                 && parent == member.is_placed.then(|| key_of(holder));
-            if !is_ours {
+            if !is_ours && !member.is_placed && parent.is_none() {
+                member.vehicle.queue_free();
+            } else if !is_ours {
                 member.vehicle.bind_mut().set_puppet(false);
             }
             is_ours
@@ -152,6 +157,7 @@ impl Pool {
             driver,
             haste: rng.f64(),
             is_placed: false,
+            home: 0,
             idle_s: 0.0,
         });
     }
@@ -264,10 +270,11 @@ impl Member {
         };
         let (plan, seen_from_m) = (&round.plan, round.sight.distance_m(position_m));
         let is_done = is_enabled
-            && matches!(
-                activity,
-                Activity::Arrived | Activity::Stranded | Activity::Idle
-            );
+            && (self.home != round.road
+                || matches!(
+                    activity,
+                    Activity::Arrived | Activity::Stranded | Activity::Idle
+                ));
         self.idle_s = if is_done {
             self.idle_s + round.elapsed_s
         } else {
@@ -327,10 +334,12 @@ impl Member {
         };
         let road = network.way(berth.place.way).owner;
         if !std::mem::replace(&mut self.is_placed, true) {
+            // Internal, so that a copy of the traffic node does not get cars that nothing tends.
             round
                 .holder
                 .clone()
                 .add_child_ex(&self.vehicle)
+                .internal(InternalMode::BACK)
                 .force_readable_name(true)
                 .done();
             if !self.is_sound() {
@@ -345,9 +354,10 @@ impl Member {
             &self.hull,
             &motion,
         );
+        self.driver.bind_mut().set_enabled(true);
         self.driver.bind_mut().start_from(road, berth);
         self.brief(plan);
-        self.idle_s = 0.0;
+        (self.home, self.idle_s) = (round.road, 0.0);
         true
     }
 

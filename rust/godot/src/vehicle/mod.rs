@@ -22,5 +22,6 @@ mod warnings;
 mod wheel;
 
 pub use node::RaycastVehicle;
+pub use puppet::is_pinned;
 pub use settings::RaycastVehicleSurface;
 pub use wheel::RaycastVehicleWheel;

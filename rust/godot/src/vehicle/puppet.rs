@@ -1,8 +1,9 @@
 //! A vehicle that is moved from outside and not simulated: far traffic, or another peer's car.
 
-use backroads_vehicle::{Ground, Spatial};
+use backroads_vehicle::{Body, Ground, Spatial};
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
-use godot::classes::{Engine, PhysicsServer3D};
+use godot::classes::rigid_body_3d::FreezeMode;
+use godot::classes::{Engine, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
 use super::RaycastVehicle;
@@ -21,6 +22,8 @@ pub struct Puppet {
     pub is_moved: bool,
     /// Whether a script has set `engine_rpm` for this tick.
     pub is_crank_given: bool,
+    /// Whether it shows another peer's vehicle.
+    pub is_remote: bool,
 }
 
 #[godot_api(secondary)]
@@ -65,6 +68,35 @@ impl RaycastVehicle {
         self.car.write(|car| car.sim.follow_with_gear(gear));
     }
 
+    /// Makes it a puppet that another peer moves, and so no driver here.
+    pub fn become_remote(&mut self) {
+        self.set_puppet(true);
+        self.car.write(|car| {
+            car.puppet
+                .iter_mut()
+                .for_each(|puppet| puppet.is_remote = true)
+        });
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.car
+            .read(|car| car.puppet.is_some_and(|puppet| puppet.is_remote))
+    }
+
+    /// See [`is_pinned`]. A puppet moves whatever its `freeze`.
+    pub fn is_pinned(&self) -> bool {
+        !self.get_puppet() && is_pinned(&self.base())
+    }
+
+    /// The chassis as others see it move.
+    pub fn read_true_body(&self) -> Body {
+        let mut body = self.car.read(Car::read_body);
+        if self.is_pinned() {
+            body.velocity = Spatial::default();
+        }
+        body
+    }
+
     pub(super) fn become_puppet(&mut self) {
         if Engine::singleton().is_editor_hint() {
             return;
@@ -79,6 +111,7 @@ impl RaycastVehicle {
                 velocity: velocity.unwrap_or_default(),
                 is_moved: true,
                 is_crank_given: false,
+                is_remote: false,
             });
         });
         let pose = self.car.read(Car::pose);
@@ -128,6 +161,11 @@ impl RaycastVehicle {
             node.set_transform(pose);
         }
     }
+}
+
+/// Whether `body` is frozen in place. Godot still reports the velocity that it had before.
+pub fn is_pinned(body: &RigidBody3D) -> bool {
+    body.is_freeze_enabled() && body.get_freeze_mode() == FreezeMode::STATIC
 }
 
 /// Goes to the server, so that the node's `freeze` stays the user's. The body arrives at `pose`
