@@ -1,6 +1,7 @@
 @tool
 extends Node
-## Joins the road tools to the editor. The library's own plugin starts it, as its child.
+## Joins the road tools and the gizmos to the editor.
+## The library's own plugin starts it, as its child.
 
 const RoadInspector := preload("road_inspector.gd")
 const RouterInspector := preload("router_inspector.gd")
@@ -8,13 +9,14 @@ const RoadGizmos := preload("road_gizmos.gd")
 const WayPointGizmos := preload("way_point_gizmos.gd")
 const JunctionGizmos := preload("junction_gizmos.gd")
 const WayPointPen := preload("way_point_pen.gd")
+const WheelGizmos := preload("wheel_gizmos.gd")
 const RoadEnds := preload("road_ends.gd")
 const RoadEdit := preload("road_edit.gd")
 
 var _ends: RoadEnds = RoadEnds.new()
 var _pen: WayPointPen = WayPointPen.new(_ends)
 var _gizmos: Array[EditorNode3DGizmoPlugin] = [
-	RoadGizmos.new(_ends), WayPointGizmos.new(_ends), JunctionGizmos.new()
+	RoadGizmos.new(_ends), WayPointGizmos.new(_ends), JunctionGizmos.new(), WheelGizmos.new()
 ]
 var _inspectors: Array[EditorInspectorPlugin] = [RoadInspector.new(), RouterInspector.new()]
 var _exporter: LeaveOutOfGame = LeaveOutOfGame.new()

@@ -1,4 +1,5 @@
-//! Faults on demand, which prove that the test runner notices them. Never in a shipped library.
+//! What only tests may reach: the help, and faults that the test runner must notice. Never in a
+//! shipped library.
 
 use godot::prelude::*;
 
@@ -8,6 +9,14 @@ struct BackroadsTestHooks;
 
 #[godot_api]
 impl BackroadsTestHooks {
+    /// The XML that the editor gets for each class.
+    #[func]
+    fn get_help_pages() -> PackedStringArray {
+        godot::docs::__gather_xml_docs()
+            .map(|page| GString::from(&page))
+            .collect()
+    }
+
     #[func]
     fn panic() {
         panic!("a panic on purpose");

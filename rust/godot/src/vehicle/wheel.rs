@@ -219,7 +219,7 @@ impl INode3D for RaycastVehicleWheel {
                     self.base_mut().set_notify_local_transform(true);
                 }
             }
-            Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.refresh_vehicle_warnings(),
+            Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.refresh_in_editor(),
             _ => {}
         }
     }
@@ -290,7 +290,7 @@ impl RaycastVehicleWheel {
 
     fn spec_changed(&mut self) {
         self.revision.bump();
-        self.refresh_vehicle_warnings();
+        self.refresh_in_editor();
     }
 
     fn cast_changed(&mut self) {
@@ -301,13 +301,14 @@ impl RaycastVehicleWheel {
         self.controls_revision.bump();
     }
 
-    fn refresh_vehicle_warnings(&self) {
+    fn refresh_in_editor(&self) {
         if let Some(mut parent) = self
             .base()
             .get_parent()
             .filter(|_| Engine::singleton().is_editor_hint())
         {
             parent.call_deferred("update_configuration_warnings", &[]);
+            self.base().clone().call_deferred("update_gizmos", &[]);
         }
     }
 }

@@ -1,0 +1,19 @@
+# run-with: rendered-editor
+# timeout-s: 600
+@tool
+extends "res://tests/road/editor_case.gd"
+
+
+func test_a_wheel_is_picked_by_its_tyre_and_sized_by_its_handles() -> void:
+	await open_level()
+	var hub := Vector3(1, 0.33, 0)
+	# A mesh's turn does not turn the wheel, so it must not turn the handles.
+	var wheel := add(RaycastVehicleWheel.new(), {"position": hub, "rotation": Vector3(0, 1, 0)})
+	await look_at_place(hub, 2.0)
+	await select(null)
+	await click(hub + Vector3(0, wheel.radius, 0))
+	assert_equal(selected(), [wheel], "the selection after a click on its tread")
+	await one_step(drag.bind(hub + Vector3(0, 0, -wheel.radius), hub + Vector3(0, 0, -0.5)))
+	assert_near(wheel.radius, 0.5, 0.01, "the radius")
+	await one_step(drag.bind(hub + Vector3(wheel.width / 2, 0, 0), hub + Vector3(0.2, 0, 0)))
+	assert_near(wheel.width, 0.4, 0.01, "the width")
