@@ -7,6 +7,7 @@ mod effects;
 mod engine;
 mod errand;
 mod export;
+mod lineage;
 mod network;
 mod node_link;
 mod origin;

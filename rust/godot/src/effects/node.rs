@@ -1,6 +1,5 @@
 use backroads_base::WorldPosition;
 use backroads_skid::effects::{Cloud, Emitter, Mix, Profile};
-use godot::classes::node::ProcessMode;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{AudioStream, Engine, Material, RigidBody3D};
 use godot::prelude::*;
@@ -9,12 +8,12 @@ use super::profile::RaycastVehicleTyreEffectsProfile;
 use super::speaker::{self, Hearing, Speaker};
 use super::sprites::Sprites;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::origin;
 use crate::skid::LATE_PRIORITY;
 use crate::skid::settings::Count;
 use crate::skid::subject::{self, Subject, WheelFilter};
 use crate::skid::tyres::{StockHints, Tyres};
 use crate::vehicle::properties::checked_class;
+use crate::{lineage, origin};
 
 const DEFAULT_BUDGET: usize = 512;
 const STOCK_TYRE_WIDTH_M: f64 = 0.2;
@@ -239,11 +238,7 @@ impl RaycastVehicleTyreEffects {
     /// Whether it is put away for later, as games do with cars: hidden, and disabled too.
     fn is_pooled(&self) -> bool {
         let node = self.base();
-        let above = subject::ancestors(&node).map(|it| it.get_process_mode());
-        let mut modes = std::iter::once(node.get_process_mode()).chain(above);
-        self.sprites.is_some()
-            && !node.is_visible_in_tree()
-            && modes.find(|&mode| mode != ProcessMode::INHERIT) == Some(ProcessMode::DISABLED)
+        self.sprites.is_some() && !node.is_visible_in_tree() && lineage::is_disabled(&node)
     }
 
     fn forget(&mut self) {

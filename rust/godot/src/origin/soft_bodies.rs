@@ -1,16 +1,14 @@
 //! Soft bodies, whose points are in the world's space while their nodes stay at zero.
 
-use std::iter::successors;
-
 use glam::DVec3;
 use godot::classes::mesh::ArrayType;
-use godot::classes::node::ProcessMode;
 use godot::classes::soft_body_3d::DisableMode;
 use godot::classes::{PhysicsServer3D, SoftBody3D};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 
 use crate::convert::IntoCore;
+use crate::lineage;
 
 /// Moves each point. Moving the whole body would stop it, and under Godot Physics would take its
 /// present stretch for its shape at rest.
@@ -46,10 +44,5 @@ fn points(body: &mut Gd<SoftBody3D>) -> Vec<Vector3> {
 }
 
 fn is_simulated(body: &Gd<SoftBody3D>) -> bool {
-    let lineage = successors(Some(body.clone().upcast::<Node>()), |node| {
-        node.get_parent()
-    });
-    let mut modes = lineage.map(|node| node.get_process_mode());
-    body.get_disable_mode() == DisableMode::KEEP_ACTIVE
-        || modes.find(|&mode| mode != ProcessMode::INHERIT) != Some(ProcessMode::DISABLED)
+    body.get_disable_mode() == DisableMode::KEEP_ACTIVE || !lineage::is_disabled(body)
 }

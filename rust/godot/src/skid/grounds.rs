@@ -7,8 +7,8 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::subject::ancestors;
 use crate::convert::IntoCore;
+use crate::lineage::ancestors;
 
 /// Other ground that moves is put in this group.
 const MOVING_GROUP: &str = "backroads_moving_ground";

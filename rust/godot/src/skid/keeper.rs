@@ -11,7 +11,7 @@ use godot::prelude::*;
 
 use super::LATE_PRIORITY;
 use super::board::{Board, BoardSettings, SharedBoard};
-use super::subject::ancestors;
+use crate::lineage::ancestors;
 use crate::node_link::NodeLink;
 use crate::origin;
 

@@ -3,6 +3,7 @@
 use godot::classes::{RigidBody3D, VehicleBody3D, VehicleWheel3D};
 use godot::prelude::*;
 
+use crate::lineage::ancestors;
 use crate::report;
 use crate::vehicle::{RaycastVehicle, RaycastVehicleWheel};
 
@@ -12,11 +13,6 @@ pub fn is_vehicle(node: &Gd<Node>) -> bool {
         _ @ VehicleBody3D => true,
         _ => false,
     }
-}
-
-/// `node`'s parent, then that one's, and so on.
-pub fn ancestors(node: &Node) -> impl Iterator<Item = Gd<Node>> + use<> {
-    std::iter::successors(node.get_parent(), |node| node.get_parent())
 }
 
 /// The nearest vehicle that `node` is part of.
