@@ -1,6 +1,11 @@
 extends TestCase
 ## Each public class has an icon, and help for itself and for each of its members.
 
+## Classes that users never make.
+const HIDDEN := [
+	&"BackroadsTestHooks", &"EngineSimScriptLoader", &"RaycastVehicleFleet", &"SkidMarkRibbonKeeper"
+]
+
 ## The help, by "Class" and by "Class.member".
 var _help := {}
 var _classes: Array[StringName] = []
@@ -11,7 +16,7 @@ func _ready() -> void:
 		_read(page)
 	for type in ClassDB.get_class_list():
 		var is_ours := ClassDB.class_get_api_type(type) == ClassDB.API_EXTENSION
-		if is_ours and type != "BackroadsTestHooks" and type != "RaycastVehicleFleet":
+		if is_ours and type not in HIDDEN:
 			_classes.append(type)
 
 

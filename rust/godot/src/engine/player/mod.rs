@@ -190,7 +190,7 @@ impl EngineSimPlayer {
     /// [member detail]: by distance.
     #[constant]
     const DETAIL_AUTO: i64 = 0;
-    /// [member detail]: everything.
+    /// [member detail]: the whole model, with all of its sound.
     #[constant]
     const DETAIL_FULL: i64 = 1;
     /// [member detail]: coarser gas steps, and no impulse response.
