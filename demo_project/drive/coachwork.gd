@@ -17,13 +17,16 @@ func build(preset: PackedScene) -> RaycastVehicle:
 	return car
 
 
-## The same as a scene, with the colour of its body's first part changed.
+## The same as a scene for traffic, with the colour of its body's first part changed.
 func repaint(preset: PackedScene, color: Color) -> PackedScene:
 	var car: RaycastVehicle = build(preset)
 	var body: MeshInstance3D = car.get_node("Body")
 	var paint: StandardMaterial3D = body.mesh.surface_get_material(0).duplicate()
 	paint.albedo_color = color
 	body.set_surface_override_material(0, paint)
+	# Traffic keeps to the road, where a swept wheel costs many rays and gains nothing.
+	for wheel: RaycastVehicleWheel in car.get_wheels():
+		wheel.swept = false
 	var scene: PackedScene = PackedScene.new()
 	scene.pack(car)
 	car.free()

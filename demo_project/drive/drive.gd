@@ -17,6 +17,9 @@ const Views := preload("views.gd")
 const START_M: float = 2650.0
 const FAR_AWAY_M: float = 4_900_000.0
 const ROLLING_START_M_S: float = 18.0
+const LEAST_TRAFFIC_RADIUS_M: float = 500.0
+## Two lanes run each way from the player, and a car needs 70 m of one.
+const TRAFFIC_RADIUS_M_PER_CAR: float = 70.0 / 4.0
 const LOADING_BUDGET_MS: float = 25.0
 ## The traffic's cars, by their titles in Player.CARS, and their colours.
 const LIVERIES: Dictionary[String, PackedColorArray] = {
@@ -33,7 +36,7 @@ const LIVERIES: Dictionary[String, PackedColorArray] = {
 	set(value):
 		traffic_count = value
 		if is_node_ready():
-			_traffic.count = value
+			_fit_traffic()
 
 var is_loading: bool = false
 
@@ -59,7 +62,7 @@ func _ready() -> void:
 		for color: Color in LIVERIES[title]:
 			scenes.append(coachwork.repaint(preset, color))
 	_traffic.vehicle_scenes = scenes
-	_traffic.count = traffic_count
+	_fit_traffic()
 	player.car_changed.connect(_follow)
 	player.car_index = 0
 	travel_to(START_M)
@@ -98,6 +101,11 @@ func is_far_away() -> bool:
 func set_time_index(index: int) -> void:
 	atmosphere.time_index = index
 	player.are_headlights_on = atmosphere.times[atmosphere.time_index].needs_headlights
+
+
+func _fit_traffic() -> void:
+	_traffic.count = traffic_count
+	_traffic.radius = maxf(LEAST_TRAFFIC_RADIUS_M, TRAFFIC_RADIUS_M_PER_CAR * traffic_count)
 
 
 func _set_loading(value: bool) -> void:

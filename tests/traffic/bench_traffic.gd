@@ -4,6 +4,8 @@ extends BenchCase
 ## The demo's drive with 50 cars in traffic, against real time.
 
 const CARS := 50
+## A few are always waiting for a place out of sight.
+const SPARE_CARS := 2
 const ROUNDS := 5
 const ROUND_S := 12.0
 
@@ -11,7 +13,7 @@ const ROUND_S := 12.0
 ## The target is for two idle cores, so it goes by the clock. CPU time says how near one core comes.
 func bench_the_demo_with_fifty_cars() -> void:
 	var demo: Node = load(ProjectSettings.get_setting("application/run/main_scene")).instantiate()
-	demo.traffic_count = CARS
+	demo.traffic_count = CARS + SPARE_CARS
 	add_child(demo)
 	await demo.arrived
 	# Each engine's tables are baked in the first tick that needs them.

@@ -2,6 +2,7 @@
 //!
 //! rayon's global pool never ends, and a thread that outlives the library crashes Godot on exit.
 
+use std::sync::LazyLock;
 use std::thread::{self, JoinHandle};
 
 use godot::prelude::*;
@@ -37,8 +38,10 @@ fn workers() -> MutexGuard<'static, Option<Workers>> {
 
 /// The number of workers: every core but the main thread's, and two at least.
 pub fn worker_count() -> usize {
-    let core_count = thread::available_parallelism().map_or(1, usize::from);
-    (core_count - 1).max(2)
+    // Asking reads files, and the terrain asks in every frame.
+    static CORE_COUNT: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+    (*CORE_COUNT - 1).max(2)
 }
 
 /// Runs `job` on a worker. Jobs start in order, and engines need theirs done within a tick:
