@@ -1,7 +1,7 @@
 //! Four shafts at a time, through the substeps of one tick.
 
 use super::ShaftState;
-use crate::lanes::{Lane, Lanes, splat, sum};
+use crate::lanes::{Lane, Lanes, only, splat, sum};
 
 /// A brake that lets go on one side of a speed: ABS, and traction control.
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,8 +76,11 @@ impl Bank {
         let short_rad_s = self.loads.governors.target_rad_s - self.speed_rad_s;
         let governor_nm = self.within_governors(self.governor_nm + short_rad_s * self.per_gain);
         self.turn(governor_nm - self.governor_nm);
-        let brake_nm = self.within_brakes(self.brake_nm - self.speed_rad_s * self.per_gain);
+        let stopping_nm = self.brake_nm - self.speed_rad_s * self.per_gain;
+        let brake_nm = self.within_brakes(stopping_nm);
         self.turn(brake_nm - self.brake_nm);
+        // Rounding would leave a locked wheel a trace of spin.
+        self.speed_rad_s = only(brake_nm.cmpne(stopping_nm), self.speed_rad_s);
         (self.governor_nm, self.brake_nm) = (governor_nm, brake_nm);
         sum((self.speed_rad_s - before_rad_s).abs())
     }
