@@ -13,6 +13,8 @@ const PropGroup := preload("props/prop_group.gd")
 const PLOT_M: float = Planting.PLOT_M
 ## How far to the side a road's cuttings and embankments may reach.
 const EARTHWORKS_M: float = 80.0
+## Only rounding moves a road that is kept. Another seed's may pass within centimetres.
+const SAME_ROAD_M: float = 0.002
 ## With no screen, only what a car might hit is needed.
 const HEADLESS_REACH_M: float = 150.0
 
@@ -122,7 +124,8 @@ func _is_begun(key: Vector2i) -> bool:
 ## An endless road changes at its ends, unless it is replaced whole.
 func _on_road_generated() -> void:
 	var length_m: float = road.get_path_length()
-	if _old_middle.position.distance_to(road.get_nearest_point(_old_middle.position)) < 1.0:
+	var middle: Vector3 = _old_middle.position
+	if middle.distance_to(road.get_nearest_point(middle)) < SAME_ROAD_M:
 		_outdate_along(0.0, road.get_nearest_distance(_old_start.position))
 		_outdate_along(road.get_nearest_distance(_old_end.position), length_m)
 	else:

@@ -163,7 +163,13 @@ func _watch() -> void:
 	)
 	worst.stray_marks += int(marks.get_point_count() > last_mark_count and not may_mark)
 	last_mark_count = marks.get_point_count()
-	var depth_m := terrain.get_ground_position(car.global_position).y - car.global_position.y
+	# By a ray, since the ground's triangles cut the corners of its heights at an embankment.
+	var place := car.global_position
+	var ray := PhysicsRayQueryParameters3D.create(
+		place + 5.0 * Vector3.UP, place + 5.0 * Vector3.DOWN, 1, [car.get_rid()]
+	)
+	var ground := car.get_world_3d().direct_space_state.intersect_ray(ray)
+	var depth_m: float = ground.position.y - place.y if ground else INF
 	worst.depth_m = maxf(worst.depth_m, depth_m)
 	worst.flight_ticks = maxi(worst.flight_ticks, airborne_ticks)
 	worst.tilt_deg = maxf(worst.tilt_deg, rad_to_deg(car.global_basis.y.angle_to(Vector3.UP)))
