@@ -96,7 +96,10 @@ impl<'a, 'land> Explorer<'a, 'land> {
         });
         let whole_m = guide.at(DVec2::ZERO).map_or(0.0, |(cost_m, _)| cost_m);
         let band_m = (1.5 * rules.step_m).max(whole_m / MAX_BANDS);
-        let effort = rules.effort * f64::from(1 + dead_ends);
+        // A search that has reached the goal before, and only has a place to avoid, needs less.
+        let is_second_pass = dead_ends == 0 && rules.caution > 0.0;
+        let effort =
+            rules.effort * f64::from(1 + dead_ends) * if is_second_pass { 0.5 } else { 1.0 };
         Self {
             strides: bends.map(|bend| Stride::new(bend, rules)).into(),
             trail: Trail::default(),
@@ -390,7 +393,7 @@ fn is_clear(chords: &[Chord], tip: &Tip, rules: &Rules) -> bool {
 
 /// The same for tips that are too alike in place, heading and height to be worth growing twice.
 fn visit_key(tip: &Tip, rules: &Rules) -> u64 {
-    let bin = |value: f64, bits: u32| (value + 1e7) as u64 & ((1 << bits) - 1);
+    let bin = |value: f64, bits: u32| (value + 1e7) as i64 as u64 & ((1 << bits) - 1);
     let (cell, facing) = (
         tip.pose.position_m * (2.0 / rules.step_m),
         tip.pose.heading * 3.0,
