@@ -62,7 +62,17 @@ func _drive(road_seed: int, start_m: float, long_m: float) -> void:
 	assert_less(worst.lifted_wheels, 0.002 * looks, "the times that a wheel found nothing")
 	if footprints.size() == 10:
 		assert_less(footprints[9][0], 1.25 * footprints[1][0], "the nodes at the end")
-		assert_less(footprints[9][1] - footprints[1][1], 10.0, "the growth of memory in MB")
+		_assert_memory_is_level(footprints.map(func(footprint): return footprint[1]))
+
+
+## Once a worker has routed a hard leg, the allocator keeps about 9 MB for it. A leak would add to
+## every tenth of the drive.
+func _assert_memory_is_level(sizes_mb: Array) -> void:
+	var steps_mb := range(1, 9).map(func(tenth): return sizes_mb[tenth + 1] - sizes_mb[tenth])
+	steps_mb.sort()
+	assert_less(steps_mb[4], 0.5, "the median growth of memory in MB in a tenth of the drive")
+	var limit_mb := 10.0 + 9.0 * maxi(OS.get_processor_count() - 1, 2) if is_long_run() else 10.0
+	assert_less(sizes_mb[9] - sizes_mb[1], limit_mb, "the growth of memory in MB")
 
 
 func _watch(car: RaycastVehicle, wheels: Array, worst: Dictionary) -> void:
