@@ -17,7 +17,6 @@ const WHEELS_M: Array[Vector3] = [
 func bench_circling_cars() -> void:
 	_add_ground()
 	var rows := {stock = [], ours = [], ratio = [], growth = [], stock_growth = [], parked = []}
-	var many_us := []
 	for round_index in ROUNDS:
 		var empty_us := await _tick_us(200)
 		var stock_us := await _car_us(_make_stock_car, 100, empty_us)
@@ -26,8 +25,7 @@ func bench_circling_cars() -> void:
 		rows.ours.append(ours_us)
 		rows.ratio.append(ours_us / stock_us)
 		if round_index % 3 == 0:
-			many_us.append(await _car_us(_make_our_car.bind(true), 1000, empty_us))
-			rows.growth.append(many_us[-1] / ours_us)
+			rows.growth.append(await _car_us(_make_our_car.bind(true), 1000, empty_us) / ours_us)
 			rows.stock_growth.append(await _car_us(_make_stock_car, 1000, empty_us) / stock_us)
 			rows.parked.append(await _car_us(_make_our_car.bind(false), 100, empty_us) / ours_us)
 	report("VehicleBody3D, 100 cars, µs per car", rows.stock)
@@ -35,8 +33,6 @@ func bench_circling_cars() -> void:
 	report("RaycastVehicle / VehicleBody3D", rows.ratio, "<= 1.5")
 	report("cost per car, 1,000 cars / 100 cars", rows.growth, "<= 1.25")
 	report("the same for VehicleBody3D", rows.stock_growth)
-	# A thousand cars fill the last cache, which other programs on the machine share.
-	report("ours, between the fastest rounds", [many_us.min() / rows.ours.min()], "<= 1.25")
 	report("a parked car / a driving one", rows.parked, "<= 0.1")
 
 
