@@ -120,7 +120,7 @@ func test_it_is_heard_after_a_change_of_engine_or_parent() -> void:
 func test_it_is_heard_while_its_definition_is_edited_every_tick() -> void:
 	player.definition = EngineSimDefinition.new()
 	await _wait_until_heard()
-	var edit := func() -> void: player.definition.exhaust_length_m += 0.002
+	var edit := func() -> void: player.definition.exhaust_length += 0.002
 	get_tree().physics_frame.connect(edit)
 	assert_greater(Microphone.rms(await microphone.record(0.3)), AUDIBLE_RMS, "the level meanwhile")
 	get_tree().physics_frame.disconnect(edit)

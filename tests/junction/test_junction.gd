@@ -42,7 +42,7 @@ func test_its_collider_is_what_is_drawn_with_its_roads_surfaces() -> void:
 	junction.surface = &"ice"
 	await settle()
 	assert_equal(surface_at(Vector3.ZERO), &"ice")
-	roads[0].use_collision = false
+	roads[0].collision_enabled = false
 	await settle()
 	assert_equal(holder_at(Vector3.ZERO), null)
 

@@ -102,12 +102,12 @@ func test_bad_state_is_refused_once_and_the_car_stays_put() -> void:
 func test_a_follower_halts_in_a_silence_and_is_released_with_its_replicator() -> void:
 	var driver := add_peer(1)
 	var watcher := add_peer(2)
-	assert_equal(watcher.replicator.get_silence(), INF)
+	assert_equal(watcher.replicator.get_state_age(), INF)
 	driver.car.teleport(at(0, 0.4, 0), 20.0)
 	await _carry([driver, watcher], 60)
 	var last := driver.car.global_position
 	await simulate_seconds(2.0)
-	assert_near(watcher.replicator.get_silence(), 2.0, 0.05)
+	assert_near(watcher.replicator.get_state_age(), 2.0, 0.05)
 	assert_near(watcher.car.global_position.distance_to(last), 20.0 * 0.35, 0.6, "its run-on")
 	assert_near(watcher.car.speed, 0.0, 0.01)
 	watcher.replicator.free()

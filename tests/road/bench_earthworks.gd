@@ -55,7 +55,7 @@ func bench_growing_and_shrinking_by_8_way_points() -> void:
 func _lay(terrain: QuadTreeTerrain, count: int) -> RoadGenerator:
 	var ground: QuadTreeTerrain = _case.get_child(0)
 	var places := range(count).map(func(index): return _place(ground, index * STEP_M))
-	var settings := Earthworks.STREET.merged({terrain = terrain, use_collision = false})
+	var settings := Earthworks.STREET.merged({terrain = terrain, collision_enabled = false})
 	return _case.lay_road(ground, places, settings)
 
 

@@ -13,7 +13,7 @@ func bench_a_road_of_256_segments() -> void:
 	road.segments = 256
 	road.width = 8.0
 	road.end_width = 8.0
-	road.use_collision = false
+	road.collision_enabled = false
 	add_child(road)
 	var rebuild := func(step: int) -> void:
 		road.length = 500.0 + step % 2
@@ -29,9 +29,9 @@ func bench_a_road_of_256_segments() -> void:
 	for round in ROUNDS:
 		var mesh_s := _seconds_each(600, rebuild)
 		var polygon_s := _seconds_each(12, rebuild_polygon)
-		road.use_collision = true
+		road.collision_enabled = true
 		rows.collider_ms.append(1e3 * (_seconds_each(30, rebuild) - mesh_s))
-		road.use_collision = false
+		road.collision_enabled = false
 		road.generate()
 		rows.ratio.append(polygon_s / mesh_s)
 		rows.mesh_ms.append(1e3 * mesh_s)
@@ -161,7 +161,7 @@ func _winding_road(length_km: float) -> RoadGenerator:
 
 func _road_through(places: Array) -> RoadGenerator:
 	var road := RoadGenerator.new()
-	road.use_collision = false
+	road.collision_enabled = false
 	road.auto_collect = true
 	road.use_curve = true
 	road.segments = 8

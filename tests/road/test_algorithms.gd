@@ -221,7 +221,7 @@ func test_a_script_that_cannot_serve_says_why() -> void:
 func test_godot_reads_back_every_normal_and_tangent_of_a_small_and_a_large_mesh() -> void:
 	for segments: int in [3, 256]:
 		var tube := {algorithm = RoadGenerator.ALGORITHM_TUBE, rotation_segments = 128}
-		var road := add_road(tube.merged({segments = segments, use_collision = false}))
+		var road := add_road(tube.merged({segments = segments, collision_enabled = false}))
 		var arrays: Array = mesh_of(road).surface_get_arrays(0)
 		var vertices: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX]
 		assert_equal(

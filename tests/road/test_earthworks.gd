@@ -196,7 +196,7 @@ func test_extreme_roads_leave_finite_ground() -> void:
 		{draw_distance = 1e300, verge_width = 100.0},
 	]:
 		var road := RoadGenerator.new()
-		road.use_collision = false
+		road.collision_enabled = false
 		road.terrain = terrain
 		for property: String in properties:
 			road.set(property, properties[property])

@@ -104,7 +104,7 @@ func test_the_collider_takes_its_layer_and_surface_and_can_be_left_out() -> void
 	road.generate()
 	body = cast_down(Vector3(0, 0, 2)).collider
 	assert_equal(body.get_meta("backroads_surface"), "ice", "the surface from metadata")
-	road.use_collision = false
+	road.collision_enabled = false
 	road.generate()
 	assert_true(cast_down(Vector3(0, 0, 2)).is_empty(), "the collider is gone")
 	await simulate_ticks(2)
@@ -230,7 +230,7 @@ func test_a_script_that_answers_the_build_may_query_and_edit_the_road() -> void:
 
 
 func test_a_road_scaled_to_nothing_answers_queries_with_numbers() -> void:
-	var road := add_road({use_collision = false, scale = Vector3.ZERO})
+	var road := add_road({collision_enabled = false, scale = Vector3.ZERO})
 	assert_equal(road.get_sideways_offset(Vector3.ONE), 0.0)
 
 

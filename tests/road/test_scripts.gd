@@ -6,7 +6,7 @@ const TRIANGLE := "[[[Vector3.ZERO, Vector3.RIGHT, Vector3.BACK], null, null, [0
 
 func test_a_handler_that_answers_every_build_with_another_lets_frames_end() -> void:
 	for calls_generate: bool in [false, true]:
-		var road := add_road({use_collision = false})
+		var road := add_road({collision_enabled = false})
 		var answer := func() -> void:
 			if road.length < 44.0:
 				road.length += 1.0

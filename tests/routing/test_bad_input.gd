@@ -65,7 +65,7 @@ func test_a_second_request_cancels_the_first_and_each_ends_once() -> void:
 	var third := await outcome(router.find_route_between(0.0, 0.0, 400.0, 0.0))
 	await simulate_ticks(5)
 	assert_equal(ended, [first, second, third])
-	assert_equal([first.status, second.status], [first.STATUS_CANCELLED, first.STATUS_CANCELLED])
+	assert_equal([first.status, second.status], [first.STATUS_CANCELED, first.STATUS_CANCELED])
 	assert_contains(first.message, "a later request")
 	assert_near(router.get_active_road().get_end_pose().origin.x, 400.0, 1e-3)
 

@@ -33,7 +33,7 @@ func test_find_route_is_one_undo_step_and_a_failure_or_a_cancel_is_none() -> voi
 	var route := router.get_pending_route()
 	await frames(4)
 	await click_button("Cancel Search")
-	assert_equal(route.status, route.STATUS_CANCELLED)
+	assert_equal(route.status, route.STATUS_CANCELED)
 	assert_equal([saved(), step_count()], [before, 1])
 
 

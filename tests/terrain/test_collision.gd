@@ -145,11 +145,11 @@ func test_colliders_take_the_layer_and_material_and_name_their_surface() -> void
 	add_camera(Vector3.UP, 100.0)
 	await simulate_ticks(2)
 	terrain.collision_layer = 5
-	terrain.collision_material = PhysicsMaterial.new()
+	terrain.physics_material = PhysicsMaterial.new()
 	await simulate_ticks(1)
 	var hit := ray_down(Vector3(3, 0, 3))
 	assert_equal(hit.collider.collision_layer, 5)
-	assert_equal(hit.collider.physics_material_override, terrain.collision_material)
+	assert_equal(hit.collider.physics_material_override, terrain.physics_material)
 	var surface: Callable = hit.collider.get_meta("backroads_surface")
 	assert_equal(surface.call(hit.position), &"grass")
 	terrain.settings.snow_height = -0.5

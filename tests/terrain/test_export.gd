@@ -10,7 +10,7 @@ const SCENE := """[gd_scene format=3]
 [ext_resource type="Script" path="res://main.gd" id="1"]
 [ext_resource type="QuadTreeTerrainHeightMap" path="res://apart.tres" id="2"]
 [sub_resource type="QuadTreeTerrainHeightMap" id="image"]
-path = "%s"
+file_path = "%s"
 [sub_resource type="QuadTreeTerrainSettings" id="land"]
 layers = Array[Resource]([SubResource("image"), ExtResource("2")])
 [node name="Main" type="QuadTreeTerrain"]
@@ -19,7 +19,7 @@ settings = SubResource("land")
 """
 const RESOURCE := """[gd_resource type="QuadTreeTerrainHeightMap" format=3]
 [resource]
-path = "res://maps/apart.r16"
+file_path = "res://maps/apart.r16"
 center_x = 5000.0
 """
 ## With this the inspector would store the image as its `uid://`.

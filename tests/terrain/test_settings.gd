@@ -110,7 +110,7 @@ func test_a_bad_height_file_names_its_cause_and_the_old_ground_is_kept() -> void
 		["user://huge.raw", Vector2i.ZERO, "the limit is"],
 		["user://absent.png", Vector2i.ZERO, "cannot be opened"],
 	]:
-		map.path = fault[0]
+		map.file_path = fault[0]
 		map.raw_size = fault[1]
 		assert_contains(map.error, fault[0])
 		expect_logged(fault[2])

@@ -15,7 +15,9 @@ func test_with_no_road_it_stops_the_car() -> void:
 
 func test_when_its_road_is_freed_it_stops_in_its_lane() -> void:
 	add_ground()
-	var trip := start(make_solid("bare"), add_ring(100.0, {use_collision = false}), 0.0, {}, 14.0)
+	var trip := start(
+		make_solid("bare"), add_ring(100.0, {collision_enabled = false}), 0.0, {}, 14.0
+	)
 	await simulate_seconds(1.0)
 	var radius_m := trip.car.position.length()
 	trip.road.free()
@@ -124,7 +126,7 @@ func test_a_road_too_short_for_the_count_takes_what_fits() -> void:
 func test_traffic_stops_when_its_road_is_freed_and_fills_the_next() -> void:
 	add_ground()
 	var traffic := add_traffic(
-		add_ring(100.0, {use_collision = false}), null, {count = 3, max_speed = 12.0}
+		add_ring(100.0, {collision_enabled = false}), null, {count = 3, max_speed = 12.0}
 	)
 	await simulate_seconds(0.5)
 	traffic.road.free()

@@ -59,7 +59,7 @@ func test_16_top_speed_is_where_power_meets_the_losses() -> void:
 	spawn(cars[1], at(10, 0, 0), 60.5)
 	for car in cars:
 		_add_losses(car)
-		car.motor.kind = RaycastVehicleMotor.KIND_ELECTRIC
+		car.motor.motor_type = RaycastVehicleMotor.TYPE_ELECTRIC
 		car.motor.peak_power = 100000.0
 		car.throttle = 1.0
 	await simulate_seconds(45.0)
@@ -122,7 +122,7 @@ func _spin_one_wheel(differential: int) -> RaycastVehicle:
 	var car := _start(0.0, 1)
 	car.freeze = true
 	car.get_wheels()[2].grip = 0.1
-	car.drivetrain.rear_differential_kind = differential
+	car.drivetrain.rear_differential_type = differential
 	car.drivetrain.rear_differential_preload = 100.0
 	car.drivetrain.rear_differential_power_lock = 0.0
 	car.drivetrain.rear_differential_viscosity = 4.0

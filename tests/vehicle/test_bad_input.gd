@@ -167,7 +167,7 @@ func test_a_script_that_runs_in_the_tick_can_free_any_vehicle() -> void:
 		cars.append(spawn(make_bare_car(), at(5.0 * index, 0, 0), 10.0))
 		cars[-1].throttle = 0.5
 	var motor := WreckingMotor.new()
-	motor.kind = RaycastVehicleMotor.KIND_SCRIPT
+	motor.motor_type = RaycastVehicleMotor.TYPE_SCRIPT
 	cars[1].motor = motor
 	for index in [0, 2, 1]:
 		await simulate_ticks(2)
@@ -208,7 +208,7 @@ func test_a_script_on_a_wheel_can_read_it_whenever_it_is_moved() -> void:
 func test_a_motors_script_can_free_a_wheel_in_any_tick_asleep_or_awake() -> void:
 	add_ground()
 	var motor := WreckingMotor.new()
-	motor.kind = RaycastVehicleMotor.KIND_SCRIPT
+	motor.motor_type = RaycastVehicleMotor.TYPE_SCRIPT
 	motor.idle_rpm = 0.0
 	# A sleeping car looks at its wheels in one tick of about thirty, so one car takes each tick.
 	var cars: Array[RaycastVehicle] = []

@@ -141,7 +141,7 @@ func test_a_handler_may_change_or_free_the_vehicle() -> void:
 func test_a_script_can_be_the_motor_and_read_the_vehicle() -> void:
 	var car := _start()
 	var motor := SteadyMotor.new()
-	motor.kind = RaycastVehicleMotor.KIND_SCRIPT
+	motor.motor_type = RaycastVehicleMotor.TYPE_SCRIPT
 	motor.car = car
 	car.motor = motor
 	car.gear = 1

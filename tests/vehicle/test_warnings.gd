@@ -39,8 +39,10 @@ func test_each_set_up_that_cannot_work_names_its_property() -> void:
 		"`position`": func(car): car.get_wheels()[0].position = car.get_wheels()[1].position,
 		"`center_of_mass`": func(car): car.center_of_mass.z = 3.0,
 		"`gear_ratios`": func(car): car.drivetrain.gear_ratios = [1.0, 2.0],
-		"`_get_torque`": func(car): car.motor.kind = RaycastVehicleMotor.KIND_SCRIPT,
+		"`_get_torque`": func(car): car.motor.motor_type = RaycastVehicleMotor.TYPE_SCRIPT,
 		"`custom_integrator`": func(car): car.custom_integrator = true,
+		"`collision_mask`": func(car): car.collision_mask = 0,
+		"`shape`": func(car): car.find_children("*", "CollisionShape3D")[0].position.y -= 0.5,
 		"`drive_role`": _disconnect_wheels,
 	}
 	for property in mistakes:
@@ -50,6 +52,17 @@ func test_each_set_up_that_cannot_work_names_its_property() -> void:
 		mistakes[property].call(car)
 		assert_equal(car.get_setup_warnings().size(), 1, "the number of warnings for " + property)
 		assert_contains("".join(car.get_setup_warnings()), property)
+
+
+func test_an_input_and_a_driver_may_not_both_be_on() -> void:
+	var car := _add_car()
+	var input := RaycastVehicleInput.new()
+	var driver := RaycastVehicleDriver.new()
+	car.add_child(input)
+	car.add_child(driver)
+	assert_contains("".join(input.get_setup_warnings()), "Turn off its `enabled`")
+	driver.enabled = false
+	assert_equal(input.get_setup_warnings(), PackedStringArray())
 
 
 func _disconnect_wheels(car: RaycastVehicle) -> void:

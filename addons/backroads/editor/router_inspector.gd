@@ -49,7 +49,7 @@ func _parse_begin(object: Object) -> void:
 func _find(router: RoadGeneratorRouter) -> void:
 	var road: RoadGenerator = router.get_active_road()
 	var route: RoadGeneratorRoute = await router.find_route(false).finished
-	if route.status == RoadGeneratorRoute.STATUS_CANCELLED:
+	if route.status == RoadGeneratorRoute.STATUS_CANCELED:
 		return
 	if route.status != RoadGeneratorRoute.STATUS_FOUND:
 		_tell("The road is unchanged: %s." % route.message, EditorToaster.SEVERITY_WARNING)

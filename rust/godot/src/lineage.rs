@@ -1,11 +1,28 @@
 //! What a node inherits from those above it.
 
+use godot::classes::Viewport;
 use godot::classes::node::ProcessMode;
 use godot::prelude::*;
 
 /// The parent, its parent, and so on.
 pub fn ancestors(node: &Node) -> impl Iterator<Item = Gd<Node>> + use<> {
     std::iter::successors(node.get_parent(), |node| node.get_parent())
+}
+
+/// The node, and then each one whose transform it follows.
+pub fn carriers(node: Gd<Node3D>) -> impl Iterator<Item = Gd<Node3D>> {
+    std::iter::successors(Some(node), |node| node.get_parent_node_3d())
+}
+
+/// Each viewport that shows the world of `node`, which must be in the tree.
+pub fn viewports(node: &Node3D) -> Vec<Gd<Viewport>> {
+    let world = node.get_world_3d();
+    // Godot's own list of viewports; nothing else enumerates them.
+    let all = node.get_tree().get_nodes_in_group("_viewports");
+    all.iter_shared()
+        .filter_map(|node| node.try_cast::<Viewport>().ok())
+        .filter(|viewport| viewport.find_world_3d() == world)
+        .collect()
 }
 
 /// Whether its own or its inherited process mode is "disabled". `can_process` cannot tell that

@@ -173,9 +173,9 @@ impl EngineLayout {
                 100.0..=125.0,
             ),
             ("breathing", self.breathing, 0.3..=2.0),
-            ("header_length_m", self.header_length_m, 0.1..=2.0),
-            ("header_inequality_m", self.header_inequality_m, 0.0..=2.0),
-            ("exhaust_length_m", self.exhaust_length_m, 0.2..=6.0),
+            ("header_length", self.header_length_m, 0.1..=2.0),
+            ("header_inequality", self.header_inequality_m, 0.0..=2.0),
+            ("exhaust_length", self.exhaust_length_m, 0.2..=6.0),
             ("redline_rpm", self.redline_rpm, 2000.0..=20_000.0),
             ("flywheel_scale", self.flywheel_scale, 0.3..=10.0),
         ] {

@@ -48,19 +48,19 @@ pub struct RaycastVehicleCamera {
     #[export]
     #[var(get, set)]
     vehicle: PhantomVar<Option<Gd<RigidBody3D>>>,
-    /// How far behind the vehicle's origin it sits.
+    /// How far behind the vehicle's origin it sits, in metres. Nearer feels faster.
     #[export_group(name = "Framing")]
     #[export(range = (1.0, 20.0, 0.1, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 5.6)]
     distance: f64,
-    /// How far above the vehicle's origin it sits.
+    /// How far above the vehicle's origin it sits, in metres.
     #[export(range = (0.0, 10.0, 0.1, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 1.9)]
     height: f64,
-    /// The height of the point that it looks at, over the vehicle's origin. Raise it to see more
-    /// of the road ahead. Keep it above the ground.
+    /// The height of the point that it looks at, over the vehicle's origin, in metres. Raise it to
+    /// see more of the road ahead. Keep it above the ground.
     #[export(range = (0.0, 5.0, 0.1, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 1.0)]
@@ -70,7 +70,8 @@ pub struct RaycastVehicleCamera {
     #[export]
     #[init(val = true)]
     fit_to_vehicle: bool,
-    /// How long it takes to swing in behind. More shows the vehicle's flank in turns; 0 is rigid.
+    /// How long it takes to swing in behind, in seconds. More shows the vehicle's flank in turns; 0
+    /// is rigid.
     #[export_group(name = "Motion")]
     #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
     #[var(set)]
@@ -81,17 +82,19 @@ pub struct RaycastVehicleCamera {
     #[var(set)]
     #[init(val = 0.55)]
     travel_share: f64,
-    /// The field of view at a standstill. The camera writes [member Camera3D.fov] itself.
+    /// The field of view at a standstill, in degrees. The camera writes [member Camera3D.fov]
+    /// itself.
     #[export(range = (20.0, 120.0, 0.1, suffix = "°"))]
     #[var(set)]
     #[init(val = 58.0)]
     rest_fov: f64,
-    /// The field of view at [member full_speed]. Equal to [member rest_fov], the view never widens.
+    /// The field of view at [member full_speed], in degrees. Equal to [member rest_fov], the view
+    /// never widens.
     #[export(range = (20.0, 120.0, 0.1, suffix = "°"))]
     #[var(set)]
     #[init(val = 76.0)]
     speed_fov: f64,
-    /// The speed at which the view is widest.
+    /// The speed at which the view is widest, in m/s. Set it near the top speed.
     #[export(range = (1.0, 100.0, 0.1, or_greater, suffix = "m/s"))]
     #[var(set)]
     #[init(val = 55.0)]
@@ -133,7 +136,7 @@ impl RaycastVehicleCamera {
         self.tracking = None;
     }
 
-    /// What keeps the camera from working, with the cure. The editor shows the same.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
         let target = self.link.or_parent_of::<RigidBody3D>(&self.base());

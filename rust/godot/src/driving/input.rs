@@ -8,6 +8,10 @@ use crate::node_link::NodeLink;
 use crate::report;
 use crate::vehicle::RaycastVehicle;
 
+const NO_VEHICLE: &str =
+    "There is nothing to drive. Assign `vehicle`, or make this a vehicle's child.";
+const HAS_RIVAL: &str =
+    "A RaycastVehicleDriver works the same controls. Turn off its `enabled`, or this node's.";
 /// Before the vehicle's step, so that a key acts in the tick that it is read.
 const EARLY_PRIORITY: i32 = -100;
 const ALL_GAMEPADS: i32 = -1;
@@ -113,15 +117,17 @@ impl INode for RaycastVehicleInput {
 
 #[godot_api]
 impl RaycastVehicleInput {
-    /// What keeps it from working, with the cure. The editor shows the same.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
-        let text = "There is nothing to drive. Assign `vehicle`, or make this a vehicle's child.";
-        self.target()
-            .is_none()
-            .then(|| text.into())
-            .into_iter()
-            .collect()
+        let Some(vehicle) = self.target() else {
+            return [NO_VEHICLE.into()].into();
+        };
+        let is_driving = |node: Gd<Node>| {
+            node.is_class("RaycastVehicleDriver") && node.get("enabled").booleanize()
+        };
+        let has_rival = self.enabled && vehicle.get_children().iter_shared().any(is_driving);
+        has_rival.then(|| HAS_RIVAL.into()).into_iter().collect()
     }
 
     /// Returns [member vehicle].
@@ -142,6 +148,7 @@ impl RaycastVehicleInput {
     #[func]
     fn set_enabled(&mut self, enabled: bool) {
         self.enabled = enabled;
+        self.base_mut().update_configuration_warnings();
         if !enabled {
             self.let_go();
         }

@@ -21,11 +21,11 @@ const STOCK_TYRE_WIDTH_M: f64 = 0.2;
 checked_class! {
     /// Tyre smoke, dust, thrown stones and squeal for one vehicle, with no assets.
     ///
-    /// Put it inside a `RaycastVehicle` or a `VehicleBody3D`, or assign a `vehicle`. Smoke and
-    /// squeal follow sliding past the tyre's peak, and loose ground gives dust from speed alone.
-    /// Particles stay where they were thrown, also through origin shifts.
+    /// Put it inside a [RaycastVehicle] or a [VehicleBody3D], or assign a [member vehicle]. Smoke
+    /// and squeal follow sliding past the tyre's peak, and loose ground gives dust from speed
+    /// alone. Particles stay where they were thrown, also through origin shifts.
     pub struct RaycastVehicleTyreEffects: Node3D {
-        /// The `RaycastVehicle` or `VehicleBody3D` to follow. Empty follows the vehicle that this
+        /// The [RaycastVehicle] or [VehicleBody3D] to follow. Empty follows the vehicle that this
         /// node is inside, if any.
         #[export]
         #[var(get, set)]
@@ -86,28 +86,29 @@ checked_class! {
         /// Scales the number of particles. With 0 there is only sound.
         #[export(range = (0.0, 4.0, 0.01))]
         amount_ratio: f64 => density in 0.0..=16.0;
-        /// The global velocity of the air, which carries smoke and dust.
+        /// The global velocity of the air in m/s. It carries smoke and dust.
         #[export(range = (-20.0, 20.0, 0.1, or_greater, or_less, suffix = "m/s"))]
         wind: Vector3 => wind_m_s in 0.0..=1000.0;
         /// The render layers that the particles are in.
         #[export(flags_3d_render)]
-        layers: u32 => layer_mask;
+        render_layers: u32 => layer_mask;
         /// The volume of both sounds. At −80 they are not played.
         #[export_group(name = "Sound")]
         #[export(range = (-80.0, 24.0, 0.1, suffix = "dB"))]
         volume_db: f64 => hearing.volume_db in -1000.0..=80.0;
-        /// The distance at which they have that volume. Raise it to hear them from further away.
+        /// The distance in metres at which they have that volume. Raise it to hear them from
+        /// further away.
         #[export(range = (0.1, 100.0, 0.1, or_greater, suffix = "m"))]
         unit_size: f64 => hearing.unit_size_m in 0.001..=1e6;
     }
     readings {
         /// The number of live particles.
         particle_count: i64 = |this| this.cloud.count() as i64;
-        /// The squeal's amplitude, 0 to 1, before `volume_db`. Drive your own sound from it.
+        /// The squeal's amplitude, 0 to 1, before [member volume_db]. Drive your own sound from it.
         squeal_level: f64 = |this| this.mix.noise().squeal;
         /// The squeal's pitch scale. It rises with the speed of the slide, and falls with load.
         squeal_pitch: f64 = |this| this.mix.noise().squeal_pitch;
-        /// The amplitude of the rushing and crunching, 0 to 1, before `volume_db`.
+        /// The amplitude of the rushing and crunching, 0 to 1, before [member volume_db].
         scrub_level: f64 = |this| this.mix.noise().scrub;
     }
     members {
@@ -217,7 +218,7 @@ impl RaycastVehicleTyreEffects {
         (sprites.map(|sprite| (sprite.position_m - self.origin_m).into_godot())).collect()
     }
 
-    /// What keeps it from working, with the cure. The editor shows the same.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
         let idle = "It has no tyres to follow. Assign `vehicle`, or put it inside a vehicle.";

@@ -7,7 +7,7 @@ use crate::vehicle::properties::checked_class;
 checked_class! {
     /// What a tyre throws up from one surface, and how it sounds there.
     ///
-    /// Put it in the `profiles` of a `RaycastVehicleTyreEffects`, under the surface's name. A new
+    /// Put it in the `profiles` of a [RaycastVehicleTyreEffects], under the surface's name. A new
     /// one is tarmac's.
     pub struct RaycastVehicleTyreEffectsProfile: Resource {
         pub(super) profile: Profile,
@@ -23,10 +23,10 @@ checked_class! {
         /// How thick it is behind a tyre that only rolls, at 80 km/h. Keep it 0 on hard ground.
         #[export(range = (0.0, 2.0, 0.01))]
         rolling_cloud: f64 => profile.rolling_cloud in 0.0..=100.0;
-        /// How long a puff lasts at most. Longer needs more `max_particles`.
+        /// How long a puff lasts at most, in seconds. Longer needs more `max_particles`.
         #[export(range = (0.1, 10.0, 0.01, or_greater, suffix = "s"))]
         lifetime: f64 => profile.lifetime_s in 0.01..=600.0;
-        /// How wide a puff grows at most. Large puffs cost the graphics card most.
+        /// How wide a puff grows at most, in metres. Large puffs cost the graphics card most.
         #[export(range = (0.1, 10.0, 0.01, or_greater, suffix = "m"))]
         size: f64 => profile.size_m in 0.001..=1000.0;
         /// How many stones or clods a slide throws.
@@ -50,7 +50,7 @@ impl RaycastVehicleTyreEffectsProfile {
     /// A new copy of the profile of a built-in surface, such as `"gravel"`, to change as you like.
     /// An unknown name gives an error and tarmac's.
     #[func]
-    fn from_name(name: GString) -> Gd<Self> {
+    fn from_name(name: StringName) -> Gd<Self> {
         let mut resource = Self::new_gd();
         let surface = surface_named(&name, &resource);
         resource.bind_mut().profile = Profile::of(surface.name());

@@ -15,9 +15,9 @@ const ANNOUNCE: &str = "_announce_handover";
 
 #[godot_api(secondary)]
 impl RaycastVehicleReplicator {
-    /// Makes `peer` the authority of the vehicle and all below it, on every peer and on those that
-    /// join later. Call it on the server or on the present authority. The new one drives on from
-    /// where it was showing the vehicle.
+    /// Makes [param peer] the authority of the vehicle and all below it, on every peer and on those
+    /// that join later. Call it on the server or on the present authority. The new one drives on
+    /// from where it was showing the vehicle.
     #[func]
     pub fn hand_over(&mut self, peer: i32) -> Error {
         let authority = self.base().get_multiplayer_authority();

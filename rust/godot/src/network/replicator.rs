@@ -59,12 +59,13 @@ checked_class! {
         pub(super) is_handed_over: bool,
     }
     settings {
-        /// How far behind the arriving states the vehicle is shown. Keep it over
+        /// How far behind the arriving states the vehicle is shown, in seconds. Keep it over
         /// [member MultiplayerSynchronizer.replication_interval] plus the network's jitter. For
         /// close racing lower it, even to 0, and more of the motion is guessed.
         #[export(range = (0.0, 1.0, 0.005, suffix = "s"))]
         interpolation_delay: f64 => timing.delay_s in 0.0..=1.0;
-        /// How long the vehicle runs on when states stop coming. Then it halts and waits.
+        /// How long the vehicle runs on when states stop coming, in seconds. Then it halts and
+        /// waits. Raise it on a network that loses states in bursts.
         #[export(range = (0.0, 2.0, 0.01, suffix = "s"))]
         max_extrapolation: f64 => timing.max_extrapolation_s in 0.0..=2.0;
     }
@@ -157,7 +158,7 @@ impl RaycastVehicleReplicator {
     /// Seconds since a new state arrived: 0 on the authority, and [constant @GDScript.INF] before
     /// the first. Hide the vehicle, or show that its player is lagging, while it is large.
     #[func]
-    pub fn get_silence(&self) -> f64 {
+    pub fn get_state_age(&self) -> f64 {
         match &self.role {
             Role::Sending(_) => 0.0,
             Role::Following { playback, .. } if playback.newest().is_some() => playback.silence_s(),
@@ -165,7 +166,7 @@ impl RaycastVehicleReplicator {
         }
     }
 
-    /// What keeps it from working, with the cure. The editor shows the same.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     pub fn get_setup_warnings(&self) -> PackedStringArray {
         let parent = self.base().get_parent();

@@ -35,8 +35,8 @@ pub struct FloatingOrigin {
     #[export]
     #[init(val = true)]
     enabled: bool,
-    /// How far the target may go from zero. Positions step by 0.12 mm up to 2,048 m, and by twice
-    /// as much at each doubling of that.
+    /// How far the target may go from zero, in metres. Positions step by 0.12 mm up to 2,048 m, and
+    /// by twice as much at each doubling of that.
     #[export(range = (1.0, 10000.0, 1.0, or_greater, suffix = "m"))]
     #[var(set = set_threshold)]
     #[init(val = 2000.0)]
@@ -134,8 +134,8 @@ impl FloatingOrigin {
 
     /// The true X, Y and Z of a global position in the scene. A [Vector3] could not hold them.
     #[func]
-    fn to_true(&self, position: Vector3) -> PackedFloat64Array {
-        PackedArray::from((self.origin_m() + position.into_core()).to_array())
+    fn to_true(&self, global_point: Vector3) -> PackedFloat64Array {
+        PackedArray::from((self.origin_m() + global_point.into_core()).to_array())
     }
 
     /// The global position in the scene of a true position.
@@ -207,7 +207,7 @@ impl FloatingOrigin {
         self.shift(origin_m, Some(teleport), PreviousPoses::new());
     }
 
-    /// What is wrong with this node's set-up, each with its cure. The editor shows the same list.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
         let mut warnings = PackedStringArray::new();

@@ -5,7 +5,6 @@
 //! but changes what the node's `position` means, so it is set only if the user asks.
 
 use std::collections::HashSet;
-use std::iter::successors;
 
 use glam::DVec3;
 use godot::classes::{Camera3D, CharacterBody3D, PathFollow3D, RigidBody3D};
@@ -14,6 +13,7 @@ use godot::prelude::*;
 use super::shift::Shift;
 use super::survey::{CONTAINER_GROUP, SELF_PLACED_GROUP, Survey};
 use crate::convert::IntoCore;
+use crate::lineage::carriers;
 use crate::report;
 
 /// Past this, a position relative to a parent steps by a millimetre.
@@ -47,9 +47,8 @@ pub fn find(survey: &Survey, shift: &Shift) -> Vec<Gd<Node3D>> {
             .teleport
             .as_ref()
             .is_some_and(|it| it.leaders.contains(&node));
-        let lineage = successors(Some(node), |node| node.get_parent_node_3d());
         travellers.extend(
-            lineage
+            carriers(node)
                 .take(generations.max(is_leader.into()))
                 .take_while(is_carried),
         );

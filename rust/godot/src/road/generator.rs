@@ -31,12 +31,13 @@ road_class! {
     /// end of the frame, in the editor too. [method clone] continues it with another.
     pub struct RoadGenerator {
         /// What is built. Each algorithm keeps its own values of the properties below.
-        #[export(enum = (Road, Corner, WoodBoard, Rail, Tube, CustomVertices, CustomScript))]
-        #[var(get, set)]
+        #[export]
+        #[var(get, set, hint = ENUM, hint_string = "Road,Corner,Wood Board,Rail,Tube,Custom Vertices,Custom Script")]
         algorithm: PhantomVar<i64>,
     }
     kept {
-        /// Length of the centre line, before [member end_height] and [member end_offset] stretch it.
+        /// Length of the centre line in metres, before [member end_height] and [member end_offset]
+        /// stretch it.
         #[export_group(name = "Path")]
         #[export(range = (0.01, 500.0, 0.01, or_greater, suffix = "m"))]
         length: [f64] => shape.course.length_m, for SWEPT;
@@ -44,10 +45,11 @@ road_class! {
         /// +X dives; +Z lifts the +X side. A turn's radius is [member length] over its angle in radians.
         #[export(range = (-360.0, 360.0, 0.1, or_less, or_greater, suffix = "°"))]
         bend_degrees: [Vector3] => shape.course.bend_degrees, for SWEPT;
-        /// Lifts the end, which makes an even slope. The cross-sections stay upright.
+        /// How many metres the end is lifted, which makes an even slope. The cross-sections stay
+        /// upright.
         #[export(range = (-50.0, 50.0, 0.01, or_less, or_greater, suffix = "m"))]
         end_height: [f64] => shape.course.end_height_m, for SWEPT;
-        /// Moves the end toward +X without turning it, as for a change of lane.
+        /// How many metres the end moves toward +X without turning, as for a change of lane.
         #[export(range = (-50.0, 50.0, 0.01, or_less, or_greater, suffix = "m"))]
         end_offset: [f64] => shape.course.end_offset_m, for SWEPT;
         /// The number of straight pieces, in all or from each way point to the next. One for each
@@ -55,7 +57,7 @@ road_class! {
         #[export(range = (1.0, 256.0, 1.0))]
         segments: [i64] => shape.course.segments, for SWEPT;
 
-        /// The side of a Corner: the width of the roads that meet at it.
+        /// The side of a Corner, in metres: the width of the roads that meet at it.
         #[export_group(name = "Section")]
         #[export(range = (0.01, 30.0, 0.01, or_greater, suffix = "m"))]
         size: [f64] => shape.size_m, for &[Corner];
@@ -63,38 +65,42 @@ road_class! {
         /// first of +Z, +X and -X that is open.
         #[export]
         open_edges(hint = FLAGS, hint_string = "-Z,+X,+Z,-X"): [u32] => shape.open_edges, for &[Corner];
-        /// Width at the start, without shoulders. A lane takes 3.5 m. Set [member end_width] too.
+        /// Width at the start, without shoulders, in metres. A lane takes 3.5 m. Set
+        /// [member end_width] too.
         #[export(range = (0.01, 30.0, 0.01, or_greater, suffix = "m"))]
         width: [f64] => shape.width_m, for &[Road, WoodBoard];
-        /// Width at the end. The road tapers evenly to it.
+        /// Width at the end, in metres. The road tapers evenly to it.
         #[export(range = (0.01, 30.0, 0.01, or_greater, suffix = "m"))]
         end_width: [f64] => shape.end_width_m, for &[Road];
         /// The centre of each rail, across the road and up. There may be 64.
         #[export]
         offsets: [PackedVector2Array] => shape.offsets_m, for &[Rail];
-        /// The radius of each rail, or a Tube's outer radius at its start.
+        /// The radius of each rail, or a Tube's outer radius at its start, in metres.
         #[export(range = (0.01, 20.0, 0.01, or_greater, suffix = "m"))]
         radius: [f64] => shape.radius_m, for &[Rail, Tube];
-        /// A Tube's outer radius at its end.
+        /// A Tube's outer radius at its end, in metres.
         #[export(range = (0.01, 20.0, 0.01, or_greater, suffix = "m"))]
         end_radius: [f64] => shape.end_radius_m, for &[Tube];
-        /// Depth below the edges of the top, or of a Tube's wall, which goes inward. Keep it over
-        /// 0.5 m where fast bodies land.
+        /// Depth in metres below the edges of the top, or of a Tube's wall, which goes inward. Keep
+        /// it over 0.5 m where fast bodies land.
         #[export(range = (0.01, 10.0, 0.01, or_greater, suffix = "m"))]
         thickness: [f64] => shape.thickness_m, for &[Road, Corner, WoodBoard, Tube];
-        /// How far the top's middle lies below its edges at the start. A negative value is a crown.
+        /// How far the top's middle lies below its edges at the start, in metres. A negative value
+        /// is a crown.
         #[export(range = (-1.0, 1.0, 0.01, or_less, or_greater, suffix = "m"))]
         concave: [f64] => shape.concave_m, for &[Road, Corner];
-        /// The same as [member concave], at the end, or half way round a closed path.
+        /// The same as [member concave], in metres, at the end, or half way round a closed path.
         #[export(range = (-1.0, 1.0, 0.01, or_less, or_greater, suffix = "m"))]
         end_concave: [f64] => shape.end_concave_m, for &[Road];
         /// The sides of each rail, or of a Tube's [member slice]. A car rides well on one for each 4°.
         #[export(range = (1.0, 128.0, 1.0))]
         rotation_segments: [i64] => shape.rotation_segments, for &[Rail, Tube];
-        /// Turns each rail about its centre. With 4 sides, 45° gives a flat top.
+        /// How many degrees each rail is turned about its centre. With 4 sides, 45° gives a flat
+        /// top.
         #[export(range = (-180.0, 180.0, 0.1, suffix = "°"))]
         rotation_offset: [f64] => shape.rotation_offset_degrees, for &[Rail];
-        /// The angles between which a Tube has a wall, from +X through -Y. (0, 180) is a half-pipe.
+        /// The angles between which a Tube has a wall, from +X through -Y, in degrees. (0, 180) is
+        /// a half-pipe.
         #[export(range = (0.0, 360.0, 0.1, or_less, or_greater, suffix = "°"))]
         slice: [Vector2] => shape.slice_degrees, for &[Tube];
         /// Closes the two ends, or a Corner's open edges. Turn it off where all meet other roads.
@@ -106,12 +112,13 @@ road_class! {
         #[export(range = (1.0, 16.0, 1.0))]
         lane_count: [i64] => look.lane_count, for &[Road];
         /// The lines that the default material paints: one of the `MARKINGS_` constants.
-        #[export(enum = (None, DashedCenter, SolidCenter, OneWay))]
-        markings: [i64] => look.markings, for &[Road, Corner];
+        #[export]
+        markings(hint = ENUM, hint_string = "None,Dashed Center,Solid Center,One Way"):
+            [i64] => look.markings, for &[Road, Corner];
         /// The corners of a Corner that its edge line curves round. The rest are square.
         #[export]
         marked_corners(hint = FLAGS, hint_string = "+X -Z,+X +Z,-X +Z,-X -Z"): [u32] => look.marked_corners, for &[Corner];
-        /// Level ground on each side, outside [member width]. 0.5 to 3 m is usual.
+        /// Level ground on each side, outside [member width], in metres. 0.5 to 3 m is usual.
         #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
         shoulder_width: [f64] => shape.shoulder_width_m, for &[Road];
         /// Adds a kerb 0.12 m high and 0.3 m wide outside each shoulder.
@@ -148,7 +155,7 @@ road_class! {
         #[export]
         main_uv_offset: [Vector2] => shape.uv.main_offset, for &[Road, Corner, WoodBoard, Rail, Tube, CustomVertices];
         /// Added to V on the walls, underside and caps.
-        #[export]
+        #[export(range = (-10.0, 10.0, 0.001, or_greater, or_less))]
         sides_uv_offset: [f64] => shape.uv.sides_offset, for &[Road, WoodBoard];
 
         /// The built-in surface that tyres find here. For one of your own, give this node the
@@ -167,7 +174,7 @@ road_class! {
         #[export]
         #[var(set)]
         #[init(val = true)]
-        pub(super) use_collision: bool,
+        pub(super) collision_enabled: bool,
         /// The physics layers that the collider is in.
         #[export(flags_3d_physics)]
         #[var(set)]
@@ -209,14 +216,15 @@ road_class! {
         #[export]
         #[var(get, set)]
         terrain: PhantomVar<Option<Gd<QuadTreeTerrain>>>,
-        /// With a [member terrain], how far from a camera the road is drawn, and the ground is cut
-        /// for it. Raise it to see roads across a valley. 0 means any distance.
+        /// With a [member terrain], how many metres from a camera the road is drawn, and the ground
+        /// is cut for it. Raise it to see roads across a valley. 0 means any distance.
         #[export(range = (0.0, 10000.0, 1.0, or_greater, suffix = "m"))]
         #[var(set)]
         #[init(val = 2000.0)]
         pub(super) draw_distance: f64,
-        /// Level ground beyond each edge, before a slope starts. Keep it above the diagonal of the
-        /// terrain's smallest quads, 4.32 m by default, or the ground sags beside the road.
+        /// Level ground beyond each edge, before a slope starts, in metres. Keep it above the
+        /// diagonal of the terrain's smallest quads, 4.32 m by default, or the ground sags beside
+        /// the road.
         #[export(range = (0.0, 100.0, 0.1, suffix = "m"))]
         #[var(set)]
         #[init(val = Profile::default().verge_m)]
@@ -239,8 +247,8 @@ road_class! {
         #[var(set)]
         #[init(val = Grading::default().max_grade)]
         pub(super) drape_max_grade: f64,
-        /// The tightest crest or dip that [method drape] leaves. A car at speed v takes off from a
-        /// crest of v² / 9.8: 92 m at 30 m/s.
+        /// The tightest crest or dip that [method drape] leaves, in metres. A car at speed v takes
+        /// off from a crest of v² / 9.8: 92 m at 30 m/s.
         #[export(range = (0.0, 10000.0, 1.0, or_greater, suffix = "m"))]
         #[var(set)]
         #[init(val = Grading::default().vertical_radius_m)]
@@ -333,8 +341,8 @@ road_class! {
         }
 
         #[func]
-        pub fn set_use_collision(&mut self, value: bool) {
-            self.use_collision = value;
+        pub fn set_collision_enabled(&mut self, value: bool) {
+            self.collision_enabled = value;
             self.inbox.post_settings();
         }
 

@@ -37,8 +37,8 @@ impl RoadGenerator {
         self.follow(line, &source, Error::ERR_PARSE_ERROR)
     }
 
-    /// Replaces the way points with enough to follow `curve`, which is in this node's space. Its
-    /// tilt becomes banking. The rest is as in [method import_way_points].
+    /// Replaces the way points with enough to follow [param curve], which is in this node's space.
+    /// Its tilt becomes banking. The rest is as in [method import_way_points].
     #[func]
     pub fn import_curve(&mut self, curve: Option<Gd<Curve3D>>) -> Error {
         let Some(curve) = curve else {

@@ -40,8 +40,8 @@ impl RoadGenerator {
         self.model().path().ends()[1].pose().into_godot()
     }
 
-    /// The pose `distance` metres along the centre line, in this node's space. It faces along +Z,
-    /// wraps round a closed path, and stops at the ends of an open one. A vehicle faces -Z, so
+    /// The pose [param distance] metres along the centre line, in this node's space. It faces along
+    /// +Z, wraps round a closed path, and stops at the ends of an open one. A vehicle faces -Z, so
     /// turn it half round to start it here.
     #[func]
     pub fn get_pose_at(&mut self, distance: f64) -> Transform3D {
@@ -55,22 +55,22 @@ impl RoadGenerator {
         (self.scene_pose() * self.ring_at(distance).pose()).into_godot()
     }
 
-    /// The width in metres at `distance` along the centre line, without shoulders.
+    /// The width in metres at [param distance] along the centre line, without shoulders.
     #[func]
     pub fn get_width_at(&mut self, distance: f64) -> f64 {
         let distance_m = self.checked("distance", distance);
         self.model().width_at_m(distance_m)
     }
 
-    /// One over the radius in metres of the turn at `distance`, in the road's own plane. It is
-    /// positive toward +X, the driver's left. Crests and loops add nothing.
+    /// One over the radius in metres of the turn at [param distance], in the road's own plane. It
+    /// is positive toward +X, the driver's left. Crests and loops add nothing.
     #[func]
     pub fn get_curvature_at(&mut self, distance: f64) -> f64 {
         let distance_m = self.checked("distance", distance);
         self.model().path().curvature_at_per_m(distance_m)
     }
 
-    /// How far toward +X the middle of a lane lies at `distance`, in metres. Lane 0 is the
+    /// How far toward +X the middle of a lane lies at [param distance], in metres. Lane 0 is the
     /// rightmost for a driver who heads along the road. Only a Road has more than one.
     #[func]
     pub fn get_lane_offset(&mut self, lane: i64, distance: f64) -> f64 {
@@ -87,13 +87,13 @@ impl RoadGenerator {
         ((lane as f64 + 0.5) / lanes - 0.5) * self.get_width_at(distance)
     }
 
-    /// How many metres along the centre line its nearest point to `global_point` lies.
+    /// How many metres along the centre line its nearest point to [param global_point] lies.
     #[func]
     pub fn get_nearest_distance(&mut self, global_point: Vector3) -> f64 {
         self.nearest(global_point).distance_m
     }
 
-    /// The point of the centre line that is nearest to `global_point`, in the scene's space.
+    /// The point of the centre line that is nearest to [param global_point], in the scene's space.
     #[func]
     pub fn get_nearest_point(&mut self, global_point: Vector3) -> Vector3 {
         let local_m = self.nearest(global_point).ring.position_m;
@@ -104,8 +104,8 @@ impl RoadGenerator {
             .into_godot()
     }
 
-    /// How many metres `global_point` lies from the centre line toward +X, the driver's left. It
-    /// is over the lanes while this is within half of [method get_width_at].
+    /// How many metres [param global_point] lies from the centre line toward +X, the driver's left.
+    /// It is over the lanes while this is within half of [method get_width_at].
     #[func]
     pub fn get_sideways_offset(&mut self, global_point: Vector3) -> f64 {
         self.nearest(global_point).sideways_m

@@ -69,7 +69,7 @@ impl RoadGenerator {
     }
 
     /// Saves what is drawn as one [ArrayMesh] in this node's space, with a surface for each
-    /// material. `path` ends in `.res`, `.tres` or `.mesh`.
+    /// material. [param path] ends in `.res`, `.tres` or `.mesh`.
     #[func]
     pub fn save_mesh(&mut self, path: GString) -> Error {
         let mut whole = Piece::default();

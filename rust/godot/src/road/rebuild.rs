@@ -90,7 +90,7 @@ impl RoadGenerator {
         self.update_nodes(true);
     }
 
-    /// What is odd about the road as last built, with the cure. The editor shows the same.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     pub fn get_setup_warnings(&self) -> PackedStringArray {
         self.built.warnings.iter().map(GString::from).collect()
@@ -368,7 +368,7 @@ impl RoadGenerator {
 
     pub(super) fn physics(&self) -> Option<Physics> {
         let (road, values) = (self.base(), self.store.chosen());
-        self.use_collision.then(|| Physics {
+        self.collision_enabled.then(|| Physics {
             layer: self.collision_layer,
             mask: self.collision_mask,
             surface: match road.has_meta(SURFACE_METADATA) {
@@ -381,7 +381,7 @@ impl RoadGenerator {
 
     fn is_collider_current(&self) -> bool {
         self.physics() == self.built.physics
-            && (!self.use_collision || self.built.bodies.is_current(&self.built.model))
+            && (!self.collision_enabled || self.built.bodies.is_current(&self.built.model))
     }
 
     fn update_bodies(&mut self) {

@@ -7,6 +7,7 @@ use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 use super::inbox::{Inbox, Readers};
 use crate::convert::{IntoCore, IntoGodot};
+use crate::lineage::ancestors;
 use crate::report;
 
 /// A point that a [RoadGenerator] passes through.
@@ -61,6 +62,10 @@ impl INode3D for RoadGeneratorWayPoint {
         }
     }
 
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.get_setup_warnings()
+    }
+
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         if property.property_name == "precise_position"
             && self.local_pose().translation != self.base().get_position().into_core()
@@ -72,6 +77,16 @@ impl INode3D for RoadGeneratorWayPoint {
 
 #[godot_api]
 impl RoadGeneratorWayPoint {
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
+    #[func]
+    fn get_setup_warnings(&self) -> PackedStringArray {
+        // A road warns of unused way points below it.
+        let is_used = self.readers.inboxes().next().is_some()
+            || ancestors(&self.base()).any(|node| node.is_class("RoadGenerator"));
+        let warning = "No road passes through it. Make it a child of a RoadGenerator, or add it to one's `way_points`.";
+        (!is_used).then(|| warning.into()).into_iter().collect()
+    }
+
     #[func]
     fn set_auto_heading(&mut self, value: bool) {
         self.auto_heading = value;
@@ -150,6 +165,8 @@ impl RoadGeneratorWayPoint {
         if is_carried {
             self.base_mut().set_notify_transform(true);
             self.rearm();
+            self.base_mut()
+                .call_deferred("update_configuration_warnings", &[]);
         }
     }
 

@@ -25,10 +25,10 @@ impl Choice for Pattern {
 checked_class! {
     /// The mark that a tyre leaves on one surface.
     ///
-    /// Put it in a `SkidMarkRibbon`'s `looks`, under the surface's name. A new one is rubber.
+    /// Put it in a [SkidMarkRibbon]'s `looks`, under the surface's name. A new one is rubber.
     pub struct SkidMarkRibbonLook: Resource {
-        /// Draws these marks in place of `pattern` and `color`. It should be transparent and use
-        /// vertex alpha, which holds the intensity and the fade.
+        /// Draws these marks in place of [member pattern] and [member color]. It should be
+        /// transparent and use vertex alpha, which holds the intensity and the fade.
         #[export]
         #[var(set)]
         material: Option<Gd<Material>>,
@@ -37,7 +37,7 @@ checked_class! {
         built_in: Option<(Gd<Material>, Gd<ShaderMaterial>)>,
     }
     settings {
-        /// What is drawn while `material` is empty.
+        /// What is drawn while [member material] is empty.
         #[export(enum = (Rubber, Rut, Track))]
         pattern: i32 => look.pattern;
         /// The pattern's colour. Alpha is the opacity of the darkest mark. For a rut or a track,
@@ -75,7 +75,7 @@ impl SkidMarkRibbonLook {
     /// A new copy of the look of a built-in surface, such as `"snow"`, to change as you like. An
     /// unknown name gives an error and rubber.
     #[func]
-    fn from_name(name: GString) -> Gd<Self> {
+    fn from_name(name: StringName) -> Gd<Self> {
         Self::of(surface_named(&name, &Self::new_gd()))
     }
 }

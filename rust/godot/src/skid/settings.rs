@@ -52,7 +52,7 @@ impl Setting<Vector3> for Vector3 {
 }
 
 /// The built-in surface that a script names, or tarmac with an error from `source`.
-pub fn surface_named<T: Inherits<Object>>(name: &GString, source: &Gd<T>) -> SurfaceKind {
+pub fn surface_named<T: Inherits<Object>>(name: &StringName, source: &Gd<T>) -> SurfaceKind {
     SurfaceKind::from_name(&name.to_string()).unwrap_or_else(|| {
         let problem = RaycastVehicleSurface::unknown(format_args!("\"{name}\""));
         report::error(source, problem);

@@ -113,7 +113,7 @@ impl WheelFilter {
         let index = self.first_outside(count)?;
         let name = vehicle.get_name();
         Some(format!(
-            "`wheel_indices` has {index}, but \"{name}\" has {count} wheels, counted from 0"
+            "`wheel_indices` has {index}, but \"{name}\" has {count} wheels, counted from 0. Remove it."
         ))
     }
 

@@ -7,6 +7,7 @@ use godot::classes::{PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
 use crate::convert::IntoCore;
+use crate::lineage::carriers;
 use crate::origin;
 
 /// A rigid body knows its own velocity, exactly and through teleports. Only motion within it, or
@@ -46,9 +47,7 @@ impl Carriage {
     /// true transform, which an origin shift leaves alone.
     fn locate(&mut self, node: &Gd<Node3D>) -> (Option<Gd<RigidBody3D>>, DAffine3) {
         let mut transform = DAffine3::IDENTITY;
-        let mut ancestors =
-            std::iter::successors(Some(node.clone()), |node| node.get_parent_node_3d());
-        let body = ancestors.find_map(|ancestor| {
+        let body = carriers(node.clone()).find_map(|ancestor| {
             let body = ancestor.clone().try_cast::<RigidBody3D>().ok();
             let body = body.filter(|body| !body.is_freeze_enabled());
             if body.is_none() {

@@ -3,13 +3,12 @@
 use backroads_base::WorldPosition;
 use backroads_terrain::Viewer;
 use godot::classes::camera_3d::{KeepAspect, ProjectionType};
-use godot::classes::{Camera3D, EditorInterface, Engine, Viewport};
+use godot::classes::{Camera3D, EditorInterface, Engine};
 use godot::prelude::*;
 
 use crate::convert::IntoCore;
+use crate::lineage;
 
-/// Godot keeps every viewport in this group.
-const VIEWPORT_GROUP: &str = "_viewports";
 /// Past this ratio of far plane to near, a 32-bit projection can lose the whole view.
 const DEPTH_RATIO_LIMIT: f32 = 2e6;
 
@@ -38,12 +37,8 @@ pub fn in_game(terrain: &Node3D, chosen: &Array<Option<Gd<Camera3D>>>) -> Vec<Gd
         // This is the edited scene's camera, not the editor's.
         return Vec::from_iter(terrain.get_viewport().and_then(|view| view.get_camera_3d()));
     }
-    let world = terrain.get_world_3d();
-    let viewports = terrain.get_tree().get_nodes_in_group(VIEWPORT_GROUP);
-    viewports
-        .iter_shared()
-        .filter_map(|node| node.try_cast::<Viewport>().ok())
-        .filter(|viewport| viewport.find_world_3d() == world)
+    lineage::viewports(terrain)
+        .iter()
         .filter_map(|viewport| viewport.get_camera_3d())
         .collect()
 }
@@ -81,7 +76,7 @@ pub fn problem(camera: &Gd<Camera3D>) -> Option<String> {
     let name = camera.get_name();
     if !camera.get_global_position().is_finite() {
         return Some(format!(
-            "The position of camera \"{name}\" is not a number, so the terrain ignores it."
+            "The position of camera \"{name}\" is not a number, so the terrain ignores it. Move it back."
         ));
     }
     (camera.get_far() > DEPTH_RATIO_LIMIT * camera.get_near() * 1.001).then(|| {

@@ -23,7 +23,7 @@ pub use site::Site;
 pub use works::Permit;
 
 /// Terrain keeps colliders under every 3D node in this group.
-const BODY_GROUP: &str = "backroads_terrain_bodies";
+pub const BODY_GROUP: &str = "backroads_terrain_bodies";
 
 /// Adds a generated node, which is never saved, and which the terrain places in the scene itself.
 fn adopt(terrain: &mut Gd<Node3D>, mut part: Gd<Node3D>) {

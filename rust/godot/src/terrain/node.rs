@@ -48,8 +48,8 @@ pub struct QuadTreeTerrain {
     /// The water's material, for [member QuadTreeTerrainSettings.sea_enabled].
     #[export]
     sea_material: Option<Gd<Material>>,
-    /// How long one level takes to turn into the next. 0 swaps them at once. Shorten it for
-    /// aircraft, since a chunk splits again only when its morph has ended.
+    /// How long one level takes to turn into the next, in seconds. 0 swaps them at once. Shorten it
+    /// for aircraft, since a chunk splits again only when its morph has ended.
     #[export(range = (0.0, 3.0, 0.01, suffix = "s"))]
     #[var(set = set_morph_time)]
     #[init(val = 0.6)]
@@ -69,8 +69,8 @@ pub struct QuadTreeTerrain {
     #[export]
     #[init(val = true)]
     collision_enabled: bool,
-    /// How far round each of those the ground is solid. Raise it for long rays or loose debris.
-    /// It counts as 16 m at least, and as 8 of the smallest chunks at most.
+    /// How far round each of those the ground is solid, in metres. Raise it for long rays or loose
+    /// debris. It counts as 16 m at least, and as 8 of the smallest chunks at most.
     #[export(range = (16.0, 1000.0, 1.0, suffix = "m"))]
     #[var(set = set_collision_radius)]
     #[init(val = 100.0)]
@@ -85,7 +85,7 @@ pub struct QuadTreeTerrain {
     collision_mask: u32,
     /// The friction and bounce that hulls and other bodies meet. Tyres go by [method get_surface].
     #[export]
-    collision_material: Option<Gd<PhysicsMaterial>>,
+    physics_material: Option<Gd<PhysicsMaterial>>,
 
     /// Whether a rigid or character body of the group that is under the ground is put back on it.
     /// Switch it off for tunnels.
@@ -93,7 +93,8 @@ pub struct QuadTreeTerrain {
     #[export]
     #[init(val = true)]
     rescue_enabled: bool,
-    /// How far under the ground a body's origin must be. Raise it if an origin lies below its body.
+    /// How far under the ground a body's origin must be, in metres. Raise it if an origin lies
+    /// below its body.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set = set_rescue_depth)]
     #[init(val = 0.5)]
@@ -230,8 +231,8 @@ impl QuadTreeTerrain {
 
     /// [method get_surface] for a global position in the scene. Tyres ask this.
     #[func]
-    fn get_surface_at(&mut self, position: Vector3) -> StringName {
-        let point_m = (origin::position_m(&self.base()) + position.into_core()).xz();
+    fn get_surface_at(&mut self, global_point: Vector3) -> StringName {
+        let point_m = (origin::position_m(&self.base()) + global_point.into_core()).xz();
         match self
             .colliders
             .as_ref()
@@ -249,11 +250,11 @@ impl QuadTreeTerrain {
 
     /// The point of the ground above or below a global position in the scene, as a global position.
     #[func]
-    fn get_ground_position(&mut self, position: Vector3) -> Vector3 {
+    fn get_ground_position(&mut self, global_point: Vector3) -> Vector3 {
         let origin_m = origin::position_m(&self.base());
-        let point_m = origin_m + position.into_core();
+        let point_m = origin_m + global_point.into_core();
         let height_m = self.get_height(point_m.x, point_m.z) - origin_m.y;
-        Vector3::new(position.x, height_m as f32, position.z)
+        Vector3::new(global_point.x, height_m as f32, global_point.z)
     }
 
     /// Keeps the ground solid round [param body], wherever the cameras are. The same as adding it
@@ -305,7 +306,7 @@ impl QuadTreeTerrain {
         self.colliders.as_ref().map_or(0, Colliders::count) as i64
     }
 
-    /// What is wrong with this node's set-up, each with its cure. The editor shows the same list.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
         let mut warnings = self.camera_problems();
@@ -313,7 +314,7 @@ impl QuadTreeTerrain {
             warnings.push(format!("In `settings`, {problem}."));
         }
         if self.base().get_transform() != Transform3D::IDENTITY {
-            warnings.push("The ground is fixed in the world: reset this node's transform.".into());
+            warnings.push("The ground is fixed in the world. Reset this node's transform.".into());
         }
         warnings.iter().map(GString::from).collect()
     }
@@ -450,7 +451,7 @@ impl QuadTreeTerrain {
             settings: ColliderSettings {
                 layer: self.collision_layer,
                 mask: self.collision_mask,
-                material: self.collision_material.clone(),
+                material: self.physics_material.clone(),
             },
             movers: &movers,
             radius_m: self.collision_radius,

@@ -43,30 +43,34 @@ pub struct QuadTreeTerrainSettings {
     #[export_group(name = "Sea", prefix = "sea_")]
     #[export]
     sea_enabled: bool,
-    /// The true height of the water.
+    /// The true height of the water, in metres.
     #[export(range = (-1000.0, 5000.0, 0.01, or_greater, or_less, suffix = "m"))]
     sea_level: f64,
 
-    /// Gentle ground below this height is sand. Keep it a little above [member sea_level].
+    /// The height in metres below which gentle ground is sand. Keep it a little above
+    /// [member sea_level].
     #[export_group(name = "Surfaces")]
     #[export(range = (-1000.0, 5000.0, 0.1, or_greater, or_less, suffix = "m"))]
     #[init(val = SurfaceRules::default().sand_height_m)]
     sand_height: f64,
-    /// Gentle ground above this height is snow.
+    /// The height in metres above which gentle ground is snow. Set it over the highest peak for
+    /// none.
     #[export(range = (-1000.0, 5000.0, 0.1, or_greater, or_less, suffix = "m"))]
     #[init(val = SurfaceRules::default().snow_height_m)]
     snow_height: f64,
-    /// Ground steeper than this is rock.
+    /// Ground steeper than this is rock. Lower it for a barer land.
     #[export(range = (0.0, 90.0, 0.1, suffix = "°"))]
     #[init(val = SurfaceRules::default().rock_slope_deg)]
     rock_slope_degrees: f64,
 
-    /// The side of the world, which is centred on true zero.
+    /// The side of the world in metres. It is centred on true zero. A larger world costs little
+    /// more.
     #[export_group(name = "Chunks")]
     #[export(range = (16.0, 1e8, 1.0, exp, suffix = "m"))]
     #[init(val = LayoutSettings::default().main_chunk_size_m)]
     main_chunk_size: f64,
-    /// A chunk of this size or less never splits. Halve it for ground twice as fine.
+    /// A chunk with a side of this many metres or less never splits. Halve it for ground twice as
+    /// fine.
     #[export(range = (16.0, 2000.0, 1.0, or_greater, suffix = "m"))]
     #[init(val = LayoutSettings::default().chunk_size_m)]
     chunk_size: f64,

@@ -72,7 +72,7 @@ checked_class! {
         /// Counts lanes from the left edge, as in Britain or Japan.
         #[export]
         drive_on_left: bool => driver.wishes.lane.keeps_left;
-        /// The speed that it keeps on a clear, straight road. At 0 it stops, and waits.
+        /// The speed that it keeps on a clear, straight road, in m/s. At 0 it stops, and waits.
         #[export_group(name = "Style")]
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m/s"))]
         max_speed: f64 => driver.wishes.max_speed_m_s in 0.0..=1000.0;
@@ -80,14 +80,16 @@ checked_class! {
         /// 0.4 is brisk, and 0.8 is a race.
         #[export(range = (0.1, 0.9, 0.01))]
         grip_use: f64 => driver.wishes.grip_use in 0.05..=1.0;
-        /// How far it stays behind the vehicle ahead, on top of 5 m.
+        /// How many seconds it stays behind the vehicle ahead, on top of 5 m. Lower it for
+        /// tailgating.
         #[export(range = (0.3, 4.0, 0.05, suffix = "s"))]
         following_time: f64 => driver.wishes.headway_s in 0.0..=30.0;
-        /// The chance that it turns off where its road runs on through a junction.
+        /// The chance that it turns off where its road runs on through a junction. At 0 it keeps to
+        /// its road.
         #[export(range = (0.0, 1.0, 0.01))]
         turn_chance: f64 => driver.wishes.turn_chance in 0.0..=1.0;
-        /// How long it struggles, when stuck or overturned, before the vehicle is put back on the
-        /// road. At 0 it never is.
+        /// How many seconds it struggles, when stuck or overturned, before the vehicle is put back
+        /// on the road. At 0 it never is.
         #[export(range = (0.0, 120.0, 0.5, suffix = "s"))]
         reset_delay: f64 => driver.wishes.reset_delay_s in 0.0..=86_400.0;
     }
@@ -145,8 +147,8 @@ checked_class! {
         #[signal]
         fn road_changed(road: Option<Gd<RoadGenerator>>);
 
-        /// A junction is ahead, which leads to `roads`. [member next_road] is the driver's choice,
-        /// and a handler may set another.
+        /// A junction is ahead, which leads to [param roads]. [member next_road] is the driver's
+        /// choice, and a handler may set another.
         #[signal]
         fn junction_approached(junction: Option<Gd<RoadGeneratorJunction>>, roads: Array<Gd<RoadGenerator>>);
 
@@ -254,10 +256,11 @@ impl INode for RaycastVehicleDriver {
 
 #[godot_api(secondary)]
 impl RaycastVehicleDriver {
-    /// Stands `vehicle` on the nearest road of its world, upright and at rest, in the nearest free
-    /// place of the lane that suits its heading. It may be a [RaycastVehicle], a [VehicleBody3D],
-    /// or any other rigid body that faces -Z, and needs no driver. One that has a driver keeps that
-    /// driver's direction and lane. Returns false, with a warning, if there is no road or no room.
+    /// Stands [param vehicle] on the nearest road of its world, upright and at rest, in the nearest
+    /// free place of the lane that suits its heading. It may be a [RaycastVehicle], a
+    /// [VehicleBody3D], or any other rigid body that faces -Z, and needs no driver. One that has a
+    /// driver keeps that driver's direction and lane. Returns false, with a warning, if there is no
+    /// road or no room.
     #[func]
     fn return_to_road(
         vehicle: Option<Gd<RigidBody3D>>,
@@ -284,7 +287,7 @@ impl RaycastVehicleDriver {
             .map_or(f64::INFINITY, |leader| leader.1)
     }
 
-    /// What keeps it from working, with the cure. The editor shows the same.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
         let of_vehicle = self.target().is_none().then(|| NO_VEHICLE.to_string());
@@ -356,7 +359,7 @@ impl RaycastVehicleDriver {
         } else if !(0..count).contains(&lane) {
             let last = count - 1;
             Some(format!(
-                "`lane` is {lane}, but the road's lanes are 0 to {last}, so it stops."
+                "`lane` is {lane}, but the road's lanes are 0 to {last}, so it stops. Choose one of those."
             ))
         } else {
             None

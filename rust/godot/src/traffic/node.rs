@@ -71,24 +71,24 @@ checked_class! {
         warned: Vec<String>,
     }
     settings {
-        /// Vehicles are placed within this distance of the target, and used again a tenth beyond
+        /// Vehicles are placed within this many metres of the target, and used again a tenth beyond
         /// it. One may appear in view near this distance, so hide that with haze.
         #[export_group(name = "Range")]
         #[export(range = (50.0, 2000.0, 1.0, suffix = "m"))]
         radius: f64 => plan.radius_m in 10.0..=20_000.0;
-        /// No vehicle is placed nearer than this to the target or a camera.
+        /// No vehicle is placed nearer than this many metres to the target or a camera.
         #[export(range = (0.0, 200.0, 1.0, suffix = "m"))]
         clear_distance: f64 => plan.clear_m in 0.0..=20_000.0;
-        /// Vehicles nearer than this to the target or a camera are simulated. A quarter further
-        /// off, they become puppets. At 0, all are simulated.
+        /// Vehicles within this many metres of the target or a camera are simulated. A quarter
+        /// further off, they become puppets. At 0, all are simulated. Lower it to save time.
         #[export(range = (0.0, 1000.0, 1.0, suffix = "m"))]
         far_distance: f64 => plan.far_m in 0.0..=20_000.0;
-        /// Each driver's [member RaycastVehicleDriver.max_speed] lies between this and
-        /// [member max_speed].
+        /// The speed of the slowest driver, in m/s. Each one's
+        /// [member RaycastVehicleDriver.max_speed] lies between this and [member max_speed].
         #[export_group(name = "Drivers")]
         #[export(range = (0.0, 60.0, 0.1, or_greater, suffix = "m/s"))]
         min_speed: f64 => plan.least_m_s in 0.0..=200.0;
-        /// The speed of the keenest driver.
+        /// The speed of the keenest driver, in m/s.
         #[export(range = (0.0, 60.0, 0.1, or_greater, suffix = "m/s"))]
         max_speed: f64 => plan.most_m_s in 0.0..=200.0;
         /// The share that drive from the road's end toward its start. None do on a one-way road,
@@ -188,7 +188,7 @@ impl RaycastVehicleTraffic {
         children.filter_map(|child| child.try_cast().ok()).collect()
     }
 
-    /// What keeps it from working, with the cure. The editor shows the same.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
         self.problems().iter().map(GString::from).collect()

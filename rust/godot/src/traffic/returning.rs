@@ -25,9 +25,9 @@ const DROP_M: f64 = 0.02;
 
 #[godot_api(secondary)]
 impl RoadGenerator {
-    /// Stands `vehicle` on this road, upright and at rest, in the nearest free place of the lane
-    /// that suits its heading. It may be a [RaycastVehicle], a [VehicleBody3D], or any other rigid
-    /// body that faces -Z. Returns false, with a warning, if there is no room. See also
+    /// Stands [param vehicle] on this road, upright and at rest, in the nearest free place of the
+    /// lane that suits its heading. It may be a [RaycastVehicle], a [VehicleBody3D], or any other
+    /// rigid body that faces -Z. Returns false, with a warning, if there is no room. See also
     /// [method RaycastVehicleDriver.return_to_road].
     #[func(gd_self)]
     fn place_vehicle(

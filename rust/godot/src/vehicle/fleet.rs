@@ -102,7 +102,7 @@ fn draw_frame() {
     }
 }
 
-/// The hidden node that steps every `RaycastVehicle`. The first vehicle adds it.
+/// The hidden node that steps every [RaycastVehicle]. The first vehicle adds it.
 #[derive(GodotClass)]
 #[class(no_init, internal, base = Node)]
 struct RaycastVehicleFleet {

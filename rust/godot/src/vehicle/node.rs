@@ -14,10 +14,10 @@ use super::properties::{Revision, checked_class};
 use super::settings::{RaycastVehicleAssists, RaycastVehicleDrivetrain, RaycastVehicleMotor};
 use super::{RaycastVehicleWheel, fleet};
 use crate::convert::IntoGodot;
+use crate::terrain::BODY_GROUP;
 use crate::{origin, report};
 
 pub const DEFAULT_MASS_KG: f32 = 1200.0;
-pub const TERRAIN_GROUP: &str = "backroads_terrain_bodies";
 
 #[derive(Default)]
 pub struct ForceLines {
@@ -33,19 +33,19 @@ fn new_car(mut body: Gd<RigidBody3D>) -> SharedCar {
 }
 
 checked_class! {
-    /// A car, truck or tracked vehicle on any number of `RaycastVehicleWheel` children.
+    /// A car, truck or tracked vehicle on any number of [RaycastVehicleWheel] children.
     ///
-    /// Drive it with `throttle`, `brake`, `handbrake` and `steering`. Forward is −Z. It needs
-    /// nothing but its wheels: while `center_of_mass_mode` is automatic, `inertia` is zero or it
-    /// has no collision shape, it works each out from where the wheels are.
+    /// Drive it with [member throttle], [member brake], [member handbrake] and [member steering].
+    /// Forward is −Z. It needs nothing but its wheels: while `center_of_mass_mode` is automatic,
+    /// `inertia` is zero or it has no collision shape, it works each out from where the wheels are.
     pub struct RaycastVehicle: RigidBody3D, with car: SharedCar = new_car {
-        /// An `EngineSimPlayer` that drives the vehicle in place of `motor`. It can be set or
-        /// cleared while driving.
+        /// An [EngineSimPlayer] that drives the vehicle in place of [member motor]. It can be set
+        /// or cleared while driving.
         #[export]
         #[var(get, set)]
         engine: PhantomVar<Option<Gd<Node>>>,
-        /// Its own engine or electric motor, used while `engine` is empty. Empty gives a petrol
-        /// engine of 280 N·m.
+        /// Its own engine or electric motor, used while [member engine] is empty. Empty gives a
+        /// petrol engine of 280 N·m.
         #[export]
         #[var(set)]
         pub(super) motor: Option<Gd<RaycastVehicleMotor>>,
@@ -64,9 +64,10 @@ checked_class! {
         /// Speed of the crank, in revolutions per minute. Setting it spins the crank at once.
         #[var(get, set)]
         engine_rpm: PhantomVar<f64>,
-        /// While true it is not simulated, but moved by `move_puppet`. It stays solid, its wheels
-        /// roll and steer, and its gears and engine follow its speed. It needs no ground, and its
-        /// wheels report no contact. Once cleared, it drives on at the speed that it was given.
+        /// While true it is not simulated, but moved by [method move_puppet]. It stays solid, its
+        /// wheels roll and steer, and its gears and engine follow its speed. It needs no ground,
+        /// and its wheels report no contact. Once cleared, it drives on at the speed that it was
+        /// given.
         #[var(get, set)]
         puppet: PhantomVar<bool>,
 
@@ -95,39 +96,43 @@ checked_class! {
         /// The clutch pedal, where 1 is open. Only a manual clutch needs it.
         #[export(range = (0.0, 1.0, 0.01))]
         clutch: f64 => controls.clutch;
-        /// Whether `motor` is switched on. A stalled motor restarts by itself once the clutch is
-        /// open. An `engine` node has its own switch.
+        /// Whether [member motor] is switched on. A stalled motor restarts by itself once the
+        /// clutch is open. An [member engine] node has its own switch.
         #[export]
         ignition: bool => controls.ignition;
-        /// The angle of the steered wheels at full `steering`.
+        /// The angle of the steered wheels at full [member steering], in radians. A road car has
+        /// about 35°, and a drift car 55° or more.
         #[export_group(name = "Steering")]
         #[export(range = (0.0, 70.0, 0.1, radians_as_degrees))]
         max_steer_angle: f64 => chassis.max_steer_rad in 0.0..=1.4;
         /// 0 keeps the steered wheels parallel. 1 turns the inner one further, so that neither
-        /// scrubs at low speed.
+        /// scrubs at low speed. Racing cars use little.
         #[export(range = (-1.0, 1.0, 0.01))]
         ackermann: f64 => chassis.ackermann in -1.0..=2.0;
-        /// Drag coefficient × frontal area: 0.7 for a car, 5 for a truck.
+        /// Drag coefficient × frontal area, in m²: 0.7 for a car, 5 for a truck.
         #[export_group(name = "Aerodynamics")]
         #[export(range = (0.0, 10.0, 0.01, suffix = "m²"))]
         drag_area: f64 => chassis.drag_area_m2 in 0.0..=1000.0;
-        /// Downforce coefficient × area at the front axle. Negative is lift.
+        /// Downforce coefficient × area at the front axle, in m². Negative is lift.
         #[export(range = (-1.0, 3.0, 0.01, suffix = "m²"))]
         front_downforce_area: f64 => chassis.front_downforce_m2 in -100.0..=100.0;
-        /// The same at the rear axle. More here than at the front steadies the car at speed.
+        /// The same at the rear axle, in m². More here than at the front steadies the car at speed.
         #[export(range = (-1.0, 3.0, 0.01, suffix = "m²"))]
         rear_downforce_area: f64 => chassis.rear_downforce_m2 in -100.0..=100.0;
-        /// Density of the air.
+        /// Density of the air, in kg/m³. It is about 1 at 2,000 m, and 0 turns drag and downforce
+        /// off.
         #[export(range = (0.0, 2.0, 0.001, or_greater, suffix = "kg/m³"))]
         air_density: f64 => chassis.air_density_kg_m3 in 0.0..=2000.0;
-        /// A wheel slips when its `slip_velocity` passes this. The default is 5 km/h.
+        /// A wheel slips when its [member RaycastVehicleWheel.slip_velocity] passes this many m/s.
+        /// The default is 5 km/h. Raise it for fewer slip signals.
         #[export_group(name = "Slip Signals")]
         #[export(range = (0.1, 10.0, 0.01, suffix = "m/s"))]
         slip_velocity_threshold: f64 => thresholds.velocity_m_s in 0.01..=1000.0;
-        /// A wheel skids when it travels at more than this angle to its plane.
+        /// A wheel skids when it travels at more than this many radians to its plane. Lower it to
+        /// hear of a slide sooner.
         #[export(range = (1.0, 89.0, 0.1, radians_as_degrees))]
         slip_angle_threshold: f64 => thresholds.angle_rad in 0.001..=1.57;
-        /// The least number of substeps in a second. Lower it for distant traffic.
+        /// The least rate of substeps, in hertz. Lower it for distant traffic.
         #[export_group(name = "Simulation")]
         #[export(range = (120.0, 1920.0, 1.0, suffix = "Hz"))]
         substep_rate: f64 => chassis.substep_rate_hz in 120.0..=7680.0;
@@ -138,7 +143,7 @@ checked_class! {
     readings {
         /// Forward speed over the ground that it is on, in m/s. Negative in reverse.
         speed: f64 = |this| this.car.read(|car| car.sim.speed_m_s(&car.read_body()));
-        /// `speed` in km/h.
+        /// [member speed] in km/h.
         speed_kmh: f64 = |this| this.get_speed() * KM_H_PER_M_S;
         /// The number of forward gears.
         gear_count: i32 = |this| this.read_sim(|sim| sim.spec().drivetrain.top_gear());
@@ -204,11 +209,11 @@ checked_class! {
         #[signal]
         fn slip_started();
 
-        /// The last wheel has stopped slipping, `duration` seconds after the first began.
+        /// The last wheel has stopped slipping, [param duration] seconds after the first began.
         #[signal]
         fn slip_stopped(duration: f64);
 
-        /// A wheel has started to slip or skid. `index` is its place in `get_wheels()`.
+        /// A wheel has started to slip or skid. [param index] is its place in [method get_wheels].
         #[signal]
         fn wheel_slip_started(index: i32, wheel: Gd<RaycastVehicleWheel>);
 
@@ -216,7 +221,8 @@ checked_class! {
         #[signal]
         fn wheel_slip_continued(index: i32, wheel: Gd<RaycastVehicleWheel>);
 
-        /// A wheel has stopped slipping, after `duration` seconds. `wheel` is null if it was freed.
+        /// A wheel has stopped slipping, after [param duration] seconds. [param wheel] is null if
+        /// it was freed.
         #[signal]
         fn wheel_slip_stopped(index: i32, wheel: Option<Gd<RaycastVehicleWheel>>, duration: f64);
 
@@ -366,7 +372,7 @@ impl RaycastVehicle {
         self.settings_changed();
     }
 
-    /// What is wrong with its set-up, as the editor shows it.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
         self.car
@@ -429,7 +435,7 @@ impl RaycastVehicle {
         let (car, is_puppet) = (self.car.clone(), self.get_puppet());
         let mut body = self.base_mut();
         if !is_puppet {
-            body.add_to_group(TERRAIN_GROUP);
+            body.add_to_group(BODY_GROUP);
         }
         origin::listen(&mut body);
         fleet::join(

@@ -27,8 +27,9 @@ pub fn is_placeable(pose: Transform3D) -> bool {
 
 #[godot_api(secondary)]
 impl RaycastVehicle {
-    /// Puts the vehicle at the global transform `to`, rolling forwards at `speed` m/s in a gear
-    /// that suits it. Nothing of its former motion is left, and nothing is drawn in between.
+    /// Puts the vehicle at the global transform [param to], rolling forwards at [param speed] m/s
+    /// in a gear that suits it. Nothing of its former motion is left, and nothing is drawn in
+    /// between.
     #[func]
     pub fn teleport(&mut self, to: Transform3D, #[opt(default = 0.0)] speed: f64) {
         if let Err(error) = check::within("speed", speed, -500.0..=500.0) {
@@ -102,9 +103,9 @@ impl RaycastVehicle {
         numbers.concat().as_slice().into()
     }
 
-    /// Goes back to what `save_state` returned, controls included, wherever the origin is now.
-    /// The state must come from a vehicle with the same wheels and drive layout. If it does not,
-    /// nothing changes and the result is `ERR_INVALID_DATA`.
+    /// Goes back to what [method save_state] returned, controls included, wherever the origin is
+    /// now. The state must come from a vehicle with the same wheels and drive layout. If it does
+    /// not, nothing changes and the result is `ERR_INVALID_DATA`.
     #[func]
     pub fn restore_state(&mut self, state: PackedFloat64Array) -> Error {
         self.refresh_between_ticks();

@@ -13,6 +13,7 @@ use godot::prelude::*;
 /// - `struct`: ordinary fields. `with field: Type = function` makes one from the new base object.
 /// - `settings`: `name: Type => field.path in limits;`. The setter refuses what is outside the
 ///   limits, with one error however often it is repeated, and otherwise calls `field_changed`.
+///   `name(hint = ...)` adds to its `#[var]`.
 /// - `readings`: `name: Type = |this| value;`, a read-only property.
 /// - `members`: constants, signals and the accessors of ordinary fields, which gdext wants in the
 ///   same block as the generated ones. Other methods go in a `#[godot_api(secondary)]` block.
@@ -22,7 +23,7 @@ macro_rules! checked_class {
         pub struct $class:ident: $base:ident $(, with $made:ident: $made_type:ty = $make:ident)? { $($fields:tt)* }
         settings {$(
             $(#[$($attribute:tt)*])*
-            $name:ident: $shown:ident => $field:ident $(.$path:ident)* $(in $limits:expr)?;
+            $name:ident $(($($hint:tt)*))?: $shown:ident => $field:ident $(.$path:ident)* $(in $limits:expr)?;
         )*}
         $(readings {$(
             $(#[$($reading_attribute:tt)*])*
@@ -37,7 +38,7 @@ macro_rules! checked_class {
             $($fields)*
             $(
                 $(#[$($attribute)*])*
-                #[var(get, set)]
+                #[var(get, set $(, $($hint)*)?)]
                 $name: PhantomVar<$shown>,
             )*
             $($(

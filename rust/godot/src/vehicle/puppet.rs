@@ -8,10 +8,10 @@ use godot::prelude::*;
 
 use super::RaycastVehicle;
 use super::car::{Car, SharedCar};
-use super::node::TERRAIN_GROUP;
 use super::placing::is_placeable;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::report;
+use crate::terrain::BODY_GROUP;
 
 const FASTEST: f32 = 1e4;
 
@@ -28,8 +28,9 @@ pub struct Puppet {
 
 #[godot_api(secondary)]
 impl RaycastVehicle {
-    /// Puts a `puppet` at the global transform `to`, with velocities in m/s and rad/s. Call it in
-    /// each physics tick. It pushes what it meets on the way, so use `teleport` for a jump.
+    /// Puts a [member puppet] at the global transform [param to], with velocities in m/s and rad/s.
+    /// Call it in each physics tick. It pushes what it meets on the way, so use [method teleport]
+    /// for a jump.
     #[func]
     pub fn move_puppet(
         &mut self,
@@ -116,7 +117,7 @@ impl RaycastVehicle {
         });
         let pose = self.car.read(Car::pose);
         let mut node = self.base_mut();
-        node.remove_from_group(TERRAIN_GROUP);
+        node.remove_from_group(BODY_GROUP);
         make_kinematic(node.get_rid(), pose);
     }
 
@@ -135,7 +136,7 @@ impl RaycastVehicle {
             car.rig.assumes_ground = true;
         });
         let mut node = self.base_mut();
-        node.add_to_group(TERRAIN_GROUP);
+        node.add_to_group(BODY_GROUP);
         // The node gives the server its own mode only when that changes.
         let is_frozen = node.is_freeze_enabled();
         node.set_freeze_enabled(!is_frozen);

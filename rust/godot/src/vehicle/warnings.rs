@@ -1,6 +1,7 @@
 //! Set-ups that cannot work, each with its cure.
 
 use backroads_vehicle::{MotorKind, Vehicle, VehicleSpec, WheelSpec};
+use godot::classes::{BoxShape3D, CollisionShape3D, ConvexPolygonShape3D};
 use godot::prelude::*;
 
 use super::RaycastVehicle;
@@ -57,11 +58,22 @@ impl RaycastVehicle {
             ),
             (
                 spec.motor.kind == MotorKind::Script && lacks_method,
-                "`motor` is of the script kind, but has no `_get_torque`. Give it a script that defines it.",
+                "The motor's `motor_type` is Script, but it has no `_get_torque`. Give it a script that defines it.",
             ),
             (
                 node.is_using_custom_integrator(),
                 "`custom_integrator` makes Godot ignore the wheels' forces. Turn it off.",
+            ),
+            (
+                node.get_collision_mask() == 0
+                    && self
+                        .wheel_children()
+                        .any(|wheel| wheel.bind().get_collision_mask() == 0),
+                "Its `collision_mask` is empty, so its wheels find no ground. Tick the ground's layer.",
+            ),
+            (
+                sits_on_its_hull(&node, &spec),
+                "A collision `shape` reaches below the tyres, so they cannot touch the ground. Raise it, or lower the wheels.",
             ),
         ];
         checks
@@ -84,6 +96,35 @@ fn has_stacked_wheels(spec: &VehicleSpec) -> bool {
             .iter()
             .any(|other| other.position_m.distance(wheel.position_m) < 0.001)
     })
+}
+
+/// Only boxes and convex hulls are looked at, since their corners are at hand.
+fn sits_on_its_hull(body: &Node, spec: &VehicleSpec) -> bool {
+    let treads_m = spec.wheels.iter();
+    let treads_m = treads_m.map(|wheel| wheel.position_m.y - wheel.radius_m);
+    let Some(ground_m) = treads_m.reduce(f64::min) else {
+        return false;
+    };
+    let reaches_ground = |holder: Gd<CollisionShape3D>| {
+        let Some(shape) = holder.get_shape().filter(|_| !holder.is_disabled()) else {
+            return false;
+        };
+        let corners = match_class! { shape,
+            block @ BoxShape3D => {
+                let size = block.get_size();
+                (0..8).map(|index| Aabb::new(-size / 2.0, size).get_corner(index)).collect()
+            },
+            hull @ ConvexPolygonShape3D => hull.get_points().to_vec(),
+            _ => Vec::new(),
+        };
+        let pose = holder.get_transform();
+        corners
+            .iter()
+            .any(|&corner| f64::from((pose * corner).y) < ground_m)
+    };
+    let children = body.get_children();
+    let mut holders = children.iter_shared().filter_map(|it| it.try_cast().ok());
+    holders.any(reaches_ground)
 }
 
 /// With under three wheels, something else must be holding it up.

@@ -26,7 +26,7 @@ pub struct Cast {
 }
 
 checked_class! {
-    /// A wheel of a `RaycastVehicle`, which must be its parent.
+    /// A wheel of a [RaycastVehicle], which must be its parent.
     ///
     /// Place it where the hub rests, and give it a mesh as a child, with the axle along X. The
     /// vehicle moves, steers and spins this node. With the defaults the front wheels steer, and the
@@ -43,8 +43,8 @@ checked_class! {
         suspension: Option<Gd<RaycastVehicleSuspension>>,
         /// Where it rests and where its vehicle has drawn it, while those differ. A copy of a moving
         /// vehicle puts its wheels back by this.
-        #[var(get, usage_flags = [STORAGE, INTERNAL])]
-        rest_and_drawn: Array<Transform3D>,
+        #[var(get = get_rest_and_drawn, set = set_rest_and_drawn, usage_flags = [STORAGE, INTERNAL])]
+        _rest_and_drawn: Array<Transform3D>,
         spec: WheelSpec,
         pub(super) cast: Cast,
         pub(super) controls: WheelControls,
@@ -52,13 +52,14 @@ checked_class! {
         pub(super) controls_revision: Revision,
     }
     settings {
-        /// From the hub to the ground.
+        /// From the hub to the ground, in metres. Match it to the mesh. A larger wheel gears the
+        /// vehicle higher.
         #[export(range = (0.05, 1.5, 0.001, or_greater, suffix = "m"))]
         radius: f64 => spec.radius_m in 0.01..=50.0;
-        /// Width of the tread, for marks and for a swept wheel.
+        /// Width of the tread, for marks and for a swept wheel, in metres.
         #[export(range = (0.02, 1.0, 0.001, or_greater, suffix = "m"))]
         width: f64 => spec.width_m in 0.001..=50.0;
-        /// Inertia about the axle. Zero takes it from the vehicle's mass and the radius.
+        /// Inertia about the axle, in kg·m². Zero takes it from the vehicle's mass and the radius.
         #[export(range = (0.0, 20.0, 0.01, or_greater, suffix = "kg·m²"))]
         inertia: f64 => spec.inertia_kg_m2 in 0.0..=1e6;
         /// Whether it steers. Automatic: the front wheels do.
@@ -74,11 +75,13 @@ checked_class! {
         /// Whether the handbrake holds it. Automatic: all but the front wheels.
         #[export(enum = (Auto, On, Off))]
         handbrake_role: i32 => spec.handbrake;
-        /// Torque at full `brake`. Zero takes enough to lock the wheel, the front ones first.
+        /// Torque in N·m at full [member RaycastVehicle.brake]. Zero takes enough to lock the
+        /// wheel, the front ones first.
         #[export_group(name = "Brakes")]
         #[export(range = (0.0, 10000.0, 1.0, or_greater, suffix = "N·m"))]
         max_brake_torque: f64 => spec.max_brake_nm in 0.0..=1e9;
-        /// Torque at full `handbrake`. Zero takes enough to lock the wheel at once.
+        /// Torque in N·m at full [member RaycastVehicle.handbrake]. Zero takes enough to lock the
+        /// wheel at once.
         #[export(range = (0.0, 10000.0, 1.0, or_greater, suffix = "N·m"))]
         max_handbrake_torque: f64 => spec.max_handbrake_nm in 0.0..=1e9;
         /// Sweeps the whole wheel in place of one ray, so that it rolls up kerbs and bridges gaps.
@@ -119,10 +122,11 @@ checked_class! {
         longitudinal_force: f64 = |this| this.telemetry().tyre_force_n.x;
         /// The tyre's sideways force, in newtons. Positive pushes left.
         lateral_force: f64 = |this| this.telemetry().tyre_force_n.y;
-        /// The most `longitudinal_force` that the tyre can give at this load, on this surface.
+        /// The most [member longitudinal_force] that the tyre can give at this load, on this
+        /// surface.
         longitudinal_force_limit: f64 = |this| this.telemetry().force_limit_n.x;
-        /// The most `lateral_force` that it can give. The two limits are the axes of its friction
-        /// ellipse.
+        /// The most [member lateral_force] that it can give. The two limits are the axes of its
+        /// friction ellipse.
         lateral_force_limit: f64 = |this| this.telemetry().force_limit_n.y;
         /// The tyre's torque about the normal, in N·m. Positive turns it left.
         aligning_torque: f64 = |this| this.telemetry().aligning_torque_nm;
@@ -138,20 +142,21 @@ checked_class! {
         rpm: f64 = |this| this.telemetry().spin_rad_s / RAD_S_PER_RPM;
         /// Speed of the tread, spin × radius, in m/s. Scroll a track's texture by it.
         ground_speed: f64 = |this| this.telemetry().tread_speed_m_s;
-        /// `ground_speed` in km/h.
+        /// [member ground_speed] in km/h.
         ground_speed_kmh: f64 = |this| this.get_ground_speed() * KM_H_PER_M_S;
         /// Speed over the surface along the wheel's heading, in m/s.
         road_speed: f64 = |this| this.telemetry().travel_m_s.x;
-        /// `road_speed` in km/h.
+        /// [member road_speed] in km/h.
         road_speed_kmh: f64 = |this| this.get_road_speed() * KM_H_PER_M_S;
-        /// `ground_speed` less `road_speed`, in m/s: positive in wheelspin, negative under braking.
+        /// [member ground_speed] less [member road_speed], in m/s: positive in wheelspin, negative
+        /// under braking.
         slip_velocity: f64 = |this| this.telemetry().slip_velocity_m_s();
-        /// `slip_velocity` in km/h.
+        /// [member slip_velocity] in km/h.
         slip_velocity_kmh: f64 = |this| this.get_slip_velocity() * KM_H_PER_M_S;
         /// From its heading to its travel, in radians. Positive is left, and it is near ±π in
         /// reverse.
         slip_angle: f64 = |this| this.telemetry().slip_angle_rad();
-        /// `slip_angle` in degrees.
+        /// [member slip_angle] in degrees.
         slip_angle_degrees: f64 = |this| this.get_slip_angle().to_degrees();
         /// The slip angle over 30°, within ±1. Rolling straight backwards gives 0.
         lateral_slip: f64 = |this| this.telemetry().lateral_slip();
@@ -168,7 +173,7 @@ checked_class! {
         slipping: bool = |this| this.read_slot(|slot| slot.slip.is_active());
         /// The name of the surface that it stands on. Empty in the air.
         surface_name: StringName = |this| this.read_slot(Slot::surface_name);
-        /// One of the `TYPE_` constants of `RaycastVehicleSurface`, or −1 in the air.
+        /// One of the `TYPE_` constants of [RaycastVehicleSurface], or −1 in the air.
         surface_type: i32 = |this| this.telemetry().surface.map_or(-1, |surface| surface.kind as i32);
         /// Whether the surface that it stands on takes tyre marks.
         surface_takes_marks: bool = |this| this.telemetry().surface.is_some_and(|surface| surface.takes_marks);
@@ -188,11 +193,16 @@ checked_class! {
         #[constant]
         const ROLE_OFF: i32 = 2;
 
-        #[func]
+        #[func(rename = _get_rest_and_drawn)]
         fn get_rest_and_drawn(&self) -> Array<Transform3D> {
             let is_away = |slot: &Slot| slot.rest != slot.drawn && slot.is_as_drawn();
             let poses = self.read_slot(|slot| is_away(slot).then(|| array![slot.rest, slot.drawn]));
-            poses.unwrap_or_else(|| self.rest_and_drawn.duplicate_shallow())
+            poses.unwrap_or_else(|| self._rest_and_drawn.duplicate_shallow())
+        }
+
+        #[func(rename = _set_rest_and_drawn)]
+        fn set_rest_and_drawn(&mut self, poses: Array<Transform3D>) {
+            self._rest_and_drawn = poses;
         }
 
         #[func]
@@ -237,7 +247,7 @@ impl RaycastVehicleWheel {
         self.base().get_parent()?.try_cast().ok()
     }
 
-    /// What is wrong with its set-up, as the editor shows it.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
         let warning =
@@ -280,7 +290,7 @@ impl RaycastVehicleWheel {
 
     /// Undoes the pose that it was copied in, unless it has been placed since.
     fn go_back_to_rest(&mut self) {
-        let poses = std::mem::take(&mut self.rest_and_drawn);
+        let poses = std::mem::take(&mut self._rest_and_drawn);
         if let (Some(rest), Some(drawn)) = (poses.get(0), poses.get(1))
             && self.base().get_transform().approx_eq(&drawn)
         {

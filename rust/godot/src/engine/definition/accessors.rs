@@ -72,10 +72,9 @@ accessors! {
             lobe_separation_deg;
         breathing: f64, get_breathing, set_breathing, breathing;
         collectors: i32, get_collectors, set_collectors, collectors;
-        header_length_m: f64, get_header_length_m, set_header_length_m, header_length_m;
-        header_inequality_m: f64, get_header_inequality_m, set_header_inequality_m,
-            header_inequality_m;
-        exhaust_length_m: f64, get_exhaust_length_m, set_exhaust_length_m, exhaust_length_m;
+        header_length: f64, get_header_length, set_header_length, header_length_m;
+        header_inequality: f64, get_header_inequality, set_header_inequality, header_inequality_m;
+        exhaust_length: f64, get_exhaust_length, set_exhaust_length, exhaust_length_m;
         silencer: i32, get_silencer, set_silencer, response;
         redline_rpm: f64, get_redline_rpm, set_redline_rpm, redline_rpm,
             or |model| model.redline_rad_s() / RAD_S_PER_RPM;

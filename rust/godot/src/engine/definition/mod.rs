@@ -126,15 +126,15 @@ pub struct EngineSimDefinition {
     /// The length of the shortest pipe from a cylinder to its collector, in metres.
     #[export(range = (0.1, 2.0, 0.01, suffix = "m"))]
     #[var(get, set)]
-    header_length_m: PhantomVar<f64>,
+    header_length: PhantomVar<f64>,
     /// How much longer the longest such pipe is, in metres. Unequal pipes rumble.
     #[export(range = (0.0, 2.0, 0.01, suffix = "m"))]
     #[var(get, set)]
-    header_inequality_m: PhantomVar<f64>,
+    header_inequality: PhantomVar<f64>,
     /// The length from the collector to the open end, in metres. Longer is deeper.
     #[export(range = (0.2, 6.0, 0.01, suffix = "m"))]
     #[var(get, set)]
-    exhaust_length_m: PhantomVar<f64>,
+    exhaust_length: PhantomVar<f64>,
     /// What the exhaust is heard through: one of the `SILENCER_` constants. It changes no torque.
     #[export]
     #[var(get, set, hint = ENUM, hint_string = "Sport,Mild,Mild Reverberant,Open,Sharp")]
@@ -257,9 +257,9 @@ impl EngineSimDefinition {
         }
     }
 
-    /// The steady torque at the crank, in N·m, with the engine held at `rpm` and the pedal at
-    /// `throttle`, from 0 to 1. It is negative where the engine brakes, and zero with no engine.
-    /// This simulates about a second of running, so keep the result.
+    /// The steady torque at the crank, in N·m, with the engine held at [param rpm] and the pedal at
+    /// [param throttle], from 0 to 1. It is negative where the engine brakes, and zero with no
+    /// engine. This simulates about a second of running, so keep the result.
     #[func]
     fn measure_torque(&self, rpm: f64, throttle: f64) -> f64 {
         let top_rpm = (MAX_SPEED_RAD_S / RAD_S_PER_RPM).floor();

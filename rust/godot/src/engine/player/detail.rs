@@ -4,6 +4,8 @@ use backroads_engine::runtime::Level;
 use godot::classes::{AudioStreamPlayer3D, Viewport};
 use godot::prelude::*;
 
+use crate::lineage;
+
 /// An engine drops a level only this far beyond where it would rise again.
 const HYSTERESIS: f64 = 1.1;
 
@@ -35,17 +37,10 @@ pub fn by_distance(player: &Gd<AudioStreamPlayer3D>, distances_m: [f64; 3], now:
 
 /// The nearest of the listeners that hear `player`. Split screen has one in each viewport.
 fn listener_distance_m(player: &Gd<AudioStreamPlayer3D>) -> Option<f64> {
-    let world = player
-        .is_inside_tree()
-        .then(|| player.get_world_3d())
-        .flatten()?;
-    // Godot's own list of viewports; nothing else enumerates them.
-    let viewports = player.get_tree().get_nodes_in_group("_viewports");
-    let distance_m = |node: Gd<Node>| {
-        let viewport = node.try_cast::<Viewport>().ok()?;
-        if !viewport.is_audio_listener_3d() || viewport.find_world_3d()? != world {
-            return None;
-        }
+    if !player.is_inside_tree() {
+        return None;
+    }
+    let distance_m = |viewport: &Gd<Viewport>| {
         let listener: Gd<Node3D> = match viewport.get_audio_listener_3d() {
             Some(listener) => listener.upcast(),
             None => viewport.get_camera_3d()?.upcast(),
@@ -56,8 +51,9 @@ fn listener_distance_m(player: &Gd<AudioStreamPlayer3D>) -> Option<f64> {
                 .distance_to(player.get_global_position()),
         )
     };
-    viewports
-        .iter_shared()
+    lineage::viewports(player)
+        .iter()
+        .filter(|viewport| viewport.is_audio_listener_3d())
         .filter_map(distance_m)
         .reduce(f32::min)
         .map(f64::from)

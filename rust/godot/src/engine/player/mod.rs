@@ -103,7 +103,7 @@ pub struct EngineSimPlayer {
     #[export(enum = (Auto, Full, Reduced, Distant, Silent))]
     #[var(set)]
     detail: i64,
-    /// Where Auto drops to Reduced, in metres.
+    /// Where Auto drops to Reduced, in metres. Lower it if many engines are near at once.
     #[export(range = (0.0, 500.0, 1.0, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 25.0)]
@@ -133,8 +133,8 @@ pub struct EngineSimPlayer {
     combustion_seed: i64,
     /// Real Time never waits for the worker, and reuses the last torque when it is late. Lockstep
     /// waits, and repeats bit for bit. Auto is Lockstep when headless or recording a movie.
-    #[export(enum = (Auto, RealTime, Lockstep))]
-    #[var(set)]
+    #[export]
+    #[var(set, hint = ENUM, hint_string = "Auto,Real Time,Lockstep")]
     sync_mode: i64,
 
     /// Crank speed in revolutions per minute. Setting it spins the engine up at once.
@@ -143,6 +143,21 @@ pub struct EngineSimPlayer {
     /// Torque at the crank after friction, in N·m. It is negative when the engine brakes.
     #[var(get, no_set, usage_flags = [NONE])]
     torque: PhantomVar<f64>,
+    /// The speed at which the gauge turns red, in rpm.
+    #[var(get, no_set, usage_flags = [NONE])]
+    redline_rpm: PhantomVar<f64>,
+    /// Absolute pressure in the intake manifold, in pascals.
+    #[var(get, no_set, usage_flags = [NONE])]
+    manifold_pressure: PhantomVar<f64>,
+    /// Fuel used so far, in litres.
+    #[var(get, no_set, usage_flags = [NONE])]
+    fuel_used_litres: PhantomVar<f64>,
+    /// The level of detail in use: [constant DETAIL_FULL] to [constant DETAIL_SILENT].
+    #[var(get, no_set, usage_flags = [NONE])]
+    current_detail: PhantomVar<i64>,
+    /// How many ticks reused the last torque because the worker was late. Always 0 in lockstep.
+    #[var(get, no_set, usage_flags = [NONE])]
+    missed_tick_count: PhantomVar<i64>,
 
     #[init(val = Speaker::install(&mut base.to_init_gd()))]
     speaker: Speaker,
@@ -217,37 +232,32 @@ impl EngineSimPlayer {
         self.simulation.is_running
     }
 
-    /// The speed at which the gauge turns red, in rpm.
     #[func]
     fn get_redline_rpm(&self) -> f64 {
         self.wanted_model().redline_rad_s() / RAD_S_PER_RPM
     }
 
-    /// Absolute pressure in the intake manifold, in pascals.
     #[func]
     fn get_manifold_pressure(&self) -> f64 {
         self.simulation.status.manifold_pressure_pa
     }
 
-    /// Fuel used so far, in litres.
     #[func]
     fn get_fuel_used_litres(&self) -> f64 {
         1e3 * (self.simulation.earlier_fuel_m3 + self.simulation.status.fuel_used_m3)
     }
 
-    /// The level of detail in use: [constant DETAIL_FULL] to [constant DETAIL_SILENT].
     #[func]
     fn get_current_detail(&self) -> i64 {
         Self::DETAIL_FULL + self.simulation.level as i64
     }
 
-    /// How many ticks reused the last torque because the worker was late. Always 0 in lockstep.
     #[func]
     fn get_missed_tick_count(&self) -> i64 {
         self.simulation.missed_tick_count
     }
 
-    /// What the editor warns of for this node.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
         let mut warnings = PackedStringArray::new();

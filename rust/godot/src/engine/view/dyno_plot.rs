@@ -26,6 +26,7 @@ type Sweep = Box<dyn Iterator<Item = dyno::Point> + Send>;
 pub struct EngineSimDynoPlot {
     /// The engine to measure.
     #[export]
+    #[var(set)]
     pub definition: Option<Gd<EngineSimDefinition>>,
     /// Readings of your own, drawn over the curves. Each is a speed in rpm and a torque in N·m.
     #[var(set)]
@@ -46,6 +47,10 @@ impl IControl for EngineSimDynoPlot {
             ControlNotification::DRAW => self.draw_curves(),
             _ => {}
         }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.get_setup_warnings()
     }
 
     fn get_minimum_size(&self) -> Vector2 {
@@ -69,6 +74,25 @@ impl EngineSimDynoPlot {
             )
         };
         self.points.iter().map(pair).collect()
+    }
+
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
+    #[func]
+    fn get_setup_warnings(&self) -> PackedStringArray {
+        let warning = match &self.definition {
+            None => "There is no engine to plot. Assign `definition`.",
+            Some(definition) if definition.bind().model().is_none() => {
+                "`definition` has no engine that runs. Mend what its `error` says."
+            }
+            Some(_) => return PackedStringArray::new(),
+        };
+        [warning.into()].into()
+    }
+
+    #[func]
+    fn set_definition(&mut self, definition: Option<Gd<EngineSimDefinition>>) {
+        self.definition = definition;
+        self.base_mut().update_configuration_warnings();
     }
 
     #[func]

@@ -112,13 +112,13 @@ impl IControl for EngineSimView {
 
 #[godot_api]
 impl EngineSimView {
-    /// What the editor warns of for this node.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
         let warning = self
             .get_player()
             .is_none()
-            .then_some("Assign an EngineSimPlayer to `player`.");
+            .then_some("There is no engine to show. Assign an EngineSimPlayer to `player`.");
         warning.into_iter().map(GString::from).collect()
     }
 

@@ -11,6 +11,7 @@ use super::node::RoadGeneratorEndless;
 use super::surroundings::Surroundings;
 use crate::convert::IntoCore;
 use crate::errand::Errand;
+use crate::lineage::carriers;
 use crate::node_link::NodeLink;
 use crate::road::{RoadGenerator, locked};
 use crate::{origin, report};
@@ -191,8 +192,8 @@ impl RoadGeneratorEndless {
 
     /// Such a node cannot be put on the road, since the road would move with it.
     fn is_carried_by(&self, node: &Gd<Node3D>) -> bool {
-        let road = self.road().map(Gd::upcast::<Node3D>);
-        std::iter::successors(road, |it| it.get_parent_node_3d()).any(|carrier| carrier == *node)
+        self.road()
+            .is_some_and(|road| carriers(road.upcast()).any(|it| it == *node))
     }
 
     /// Where the target is in the road's space.

@@ -55,7 +55,7 @@ checked_class! {
         pub(super) laying: Laying,
     }
     settings {
-        /// How much road there is ahead of the target, and behind it. Raise it with
+        /// How much road there is ahead of the target, and behind it, in metres. Raise it with
         /// [member RoadGenerator.draw_distance] if you can see the road end.
         #[export(range = (200.0, 10000.0, 1.0, suffix = "m"))]
         lay_distance: f64 => reach_m in 200.0..=10_000.0;
@@ -70,14 +70,14 @@ checked_class! {
         /// needs deeper cuttings and more bridges.
         #[export(range = (0.02, 0.25, 0.005))]
         max_grade: f64 => settings.max_grade in Settings::GRADES;
-        /// The tightest bend. A car takes 30 m at about 50 km/h, and 400 m at 180 km/h.
+        /// The tightest bend, in metres. A car takes 30 m at about 50 km/h, and 400 m at 180 km/h.
         #[export(range = (20.0, 400.0, 1.0, suffix = "m"))]
         min_radius: f64 => settings.min_radius_m in Settings::RADII_M;
         /// How far the tightest bends lean inward.
         #[export(range = (0.0, 15.0, 0.1, suffix = "°"))]
         max_bank_degrees: f64 => settings.max_bank_degrees in Settings::BANKS_DEGREES;
-        /// Where an embankment would be higher than this, the road is a bridge. It always is one
-        /// over water.
+        /// The height in metres past which an embankment becomes a bridge. Over water the road
+        /// always is one. Lower it for more viaducts.
         #[export(range = (2.0, 1000.0, 0.5, exp, suffix = "m"))]
         bridge_height: f64 => settings.bridge_height_m in Settings::BRIDGE_HEIGHTS_M;
     }
@@ -153,7 +153,7 @@ impl RoadGeneratorEndless {
         self.laying.is_settled
     }
 
-    /// What is wrong with this node's set-up, each with its cure. The editor shows the same list.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     pub fn get_setup_warnings(&self) -> PackedStringArray {
         self.problems().into_iter().map(GString::from).collect()

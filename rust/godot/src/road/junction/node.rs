@@ -45,12 +45,13 @@ checked_class! {
         pub(super) built: Built,
     }
     settings {
-        /// How near a road must come, seen from above. Raise it for ends that stop further off,
-        /// and lower it to leave out a road that passes by. Flyovers are always left out.
+        /// How near a road must come, seen from above, in metres. Raise it for ends that stop
+        /// further off, and lower it to leave out a road that passes by. Flyovers are always left
+        /// out.
         #[export(range = (0.5, 50.0, 0.1, or_greater, suffix = "m"))]
         reach: f64 => options.reach_m in 0.1..=200.0;
-        /// The radius of the lanes' edge round a square corner: 4 m in a town, 6 m for cars and
-        /// 12 m for lorries. Sharper corners, and roads that are too short, take less.
+        /// The radius of the lanes' edge round a square corner, in metres: 4 m in a town, 6 m for
+        /// cars and 12 m for lorries. Sharper corners, and roads that are too short, take less.
         #[export(range = (0.0, 30.0, 0.1, suffix = "m"))]
         corner_radius: f64 => options.corner_radius_m in 0.0..=50.0;
         /// The side on which traffic drives, which is where a minor road has its stop line: one

@@ -57,7 +57,7 @@ impl RoadGeneratorJunction {
         }
     }
 
-    /// What is wrong with its set-up, with the cure. The editor shows the same.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     pub fn get_setup_warnings(&mut self) -> PackedStringArray {
         self.update_model();

@@ -92,23 +92,24 @@ checked_class! {
         /// mountain pass, 0.2 for a track. Lower values give longer roads with more hairpins.
         #[export(range = (0.005, 0.5, 0.005))]
         max_grade: f64 => settings.limits.max_grade;
-        /// The tightest bend of the centre line: 12 m for hairpins, 400 m for a highway. It is
-        /// never under three quarters of the road's width in a bend.
+        /// The tightest bend of the centre line, in metres: 12 m for hairpins, 400 m for a highway.
+        /// It is never under three quarters of the road's width in a bend.
         #[export(range = (5.0, 2000.0, 0.5, exp, suffix = "m"))]
         min_radius: f64 => settings.limits.min_radius_m;
-        /// The tightest crest or dip. A car takes off from a crest of 300 m at 195 km/h. Raise
-        /// it for a faster road, at the price of more earthwork.
+        /// The tightest crest or dip, in metres. A car takes off from a crest of 300 m at 195 km/h.
+        /// Raise it for a faster road, at the price of more earthwork.
         #[export(range = (20.0, 20000.0, 1.0, exp, suffix = "m"))]
         min_vertical_radius: f64 => settings.limits.min_vertical_radius_m;
-        /// The deepest that the centre line may lie below the ground. Hairpins on a steep
-        /// hillside need about as much as [member min_radius].
+        /// The deepest that the centre line may lie below the ground, in metres. Hairpins on a
+        /// steep hillside need about as much as [member min_radius].
         #[export(range = (0.5, 500.0, 0.5, exp, suffix = "m"))]
         max_cut: f64 => settings.limits.max_cut_m;
-        /// The highest that the centre line may stand above the ground.
+        /// The highest that the centre line may stand above the ground, in metres. Lower it for a
+        /// road that keeps nearer the ground.
         #[export(range = (0.5, 500.0, 0.5, exp, suffix = "m"))]
         max_fill: f64 => settings.limits.max_fill_m;
-        /// The longest bridge over water, which must be about 30 m more than the water is wide.
-        /// At 0 the road always goes round.
+        /// The longest bridge over water, in metres. It must be about 30 m more than the water is
+        /// wide. At 0 the road always goes round.
         #[export(range = (0.0, 10000.0, 1.0, exp, suffix = "m"))]
         max_bridge_length: f64 => settings.limits.max_bridge_m;
 
@@ -120,7 +121,8 @@ checked_class! {
         /// The bank that tight bends approach. A bend of 120 m radius has half of it.
         #[export(range = (0.0, 20.0, 0.1, suffix = "°"))]
         max_bank_degrees: f64 => settings.max_bank_degrees;
-        /// The share of its width by which the road may widen in tight bends.
+        /// The share of its width by which the road may widen in tight bends. Raise it if long
+        /// vehicles cut the hairpins.
         #[export(range = (0.0, 1.0, 0.01))]
         widening: f64 => settings.limits.widening;
         /// Scales how much the search tries before it settles or gives up. Raise it where a
@@ -139,7 +141,7 @@ checked_class! {
         #[constant]
         const FIT_POSE: i64 = 2;
 
-        /// The search has come further. `progress` runs from 0 to 1.
+        /// The search has come further. [param progress] runs from 0 to 1.
         #[signal]
         pub fn progressed(progress: f64);
         /// A search has ended, for whatever reason. It follows that route's own

@@ -29,8 +29,8 @@ pub struct Pending {
 #[godot_api(secondary)]
 impl RoadGeneratorRouter {
     /// Starts a search from [member start] to [member goal], in place of any that is under way.
-    /// Await the result's [signal RoadGeneratorRoute.finished]. If a route is found and `lay` is
-    /// true, it has replaced the road's way points by then. Otherwise nothing has changed.
+    /// Await the result's [signal RoadGeneratorRoute.finished]. If a route is found and [param lay]
+    /// is true, it has replaced the road's way points by then. Otherwise nothing has changed.
     #[func]
     fn find_route(&mut self, #[opt(default = true)] lay: bool) -> Gd<Route> {
         let fits = [self.settings.start_fit, self.settings.goal_fit];
@@ -59,10 +59,10 @@ impl RoadGeneratorRouter {
     }
 
     /// Ends the search that is under way, if any, with
-    /// [constant RoadGeneratorRoute.STATUS_CANCELLED].
+    /// [constant RoadGeneratorRoute.STATUS_CANCELED].
     #[func]
     fn cancel(&mut self) {
-        self.abandon(Route::STATUS_CANCELLED, "the search was cancelled");
+        self.abandon(Route::STATUS_CANCELED, "the search was cancelled");
     }
 
     /// The route that is being searched for, or `null`.
@@ -77,7 +77,7 @@ impl RoadGeneratorRouter {
         self.road_link.or_parent_of(&self.base())
     }
 
-    /// What keeps it from working, each with its cure. The editor shows the same.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     pub(super) fn get_setup_warnings(&self) -> PackedStringArray {
         let [has_start, has_goal] = [0, 1].map(|end| self.end_links[end].get::<Node>().is_some());
@@ -91,7 +91,7 @@ impl RoadGeneratorRouter {
 
 impl RoadGeneratorRouter {
     fn begin(&mut self, ends: [Option<End>; 2], lays: bool) -> Gd<Route> {
-        self.abandon(Route::STATUS_CANCELLED, "a later request took its place");
+        self.abandon(Route::STATUS_CANCELED, "a later request took its place");
         let route = Route::searching();
         match self.request(ends) {
             Ok((road, site, request)) => {

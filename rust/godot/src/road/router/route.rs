@@ -84,7 +84,7 @@ impl RoadGeneratorRoute {
     pub const STATUS_INVALID: i64 = 6;
     /// It was cancelled, or replaced by a later request.
     #[constant]
-    pub const STATUS_CANCELLED: i64 = 7;
+    pub const STATUS_CANCELED: i64 = 7;
     /// The router, the road or the terrain went away, or the ground changed, during the search.
     #[constant]
     pub const STATUS_INTERRUPTED: i64 = 8;
@@ -215,7 +215,7 @@ impl From<Failure> for Setback {
                 Route::STATUS_BAD_ENDS
             }
             Failure::CutOff | Failure::NoRoute { .. } => Route::STATUS_NO_ROUTE,
-            Failure::Cancelled => Route::STATUS_CANCELLED,
+            Failure::Cancelled => Route::STATUS_CANCELED,
         };
         Self::new(status, failure)
     }

@@ -34,7 +34,7 @@ struct Wheel {
 
 #[godot_api(secondary)]
 impl SkidMarkRibbon {
-    /// Follows one more `RaycastVehicle` or `VehicleBody3D`, within the same budget.
+    /// Follows one more [RaycastVehicle] or [VehicleBody3D], within the same budget.
     #[func]
     fn add_vehicle(&mut self, vehicle: Gd<RigidBody3D>) {
         self.remove_vehicle(vehicle.clone());
@@ -42,14 +42,15 @@ impl SkidMarkRibbon {
         self.fleet.added.extend(subject);
     }
 
-    /// Undoes `add_vehicle`. The vehicle's marks stay.
+    /// Undoes [method add_vehicle]. The vehicle's marks stay.
     #[func]
     fn remove_vehicle(&mut self, vehicle: Gd<RigidBody3D>) {
         let added = &mut self.fleet.added;
         added.retain(|subject| subject.get().as_ref() != Some(&vehicle));
     }
 
-    /// Every vehicle that it follows, each once: `vehicle`, those added, and `vehicle_group`.
+    /// Every vehicle that it follows, each once: [member vehicle], those added, and
+    /// [member vehicle_group].
     #[func]
     pub(super) fn get_vehicles(&self) -> Array<Gd<RigidBody3D>> {
         self.vehicles().into_iter().collect()

@@ -24,11 +24,12 @@ type Looks = Dictionary<StringName, Option<Gd<SkidMarkRibbonLook>>>;
 checked_class! {
     /// Tyre marks that stay in the level, in a fixed budget.
     ///
-    /// Assign a `vehicle`, put the ribbon inside one, or call `add_point` from a script. Marks lie
-    /// on the ground whatever this node's transform is, and keep their place through origin
-    /// shifts. All ribbons inside cars share one budget, and their marks outlive the cars.
+    /// Assign a [member vehicle], put the ribbon inside one, or call [method add_point] from a
+    /// script. Marks lie on the ground whatever this node's transform is, and keep their place
+    /// through origin shifts. All ribbons inside cars share one budget, and their marks outlive the
+    /// cars.
     pub struct SkidMarkRibbon: Node3D {
-        /// The `RaycastVehicle` or `VehicleBody3D` whose tyres leave marks. Empty follows the
+        /// The [RaycastVehicle] or [VehicleBody3D] whose tyres leave marks. Empty follows the
         /// vehicle that this node is inside, if any.
         #[export]
         #[var(get, set)]
@@ -72,30 +73,34 @@ checked_class! {
         /// reused. A tyre adds up to one point a physics tick.
         #[export(range = (16.0, 100_000.0, 1.0, or_greater))]
         max_points: i64 => budget in MIN_BUDGET as f64..=MAX_BUDGET as f64;
-        /// How long a mark lasts, fading over the last 40%. With 0 it stays until it is reused.
+        /// How many seconds a mark lasts, fading over the last 40%. With 0 it stays until it is
+        /// reused.
         #[export(range = (0.0, 600.0, 0.1, or_greater, suffix = "s"))]
         lifetime: f64 => common.lifetime_s in 0.0..=1e9;
         /// The render layers that the marks are in.
         #[export(flags_3d_render)]
-        layers: u32 => common.layers;
-        /// The tyre's width for `add_point` and a `VehicleBody3D`. A `RaycastVehicle` has its own.
+        render_layers: u32 => common.layers;
+        /// The tyre's width for [method add_point] and a [VehicleBody3D], in metres. A
+        /// [RaycastVehicle] has its own.
         #[export_group(name = "Shape")]
         #[export(range = (0.01, 1.0, 0.01, or_greater, suffix = "m"))]
         width: f64 => width_m in 0.001..=100.0;
-        /// Height above the ground. Raise it if the ground's mesh lies above its collider.
+        /// Height above the ground, in metres. Raise it if the ground's mesh lies above its
+        /// collider.
         #[export(range = (0.0, 0.2, 0.001, or_greater, suffix = "m"))]
         normal_offset: f64 => style.normal_offset_m in 0.0..=100.0;
-        /// A point nearer than this to its track's last is skipped. Raise it to make the budget
-        /// last.
+        /// The least distance in metres from a track's last point to its next. A nearer one is
+        /// skipped. Raise it to make the budget last.
         #[export(range = (0.01, 2.0, 0.01, or_greater, suffix = "m"))]
         min_distance: f64 => style.min_distance_m in 0.001..=100.0;
-        /// A point further than this from its track's last starts a new mark, as after a teleport.
+        /// The greatest distance in metres from a track's last point to its next. A further one
+        /// starts a new mark, as after a teleport.
         #[export(range = (1.0, 100.0, 0.1, or_greater, suffix = "m"))]
         max_distance: f64 => style.max_distance_m in 0.001..=1e6;
-        /// How far a mark runs on past its first and last points, fading to nothing.
+        /// How many metres a mark runs on past its first and last points, fading to nothing.
         #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
         fade_length: f64 => style.fade_length_m in 0.0..=100.0;
-        /// The length of mark that one repeat of a texture or pattern covers.
+        /// The length of mark that one repeat of a texture or pattern covers, in metres.
         #[export(range = (0.01, 10.0, 0.01, or_greater, suffix = "m"))]
         texture_length: f64 => style.texture_length_m in 0.001..=1e6;
     }
@@ -185,7 +190,7 @@ impl SkidMarkRibbon {
         self.board.borrow_mut().clear();
     }
 
-    /// The number of live points on all tracks. It never passes `max_points`. A mark's first
+    /// The number of live points on all tracks. It never passes [member max_points]. A mark's first
     /// point counts once it has a second.
     #[func]
     fn get_point_count(&self) -> i64 {
@@ -205,7 +210,7 @@ impl SkidMarkRibbon {
         self.board.borrow().mesh_arrays()
     }
 
-    /// What keeps it from marking, with the cure. The editor shows the same.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
         let vehicles = self.get_vehicles();

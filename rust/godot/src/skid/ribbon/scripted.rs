@@ -47,8 +47,9 @@ impl ScriptTracks {
 
 #[godot_api(secondary)]
 impl SkidMarkRibbon {
-    /// Extends the mark on `track` (0 to 1023; use one for each tyre), or starts one. `position`
-    /// is on the ground and `normal` is the ground's, both global. `intensity` is 0 to 1.
+    /// Extends the mark on [param track] (0 to 1023; use one for each tyre), or starts one.
+    /// [param position] is on the ground and [param normal] is the ground's, both global.
+    /// [param intensity] is 0 to 1.
     #[func]
     fn add_point(
         &self,
@@ -61,7 +62,7 @@ impl SkidMarkRibbon {
         self.report(result);
     }
 
-    /// Fades out the mark on `track`. Its next point starts a new one.
+    /// Fades out the mark on [param track]. Its next point starts a new one.
     #[func]
     fn end_section(&mut self, #[opt(default = 0)] track: i64) {
         let result = (self.tracks.get_mut().get(track))
@@ -69,8 +70,8 @@ impl SkidMarkRibbon {
         self.report(result);
     }
 
-    /// Gives the later points of `track` the look of a surface: a built-in one such as `"snow"`,
-    /// or a name in `looks`. A track starts on `"tarmac"`.
+    /// Gives the later points of [param track] the look of a surface: a built-in one such as
+    /// `"snow"`, or a name in [member looks]. A track starts on `"tarmac"`.
     #[func]
     fn set_track_surface(&mut self, track: i64, surface_name: StringName) {
         let kind = SurfaceKind::from_name(&surface_name.to_string());
@@ -83,8 +84,8 @@ impl SkidMarkRibbon {
         self.report(result);
     }
 
-    /// Has the later points of `track` move with `ground`, and go when it is freed. They are still
-    /// given in global space. With null they stay where they are laid.
+    /// Has the later points of [param track] move with [param ground], and go when it is freed.
+    /// They are still given in global space. With null they stay where they are laid.
     #[func]
     fn set_track_ground(&mut self, track: i64, ground: Option<Gd<Node3D>>) {
         let ground = ground.map(|node| node.instance_id().to_i64());

@@ -48,13 +48,13 @@ pub struct SkinnedMeshSampler {
     #[export_group(name = "Motion")]
     #[export]
     velocity_correction: bool,
-    /// How far ahead [member velocity_correction] looks. With 0 it is one physics tick when asked
-    /// in a tick, and otherwise one frame.
+    /// How far ahead [member velocity_correction] looks, in seconds. With 0 it is one physics tick
+    /// when asked in a tick, and otherwise one frame.
     #[export(range = (0.0, 0.2, 0.001, or_greater, suffix = "s"))]
     #[var(set)]
     correction_time: f64,
-    /// A jump faster than this is a teleport, and does not count as velocity. It does not limit the
-    /// velocity of a [RigidBody3D] that carries the mesh.
+    /// The speed in m/s past which a jump is a teleport, and does not count as velocity. It does
+    /// not limit the velocity of a [RigidBody3D] that carries the mesh.
     #[export(range = (1.0, 1000.0, 1.0, or_greater, suffix = "m/s"))]
     #[var(set)]
     #[init(val = 200.0)]
@@ -151,8 +151,8 @@ impl SkinnedMeshSampler {
         self.vectors(Sampler::normals, Some(indices.as_slice()))
     }
 
-    /// Up to a million new points, spread evenly over the posed area of one `surface`, or of all
-    /// with -1. Returns `positions` and `normals`, each a global [PackedVector3Array].
+    /// Up to a million new points, spread evenly over the posed area of one [param surface], or of
+    /// all with -1. Returns `positions` and `normals`, each a global [PackedVector3Array].
     #[func]
     fn get_random_points(
         &mut self,
@@ -186,14 +186,14 @@ impl SkinnedMeshSampler {
     /// The velocity in m/s of a global position that is carried along with the mesh's node. It
     /// includes turning, but not the motion of bones.
     #[func]
-    fn get_velocity_at(&mut self, position: Vector3) -> Vector3 {
+    fn get_velocity_at(&mut self, global_point: Vector3) -> Vector3 {
         let velocity = self.instance().map(|instance| {
             let mut node = instance.upcast::<Node3D>();
             let to_local = node
                 .get_global_transform_interpolated()
                 .into_core()
                 .inverse();
-            let local_m = to_local.transform_point3(position.into_core());
+            let local_m = to_local.transform_point3(global_point.into_core());
             // A mesh scaled to nothing has only its origin.
             let local_m = Some(local_m).filter(|local_m| local_m.is_finite());
             let rate = self.carriage.rate(&node);
@@ -230,8 +230,7 @@ impl SkinnedMeshSampler {
         self.inspect(|_, _| Ok(())).is_ok()
     }
 
-    /// What keeps it from sampling or from feeding particles, with the cure. The editor shows the
-    /// same.
+    /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
         let emitter = self.get_particles();

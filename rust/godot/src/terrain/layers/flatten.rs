@@ -14,33 +14,34 @@ pub struct QuadTreeTerrainFlatten {
     #[export]
     #[init(val = true)]
     enabled: bool,
-    /// The height of the level part. One near the ground around it makes the gentlest slopes.
+    /// The height of the level part, in metres. One near the ground around it makes the gentlest
+    /// slopes.
     #[export(range = (-1000.0, 5000.0, 0.01, or_greater, or_less, suffix = "m"))]
     height: f64,
-    /// The width of the slope round the level part. Its steepest grade is about twice the
-    /// difference in height over this width.
+    /// The width of the slope round the level part, in metres. Its steepest grade is about twice
+    /// the difference in height over this width.
     #[export(range = (0.0, 5000.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = 200.0)]
     falloff: f64,
 
-    /// The true X of the middle.
+    /// The true X of the middle, in metres.
     #[export_group(name = "Place")]
     #[export(range = (-5e6, 5e6, 0.01, or_greater, or_less, hide_slider, suffix = "m"))]
     center_x: f64,
-    /// The true Z of the middle.
+    /// The true Z of the middle, in metres.
     #[export(range = (-5e6, 5e6, 0.01, or_greater, or_less, hide_slider, suffix = "m"))]
     center_z: f64,
     /// [constant SHAPE_RECTANGLE] or [constant SHAPE_DISC].
     #[export(enum = (Rectangle, Disc))]
     shape: i32,
-    /// A rectangle's sides along X and Z, before it is turned.
+    /// A rectangle's sides along X and Z, before it is turned, in metres.
     #[export(range = (0.0, 10000.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = Vector2::splat(400.0))]
     size: Vector2,
     /// A rectangle's turn about Y, like a node's.
     #[export(range = (-180.0, 180.0, 0.1, suffix = "°"))]
     rotation_degrees: f64,
-    /// A disc's radius.
+    /// A disc's radius, in metres.
     #[export(range = (0.0, 5000.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = 200.0)]
     radius: f64,

@@ -44,11 +44,11 @@ pub struct QuadTreeTerrainHeightMap {
     #[export(enum = (Add, Replace, Highest, Lowest))]
     #[init(val = 1)]
     blend: i32,
-    /// Added to every height.
+    /// How many metres are added to every height.
     #[export(range = (-2000.0, 2000.0, 0.01, or_greater, or_less, suffix = "m"))]
     offset: f64,
-    /// The width of the band outside the map in which its edge fades into the other layers. Use 0
-    /// for tiles that meet.
+    /// The width of the band outside the map in which its edge fades into the other layers, in
+    /// metres. Use 0 for tiles that meet.
     #[export(range = (0.0, 20000.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = 1000.0)]
     falloff: f64,
@@ -56,33 +56,34 @@ pub struct QuadTreeTerrainHeightMap {
     /// The height file. It is read when first needed.
     #[export_group(name = "File")]
     #[export(file = "*.hgt,*.r16,*.raw,*.exr,*.png")]
-    path: GString,
+    file_path: GString,
     /// How the file holds its heights: one of the [code]FORMAT_[/code] constants.
-    #[export(enum = (Auto, SRTM, Raw16, EXRMeters, EXRRange, PNGGray, Terrarium, TerrainRGB))]
+    #[export]
+    #[var(hint = ENUM, hint_string = "Auto,SRTM,Raw 16,EXR Meters,EXR Range,PNG Gray,Terrarium,Terrain RGB")]
     format: i32,
-    /// The height of black, or 0, in a file that is not in metres.
+    /// The height in metres of black, or 0, in a file that holds no true heights.
     #[export(range = (-2000.0, 9000.0, 0.01, or_greater, or_less, suffix = "m"))]
     min_height: f64,
-    /// The height of white, 1 or 65,535 in such a file.
+    /// The height in metres of white, 1 or 65,535 in such a file.
     #[export(range = (-2000.0, 9000.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[init(val = 1000.0)]
     max_height: f64,
     /// A raw file's columns and rows. Zero means that it is square.
-    #[export]
+    #[export(range = (0.0, 8193.0, 1.0, or_greater))]
     raw_size: Vector2i,
     /// Whether a raw file's high byte comes first. If the ground is all spikes, flip this.
     #[export]
     raw_big_endian: bool,
 
-    /// The true X of the map's middle.
+    /// The true X of the map's middle, in metres.
     #[export_group(name = "Place")]
     #[export(range = (-5e6, 5e6, 0.01, or_greater, or_less, hide_slider, suffix = "m"))]
     center_x: f64,
-    /// The true Z of the map's middle.
+    /// The true Z of the map's middle, in metres.
     #[export(range = (-5e6, 5e6, 0.01, or_greater, or_less, hide_slider, suffix = "m"))]
     center_z: f64,
-    /// The distance between columns and between rows. Zero means an SRTM tile's real size, from
-    /// the latitude in its name, and 1 m for other files.
+    /// The distance between columns and between rows, in metres. Zero means an SRTM tile's real
+    /// size, from the latitude in its name, and 1 m for other files.
     #[export(range = (0.0, 100.0, 0.001, or_greater, suffix = "m"))]
     cell_size: Vector2,
 
@@ -131,7 +132,7 @@ impl QuadTreeTerrainHeightMap {
     #[func]
     fn from_file(path: GString) -> Gd<Self> {
         let mut map = Self::new_gd();
-        map.bind_mut().path = path;
+        map.bind_mut().file_path = path;
         map
     }
 
@@ -182,7 +183,7 @@ impl QuadTreeTerrainHeightMap {
 
 impl QuadTreeTerrainHeightMap {
     pub fn file_path(&self) -> &GString {
-        &self.path
+        &self.file_path
     }
 
     fn or_reported<T: Default>(&self, result: Result<T, String>) -> T {
@@ -192,7 +193,7 @@ impl QuadTreeTerrainHeightMap {
 
     fn samples(&self) -> Result<Arc<Samples>, String> {
         let source = Source {
-            path: resolved(&self.path).to_string(),
+            path: resolved(&self.file_path).to_string(),
             format: choice("format", self.format, &FORMATS)?,
             raw_size: self.raw_size.to_array(),
             raw_is_big_endian: self.raw_big_endian,
@@ -210,7 +211,7 @@ impl QuadTreeTerrainHeightMap {
         let samples = self.samples()?;
         let cell_m = if self.cell_size == Vector2::ZERO {
             let unnamed = || {
-                let path = resolved(&self.path);
+                let path = resolved(&self.file_path);
                 format!("`cell_size` must be set, as \"{path}\" is not named like N43E007.hgt")
             };
             samples.cell_m().ok_or_else(unnamed)?
@@ -234,7 +235,7 @@ impl QuadTreeTerrainHeightMap {
 #[godot_dyn]
 impl LayerResource for QuadTreeTerrainHeightMap {
     fn to_layer(&self) -> Result<Option<Layer>, String> {
-        let is_used = self.enabled && !self.path.is_empty();
+        let is_used = self.enabled && !self.file_path.is_empty();
         is_used
             .then(|| self.placed().map(Layer::HeightMap))
             .transpose()

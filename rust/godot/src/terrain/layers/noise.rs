@@ -33,12 +33,12 @@ pub struct QuadTreeTerrainNoise {
     /// constants.
     #[export(enum = (Add, Replace, Highest, Lowest))]
     blend: i32,
-    /// The height from the lowest noise to the highest. Smooth noise with a height under 3% of
-    /// its [member period] is easy to drive on.
+    /// The height from the lowest noise to the highest, in metres. Smooth noise with a height under
+    /// 3% of its [member period] is easy to drive on.
     #[export(range = (0.0, 5000.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[init(val = 100.0)]
     height: f64,
-    /// The height at the lowest noise.
+    /// The height at the lowest noise, in metres.
     #[export(range = (-2000.0, 2000.0, 0.01, or_greater, or_less, suffix = "m"))]
     offset: f64,
     /// Reshapes the noise. A level start makes plains, and steps make terraces.
@@ -47,7 +47,8 @@ pub struct QuadTreeTerrainNoise {
 
     /// The pattern of one octave: one of the [code]NOISE_[/code] constants.
     #[export_group(name = "Noise")]
-    #[export(enum = (Simplex, Perlin, Value, SuperSimplex))]
+    #[export]
+    #[var(hint = ENUM, hint_string = "Simplex,Perlin,Value,Super Simplex")]
     noise_type: i32,
     /// How octaves are folded: one of the [code]FRACTAL_[/code] constants.
     #[export(enum = (Smooth, Ridged, Billow))]
@@ -55,7 +56,8 @@ pub struct QuadTreeTerrainNoise {
     /// Tells this layer from others. [member QuadTreeTerrainSettings.noise_seed] changes them all.
     #[export]
     noise_seed: i32,
-    /// The size of the largest features.
+    /// The size of the largest features, in metres. Use a few hundred for hills, and several
+    /// thousand for mountains.
     #[export(range = (1.0, 100000.0, 0.1, or_greater, exp, suffix = "m"))]
     #[init(val = 2000.0)]
     period: f64,
@@ -67,7 +69,7 @@ pub struct QuadTreeTerrainNoise {
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = 0.5)]
     persistence: f64,
-    /// Each octave's frequency over the last one's.
+    /// Each octave's frequency over the last one's. Above 2, fewer octaves reach the same detail.
     #[export(range = (1.0, 8.0, 0.01))]
     #[init(val = 2.0)]
     lacunarity: f64,
@@ -75,12 +77,12 @@ pub struct QuadTreeTerrainNoise {
     #[export(range = (0.0, 1.0, 0.01))]
     erosion: f64,
 
-    /// How far a second noise pushes this one sideways, which makes ridges wind. Past a fifth of
-    /// [member warp_period] the ground looks stirred.
+    /// How many metres a second noise pushes this one sideways, which makes ridges wind. Past a
+    /// fifth of [member warp_period] the ground looks stirred.
     #[export_group(name = "Warp", prefix = "warp_")]
     #[export(range = (0.0, 5000.0, 0.1, or_greater, suffix = "m"))]
     warp_distance: f64,
-    /// The size of the bends.
+    /// The size of the bends, in metres.
     #[export(range = (1.0, 100000.0, 0.1, or_greater, exp, suffix = "m"))]
     #[init(val = 2000.0)]
     warp_period: f64,
@@ -90,15 +92,16 @@ pub struct QuadTreeTerrainNoise {
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = 1.0)]
     mask_coverage: f64,
-    /// The size of the patches that have it.
+    /// The size of the patches that have it, in metres.
     #[export(range = (1.0, 100000.0, 0.1, or_greater, exp, suffix = "m"))]
     #[init(val = 10000.0)]
     mask_period: f64,
-    /// The layer is absent where the ground under it is at this height. Equal to
+    /// The layer is absent where the ground under it is this many metres high. Equal to
     /// [member mask_full_height], it sets no limit.
     #[export(range = (-1000.0, 5000.0, 0.1, or_greater, or_less, suffix = "m"))]
     mask_absent_height: f64,
-    /// The layer is whole where the ground under it is at this height, which may be the lower one.
+    /// The layer is whole where the ground under it is this many metres high. It may be the lower
+    /// of the two.
     #[export(range = (-1000.0, 5000.0, 0.1, or_greater, or_less, suffix = "m"))]
     mask_full_height: f64,
 }

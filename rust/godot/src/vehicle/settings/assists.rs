@@ -5,7 +5,7 @@ use super::settings_resource;
 use crate::vehicle::properties::{Revision, checked_class};
 
 checked_class! {
-    /// The driving aids of a `RaycastVehicle`. The defaults suit on/off keys.
+    /// The driving aids of a [RaycastVehicle]. The defaults suit on/off keys.
     ///
     /// Only air control and self-righting add force from nowhere. The others work the brakes, the
     /// throttle and the steering. The vehicle's `is_assist_active` tells when each acts.
@@ -34,27 +34,30 @@ checked_class! {
         /// second after the handbrake.
         #[export]
         stability_control_enabled: bool => spec.stability_control;
-        /// The rear slip angle that stability control allows.
+        /// The rear slip angle that stability control allows, in radians. Raise it to allow small
+        /// slides.
         #[export(range = (1.0, 60.0, 0.1, radians_as_degrees))]
         stability_control_angle: f64 => spec.stability_angle_rad in 0.0..=1.5;
         /// Limits how fast the steering moves. Turn it off for a steering wheel.
         #[export_group(name = "Steering")]
         #[export]
         steering_smoothing_enabled: bool => spec.steering_smoothing;
-        /// Full locks per second, away from the centre.
+        /// Full locks per second, away from the centre. Lower it if keys feel twitchy.
         #[export(range = (0.5, 20.0, 0.1, suffix = "/s"))]
-        steer_rate: f64 => spec.steer_rate_per_s in 0.01..=1000.0;
-        /// Full locks per second, back to the centre.
+        steering_rate: f64 => spec.steer_rate_per_s in 0.01..=1000.0;
+        /// Full locks per second, back to the centre. Raise it if the car goes on turning after a
+        /// key is let go.
         #[export(range = (0.5, 20.0, 0.1, suffix = "/s"))]
-        return_rate: f64 => spec.return_rate_per_s in 0.01..=1000.0;
+        steering_return_rate: f64 => spec.return_rate_per_s in 0.01..=1000.0;
         /// Reduces the lock with the square of speed, so that a held key asks for about what the
         /// tyres can give.
         #[export]
         speed_sensitive_steering_enabled: bool => spec.speed_sensitive_steering;
-        /// The share of the lock that is left at `high_speed`. Lower it if the car is nervous.
+        /// The share of the lock that is left at [member high_speed]. Lower it if the car is
+        /// nervous.
         #[export(range = (0.01, 1.0, 0.001))]
         high_speed_lock: f64 => spec.high_speed_lock in 0.001..=1.0;
-        /// The speed that `high_speed_lock` is for.
+        /// The speed that [member high_speed_lock] is for, in m/s.
         #[export(range = (5.0, 100.0, 0.1, suffix = "m/s"))]
         high_speed: f64 => spec.high_speed_m_s in 0.1..=1000.0;
         /// Turns the front wheels into a slide, as a real car's caster does.
@@ -72,17 +75,17 @@ checked_class! {
         /// throttle then brakes. The handbrake prevents it.
         #[export]
         brake_to_reverse_enabled: bool => spec.brake_to_reverse;
-        /// The speed at which the throttle closes. Zero is no limit.
+        /// The speed at which the throttle closes, in m/s. Zero is no limit.
         #[export(range = (0.0, 120.0, 0.1, or_greater, suffix = "m/s"))]
         forward_speed_limit: f64 => spec.forward_limit_m_s in 0.0..=1000.0;
-        /// The same in reverse. With zero, reverse ends at the rev limit.
+        /// The same in reverse, in m/s. With zero, reverse ends at the rev limit.
         #[export(range = (0.0, 30.0, 0.1, or_greater, suffix = "m/s"))]
         reverse_speed_limit: f64 => spec.reverse_limit_m_s in 0.0..=1000.0;
         /// In the air, levels the vehicle, and yaws it with the steering.
         #[export_group(name = "Arcade")]
         #[export]
         air_control_enabled: bool => spec.air_control;
-        /// The greatest angular acceleration of air control.
+        /// The greatest angular acceleration of air control, in rad/s². Raise it for short jumps.
         #[export(range = (0.0, 20.0, 0.1, suffix = "rad/s²"))]
         air_control_strength: f64 => spec.air_control_rad_s2 in 0.0..=100.0;
         /// Rolls the vehicle back onto its wheels after a second on its side or roof.

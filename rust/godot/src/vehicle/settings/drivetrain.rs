@@ -32,7 +32,7 @@ impl Choice for SkidSteering {
 }
 
 checked_class! {
-    /// Everything between a `RaycastVehicle`'s crank and its wheels: clutch, gearbox, differentials
+    /// Everything between a [RaycastVehicle]'s crank and its wheels: clutch, gearbox, differentials
     /// and skid steering.
     pub struct RaycastVehicleDrivetrain: Resource {
         /// The forward ratios, first gear first, each lower than the last. It needs at least one.
@@ -43,13 +43,14 @@ checked_class! {
         revision: Revision,
     }
     settings {
-        /// The ratio of reverse, as a positive number.
+        /// The ratio of reverse, as a positive number. It is usually about that of first gear.
         #[export(range = (0.5, 20.0, 0.001, or_greater))]
         reverse_ratio: f64 => spec.reverse_ratio in 0.01..=1000.0;
         /// Multiplies every gear. Raise it for more pull and less top speed.
         #[export(range = (0.5, 20.0, 0.001, or_greater))]
         final_drive: f64 => spec.final_drive in 0.01..=1000.0;
-        /// The share of torque that reaches the wheels.
+        /// The share of torque that reaches the wheels. About 0.92 suits two driven wheels, and
+        /// 0.85 four.
         #[export(range = (0.5, 1.0, 0.01))]
         efficiency: f64 => spec.efficiency in 0.1..=1.0;
         /// Which wheels are driven, among those whose `drive_role` is automatic.
@@ -63,34 +64,41 @@ checked_class! {
         #[export_group(name = "Shifting")]
         #[export]
         automatic: bool => spec.is_automatic;
-        /// How long the drive is cut in a shift.
+        /// How long the drive is cut in a shift, in seconds. Use 0.05 for a racer, and 0.5 for a
+        /// truck.
         #[export(range = (0.0, 1.0, 0.01, suffix = "s"))]
         shift_time: f64 => spec.shift_time_s in 0.0..=10.0;
-        /// The share of the redline at which it changes up with a light foot.
+        /// The share of the redline at which it changes up with a light foot. Lower it for a quiet
+        /// cruise.
         #[export(range = (0.2, 0.98, 0.01))]
         gentle_shift_point: f64 => spec.gentle_shift_point in 0.1..=0.98;
-        /// The share of the redline at which it changes up at full throttle.
+        /// The share of the redline at which it changes up at full throttle. Lower it for an engine
+        /// whose power peaks early.
         #[export(range = (0.2, 0.98, 0.01))]
         hard_shift_point: f64 => spec.hard_shift_point in 0.1..=0.98;
         /// What joins the crank to the gearbox. The vehicle's `clutch` pedal opens any of them.
         #[export_group(name = "Clutch")]
-        #[export(enum = (AutomaticClutch, ManualClutch, TorqueConverter))]
-        coupling: i32 => spec.coupling;
-        /// The torque that the clutch holds. Zero takes 1.6 times the source's peak.
+        #[export]
+        coupling(hint = ENUM, hint_string = "Automatic Clutch,Manual Clutch,Torque Converter"):
+            i32 => spec.coupling;
+        /// The torque that the clutch holds, in N·m. Zero takes 1.6 times the source's peak.
         #[export(range = (0.0, 5000.0, 1.0, or_greater, suffix = "N·m"))]
         clutch_capacity: f64 => spec.clutch_capacity_nm in 0.0..=1e8;
         /// The share of the redline at which a full-throttle start holds the engine: the clutch's
-        /// bite, or the converter's stall speed.
+        /// bite, or the converter's stall speed. Lower it if starts spin the tyres, and raise it if
+        /// the engine bogs down.
         #[export(range = (0.1, 0.9, 0.01))]
         launch_point: f64 => spec.launch_point in 0.05..=0.95;
-        /// How much a torque converter multiplies torque at a standstill.
+        /// How much a torque converter multiplies torque at a standstill. Road cars have about 2.
         #[export(range = (1.0, 3.0, 0.01))]
         converter_ratio: f64 => spec.converter_ratio in 1.0..=10.0;
         /// The differential between the wheels of each front axle.
         #[export_group(name = "Front Differential", prefix = "front_differential_")]
-        #[export(enum = (Open, Locked, LimitedSlip, Viscous))]
-        front_differential_kind: i32 => spec.front.kind;
-        /// Limited slip: the difference of torque that it holds with no drive.
+        #[export]
+        front_differential_type(hint = ENUM, hint_string = "Open,Locked,Limited Slip,Viscous"):
+            i32 => spec.front.kind;
+        /// Limited slip: the difference of torque in N·m that it holds with no drive. Raise it if a
+        /// lifted wheel spins the drive away.
         #[export(range = (0.0, 1000.0, 1.0, or_greater, suffix = "N·m"))]
         front_differential_preload: f64 => spec.front.preload_nm in 0.0..=1e8;
         /// Limited slip: what it holds besides, as a share of the driving torque. Raise it if one
@@ -100,14 +108,17 @@ checked_class! {
         /// Limited slip: the same under engine braking. Raise it to calm the way into a bend.
         #[export(range = (0.0, 1.0, 0.01))]
         front_differential_coast_lock: f64 => spec.front.coast_lock in 0.0..=2.0;
-        /// Viscous: the difference of torque per rad/s of difference in speed.
+        /// Viscous: the difference of torque in N·m per rad/s of difference in speed. Higher comes
+        /// nearer to locked.
         #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "N·m·s"))]
         front_differential_viscosity: f64 => spec.front.viscosity_nm_s in 0.0..=1e8;
         /// The differential between the wheels of each other axle.
         #[export_group(name = "Rear Differential", prefix = "rear_differential_")]
-        #[export(enum = (Open, Locked, LimitedSlip, Viscous))]
-        rear_differential_kind: i32 => spec.rear.kind;
-        /// Limited slip: the difference of torque that it holds with no drive.
+        #[export]
+        rear_differential_type(hint = ENUM, hint_string = "Open,Locked,Limited Slip,Viscous"):
+            i32 => spec.rear.kind;
+        /// Limited slip: the difference of torque in N·m that it holds with no drive. Raise it if a
+        /// lifted wheel spins the drive away.
         #[export(range = (0.0, 1000.0, 1.0, or_greater, suffix = "N·m"))]
         rear_differential_preload: f64 => spec.rear.preload_nm in 0.0..=1e8;
         /// Limited slip: what it holds besides, as a share of the driving torque. Raise it if one
@@ -117,36 +128,41 @@ checked_class! {
         /// Limited slip: the same under engine braking. Raise it to calm the way into a bend.
         #[export(range = (0.0, 1.0, 0.01))]
         rear_differential_coast_lock: f64 => spec.rear.coast_lock in 0.0..=2.0;
-        /// Viscous: the difference of torque per rad/s of difference in speed.
+        /// Viscous: the difference of torque in N·m per rad/s of difference in speed. Higher comes
+        /// nearer to locked.
         #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "N·m·s"))]
         rear_differential_viscosity: f64 => spec.rear.viscosity_nm_s in 0.0..=1e8;
         /// The differential between driven axles.
-        #[export_group(name = "Centre Differential", prefix = "centre_differential_")]
-        #[export(enum = (Open, Locked, LimitedSlip, Viscous))]
-        centre_differential_kind: i32 => spec.centre.kind;
-        /// Limited slip: the difference of torque that it holds with no drive.
+        #[export_group(name = "Center Differential", prefix = "center_differential_")]
+        #[export]
+        center_differential_type(hint = ENUM, hint_string = "Open,Locked,Limited Slip,Viscous"):
+            i32 => spec.centre.kind;
+        /// Limited slip: the difference of torque in N·m that it holds with no drive. Raise it if a
+        /// lifted wheel spins the drive away.
         #[export(range = (0.0, 1000.0, 1.0, or_greater, suffix = "N·m"))]
-        centre_differential_preload: f64 => spec.centre.preload_nm in 0.0..=1e8;
+        center_differential_preload: f64 => spec.centre.preload_nm in 0.0..=1e8;
         /// Limited slip: what it holds besides, as a share of the driving torque. Raise it if one
         /// side spins out of bends.
         #[export(range = (0.0, 1.0, 0.01))]
-        centre_differential_power_lock: f64 => spec.centre.power_lock in 0.0..=2.0;
+        center_differential_power_lock: f64 => spec.centre.power_lock in 0.0..=2.0;
         /// Limited slip: the same under engine braking. Raise it to calm the way into a bend.
         #[export(range = (0.0, 1.0, 0.01))]
-        centre_differential_coast_lock: f64 => spec.centre.coast_lock in 0.0..=2.0;
-        /// Viscous: the difference of torque per rad/s of difference in speed.
+        center_differential_coast_lock: f64 => spec.centre.coast_lock in 0.0..=2.0;
+        /// Viscous: the difference of torque in N·m per rad/s of difference in speed. Higher comes
+        /// nearer to locked.
         #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "N·m·s"))]
-        centre_differential_viscosity: f64 => spec.centre.viscosity_nm_s in 0.0..=1e8;
+        center_differential_viscosity: f64 => spec.centre.viscosity_nm_s in 0.0..=1e8;
         /// Turns the vehicle by the speeds of its sides. With any but off, the driven wheels of
         /// each side turn together as a track, and no wheel steers unless told to.
         #[export_group(name = "Skid Steering", prefix = "skid_")]
-        #[export(enum = (Off, DoubleDifferential, BrakedDifferential, Direct))]
-        skid_steering: i32 => spec.skid_steering;
-        /// The turn per second that full steering asks for. Tracks slip, so the vehicle turns more
-        /// slowly.
+        #[export]
+        skid_steering(hint = ENUM, hint_string = "Off,Double Differential,Braked Differential,Direct"):
+            i32 => spec.skid_steering;
+        /// The turn that full steering asks for, in radians per second. Tracks slip, so the vehicle
+        /// turns more slowly.
         #[export(range = (5.0, 360.0, 0.1, radians_as_degrees))]
         skid_turn_rate: f64 => spec.skid_turn_rate_rad_s in 0.01..=20.0;
-        /// The steering torque on each side. Zero takes enough to slide that side's wheels.
+        /// The steering torque on each side, in N·m. Zero takes enough to slide that side's wheels.
         #[export(range = (0.0, 50000.0, 1.0, or_greater, suffix = "N·m"))]
         skid_torque: f64 => spec.skid_torque_nm in 0.0..=1e9;
         /// In reverse, the tail goes the way that it is steered, as a car's does. When off, left

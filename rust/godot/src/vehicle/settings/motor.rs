@@ -13,16 +13,17 @@ impl Choice for MotorKind {
 }
 
 checked_class! {
-    /// A `RaycastVehicle`'s own torque source: an engine with a torque curve, an electric motor,
-    /// or a script.
+    /// A [RaycastVehicle]'s own torque source: an engine with a torque curve, an electric motor, or
+    /// a script.
     ///
-    /// For a script, extend this class, set `kind` to `KIND_SCRIPT` and define
-    /// `_get_torque(rpm: float, throttle: float, delta: float) -> float`. It is called once per
-    /// physics tick and returns N·m, negative for engine braking. Idle and limiter are then the
-    /// script's, while the clutch and the gearbox still go by `idle_rpm` and `redline_rpm`.
+    /// For a script, extend this class, set [member motor_type] to [constant TYPE_SCRIPT] and
+    /// define `_get_torque(rpm: float, throttle: float, delta: float) -> float`. It is called once
+    /// per physics tick and returns N·m, negative for engine braking. Idle and limiter are then the
+    /// script's, while the clutch and the gearbox still go by [member idle_rpm] and
+    /// [member redline_rpm].
     pub struct RaycastVehicleMotor: Resource {
-        /// Share of `peak_torque` (Y) over share of `redline_rpm` (X), both 0 to 1. Empty gives
-        /// a petrol engine's curve, with its peak at 60% of the redline.
+        /// Share of [member peak_torque] (Y) over share of [member redline_rpm] (X), both 0 to 1.
+        /// Empty gives a petrol engine's curve, with its peak at 60% of the redline.
         #[export]
         #[var(set)]
         torque_curve: Option<Gd<Curve>>,
@@ -33,11 +34,12 @@ checked_class! {
     settings {
         /// Where the torque comes from. Give an electric motor a gearbox with one ratio.
         #[export(enum = (Curve, Electric, Script))]
-        kind: i32 => spec.kind;
-        /// The greatest torque. It also sizes the clutch, unless the drivetrain gives a capacity.
+        motor_type: i32 => spec.kind;
+        /// The greatest torque, in N·m. It also sizes the clutch, unless the drivetrain gives a
+        /// capacity.
         #[export(range = (1.0, 3000.0, 0.1, or_greater, suffix = "N·m"))]
         peak_torque: f64 => spec.peak_torque_nm in 0.01..=1e7;
-        /// The greatest power of an electric motor. The other kinds ignore it.
+        /// The greatest power of an electric motor, in watts. The other types ignore it.
         #[export(range = (1000.0, 1000000.0, 100.0, or_greater, suffix = "W"))]
         peak_power: f64 => spec.peak_power_w in 1.0..=1e9;
         /// The speed with no throttle and no load. The engine stalls under 40% of it. An electric
@@ -47,24 +49,24 @@ checked_class! {
         /// The speed at which the limiter leaves no torque. An automatic gearbox shifts by it.
         #[export(range = (1000.0, 20000.0, 1.0, suffix = "rpm"))]
         redline_rpm: f64 => spec.redline_rpm in 100.0..=100_000.0;
-        /// Inertia of crank and flywheel. Lower revs faster.
+        /// Inertia of crank and flywheel, in kg·m². Lower revs faster.
         #[export(range = (0.01, 5.0, 0.001, or_greater, suffix = "kg·m²"))]
         inertia: f64 => spec.inertia_kg_m2 in 0.001..=1e4;
-        /// Braking torque at the redline with no throttle, as a share of `peak_torque`. For an
-        /// electric motor it is regeneration, at any speed.
+        /// Braking torque at the redline with no throttle, as a share of [member peak_torque]. For
+        /// an electric motor it is regeneration, at any speed.
         #[export(range = (0.0, 1.0, 0.01))]
         engine_braking: f64 => spec.braking_share in 0.0..=2.0;
     }
     members {
-        /// A combustion engine that follows `torque_curve`.
+        /// A combustion engine that follows [member torque_curve].
         #[constant]
-        const KIND_CURVE: i32 = 0;
-        /// `peak_torque` from rest, then `peak_power`.
+        const TYPE_CURVE: i32 = 0;
+        /// [member peak_torque] from rest, then [member peak_power].
         #[constant]
-        const KIND_ELECTRIC: i32 = 1;
+        const TYPE_ELECTRIC: i32 = 1;
         /// The script's `_get_torque`.
         #[constant]
-        const KIND_SCRIPT: i32 = 2;
+        const TYPE_SCRIPT: i32 = 2;
 
         #[func]
         fn set_torque_curve(&mut self, curve: Option<Gd<Curve>>) {
@@ -79,7 +81,7 @@ checked_class! {
 
 #[godot_api(secondary)]
 impl RaycastVehicleMotor {
-    /// The torque at full throttle and `rpm`, in N·m, of a curve or an electric motor.
+    /// The torque at full throttle and [param rpm], in N·m, of a curve or an electric motor.
     #[func]
     fn get_full_torque(&self, rpm: f64) -> f64 {
         self.spec().full_torque_nm(rpm * RAD_S_PER_RPM)

@@ -9,14 +9,15 @@ impl Choice for SurfaceKind {
 }
 
 checked_class! {
-    /// What a collider is made of, for the tyres of a `RaycastVehicle`.
+    /// What a collider is made of, for the tyres of a [RaycastVehicle].
     ///
     /// Put one in the collider's metadata `backroads_surface`. That metadata may instead hold the
-    /// name of a built-in surface, such as `"gravel"`, or a `Callable` that takes a position in
-    /// the scene and returns either. A group such as `surface_gravel` works too. Unlabelled ground
-    /// is dry tarmac.
+    /// name of a built-in surface, such as `"gravel"`, or a [Callable] that takes a position in the
+    /// scene and returns either. A group such as `surface_gravel` works too. Unlabelled ground is
+    /// dry tarmac.
     pub struct RaycastVehicleSurface: Resource {
-        /// What a wheel reports as its `surface_name`. Empty gives the name of `surface_type`.
+        /// What a wheel reports as its `surface_name`. Empty gives the name of
+        /// [member surface_type].
         #[export]
         pub surface_name: StringName,
         pub surface: Surface,
@@ -28,13 +29,13 @@ checked_class! {
         /// Scales the tyre's friction: 0.7 for wet tarmac, 0.1 for ice.
         #[export(range = (0.0, 2.0, 0.01, or_greater))]
         grip: f64 => surface.grip in 0.0..=100.0;
-        /// Scales the tyre's stiffness. Below `grip`, the tyre peaks at a larger slip, as on loose
-        /// ground.
+        /// Scales the tyre's stiffness. Below [member grip], the tyre peaks at a larger slip, as on
+        /// loose ground.
         #[export(range = (0.05, 2.0, 0.01))]
-        stiffness: f64 => surface.stiffness in 0.01..=10.0;
+        stiffness_scale: f64 => surface.stiffness in 0.01..=10.0;
         /// Scales the tyre's rolling resistance: 10 for sand.
         #[export(range = (0.0, 20.0, 0.1, or_greater))]
-        rolling_resistance: f64 => surface.rolling_resistance in 0.0..=1000.0;
+        rolling_resistance_scale: f64 => surface.rolling_resistance in 0.0..=1000.0;
         /// Whether tyres leave marks on it.
         #[export]
         takes_marks: bool => surface.takes_marks;
@@ -78,7 +79,7 @@ impl RaycastVehicleSurface {
     /// A new copy of a built-in surface, such as `"gravel"`, to change as you like. An unknown
     /// name gives an error and tarmac.
     #[func]
-    fn from_name(name: GString) -> Gd<Self> {
+    fn from_name(name: StringName) -> Gd<Self> {
         let mut resource = Self::new_gd();
         match SurfaceKind::from_name(&name.to_string()) {
             Some(kind) => resource.bind_mut().surface = kind.surface(),

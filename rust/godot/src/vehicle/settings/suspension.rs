@@ -5,7 +5,7 @@ use super::settings_resource;
 use crate::vehicle::properties::{Revision, checked_class};
 
 checked_class! {
-    /// The spring, damper and links of a `RaycastVehicleWheel`. Share one across an axle.
+    /// The spring, damper and links of a [RaycastVehicleWheel]. Share one across an axle.
     ///
     /// Springs are preloaded for the weight that they carry, so a vehicle of any mass stands as it
     /// was modelled.
@@ -14,13 +14,13 @@ checked_class! {
         revision: Revision,
     }
     settings {
-        /// How fast this corner bounces: 1.2 for a soft saloon, 2 for a sports car, 3 or more for a
-        /// racer. Make the rear a tenth higher than the front for a level ride.
+        /// How fast this corner bounces, in hertz: 1.2 for a soft saloon, 2 for a sports car, 3 or
+        /// more for a racer. Make the rear a tenth higher than the front for a level ride.
         #[export_group(name = "Spring")]
         #[export(range = (0.5, 8.0, 0.01, suffix = "Hz"))]
         frequency: f64 => spec.frequency_hz in 0.1..=20.0;
-        /// The spring's rate at the wheel. Above zero it replaces `frequency`. It is held to
-        /// what gives 20 Hz.
+        /// The spring's rate at the wheel, in N/m. Above zero it replaces [member frequency]. It is
+        /// held to what gives 20 Hz.
         #[export(range = (0.0, 200000.0, 1.0, or_greater, suffix = "N/m"))]
         stiffness: f64 => spec.stiffness_n_per_m in 0.0..=1e9;
         /// Damping ratio in compression, where 1 is critical. Lower it if bumps kick the body.
@@ -29,35 +29,40 @@ checked_class! {
         /// Damping ratio in extension. Raise it if the body floats after a crest.
         #[export(range = (0.0, 2.0, 0.01))]
         rebound_damping: f64 => spec.rebound_damping in 0.0..=10.0;
-        /// The anti-roll bar: force per metre of difference from the wheel across the axle. More at
-        /// the front gives understeer, and more at the rear oversteer.
+        /// The anti-roll bar: newtons per metre of difference from the wheel across the axle. More
+        /// at the front gives understeer, and more at the rear oversteer.
         #[export(range = (0.0, 100000.0, 1.0, or_greater, suffix = "N/m"))]
         anti_roll: f64 => spec.anti_roll_n_per_m in 0.0..=1e9;
-        /// The greatest load that the wheel carries. Zero is no limit.
+        /// The greatest load that the wheel carries, in newtons. Zero is no limit.
         #[export(range = (0.0, 100000.0, 1.0, or_greater, suffix = "N"))]
         max_force: f64 => spec.max_force_n in 0.0..=1e12;
-        /// How far the wheel rises from rest before it meets the bump stop.
+        /// How far the wheel rises from rest before it meets the bump stop, in metres. Use 0.05 for
+        /// a racer, and 0.2 or more off the road.
         #[export_group(name = "Travel")]
         #[export(range = (0.0, 0.6, 0.001, or_greater, suffix = "m"))]
         bump_travel: f64 => spec.bump_travel_m in 0.0..=10.0;
-        /// How far the wheel can drop from rest.
+        /// How far the wheel can drop from rest, in metres. Raise it if wheels leave the ground
+        /// over crests.
         #[export(range = (0.0, 0.6, 0.001, or_greater, suffix = "m"))]
         droop_travel: f64 => spec.droop_travel_m in 0.0..=10.0;
         /// Scales the bump stop. Raise it if landings push the wheels through the body.
         #[export(range = (0.0, 10.0, 0.01))]
         bump_stop_strength: f64 => spec.bump_stop_strength in 0.0..=100.0;
-        /// Positive points the front of the wheel inwards, which steadies the car at the rear axle.
+        /// How many radians the front of the wheel points inwards. A little at the rear axle
+        /// steadies the car.
         #[export_group(name = "Geometry")]
         #[export(range = (-5.0, 5.0, 0.01, radians_as_degrees))]
         toe: f64 => spec.toe_rad in -0.5..=0.5;
-        /// Negative leans the top of the wheel inwards, which helps the outer tyre in a bend.
+        /// How many radians the top of the wheel leans outwards. A negative value helps the outer
+        /// tyre in a bend.
         #[export(range = (-15.0, 15.0, 0.01, radians_as_degrees))]
         camber: f64 => spec.camber_rad in -0.8..=0.8;
-        /// Height above the ground of the point that the axle rolls about. Raise it for less roll
-        /// with the same springs.
+        /// Height above the ground of the point that the axle rolls about, in metres. Raise it for
+        /// less roll with the same springs.
         #[export(range = (-0.2, 0.5, 0.001, or_greater, suffix = "m"))]
-        roll_centre_height: f64 => spec.roll_centre_height_m in -5.0..=5.0;
-        /// The share of dive and squat that the links carry in place of the spring.
+        roll_center_height: f64 => spec.roll_centre_height_m in -5.0..=5.0;
+        /// The share of dive and squat that the links carry in place of the spring. Raise it if the
+        /// nose dips too far under braking.
         #[export(range = (0.0, 1.0, 0.01))]
         anti_dive: f64 => spec.anti_dive in -1.0..=2.0;
     }

@@ -36,9 +36,9 @@ checked_class! {
     /// Its curve is drawn over normalised slip, which is slip × stiffness / friction. A tyre whose
     /// force grew in a straight line would peak at 1.
     pub struct RaycastVehicleTyre: Resource {
-        /// Share of friction (Y) over normalised slip (X). It replaces `peak_slip`,
-        /// `sliding_grip` and the Magic Formula. Start it at zero with slope 1, and widen its
-        /// domain to about 10: past its end it stays level.
+        /// Share of friction (Y) over normalised slip (X). It replaces [member peak_slip],
+        /// [member sliding_grip] and the Magic Formula. Start it at zero with slope 1, and widen
+        /// its domain to about 10: past its end it stays level.
         #[export]
         #[var(set)]
         grip_curve: Option<Gd<Curve>>,
@@ -59,7 +59,8 @@ checked_class! {
         /// centre of mass, or the vehicle rolls before it slides.
         #[export(range = (0.0, 3.0, 0.01, or_greater))]
         lateral_friction: f64 => spec.friction.y in 0.0..=100.0;
-        /// Force per unit load, per unit of slip ratio.
+        /// Force per unit load, per unit of slip ratio. Higher reaches full grip with less
+        /// wheelspin.
         #[export(range = (0.0, 50.0, 0.1, or_greater))]
         longitudinal_stiffness: f64 => spec.stiffness.x in 0.0..=200.0;
         /// Force per unit load, per radian of slip angle. Higher feels sharper. More at the rear
@@ -77,8 +78,8 @@ checked_class! {
         /// anti-roll bars change the balance.
         #[export(range = (0.0, 0.3, 0.01))]
         load_sensitivity: f64 => spec.load_sensitivity in 0.0..=0.3;
-        /// Takes the curve from Pacejka's Magic Formula, in place of `peak_slip` and
-        /// `sliding_grip`.
+        /// Takes the curve from Pacejka's Magic Formula, in place of [member peak_slip] and
+        /// [member sliding_grip].
         #[export_group(name = "Magic Formula", prefix = "magic_formula_")]
         #[export]
         magic_formula_enabled: bool => shape.is_magic_formula;
@@ -94,19 +95,21 @@ checked_class! {
         /// The sideways curvature factor E.
         #[export(range = (-3.0, 1.0, 0.0001))]
         magic_formula_lateral_e: f64 => shape.e.y in -10.0..=1.0;
-        /// The distance rolled while a driving or braking force builds up.
+        /// The distance rolled while a driving or braking force builds up, in metres. Shorter
+        /// answers the pedals sooner.
         #[export_group(name = "Carcass")]
         #[export(range = (0.02, 1.0, 0.01, suffix = "m"))]
         longitudinal_relaxation: f64 => spec.relaxation_m.x in 0.02..=10.0;
-        /// The distance rolled while a sideways force builds up. Shorter answers the steering
-        /// sooner.
+        /// The distance rolled while a sideways force builds up, in metres. Shorter answers the
+        /// steering sooner.
         #[export(range = (0.02, 1.0, 0.01, suffix = "m"))]
         lateral_relaxation: f64 => spec.relaxation_m.y in 0.02..=10.0;
-        /// Sideways force per unit load, per radian that the wheel leans.
+        /// Sideways force per unit load, per radian that the wheel leans. Raise it to make camber
+        /// count for more.
         #[export(range = (0.0, 3.0, 0.01, suffix = "/rad"))]
         camber_stiffness: f64 => spec.camber_stiffness in 0.0..=10.0;
-        /// How far behind the contact's centre a small sideways force acts. It sets the aligning
-        /// torque.
+        /// How far behind the contact's centre a small sideways force acts, in metres. It sets the
+        /// aligning torque.
         #[export(range = (0.0, 0.1, 0.001, suffix = "m"))]
         pneumatic_trail: f64 => spec.pneumatic_trail_m in 0.0..=1.0;
         /// Drag per unit load: 0.012 for a road tyre, 0.04 for a track.
@@ -120,7 +123,8 @@ checked_class! {
         /// The temperature of best grip. The air is at 20 °C.
         #[export(range = (20.0, 130.0, 1.0, suffix = "°C"))]
         best_temperature: f64 => spec.best_temperature_c in -50.0..=300.0;
-        /// How far it can slide under its resting load before it is bald.
+        /// How far it can slide under its resting load before it is bald, in metres. Lower it to
+        /// fit a pit stop into a short race.
         #[export(range = (100.0, 100000.0, 1.0, or_greater, suffix = "m"))]
         sliding_life: f64 => spec.sliding_life_m in 1.0..=1e12;
     }

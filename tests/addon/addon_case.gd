@@ -1,0 +1,44 @@
+@tool
+extends TestCase
+## The addon's classes and their help, for suites that check each one.
+
+## Classes that users never make.
+const HIDDEN := [
+	&"BackroadsTestHooks", &"EngineSimScriptLoader", &"RaycastVehicleFleet", &"SkidMarkRibbonKeeper"
+]
+
+
+static func public_classes() -> Array[StringName]:
+	var names := Array(ClassDB.get_class_list()).filter(
+		func(type):
+			var is_ours := ClassDB.class_get_api_type(type) == ClassDB.API_EXTENSION
+			return is_ours and StringName(type) not in HIDDEN
+	)
+	names.sort()
+	return Array(names, TYPE_STRING_NAME, &"", null)
+
+
+## The properties that a class adds, without its groups.
+static func properties_of(type: StringName) -> Array:
+	return ClassDB.class_get_property_list(type, true).filter(func(it): return it.type != TYPE_NIL)
+
+
+## The help, by "Class" and by "Class.member".
+static func read_help() -> Dictionary:
+	var help := {}
+	for page in BackroadsTestHooks.get_help_pages():
+		var parser := XMLParser.new()
+		parser.open_buffer(page.to_utf8_buffer())
+		var type := ""
+		var key := ""
+		while parser.read() == OK:
+			if parser.get_node_type() == XMLParser.NODE_TEXT:
+				help[key] = help.get(key, "") + parser.get_node_data()
+			elif parser.get_node_type() != XMLParser.NODE_ELEMENT:
+				continue
+			elif parser.get_node_name() == "class":
+				type = parser.get_named_attribute_value("name")
+				key = type
+			elif parser.get_node_name() in ["method", "member", "signal", "constant"]:
+				key = type + "." + parser.get_named_attribute_value("name")
+	return help
