@@ -14,7 +14,8 @@ const AXES: Array[Vector3] = [Vector3.FORWARD, Vector3.RIGHT / 2.0]
 
 func _init() -> void:
 	create_handle_material("handles")
-	create_material("tyre", Color(1.0, 0.6, 0.2))
+	# On top, or a mesh that is too large hides it. Not orange, which is the selection box's colour.
+	create_material("tyre", Color(0.2, 0.85, 1.0), false, true)
 	create_material("travel", Color(0.4, 1.0, 0.5), false, true)
 
 
@@ -87,8 +88,9 @@ static func _tyre_lines_m(wheel: RaycastVehicleWheel) -> PackedVector3Array:
 		if index % 4 == 0:
 			lines_m.append_array([from_m - side_m, from_m + side_m])
 	var ground_m: Vector3 = Vector3.DOWN * wheel.radius
-	var tip_m: Vector3 = ground_m + Vector3.FORWARD * wheel.radius
-	var barb_m: Vector3 = tip_m + Vector3.BACK * wheel.radius / 3.0
+	# The arrow's head is clear of the tyre, seen from above.
+	var tip_m: Vector3 = ground_m + Vector3.FORWARD * wheel.radius * 2.0
+	var barb_m: Vector3 = tip_m + Vector3.BACK * wheel.radius / 2.0
 	lines_m.append_array([ground_m, tip_m, tip_m, barb_m + side_m, tip_m, barb_m - side_m])
 	return lines_m
 
