@@ -12,12 +12,10 @@ use crate::road::{RoadGenerator, locked};
 
 /// One search by a [RoadGeneratorRouter], and its result.
 ///
-/// [signal finished] always comes once, and never before the call that made the route returns:
-/// [codeblock]
-/// var route: RoadGeneratorRoute = await router.find_route().finished
-/// if route.status != RoadGeneratorRoute.STATUS_FOUND:
-///     print(route.message)
-/// [/codeblock]
+/// [signal finished] always comes once, and never before the call that made the route returns. So
+/// `await router.find_route().finished` gives the route, whose [member status] and
+/// [member message] say how it went.
+///
 /// The measurements are of the centre line as built, and are 0 until a route is found.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = RefCounted)]
