@@ -23,17 +23,19 @@ static func properties_of(type: StringName) -> Array:
 	return ClassDB.class_get_property_list(type, true).filter(func(it): return it.type != TYPE_NIL)
 
 
-## The help, by "Class" and by "Class.member".
-static func read_help() -> Dictionary:
+## The help, by "Class" and by "Class.member". A class's first paragraph is its summary.
+static func read_help(pages := BackroadsTestHooks.get_help_pages()) -> Dictionary:
 	var help := {}
-	for page in BackroadsTestHooks.get_help_pages():
+	for page in pages:
 		var parser := XMLParser.new()
 		parser.open_buffer(page.to_utf8_buffer())
 		var type := ""
 		var key := ""
 		while parser.read() == OK:
 			if parser.get_node_type() == XMLParser.NODE_TEXT:
-				help[key] = help.get(key, "") + parser.get_node_data()
+				var text := parser.get_node_data().strip_edges()
+				if text:
+					help[key] = help[key] + "[br][br]" + text if key in help else text
 			elif parser.get_node_type() != XMLParser.NODE_ELEMENT:
 				continue
 			elif parser.get_node_name() == "class":

@@ -1,10 +1,12 @@
 extends SceneTree
 ## A player in a process of its own. It joins the loopback port that follows `--`.
 
+const Example := preload("../manual/example.gd")
+
 
 func _initialize() -> void:
 	await process_frame
-	var game: Node3D = load("res://tests/network/example_game.gd").new()
+	var game: Node3D = Example.script_at("multiplayer.md#a-whole-game").new()
 	game.name = "Game"
 	root.add_child(game)
 	var referee: Node = load("res://tests/network/referee.gd").new()

@@ -4,7 +4,7 @@ extends TestCase
 
 enum Row { TICK, TIME, TRUE_POSITION, NODE_POSITION, STATE }
 
-const Game := preload("example_game.gd")
+const Example := preload("../manual/example.gd")
 const Referee := preload("referee.gd")
 
 var _processes: Array[int] = []
@@ -17,7 +17,7 @@ func _exit_tree() -> void:
 
 func test_a_server_and_two_clients_50_km_apart_agree_on_both_cars() -> void:
 	get_tree().set_multiplayer(SceneMultiplayer.new(), get_path())
-	var game := Game.new()
+	var game: Node3D = Example.script_at("multiplayer.md#a-whole-game").new()
 	game.name = "Game"
 	add_child(game)
 	var referee := Referee.new()

@@ -291,9 +291,3 @@ fn a_new_sender_takes_over_with_no_jump_and_its_forerunner_is_ignored() {
             < 1e-3
     );
 }
-
-#[test]
-fn the_manual_shows_the_game_that_the_loopback_test_runs() {
-    let game = include_str!("../../../tests/network/example_game.gd");
-    assert!(include_str!("../../../docs/multiplayer.md").contains(game));
-}

@@ -6,6 +6,7 @@ mod godot;
 mod library;
 mod process;
 mod project;
+mod reference;
 mod suite;
 mod test;
 
@@ -34,6 +35,8 @@ enum Task {
         #[arg(last = true)]
         godot_arguments: Vec<String>,
     },
+    /// Writes docs/reference from the editor's help.
+    Reference,
     /// Runs the Rust tests, then the GDScript tests in a real Godot.
     Test(test::Options),
 }
@@ -43,6 +46,7 @@ fn main() -> Result<ExitCode> {
         Task::Bench { filter } => bench::run(&filter)?,
         Task::Build => build()?,
         Task::Demo { godot_arguments } => demo(&godot_arguments)?,
+        Task::Reference => reference::run()?,
         Task::Test(options) => return test::run(&options),
     }
     Ok(ExitCode::SUCCESS)
