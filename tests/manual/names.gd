@@ -18,6 +18,7 @@ const OTHER_LANGUAGES := [
 ## These may also use the words of engine scripts.
 const ENGINE_PAGES := ["engine-files.md", "writing-an-engine.md"]
 const ENGINE_FOLDERS := ["../rust/engine-script/library", "../addons/backroads/engines/parts"]
+const FILE_EXTENSIONS := ["gd", "gdshader", "json", "md", "mr", "tres", "tscn", "txt"]
 ## This lists the names of a file's columns.
 const CSV_TITLE := "CSV"
 ## The library must hold these as strings: groups, metadata, input actions and uniforms.
@@ -73,7 +74,7 @@ func unknown_in(page: Page) -> Array:
 ## Only a name, a dotted one or a call can be told. Files, commands and formulas pass.
 func _is_known(span: String, known: Dictionary) -> bool:
 	var found := Page.find_all(r"^([A-Za-z]\w*(?:\.\w+)*)(?:\(.*\))?(?: = .*)?$", span)
-	if found.is_empty() or found[0].get_extension() in ["gd", "tscn", "tres", "mr", "gdshader"]:
+	if found.is_empty() or found[0].get_extension() in FILE_EXTENSIONS:
 		return true
 	var parts: PackedStringArray = found[0].split(".")
 	if parts[0] in Classes.names() or ClassDB.class_exists(parts[0]):
