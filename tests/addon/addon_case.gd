@@ -4,7 +4,11 @@ extends TestCase
 
 ## Classes that users never make.
 const HIDDEN := [
-	&"BackroadsTestHooks", &"EngineSimScriptLoader", &"RaycastVehicleFleet", &"SkidMarkRibbonKeeper"
+	&"BackroadsMetronome",
+	&"BackroadsTestHooks",
+	&"EngineSimScriptLoader",
+	&"RaycastVehicleFleet",
+	&"SkidMarkRibbonKeeper"
 ]
 
 

@@ -230,7 +230,7 @@ func test_a_far_plane_of_10_000_km_and_a_moved_node_warn() -> void:
 	expect_logged("Lower `far` or raise `near`")
 	await simulate_ticks(3)
 	assert_contains(terrain.get_setup_warnings()[0], "far plane")
-	assert_contains(terrain.get_setup_warnings()[1], "reset this node's transform")
+	assert_contains(terrain.get_setup_warnings()[1], "Reset this node's transform")
 
 
 func _loaded_terrain() -> QuadTreeTerrain:

@@ -88,6 +88,24 @@ where
     array
 }
 
+/// The pose without its scale, if it has directions. gdext's `orthonormalized` panics on a small one.
+pub fn unscaled(transform: Transform3D) -> Option<DAffine3> {
+    let transform = Some(transform.into_core()).filter(DAffine3::is_finite)?;
+    let up = transform.matrix3.y_axis.try_normalize()?;
+    let right = up.cross(transform.matrix3.z_axis).try_normalize()?;
+    let basis = DMat3::from_cols(right, up, right.cross(up));
+    Some(DAffine3::from_mat3_translation(
+        basis,
+        transform.translation,
+    ))
+}
+
+/// For a core type that checks a 32-bit number. Scripts' have 64, and gdext refuses a call whose
+/// argument does not fit, so every whole number in the script API is an `i64`.
+pub fn narrowed(number: i64) -> i32 {
+    number.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+}
+
 impl IntoCore for Vector3 {
     type Core = DVec3;
     fn into_core(self) -> DVec3 {

@@ -10,7 +10,7 @@ use super::framing;
 use super::obstacles::Obstacles;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::node_link::NodeLink;
-use crate::{origin, report};
+use crate::{metronome, origin, report};
 
 /// Later than scripts that move the vehicle, and than the floating origin.
 const LAST_PRIORITY: i32 = 2000;
@@ -103,11 +103,23 @@ pub struct RaycastVehicleCamera {
     #[export_group(name = "Collision")]
     #[export(flags_3d_physics)]
     #[init(val = 1)]
-    collision_mask: u32,
+    collision_mask: i64,
 
     link: NodeLink,
     tracking: Option<Tracking>,
     base: Base<Camera3D>,
+}
+
+impl metronome::Paced for RaycastVehicleCamera {
+    const WANTS_FRAMES: bool = true;
+
+    fn on_tick(&mut self) {
+        self.tick();
+    }
+
+    fn on_frame(&mut self) {
+        self.place();
+    }
 }
 
 #[godot_api]
@@ -116,9 +128,6 @@ impl ICamera3D for RaycastVehicleCamera {
         match what {
             _ if Engine::singleton().is_editor_hint() => {}
             Node3DNotification::ENTER_TREE => self.start(),
-            // The internal notifications would wake `Camera3D`'s own interpolation.
-            Node3DNotification::PHYSICS_PROCESS => self.tick(),
-            Node3DNotification::PROCESS => self.place(),
             _ => {}
         }
     }
@@ -240,8 +249,8 @@ impl RaycastVehicleCamera {
         node.set_as_top_level(true);
         node.set_process_priority(LAST_PRIORITY);
         node.set_physics_process_priority(LAST_PRIORITY);
-        node.set_process(true);
-        node.set_physics_process(true);
+        drop(node);
+        metronome::start(self);
     }
 
     fn target(&self) -> Option<Gd<RigidBody3D>> {
@@ -269,7 +278,7 @@ impl RaycastVehicleCamera {
             tracking.boom_share = before.boom_share.lerp(1.0, catch_up(RELEASE_LAG_S, dt_s));
         }
         let mut shot = self.shot(&tracking.chase, tracking.vehicle_scale);
-        if let Some(mut obstacles) = Obstacles::around(&vehicle, self.collision_mask) {
+        if let Some(mut obstacles) = Obstacles::around(&vehicle, self.collision_mask as u32) {
             let base_m = vehicle.get_global_position().into_core();
             let boom_m = shot.eye_m - shot.focus_m;
             let free_share = obstacles.free_share(base_m + shot.focus_m, boom_m);

@@ -5,8 +5,8 @@ use godot::prelude::*;
 
 use super::bindings::{self, Devices};
 use crate::node_link::NodeLink;
-use crate::report;
 use crate::vehicle::RaycastVehicle;
+use crate::{convert, report, reprieve};
 
 const NO_VEHICLE: &str =
     "There is nothing to drive. Assign `vehicle`, or make this a vehicle's child.";
@@ -14,7 +14,7 @@ const HAS_RIVAL: &str =
     "A RaycastVehicleDriver works the same controls. Turn off its `enabled`, or this node's.";
 /// Before the vehicle's step, so that a key acts in the tick that it is read.
 const EARLY_PRIORITY: i32 = -100;
-const ALL_GAMEPADS: i32 = -1;
+const ALL_GAMEPADS: i64 = -1;
 
 /// Drives a [RaycastVehicle] from the keyboard and gamepads.
 ///
@@ -41,7 +41,7 @@ pub struct RaycastVehicleInput {
     /// The gamepad whose built-in controls drive: its device number, -1 for all, or -2 for none.
     #[export(range = (-2.0, 15.0, 1.0))]
     #[init(val = -1)]
-    gamepad: i32,
+    gamepad: i64,
     /// The share of a stick's or trigger's travel that does nothing. Raise it if the vehicle
     /// wanders. An action has its own.
     #[export(range = (0.0, 0.9, 0.01))]
@@ -98,14 +98,15 @@ pub struct RaycastVehicleInput {
 #[godot_api]
 impl INode for RaycastVehicleInput {
     fn on_notification(&mut self, what: NodeNotification) {
+        reprieve::notice(self, what);
         match what {
             _ if Engine::singleton().is_editor_hint() => {}
             NodeNotification::ENTER_TREE => {
                 self.base_mut().set_physics_process_priority(EARLY_PRIORITY);
-                self.base_mut().set_physics_process(true);
+                self.base_mut().set_physics_process_internal(true);
             }
             NodeNotification::EXIT_TREE => self.let_go(),
-            NodeNotification::PHYSICS_PROCESS if self.enabled => self.drive(),
+            NodeNotification::INTERNAL_PHYSICS_PROCESS if self.enabled => self.drive(),
             _ => {}
         }
     }
@@ -192,7 +193,7 @@ impl RaycastVehicleInput {
                     .chain([0])
                     .collect()
             }
-            device @ 0.. => vec![device],
+            device @ 0.. => vec![convert::narrowed(device)],
             _ => Vec::new(),
         };
         Devices {
@@ -226,7 +227,7 @@ impl RaycastVehicleInput {
         self.driven = NodeLink::to(Some(vehicle.clone()));
 
         // The vehicle may signal a handler that calls back into this node.
-        let _reentrant = self.base_mut();
+        let _reentrant = reprieve::open(self);
         set_controls(&mut vehicle, controls);
         for (index, method) in ["shift_up", "shift_down", "reset_upright"]
             .iter()

@@ -13,7 +13,7 @@ use crate::skid::settings::Count;
 use crate::skid::subject::{self, Subject, WheelFilter};
 use crate::skid::tyres::{StockHints, Tyres};
 use crate::vehicle::properties::checked_class;
-use crate::{lineage, origin};
+use crate::{lineage, origin, reprieve};
 
 const DEFAULT_BUDGET: usize = 512;
 const STOCK_TYRE_WIDTH_M: f64 = 0.2;
@@ -91,7 +91,7 @@ checked_class! {
         wind: Vector3 => wind_m_s in 0.0..=1000.0;
         /// The render layers that the particles are in.
         #[export(flags_3d_render)]
-        render_layers: u32 => layer_mask;
+        render_layers: i64 => layer_mask;
         /// The volume of both sounds. At −80 they are not played.
         #[export_group(name = "Sound")]
         #[export(range = (-80.0, 24.0, 0.1, suffix = "dB"))]
@@ -171,6 +171,7 @@ checked_class! {
 #[godot_api]
 impl INode3D for RaycastVehicleTyreEffects {
     fn on_notification(&mut self, what: Node3DNotification) {
+        reprieve::notice(self, what);
         match what {
             Node3DNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => self.start(),
             Node3DNotification::ENTER_WORLD if self.sprites.is_some() => self.start(),
@@ -278,7 +279,7 @@ impl RaycastVehicleTyreEffects {
             has_shifted: std::mem::take(&mut self.has_shifted),
         };
         let vehicle = self.followed();
-        let reentry = self.base_mut();
+        let reentry = reprieve::open(self);
         let tyres = vehicle.as_ref().map(|vehicle| Tyres::read(vehicle, hints));
         drop(reentry);
 

@@ -110,7 +110,7 @@ impl Speaker {
 
     /// `level` is an amplitude. With no `vehicle` it stays where it was.
     pub fn play(&mut self, level: f64, pitch: f64, vehicle: Option<&Gd<RigidBody3D>>) {
-        if !self.player.is_instance_valid() {
+        if !(self.player.is_instance_valid() && self.player.is_inside_tree()) {
             return;
         }
         let player = &mut *self.player;

@@ -8,7 +8,7 @@ use godot::global::Error;
 use godot::prelude::*;
 
 use super::replicator::{RaycastVehicleReplicator, SERVER};
-use crate::report;
+use crate::{convert, report, reprieve};
 
 const REQUEST: &str = "_request_handover";
 const ANNOUNCE: &str = "_announce_handover";
@@ -19,7 +19,8 @@ impl RaycastVehicleReplicator {
     /// that join later. Call it on the server or on the present authority. The new one drives on
     /// from where it was showing the vehicle.
     #[func]
-    pub fn hand_over(&mut self, peer: i32) -> Error {
+    pub fn hand_over(&mut self, peer: i64) -> Error {
+        let peer = convert::narrowed(peer);
         let authority = self.base().get_multiplayer_authority();
         let own = self.vehicle().and_then(|_| self.own_peer());
         let (error, problem) = match own {
@@ -48,7 +49,8 @@ impl RaycastVehicleReplicator {
 
     /// The server's half of [method hand_over]. Do not call it.
     #[func]
-    fn _request_handover(&mut self, peer: i32) {
+    fn _request_handover(&mut self, peer: i64) {
+        let peer = convert::narrowed(peer);
         if self.sender() == SERVER && self.is_simulating() && self.is_present(peer) {
             self.give_to(peer);
         }
@@ -56,7 +58,8 @@ impl RaycastVehicleReplicator {
 
     /// The other peers' half of [method hand_over]. Do not call it.
     #[func]
-    fn _announce_handover(&mut self, peer: i32) {
+    fn _announce_handover(&mut self, peer: i64) {
+        let peer = convert::narrowed(peer);
         if [SERVER, self.base().get_multiplayer_authority()].contains(&self.sender()) && peer > 0 {
             self.set_authority(peer);
         }
@@ -64,7 +67,8 @@ impl RaycastVehicleReplicator {
 
     /// Tells a peer that has just joined who the authority is. Do not call it.
     #[func]
-    fn _greet_peer(&mut self, peer: i32) {
+    fn _greet_peer(&mut self, peer: i64) {
+        let peer = convert::narrowed(peer);
         let is_server = self.base().is_inside_tree() && self.own_peer() == Some(SERVER);
         if self.is_handed_over && is_server {
             let authority = self.base().get_multiplayer_authority();
@@ -116,7 +120,7 @@ impl RaycastVehicleReplicator {
     fn set_authority(&mut self, peer: i32) {
         self.is_handed_over = true;
         if let Some(mut vehicle) = self.vehicle() {
-            let _reentrant = self.base_mut();
+            let _reentrant = reprieve::open(self);
             vehicle.set_multiplayer_authority(peer);
         }
     }

@@ -12,7 +12,7 @@ use super::vehicle;
 use crate::convert::IntoCore;
 use crate::vehicle::RaycastVehicle;
 use crate::vehicle::properties::checked_class;
-use crate::{origin, report};
+use crate::{metronome, origin, report, reprieve, signal};
 
 /// After scripts and drivers have set the controls, and before the vehicles step.
 const PRIORITY: i32 = 90;
@@ -101,14 +101,18 @@ checked_class! {
     }
 }
 
+impl metronome::Paced for RaycastVehicleReplicator {
+    fn on_tick(&mut self) {
+        self.tick();
+    }
+}
+
 #[godot_api]
 impl IMultiplayerSynchronizer for RaycastVehicleReplicator {
     fn on_notification(&mut self, what: NodeNotification) {
+        reprieve::notice(self, what);
         match what {
             NodeNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => self.enter(),
-            NodeNotification::PHYSICS_PROCESS if !Engine::singleton().is_editor_hint() => {
-                self.tick()
-            }
             NodeNotification::EXIT_TREE => self.leave(),
             _ => {}
         }
@@ -200,9 +204,9 @@ impl RaycastVehicleReplicator {
             report::warning(&self.to_gd(), warning);
         }
         self.listen_for_handovers();
+        self.base_mut().set_physics_process_priority(PRIORITY);
+        metronome::start(self);
         let mut node = self.base_mut();
-        node.set_physics_process_priority(PRIORITY);
-        node.set_physics_process(true);
         let Some(root) = node.get_node_or_null(&node.get_root_path()) else {
             return;
         };
@@ -262,8 +266,8 @@ impl RaycastVehicleReplicator {
             std::mem::replace(&mut self.role, role),
             Role::Following { .. }
         );
-        let mut this = self.base_mut();
-        this.call_deferred("emit_signal", vslice!["simulating_changed", is_sending]);
+        let this = reprieve::open(self);
+        signal::emit_later(&this, "simulating_changed", vslice![is_sending]);
         if !is_sending {
             node.bind_mut().become_remote();
         } else if was_following {
@@ -306,7 +310,7 @@ impl RaycastVehicleReplicator {
                 *shown = playback.advance(dt_s, &self.timing);
                 let frame = *shown;
                 // Moving it may run a script that asks this node something.
-                let _reentrant = self.base_mut();
+                let _reentrant = reprieve::open(self);
                 node.bind_mut().become_remote();
                 if let Some(frame) = frame {
                     vehicle::show(&mut node, &frame);

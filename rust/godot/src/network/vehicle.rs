@@ -4,13 +4,13 @@ use backroads_network::{Cockpit, Frame, Motion};
 use glam::{DAffine3, DQuat};
 use godot::prelude::*;
 
-use crate::convert::{IntoCore, IntoGodot};
-use crate::origin;
+use crate::convert::IntoGodot;
 use crate::vehicle::RaycastVehicle;
+use crate::{convert, origin};
 
 /// Nothing while its pose or velocity is not finite, from which it recovers by itself.
 pub fn read(node: &Gd<RaycastVehicle>) -> Option<(Motion, Cockpit)> {
-    let pose = node.get_global_transform().orthonormalized().into_core();
+    let pose = convert::unscaled(node.get_global_transform())?;
     let vehicle = node.bind();
     let velocity = vehicle.read_true_body().velocity;
     let motion = Motion {
@@ -28,10 +28,10 @@ pub fn read(node: &Gd<RaycastVehicle>) -> Option<(Motion, Cockpit)> {
         ],
         steering: vehicle.get_steering(),
         ignition: vehicle.get_ignition(),
-        gear: vehicle.get_gear(),
+        gear: vehicle.get_gear() as i32,
         engine_rpm: vehicle.get_engine_rpm(),
     };
-    (pose.is_finite() && velocity.is_finite()).then_some((motion, cockpit))
+    velocity.is_finite().then_some((motion, cockpit))
 }
 
 pub fn show(node: &mut Gd<RaycastVehicle>, frame: &Frame) {

@@ -6,6 +6,8 @@
 use godot::classes::{Joint3D, PhysicsBody3D};
 use godot::prelude::*;
 
+use crate::convert::{IntoCore, IntoGodot};
+
 /// Holds the body's instance id and its first pose, relative to the joint.
 const REST_POSE: &str = "_backroads_rest_pose";
 
@@ -35,7 +37,8 @@ fn note_later(joint: Gd<Joint3D>) {
         if let Ok(mut joint) = Gd::<Joint3D>::try_from_instance_id(id)
             && let Some((_, body)) = only_body(&joint)
         {
-            let pose = joint.get_global_transform().affine_inverse() * body.get_global_transform();
+            let to_joint = joint.get_global_transform().into_core().inverse();
+            let pose = to_joint.into_godot() * body.get_global_transform();
             joint.set_meta(REST_POSE, &varray![body.instance_id(), pose].to_variant());
         }
     });

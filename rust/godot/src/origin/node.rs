@@ -9,7 +9,7 @@ use super::survey::Survey;
 use super::teleport::{Departure, Teleport};
 use super::{joints, registry};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::report;
+use crate::{report, reprieve, signal};
 
 /// Before everything else in the tick.
 const PHYSICS_PRIORITY: i32 = -2_000_000;
@@ -79,6 +79,7 @@ pub struct FloatingOrigin {
 #[godot_api]
 impl INode for FloatingOrigin {
     fn on_notification(&mut self, what: NodeNotification) {
+        reprieve::notice(self, what);
         match what {
             NodeNotification::ENTER_TREE => self.enter(),
             NodeNotification::EXIT_TREE => self.exit(),
@@ -162,7 +163,7 @@ impl FloatingOrigin {
     #[func]
     fn teleport(
         &mut self,
-        node: Gd<Node3D>,
+        node: Option<Gd<Node3D>>,
         x: f64,
         y: f64,
         z: f64,
@@ -181,12 +182,12 @@ impl FloatingOrigin {
         let Some(position_m) = self.checked_destination(x, y, z) else {
             return;
         };
-        if !node.is_inside_tree() {
+        let Some(node) = node.filter(|node| node.is_inside_tree()) else {
             return report::error(
                 &self.to_gd(),
                 "the node to teleport is not in the scene tree",
             );
-        }
+        };
         let Some(world) = &self.world else { return };
         let target = self.followed_node();
         let scene = Departure {
@@ -229,7 +230,13 @@ pub fn teleport(node: &Gd<Node3D>, to_m: WorldPosition) {
     let mut origins = (origins.iter_shared()).filter_map(|it| it.try_cast::<FloatingOrigin>().ok());
     if let Some(mut origin) = origins.find(|it| it.bind().world == node.get_world_3d()) {
         let (mut origin, [x, y, z]) = (origin.bind_mut(), to_m.to_array());
-        origin.teleport(node.clone(), x, y, z, FloatingOrigin::TARGET_AUTO.into());
+        origin.teleport(
+            Some(node.clone()),
+            x,
+            y,
+            z,
+            FloatingOrigin::TARGET_AUTO.into(),
+        );
     }
 }
 
@@ -369,10 +376,10 @@ impl FloatingOrigin {
         let mut memory = std::mem::take(&mut self.memory);
         self.is_shifting = true;
         // The guard lets listeners and handlers call back.
-        let mut node = self.base_mut();
+        let node = reprieve::open(self);
         shift.run(&node.clone(), &world, &mut memory);
         if to_m != from_m {
-            node.emit_signal("shifted", &[(to_m - from_m).into_godot().to_variant()]);
+            signal::emit(&node, "shifted", vslice![(to_m - from_m).into_godot()]);
         }
         drop(node);
         self.is_shifting = false;

@@ -18,6 +18,7 @@ use super::values::Kept;
 use super::vertex_group::RoadGeneratorVertexGroup;
 use super::way_point::RoadGeneratorWayPoint;
 use crate::node_link::NodeLink;
+use crate::reprieve;
 use crate::terrain::QuadTreeTerrain;
 
 const SWEPT: &[Algorithm] = &[Road, WoodBoard, Rail, Tube, CustomVertices];
@@ -64,7 +65,7 @@ road_class! {
         /// The edges of a Corner that roads join. It starts at -Z, and [method clone] leaves by the
         /// first of +Z, +X and -X that is open.
         #[export]
-        open_edges(hint = FLAGS, hint_string = "-Z,+X,+Z,-X"): [u32] => shape.open_edges, for &[Corner];
+        open_edges(hint = FLAGS, hint_string = "-Z,+X,+Z,-X"): [i64] => shape.open_edges, for &[Corner];
         /// Width at the start, without shoulders, in metres. A lane takes 3.5 m. Set
         /// [member end_width] too.
         #[export(range = (0.01, 30.0, 0.01, or_greater, suffix = "m"))]
@@ -117,7 +118,7 @@ road_class! {
             [i64] => look.markings, for &[Road, Corner];
         /// The corners of a Corner that its edge line curves round. The rest are square.
         #[export]
-        marked_corners(hint = FLAGS, hint_string = "+X -Z,+X +Z,-X +Z,-X -Z"): [u32] => look.marked_corners, for &[Corner];
+        marked_corners(hint = FLAGS, hint_string = "+X -Z,+X +Z,-X +Z,-X -Z"): [i64] => look.marked_corners, for &[Corner];
         /// Level ground on each side, outside [member width], in metres. 0.5 to 3 m is usual.
         #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
         shoulder_width: [f64] => shape.shoulder_width_m, for &[Road];
@@ -179,12 +180,12 @@ road_class! {
         #[export(flags_3d_physics)]
         #[var(set)]
         #[init(val = 1)]
-        pub(super) collision_layer: u32,
+        pub(super) collision_layer: i64,
         /// The physics layers that the collider scans.
         #[export(flags_3d_physics)]
         #[var(set)]
         #[init(val = 1)]
-        pub(super) collision_mask: u32,
+        pub(super) collision_mask: i64,
         /// While true, edits rebuild only the mesh, which is far quicker. The collider follows when
         /// it goes false. Set it during a drag. It is not saved.
         #[var(set)]
@@ -347,13 +348,13 @@ road_class! {
         }
 
         #[func]
-        pub fn set_collision_layer(&mut self, value: u32) {
+        pub fn set_collision_layer(&mut self, value: i64) {
             self.collision_layer = value;
             self.inbox.post_settings();
         }
 
         #[func]
-        pub fn set_collision_mask(&mut self, value: u32) {
+        pub fn set_collision_mask(&mut self, value: i64) {
             self.collision_mask = value;
             self.inbox.post_settings();
         }
@@ -456,6 +457,7 @@ road_class! {
 #[godot_api]
 impl INode3D for RoadGenerator {
     fn on_notification(&mut self, what: Node3DNotification) {
+        reprieve::notice(self, what);
         self.notice(what);
     }
 

@@ -111,6 +111,8 @@ impl Inbox {
         if shared.take_round() {
             refresh.call_deferred(&[]);
         } else {
+            // gdext keeps an unbound closure for hot reload, and warns of it as the editor quits.
+            let refresh = refresh.bind(vslice![true]);
             road.get_tree()
                 .connect_flags("process_frame", &refresh, ConnectFlags::ONE_SHOT);
         }

@@ -1,4 +1,5 @@
-//! Keeps a node alive while it works on other nodes, whose signals run the user's code.
+//! Has a debug Godot refuse to free a node that is adding or removing children. Godot itself
+//! survives no `free()` of any parent then, so a [reprieve](crate::reprieve) is not enough.
 
 use std::cell::RefCell;
 
@@ -20,7 +21,7 @@ pub fn run(node: &mut Object, work: impl FnOnce() + 'static) {
 
 /// Does the work of the [`run`] that sent the notification, with `node` free to be borrowed.
 pub fn resume(node: &mut impl godot::obj::WithBaseField) {
-    let _unbound = node.base_mut();
+    let _unbound = crate::reprieve::open(node);
     if let Some(work) = WAITING.with_borrow_mut(Vec::pop) {
         work();
     }

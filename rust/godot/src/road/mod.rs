@@ -22,6 +22,7 @@ mod roster;
 mod router;
 mod values;
 mod vertex_group;
+mod warnings;
 mod way_point;
 
 pub use generator::RoadGenerator;

@@ -11,7 +11,7 @@ use super::roster::Roster;
 use super::way_point::RoadGeneratorWayPoint;
 use super::{layer, piece};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::report;
+use crate::{report, reprieve};
 
 #[godot_api(secondary)]
 impl RoadGenerator {
@@ -72,6 +72,7 @@ impl RoadGenerator {
     /// material. [param path] ends in `.res`, `.tres` or `.mesh`.
     #[func]
     pub fn save_mesh(&mut self, path: GString) -> Error {
+        self.update_model_by_script();
         let mut whole = Piece::default();
         self.model()
             .build()
@@ -85,7 +86,7 @@ impl RoadGenerator {
         let mesh = piece::mesh(&whole, &mut self.built.palette);
         let outcome = {
             // The editor answers a save, and may look at this node meanwhile.
-            let _unbound = self.base_mut();
+            let _unbound = reprieve::open(self);
             ResourceSaver::singleton().save_ex(&mesh).path(&path).done()
         };
         if outcome == Error::ERR_FILE_UNRECOGNIZED {
@@ -126,7 +127,7 @@ impl RoadGenerator {
 
     fn remove_way_points(&mut self) {
         let children: Vec<_> = self.way_point_children().collect();
-        let _unbound = self.base_mut();
+        let _unbound = reprieve::open(self);
         children
             .into_iter()
             .rev()

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use backroads_road::{Algorithm, Road, RouteOptions, Warning};
+use backroads_road::{Algorithm, Road, RouteOptions};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Input, MeshInstance3D};
 use godot::global::MouseButton;
@@ -19,7 +19,7 @@ use super::placement::Placement;
 use super::properties::Outcome;
 use super::roster::Roster;
 use super::way_point::RoadGeneratorWayPoint;
-use crate::{origin, report};
+use crate::{origin, report, reprieve, signal};
 
 /// How long edits in the editor must pause before the collider follows them.
 const EDITOR_PAUSE_S: f64 = 0.3;
@@ -44,17 +44,18 @@ pub struct Built {
     pub placement: Placement,
     /// Whether `hold_collision` has just gone false, so that the collider need not wait.
     pub is_released: bool,
-    meshes: Layer,
+    pub meshes: Layer,
     bodies: Layer,
-    earthworks: Earthworks,
+    pub earthworks: Earthworks,
     /// What the meshes were made with.
     draw_distance_m: f64,
     /// What the bodies were made with.
     physics: Option<Physics>,
-    has_idle_way_points: bool,
+    pub has_idle_way_points: bool,
+    is_script_due: bool,
     script_inputs: Option<Inputs>,
-    script_fault: Option<String>,
-    warnings: Vec<String>,
+    pub script_fault: Option<String>,
+    pub warnings: Vec<String>,
     pause_left_s: f64,
     /// Whether the user's code may be running inside an update.
     is_busy: bool,
@@ -81,7 +82,7 @@ impl RoadGenerator {
         if self.built.script_inputs.take().is_some() {
             self.inbox.post_settings();
         }
-        self.update_model();
+        self.update_model_by_script();
         if self.built.meshes.is_current(&self.built.model) && self.is_collider_current() {
             self.built.meshes.outdate();
             self.built.bodies.outdate();
@@ -106,7 +107,7 @@ impl RoadGenerator {
                 self.base_mut().set_notify_transform(true);
                 self.follow_transform();
                 self.tell_junctions(false);
-                self.update_model();
+                self.update_model_by_script();
                 self.update_nodes(true);
             }
             Node3DNotification::READY if std::mem::take(&mut self.built.builds_when_ready) => {
@@ -146,7 +147,7 @@ impl RoadGenerator {
         if self.base().is_inside_tree() {
             // Set meanwhile, so that the build does not ask for one more refresh to announce it.
             self.built.is_refreshing = true;
-            self.update_model();
+            self.update_model_by_script();
             let is_released = std::mem::take(&mut self.built.is_released);
             let waits = Engine::singleton().is_editor_hint() || self.built.is_collider_put_off;
             self.update_nodes(is_released || !waits);
@@ -157,21 +158,29 @@ impl RoadGenerator {
 
     fn announce(&mut self) {
         if std::mem::take(&mut self.built.is_signal_due) {
-            self.base_mut()
-                .call_deferred("emit_signal", vslice!["generated"]);
+            signal::emit_later(&self.base(), "generated", &[]);
         }
     }
 
     /// Runs a step inside `Object.call`, during which Godot refuses a script's `free()` with an
-    /// error. Otherwise the step would go on in freed memory.
+    /// error. See [`locked`].
     fn run_locked(&mut self, step: i32) {
-        self.base_mut().call("notification", vslice![step]);
+        reprieve::open(self).call("notification", vslice![step]);
     }
 
-    /// The path and shape, with every edit so far.
+    /// The path and shape, with every edit so far. It runs no script, since the node that asks is
+    /// borrowed.
     pub fn model(&mut self) -> &Road {
         self.update_model();
         &self.built.model
+    }
+
+    /// Also runs `custom_script`, if that is due.
+    pub(super) fn update_model_by_script(&mut self) {
+        self.update_model();
+        if !self.built.is_busy && std::mem::take(&mut self.built.is_script_due) {
+            self.run_locked(RUN_SCRIPT);
+        }
     }
 
     pub(super) fn follow_transform(&mut self) {
@@ -241,8 +250,8 @@ impl RoadGenerator {
             .expect("the setters check");
         if is_scripted {
             materials = self.custom_materials.iter_shared().collect();
-            self.run_locked(RUN_SCRIPT);
         }
+        self.built.is_script_due = is_scripted;
         let style = Style::new(self.store.chosen(), materials);
         if style != self.built.palette.style {
             self.built.palette = Palette::new(style);
@@ -306,7 +315,7 @@ impl RoadGenerator {
     /// Runs `work`, which may call back into this node, but not start another update.
     fn while_busy<T>(&mut self, work: impl FnOnce(&mut Gd<Node3D>) -> T) -> T {
         self.built.is_busy = true;
-        let result = work(&mut self.base_mut());
+        let result = work(&mut reprieve::open(self));
         self.built.is_busy = false;
         result
     }
@@ -369,8 +378,8 @@ impl RoadGenerator {
     pub(super) fn physics(&self) -> Option<Physics> {
         let (road, values) = (self.base(), self.store.chosen());
         self.collision_enabled.then(|| Physics {
-            layer: self.collision_layer,
-            mask: self.collision_mask,
+            layer: self.collision_layer as u32,
+            mask: self.collision_mask as u32,
             surface: match road.has_meta(SURFACE_METADATA) {
                 true => road.get_meta(SURFACE_METADATA),
                 false => values.surface.to_variant(),
@@ -430,64 +439,8 @@ impl RoadGenerator {
             .min(EDITOR_PAUSE_S / 3.0);
         let is_dragging = Input::singleton().is_mouse_button_pressed(MouseButton::LEFT);
         if self.built.pause_left_s <= 0.0 && !is_dragging {
-            self.update_model();
+            self.update_model_by_script();
             self.update_nodes(true);
-        }
-    }
-
-    fn find_warnings(&self) -> Vec<String> {
-        let (built, algorithm) = (&self.built, self.store.algorithm);
-        let mut shapes = built.model.warnings();
-        built
-            .meshes
-            .warnings()
-            .for_each(|warning| warning.add_to(&mut shapes));
-        let mut texts: Vec<_> = shapes.iter().map(Warning::to_string).collect();
-        if let Some(entry) = built.roster.missing.filter(|_| algorithm.is_swept()) {
-            texts.push(format!(
-                "Entry {entry} of `way_points` is empty or was freed. Fill or remove it."
-            ));
-        }
-        if built.has_idle_way_points && algorithm.is_swept() {
-            texts.push(
-                "Its way points are not in use. Turn on `auto_collect`, or list them.".into(),
-            );
-        }
-        if algorithm == Algorithm::CustomVertices && self.vertex_groups.len() > MAX_SUB_MESHES {
-            texts.push(format!(
-                "Only the first {MAX_SUB_MESHES} of `vertex_groups` are built. Join some."
-            ));
-        }
-        if let Some(at_m) = built.earthworks.buried_deck_m() {
-            texts.push(format!(
-                "The ground is above a bridge's deck at x = {:.0}, z = {:.0}. Raise its way \
-                 points, or clear `bridge` so that the road cuts through.",
-                at_m.x, at_m.z
-            ));
-        }
-        if algorithm == Algorithm::CustomScript {
-            texts.extend(built.script_fault.clone());
-        }
-        texts
-    }
-
-    fn show_warnings(&mut self) {
-        let warnings = self.find_warnings();
-        if warnings == self.built.warnings {
-            return;
-        }
-        let shown = std::mem::replace(&mut self.built.warnings, warnings);
-        if Engine::singleton().is_editor_hint() {
-            self.base_mut().update_configuration_warnings();
-            return;
-        }
-        for warning in self
-            .built
-            .warnings
-            .iter()
-            .filter(|new| !shown.contains(new))
-        {
-            report::warning(&self.to_gd(), warning);
         }
     }
 }

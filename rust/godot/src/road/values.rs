@@ -60,6 +60,17 @@ impl<T: Clone> Kept<T> for T {
     }
 }
 
+/// Flags. What does not fit becomes all of them, which the checks refuse.
+impl Kept<i64> for u32 {
+    fn shown(&self) -> i64 {
+        (*self).into()
+    }
+
+    fn from_shown(shown: i64) -> Self {
+        shown.try_into().unwrap_or(Self::MAX)
+    }
+}
+
 impl Kept<Vector2> for DVec2 {
     fn shown(&self) -> Vector2 {
         self.as_vec2().into_godot()

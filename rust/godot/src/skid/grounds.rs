@@ -1,13 +1,13 @@
 //! Ground that moves, and carries its marks.
 
-use glam::{DAffine3, DMat3};
+use glam::DAffine3;
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{
     AnimatableBody3D, CharacterBody3D, PathFollow3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D,
 };
 use godot::prelude::*;
 
-use crate::convert::IntoCore;
+use crate::convert::unscaled;
 use crate::lineage::ancestors;
 
 /// Other ground that moves is put in this group.
@@ -52,15 +52,4 @@ pub fn physical_pose(node: &Gd<Node3D>) -> Option<DAffine3> {
 pub fn drawn_pose(node: &mut Gd<Node3D>) -> Option<DAffine3> {
     let is_drawn = node.is_inside_tree() && node.is_visible_in_tree();
     unscaled(is_drawn.then(|| node.get_global_transform_interpolated())?)
-}
-
-fn unscaled(transform: Transform3D) -> Option<DAffine3> {
-    let transform = Some(transform.into_core()).filter(DAffine3::is_finite)?;
-    let up = transform.matrix3.y_axis.try_normalize()?;
-    let right = up.cross(transform.matrix3.z_axis).try_normalize()?;
-    let basis = DMat3::from_cols(right, up, right.cross(up));
-    Some(DAffine3::from_mat3_translation(
-        basis,
-        transform.translation,
-    ))
 }

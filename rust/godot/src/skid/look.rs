@@ -39,7 +39,7 @@ checked_class! {
     settings {
         /// What is drawn while [member material] is empty.
         #[export(enum = (Rubber, Rut, Track))]
-        pattern: i32 => look.pattern;
+        pattern: i64 => look.pattern;
         /// The pattern's colour. Alpha is the opacity of the darkest mark. For a rut or a track,
         /// take the ground's colour and darken it.
         #[export]

@@ -98,7 +98,7 @@ impl ChunkView {
         if morph.is_some() != self.morph.is_some() {
             let mesh = morph.map(|_| self.mesh.clone().upcast::<Mesh>());
             self.node.set_mesh(mesh.as_ref());
-            if let Some(sea) = &mut self.sea {
+            if let Some(sea) = self.sea.as_mut().filter(|sea| sea.is_instance_valid()) {
                 sea.set_visible(morph.is_some());
             }
         }
@@ -110,7 +110,7 @@ impl ChunkView {
 
     pub fn dress(&mut self, look: &Look) {
         look.dress_ground(&mut self.node, self.level);
-        if let Some(sea) = self.sea.take() {
+        if let Some(sea) = self.sea.take().filter(Gd::is_instance_valid) {
             sea.free();
         }
         self.sea = look.sea_over(self.lowest_m, self.size_m);

@@ -35,9 +35,3 @@ fn adopt(terrain: &mut Gd<Node3D>, mut part: Gd<Node3D>) {
         .internal(InternalMode::BACK)
         .done();
 }
-
-/// Emits a signal once the frame's work is done, when a handler may do anything to the terrain.
-fn announce(terrain: &mut Gd<Node3D>, signal: &str, argument: Option<Variant>) {
-    let arguments: Vec<Variant> = [signal.to_variant()].into_iter().chain(argument).collect();
-    terrain.call_deferred("emit_signal", &arguments);
-}

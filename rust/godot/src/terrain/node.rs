@@ -11,9 +11,9 @@ use super::settings::QuadTreeTerrainSettings;
 use super::snapshot::Snapshot;
 use super::streamer::{Frame, Streamer};
 use super::works::Works;
-use super::{BODY_GROUP, announce, cameras, rescue};
+use super::{cameras, rescue};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::{origin, report};
+use crate::{origin, report, reprieve, signal};
 
 /// After the origin has shifted, and before any vehicle looks for the ground.
 const PHYSICS_PRIORITY: i32 = -1_000_000;
@@ -61,7 +61,7 @@ pub struct QuadTreeTerrain {
     /// The render layers of the ground and the sea.
     #[export(flags_3d_render)]
     #[init(val = 1)]
-    render_layers: u32,
+    render_layers: i64,
 
     /// Whether the ground is solid near the cameras and near the nodes in the group
     /// [code]backroads_terrain_bodies[/code], which every [RaycastVehicle] joins.
@@ -78,11 +78,11 @@ pub struct QuadTreeTerrain {
     /// The physics layers that the ground is in.
     #[export(flags_3d_physics)]
     #[init(val = 1)]
-    collision_layer: u32,
+    collision_layer: i64,
     /// The physics layers that the ground scans.
     #[export(flags_3d_physics)]
     #[init(val = 1)]
-    collision_mask: u32,
+    collision_mask: i64,
     /// The friction and bounce that hulls and other bodies meet. Tyres go by [method get_surface].
     #[export]
     physics_material: Option<Gd<PhysicsMaterial>>,
@@ -126,6 +126,7 @@ pub struct QuadTreeTerrain {
 #[godot_api]
 impl INode3D for QuadTreeTerrain {
     fn on_notification(&mut self, what: Node3DNotification) {
+        reprieve::notice(self, what);
         match what {
             Node3DNotification::ENTER_TREE => self.enter(),
             Node3DNotification::INTERNAL_PROCESS => self.update_chunks(),
@@ -255,19 +256,6 @@ impl QuadTreeTerrain {
         let point_m = origin_m + global_point.into_core();
         let height_m = self.get_height(point_m.x, point_m.z) - origin_m.y;
         Vector3::new(global_point.x, height_m as f32, global_point.z)
-    }
-
-    /// Keeps the ground solid round [param body], wherever the cameras are. The same as adding it
-    /// to the group [code]backroads_terrain_bodies[/code].
-    #[func]
-    fn add_body(&self, mut body: Gd<Node3D>) {
-        body.add_to_group(BODY_GROUP);
-    }
-
-    /// Undoes [method add_body].
-    #[func]
-    fn remove_body(&self, mut body: Gd<Node3D>) {
-        body.remove_from_group(BODY_GROUP);
     }
 
     /// How much of the ground in sight is built, from 0 to 1. It falls again after a teleport or
@@ -403,7 +391,7 @@ impl QuadTreeTerrain {
             look: LookSettings {
                 material: self.material.clone(),
                 sea_material: self.sea_material.clone(),
-                render_layers: self.render_layers,
+                render_layers: self.render_layers as u32,
                 casts_shadow: self.cast_shadow,
                 shows_levels: self.debug_show_levels,
                 surfaces: snapshot.surfaces,
@@ -420,14 +408,14 @@ impl QuadTreeTerrain {
         let first = || frame.viewers.map(|_| Streamer::new(&snapshot));
         if let Some(mut streamer) = self.streamer.take().or_else(first) {
             // Adding children calls back into this node.
-            let guard = self.base_mut();
+            let guard = reprieve::open(self);
             streamer.update(&mut node, frame);
             drop(guard);
             self.streamer = Some(streamer);
         }
         if !self.has_loaded && (viewers.is_empty() || self.get_load_progress() == 1.0) {
             self.has_loaded = true;
-            announce(&mut node, "loaded", None);
+            signal::emit_later(&node, "loaded", &[]);
         }
     }
 
@@ -449,8 +437,8 @@ impl QuadTreeTerrain {
         let tick = Tick {
             snapshot: &snapshot,
             settings: ColliderSettings {
-                layer: self.collision_layer,
-                mask: self.collision_mask,
+                layer: self.collision_layer as u32,
+                mask: self.collision_mask as u32,
                 material: self.physics_material.clone(),
             },
             movers: &movers,
@@ -463,13 +451,13 @@ impl QuadTreeTerrain {
             self.to_gd().upcast(),
             self.colliders.take().unwrap_or_default(),
         );
-        let guard = self.base_mut();
+        let guard = reprieve::open(self);
         colliders.update(&mut node, tick);
         for body in &bodies {
             if rescue_depth_m
                 .is_some_and(|depth_m| rescue::rescue(body, &colliders, origin_m, depth_m))
             {
-                announce(&mut node, "body_rescued", Some(body.to_variant()));
+                signal::emit_later(&node, "body_rescued", vslice![*body]);
             }
         }
         drop(guard);

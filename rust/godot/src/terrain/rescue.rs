@@ -6,12 +6,33 @@ use glam::Vec3Swizzles;
 use godot::classes::{CharacterBody3D, CollisionObject3D, RigidBody3D};
 use godot::prelude::*;
 
-use super::BODY_GROUP;
 use super::colliders::Colliders;
+use super::{BODY_GROUP, QuadTreeTerrain};
 use crate::convert::{IntoCore, IntoGodot};
+use crate::report;
 
 /// Room under a rescued body's shapes, where a ray-cast vehicle has its wheels.
 const CLEARANCE_M: f32 = 0.5;
+
+#[godot_api(secondary)]
+impl QuadTreeTerrain {
+    /// Keeps the ground solid round [param body], wherever the cameras are. The same as adding it
+    /// to the group [code]backroads_terrain_bodies[/code].
+    #[func]
+    fn add_body(&self, body: Option<Gd<Node3D>>) {
+        if let Some(mut body) = report::required(&self.to_gd(), "body", body) {
+            body.add_to_group(BODY_GROUP);
+        }
+    }
+
+    /// Undoes [method add_body].
+    #[func]
+    fn remove_body(&self, body: Option<Gd<Node3D>>) {
+        if let Some(mut body) = report::required(&self.to_gd(), "body", body) {
+            body.remove_from_group(BODY_GROUP);
+        }
+    }
+}
 
 /// The members of the group that are in the terrain's world.
 pub fn bodies(terrain: &Node3D) -> Vec<Gd<Node3D>> {

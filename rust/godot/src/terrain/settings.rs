@@ -5,6 +5,8 @@ use backroads_terrain::layer::Layer;
 use backroads_terrain::{Ground, Land, Layout, LayoutSettings, SurfaceRules};
 use godot::prelude::*;
 
+use crate::convert;
+
 use super::layers::{LayerResource, QuadTreeTerrainNoise, choice};
 use super::snapshot::Snapshot;
 
@@ -27,13 +29,13 @@ const LANDS: [Land; 6] = [
 pub struct QuadTreeTerrainSettings {
     /// The ready-made landscape under the layers: one of the [code]LAND_[/code] constants.
     #[export(enum = (Countryside, Flat, Plains, Mountains, Islands, Desert))]
-    land: i32,
+    land: i64,
     /// Calls [method unpack_land].
     #[export_tool_button(fn = Self::unpack_land, name = "Unpack Land into Layers")]
     unpack_land_button: PhantomVar<Callable>,
     /// Each number gives another world of the same character.
     #[export]
-    noise_seed: i32,
+    noise_seed: i64,
     /// [QuadTreeTerrainNoise], [QuadTreeTerrainFlatten] and [QuadTreeTerrainHeightMap] resources,
     /// applied first to last. Empty slots are skipped.
     #[export]
@@ -76,8 +78,8 @@ pub struct QuadTreeTerrainSettings {
     chunk_size: f64,
     /// Quads along a chunk's side. Memory and build time grow with its square.
     #[export(range = (2.0, 128.0))]
-    #[init(val = LayoutSettings::default().detail)]
-    detail: i32,
+    #[init(val = LayoutSettings::default().detail.into())]
+    detail: i64,
     /// A chunk splits when a camera is within this many of its sides from its centre. Raise it for
     /// finer ground in the distance; the number of chunks grows with its square.
     #[export(range = (1.0, 4.0, 0.01))]
@@ -120,7 +122,7 @@ impl QuadTreeTerrainSettings {
             let layer = QuadTreeTerrainNoise::from_layer(layer).into_dyn::<dyn LayerResource>();
             self.layers.push_front(&layer.upcast::<Resource>());
         }
-        self.land = Self::LAND_FLAT;
+        self.land = Self::LAND_FLAT.into();
         self.base_mut().notify_property_list_changed();
         self.base_mut().emit_changed();
     }
@@ -168,12 +170,16 @@ impl QuadTreeTerrainSettings {
             layout: Layout::new(LayoutSettings {
                 main_chunk_size_m: self.main_chunk_size,
                 chunk_size_m: self.chunk_size,
-                detail: self.detail,
+                detail: convert::narrowed(self.detail),
                 split_factor: self.split_factor,
             })?,
             ground: Arc::new(Ground::new(self.noise_seed as u32, layers)?),
             surfaces,
-            sea_level_m: (self.sea_enabled).then_some(check::finite("sea_level", self.sea_level)?),
+            sea_level_m: (self.sea_enabled).then_some(check::within(
+                "sea_level",
+                self.sea_level,
+                -1e9..=1e9,
+            )?),
         })
     }
 }

@@ -10,11 +10,11 @@ use backroads_terrain::{
 };
 use godot::prelude::*;
 
+use super::adopt;
 use super::chunk::ChunkView;
 use super::look::{Look, LookSettings};
 use super::snapshot::Snapshot;
-use super::{adopt, announce};
-use crate::pool;
+use crate::{pool, signal};
 
 /// Engines share the pool and need their jobs within a tick, so the queue stays short.
 const JOBS_PER_WORKER: usize = 3;
@@ -152,7 +152,7 @@ impl Streamer {
         view.place(self.origin_m);
         view.dress(&self.look);
         adopt(terrain, view.node.clone().upcast());
-        announce(terrain, "chunk_added", Some(view.node.to_variant()));
+        signal::emit_later(terrain, "chunk_added", vslice![view.node]);
         self.views.insert(job.key, view);
         true
     }
@@ -199,9 +199,9 @@ fn build(snapshot: &Snapshot, job: ChunkJob) -> ChunkShape {
     ChunkShape::build(&snapshot.ground, &snapshot.layout, job.key)
 }
 
-fn remove(terrain: &mut Gd<Node3D>, mut view: ChunkView) {
+fn remove(terrain: &Gd<Node3D>, mut view: ChunkView) {
     if !view.is_lost() {
-        announce(terrain, "chunk_removed", Some(view.node.to_variant()));
+        signal::emit_later(terrain, "chunk_removed", vslice![view.node]);
         view.draw(None);
         view.node.queue_free();
     }

@@ -56,7 +56,7 @@ pub fn act(vehicle: &mut RaycastVehicle, car: &Car, action: Action, origin_m: Wo
             inputs
                 .shift
                 .into_iter()
-                .for_each(|gear| vehicle.set_gear(gear));
+                .for_each(|gear| vehicle.set_gear(gear.into()));
         }
         Action::Glide(motion, inputs) => {
             press(vehicle, &inputs);

@@ -7,12 +7,12 @@ use godot::prelude::*;
 
 use super::bodies::Subject;
 use super::map::{self, Freshness, Map};
-use super::{car, emit_later, key_of, node_of, returning, roads};
+use super::{car, key_of, node_of, returning, roads};
 use crate::node_link::NodeLink;
-use crate::report;
 use crate::road::{RoadGenerator, RoadGeneratorJunction};
 use crate::vehicle::RaycastVehicle;
 use crate::vehicle::properties::checked_class;
+use crate::{report, reprieve};
 
 /// After a player's input, which it overrules, and before scripts, which can overrule it.
 pub const PRIORITY: i32 = -90;
@@ -153,7 +153,7 @@ checked_class! {
         fn junction_approached(junction: Option<Gd<RoadGeneratorJunction>>, roads: Array<Gd<RoadGenerator>>);
 
         #[func]
-        fn get_road(&self) -> Option<Gd<RoadGenerator>> {
+        pub(super) fn get_road(&self) -> Option<Gd<RoadGenerator>> {
             node_of(self.driver.wishes.road?)
         }
 
@@ -189,7 +189,7 @@ checked_class! {
         }
 
         #[func]
-        fn get_lane(&self) -> i64 {
+        pub(super) fn get_lane(&self) -> i64 {
             self.driver.wishes.lane.index as i64
         }
 
@@ -235,6 +235,7 @@ checked_class! {
 #[godot_api]
 impl INode for RaycastVehicleDriver {
     fn on_notification(&mut self, what: NodeNotification) {
+        reprieve::notice(self, what);
         match what {
             NodeNotification::INTERNAL_PHYSICS_PROCESS if !self.is_off => self.drive(),
             NodeNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => {
@@ -432,7 +433,7 @@ impl RaycastVehicleDriver {
             return;
         };
         {
-            let _scripts_may_run = self.base_mut();
+            let _scripts_may_run = reprieve::open(self);
             car::act(&mut vehicle.bind_mut(), &car, action, origin_m);
         }
         if news != News::default() {
@@ -448,7 +449,7 @@ impl RaycastVehicleDriver {
         let (wishes, point_m) = (self.driver.wishes, self.driver.reset_point_m(car));
         let subject = Subject::Raycast(vehicle.clone());
         // A teleport notifies the vehicle's children, of which this may be one.
-        let reentrant = self.base_mut();
+        let reentrant = reprieve::open(self);
         let outcome = map::with(&vehicle, Freshness::Now, |map| {
             let (place, _) = map.streets.network.nearest(wishes.road, point_m)?;
             let berth = Berth {
@@ -465,38 +466,5 @@ impl RaycastVehicleDriver {
             self.driver.restart();
             self.emit("returned_to_road", &[]);
         }
-    }
-
-    fn announce(&mut self, vehicle: &Gd<RaycastVehicle>, news: News) {
-        let plain = [
-            (news.is_stuck, "stuck"),
-            (news.has_recovered, "recovered"),
-            (news.has_arrived, "end_reached"),
-        ];
-        for (_, signal) in plain.into_iter().filter(|(has_happened, _)| *has_happened) {
-            self.emit(signal, &[]);
-        }
-        if news.has_changed_road {
-            self.emit("road_changed", vslice![self.get_road()]);
-        }
-        if news.has_changed_lane {
-            self.emit("lane_changed", vslice![self.get_lane()]);
-        }
-        if let Some(junction) = news.junction_ahead {
-            let roads = map::with(vehicle, Freshness::Tick, |map| {
-                let choices = self.driver.choices(&map.streets.network);
-                choices
-                    .filter_map(node_of::<RoadGenerator>)
-                    .collect::<Array<_>>()
-            });
-            self.emit(
-                "junction_approached",
-                vslice![node_of::<Node3D>(junction), roads.unwrap_or_default()],
-            );
-        }
-    }
-
-    fn emit(&self, signal: &'static str, arguments: &[Variant]) {
-        emit_later(&self.base(), signal, arguments);
     }
 }

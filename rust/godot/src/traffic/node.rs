@@ -11,13 +11,13 @@ use super::driver::RaycastVehicleDriver;
 use super::map::{self, Freshness};
 use super::pool::{Plan, Pool, Round};
 use super::sight::Sight;
-use super::{driver, emit_later, key_of, roads};
+use super::{driver, key_of, roads};
 use crate::convert::IntoCore;
 use crate::node_link::NodeLink;
 use crate::road::RoadGenerator;
 use crate::vehicle::RaycastVehicle;
 use crate::vehicle::properties::checked_class;
-use crate::{origin, report};
+use crate::{origin, report, reprieve, signal};
 
 /// How often it looks at its cars.
 const ROUND_S: f64 = 0.1;
@@ -153,6 +153,7 @@ checked_class! {
 #[godot_api]
 impl INode3D for RaycastVehicleTraffic {
     fn on_notification(&mut self, what: Node3DNotification) {
+        reprieve::notice(self, what);
         match what {
             Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.tick(),
             Node3DNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => {
@@ -281,8 +282,12 @@ impl RaycastVehicleTraffic {
         let mut pool = std::mem::take(&mut self.pool);
         pool.forget_taken(&self.base());
         pool.trim(self.count as usize, target);
-        if let Some(road) = self.usable_road() {
+        if self.usable_road().is_some() {
             self.make_vehicles(&mut pool, &mut rng);
+            // A new vehicle's script may have freed or removed anything.
+            pool.forget_taken(&self.base());
+        }
+        if let Some(road) = self.usable_road().filter(|_| self.base().is_inside_tree()) {
             if std::mem::take(&mut self.is_briefing_due) {
                 pool.brief(&self.plan);
             }
@@ -329,7 +334,7 @@ impl RaycastVehicleTraffic {
                 return;
             };
             let made = {
-                let _scripts_may_run = self.base_mut();
+                let _scripts_may_run = reprieve::open(self);
                 scene.instantiate()
             };
             match made.map(Gd::try_cast::<RaycastVehicle>) {
@@ -348,16 +353,12 @@ impl RaycastVehicleTraffic {
         } else {
             Freshness::Tick
         };
-        let reentrant = self.base_mut();
+        let reentrant = reprieve::open(self);
         pool.forget_taken(&round.holder);
         let placed = map::with(&round.holder, freshness, |map| pool.tend(map, round, rng))
             .unwrap_or_default();
         for vehicle in placed.iter().filter(|vehicle| vehicle.is_instance_valid()) {
-            emit_later(
-                &round.holder.clone().upcast(),
-                "vehicle_placed",
-                vslice![*vehicle],
-            );
+            signal::emit_later(&round.holder, "vehicle_placed", vslice![*vehicle]);
         }
         drop(reentrant);
         // After a jump the road may take a moment to come.

@@ -54,15 +54,20 @@ impl Caster {
         }
     }
 
+    /// A script can reach the hidden node, as by `find_children`, and free or move it.
+    pub fn is_in(&self, body: &Gd<RigidBody3D>) -> bool {
+        self.ray.is_instance_valid() && self.ray.get_parent() == Some(body.clone().upcast())
+    }
+
     pub fn prefetch(&self) {
         prefetch_node(&self.ray);
     }
 
     pub fn cast(&mut self, from_m: DVec3, along_m: DVec3, mask: u32) -> Option<Hit> {
+        let ray = Direct::try_new(&self.ray)?;
         if std::mem::replace(&mut self.mask, mask) != mask {
             self.ray.set_collision_mask(mask);
         }
-        let ray = Direct::new(&self.ray);
         // The target stays one unit down, so that one call both places and aims the ray.
         let basis = DMat3::from_cols(DVec3::X, -along_m, DVec3::Z);
         ray.set_transform(DAffine3::from_mat3_translation(basis, from_m).into_godot());

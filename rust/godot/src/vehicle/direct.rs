@@ -18,11 +18,14 @@ pub struct Direct<T> {
 
 impl<T: GodotClass> Direct<T> {
     pub fn new(handle: &Gd<T>) -> Self {
-        assert!(handle.is_instance_valid(), "the object has been freed");
-        Self {
+        Self::try_new(handle).expect("the object has been freed")
+    }
+
+    pub fn try_new(handle: &Gd<T>) -> Option<Self> {
+        handle.is_instance_valid().then(|| Self {
             object: handle.obj_sys(),
             class: PhantomData,
-        }
+        })
     }
 }
 

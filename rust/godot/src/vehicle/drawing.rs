@@ -109,6 +109,7 @@ impl RaycastVehicle {
     /// Adds or removes the node that shows the forces.
     pub(super) fn follow_debug_draw(&mut self) {
         let lines = self.car.write(|car| car.drawing.force_lines.take());
+        let lines = lines.filter(|(instance, _)| instance.is_instance_valid());
         let lines = match (lines, self.lines.is_enabled) {
             (Some((mut instance, _)), false) => return instance.queue_free(),
             (None, true) if self.base().is_node_ready() => {

@@ -8,6 +8,7 @@ mod fleet;
 pub(crate) mod ground;
 mod node;
 mod placing;
+mod presence;
 pub(crate) mod properties;
 mod puppet;
 mod recovery;

@@ -8,14 +8,12 @@ use godot::classes::rigid_body_3d::DampMode;
 use godot::classes::{Engine, IRigidBody3D, RigidBody3D};
 use godot::prelude::*;
 
-use super::car::{Car, SharedCar};
+use super::RaycastVehicleWheel;
+use super::car::SharedCar;
 use super::ground::Label;
 use super::properties::{Revision, checked_class};
 use super::settings::{RaycastVehicleAssists, RaycastVehicleDrivetrain, RaycastVehicleMotor};
-use super::{RaycastVehicleWheel, fleet};
-use crate::convert::IntoGodot;
-use crate::terrain::BODY_GROUP;
-use crate::{origin, report};
+use crate::{origin, report, reprieve};
 
 pub const DEFAULT_MASS_KG: f32 = 1200.0;
 
@@ -60,7 +58,7 @@ checked_class! {
         /// −1 is reverse, 0 is neutral and 1 is first. Setting it starts a shift. An automatic
         /// gearbox goes on choosing among the forward gears, and stays in neutral.
         #[var(get, set)]
-        gear: PhantomVar<i32>,
+        gear: PhantomVar<i64>,
         /// Speed of the crank, in revolutions per minute. Setting it spins the crank at once.
         #[var(get, set)]
         engine_rpm: PhantomVar<f64>,
@@ -76,7 +74,7 @@ checked_class! {
         pub(super) chassis: ChassisSpec,
         thresholds: SlipThresholds,
         pub(super) lines: ForceLines,
-        origin_m: WorldPosition,
+        pub(super) origin_m: WorldPosition,
     }
     settings {
         /// The accelerator, 0 to 1.
@@ -284,15 +282,15 @@ checked_class! {
         }
 
         #[func]
-        pub fn get_gear(&self) -> i32 {
-            self.read_sim(Vehicle::gear)
+        pub fn get_gear(&self) -> i64 {
+            self.read_sim(Vehicle::gear).into()
         }
 
         #[func]
-        pub fn set_gear(&mut self, gear: i32) {
+        pub fn set_gear(&mut self, gear: i64) {
             self.refresh_between_ticks();
-            match check::within("gear", gear.into(), -1.0..=self.get_gear_count().into()) {
-                Ok(_) => self.car.write(|car| car.sim.shift_to(gear)),
+            match check::within("gear", gear as f64, -1.0..=self.get_gear_count().into()) {
+                Ok(_) => self.car.write(|car| car.sim.shift_to(gear as i32)),
                 Err(error) => report::error(&self.to_gd(), error),
             }
         }
@@ -320,7 +318,9 @@ checked_class! {
 #[godot_api]
 impl IRigidBody3D for RaycastVehicle {
     fn on_notification(&mut self, what: Node3DNotification) {
+        let is_spared = reprieve::notice(self, what);
         match what {
+            Node3DNotification::PREDELETE if !is_spared => self.on_free(),
             Node3DNotification::CHILD_ORDER_CHANGED => self.settings_changed(),
             Node3DNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => {
                 self.on_enter_tree();
@@ -346,7 +346,7 @@ impl RaycastVehicle {
 
     /// Whether one of the `ASSIST_` constants acted in the last tick.
     #[func]
-    fn is_assist_active(&self, assist: i32) -> bool {
+    fn is_assist_active(&self, assist: i64) -> bool {
         let active = self.read_sim(Vehicle::active_assists);
         let flags = [
             active.abs,
@@ -359,7 +359,7 @@ impl RaycastVehicle {
             active.air_control,
             active.self_righting,
         ];
-        check::within("assist", assist.into(), 0.0..=(flags.len() - 1) as f64)
+        check::within("assist", assist as f64, 0.0..=(flags.len() - 1) as f64)
             .inspect_err(|error| report::error(&self.to_gd(), error))
             .is_ok_and(|index| flags[index as usize])
     }
@@ -427,41 +427,6 @@ impl RaycastVehicle {
 
     fn read_sim<T>(&self, read: impl FnOnce(&Vehicle) -> T) -> T {
         self.car.read(|car| read(&car.sim))
-    }
-
-    fn on_enter_tree(&mut self) {
-        self.origin_m = origin::position_m(&self.base());
-        self.revision.bump();
-        let (car, is_puppet) = (self.car.clone(), self.get_puppet());
-        let mut body = self.base_mut();
-        if !is_puppet {
-            body.add_to_group(BODY_GROUP);
-        }
-        origin::listen(&mut body);
-        fleet::join(
-            &car,
-            &body.get_tree().get_root().expect("a tree has a root"),
-        );
-    }
-
-    fn on_exit_tree(&mut self) {
-        let car = self.car.clone();
-        fleet::leave(&car);
-        car.write(Car::end_slips);
-        car.write(Car::send_wheels_to_rest);
-        // It may not last until the next tick.
-        let _scripts_may_run = self.base_mut();
-        car.emit_signals();
-        car.move_due_wheels();
-    }
-
-    fn follow_origin(&mut self) {
-        let origin_m = origin::position_m(&self.base());
-        let offset_m = std::mem::replace(&mut self.origin_m, origin_m) - origin_m;
-        self.car.write(|car| {
-            car.sim.shift_contacts(offset_m);
-            car.last_pose = (car.last_pose).map(|pose| pose.translated(offset_m.into_godot()));
-        });
     }
 
     pub(super) fn wheel_children(&self) -> impl Iterator<Item = Gd<RaycastVehicleWheel>> + use<> {

@@ -12,7 +12,7 @@ use super::car::Car;
 use super::puppet::make_kinematic;
 use super::rig::default_gravity_m_s2;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::{origin, report};
+use crate::{convert, origin, report};
 
 /// Position, basis, both velocities and the controls come before the simulation's own numbers.
 const HEADER_LENGTH: usize = 24;
@@ -23,6 +23,11 @@ const LARGEST: f64 = 1e12;
 pub fn is_placeable(pose: Transform3D) -> bool {
     let numbers = pose.into_core().to_cols_array();
     numbers.iter().all(|number| number.abs() < LARGEST) && pose.basis.determinant() >= 1e-9
+}
+
+/// For a pose that [`is_placeable`].
+pub fn without_scale(pose: Transform3D) -> Transform3D {
+    convert::unscaled(pose).map_or(pose, IntoGodot::into_godot)
 }
 
 #[godot_api(secondary)]
@@ -42,7 +47,7 @@ impl RaycastVehicle {
             );
         }
         self.refresh_between_ticks();
-        let to = to.orthonormalized();
+        let to = without_scale(to);
         let linear = -to.basis.col_c().into_core() * speed;
         self.car.write(Car::wake);
         self.place(

@@ -116,41 +116,55 @@ impl Setting<f64> for f64 {
     }
 }
 
-macro_rules! unchecked_settings {
-    ($($kind:ty),+) => {$(
-        impl Setting<$kind> for $kind {
-            fn shown(&self) -> $kind {
-                *self
-            }
+impl Setting<bool> for bool {
+    fn shown(&self) -> bool {
+        *self
+    }
 
-            fn read(_: &'static str, value: $kind, _: Option<RangeInclusive<f64>>) -> Result<$kind, InvalidValue> {
-                Ok(value)
-            }
-        }
-    )+};
+    fn read(
+        _: &'static str,
+        value: bool,
+        _: Option<RangeInclusive<f64>>,
+    ) -> Result<bool, InvalidValue> {
+        Ok(value)
+    }
 }
-unchecked_settings!(bool, u32);
+
+/// A mask keeps its low 32 bits, as Godot's own do, so `-1` and `~2` work.
+impl Setting<i64> for u32 {
+    fn shown(&self) -> i64 {
+        (*self).into()
+    }
+
+    fn read(
+        _: &'static str,
+        value: i64,
+        _: Option<RangeInclusive<f64>>,
+    ) -> Result<u32, InvalidValue> {
+        Ok(value as u32)
+    }
+}
 
 /// An enum that Godot sees as its variant's number.
 pub trait Choice: Copy + PartialEq + 'static {
     const OPTIONS: &[Self];
 }
 
-impl<T: Choice> Setting<i32> for T {
-    fn shown(&self) -> i32 {
+impl<T: Choice> Setting<i64> for T {
+    fn shown(&self) -> i64 {
         T::OPTIONS
             .iter()
             .position(|option| option == self)
-            .unwrap_or_default() as i32
+            .unwrap_or_default() as i64
     }
 
     fn read(
         name: &'static str,
-        value: i32,
+        value: i64,
         _: Option<RangeInclusive<f64>>,
     ) -> Result<T, InvalidValue> {
         let last = T::OPTIONS.len() - 1;
-        check::within(name, value.into(), 0.0..=last as f64).map(|index| T::OPTIONS[index as usize])
+        check::within(name, value as f64, 0.0..=last as f64).map(|index| T::OPTIONS[index as usize])
     }
 }
 

@@ -8,7 +8,7 @@ use godot::prelude::*;
 
 use super::RaycastVehicle;
 use super::car::{Car, SharedCar};
-use super::placing::is_placeable;
+use super::placing::{is_placeable, without_scale};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::report;
 use crate::terrain::BODY_GROUP;
@@ -50,7 +50,7 @@ impl RaycastVehicle {
                 linear: linear_velocity.into_core(),
                 angular: angular_velocity.into_core(),
             };
-            return self.carry(to.orthonormalized(), velocity);
+            return self.carry(without_scale(to), velocity);
         };
         report::error(&self.to_gd(), problem);
     }
@@ -150,11 +150,15 @@ impl RaycastVehicle {
     }
 
     fn carry(&mut self, pose: Transform3D, velocity: Spatial) {
-        self.car.write(|car| {
+        let is_recovering = self.car.write(|car| {
             if let Some(puppet) = &mut car.puppet {
                 (puppet.velocity, puppet.is_moved) = (velocity, true);
             }
+            car.is_recovering
         });
+        if is_recovering {
+            return;
+        }
         let mut node = self.base_mut();
         if node.is_inside_tree() {
             node.set_global_transform(pose);
@@ -210,6 +214,7 @@ impl SharedCar {
             }
             let body = car.read_body();
             (car.last_pose, car.rig.has_ticked) = (Some(car.pose()), true);
+            car.is_recovering = false;
             let demand = car.sim.follow(&body, &car.controls, dt_s);
             (demand, car.has_outside_source())
         });

@@ -2,6 +2,7 @@
 
 use backroads_base::{InvalidValue, check};
 use backroads_vehicle::Spatial;
+use glam::DVec3;
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
@@ -12,7 +13,7 @@ use super::node::DEFAULT_MASS_KG;
 use super::placing::is_placeable;
 use super::rig::BodySettings;
 use crate::convert::IntoCore;
-use crate::report;
+use crate::{convert, report};
 
 impl RaycastVehicle {
     /// Puts back the last good value of each setting that would spoil the body's next step.
@@ -37,7 +38,11 @@ impl RaycastVehicle {
         if is_refused(check::finite("inertia", sum(given.inertia_kg_m2))) {
             node.set_inertia(good.inertia_kg_m2);
         }
-        if is_refused(check::finite("gravity_scale", given.gravity_scale.into())) {
+        if is_refused(check::within(
+            "gravity_scale",
+            given.gravity_scale.into(),
+            -1e4..=1e4,
+        )) {
             node.set_gravity_scale(if has_good { good.gravity_scale } else { 1.0 });
         }
         let centre_m = given.centre_m.map_or(0.0, sum);
@@ -58,8 +63,14 @@ impl RaycastVehicle {
         let is_pose_sound = is_placeable(pose);
         let cause = remove_cause(&mut self.base_mut(), is_pose_sound);
         if !(self.car).write(|car| std::mem::replace(&mut car.is_recovering, true)) {
-            let problem = format_args!("{cause} not finite, so the vehicle was stopped");
+            let problem =
+                format_args!("{cause} not finite or far too large, so the vehicle was stopped");
             report::error(&self.to_gd(), problem);
+        }
+        // Godot cannot place a node under a parent that is scaled to nothing.
+        let parent = self.base().get_parent_node_3d();
+        if parent.is_some_and(|parent| convert::unscaled(parent.get_global_transform()).is_none()) {
+            return;
         }
         let pose = if is_pose_sound {
             pose
@@ -71,17 +82,23 @@ impl RaycastVehicle {
     }
 }
 
+/// Whether a velocity or an acceleration is one that Godot can step without overflowing.
+pub fn is_sane(rate: DVec3) -> bool {
+    rate.length_squared() < 1e14
+}
+
 fn sum(vector: Vector3) -> f64 {
     vector.into_core().element_sum()
 }
 
 /// Clears whatever would spoil every step to come, and says what was wrong.
 fn remove_cause(body: &mut RigidBody3D, is_pose_sound: bool) -> &'static str {
-    if !body.get_constant_force().is_finite() {
+    let mass_kg = f64::from(body.get_mass());
+    if !is_sane(body.get_constant_force().into_core() / mass_kg) {
         body.set_constant_force(Vector3::ZERO);
         return "`constant_force` is";
     }
-    if !body.get_constant_torque().is_finite() {
+    if !is_sane(body.get_constant_torque().into_core() / mass_kg) {
         body.set_constant_torque(Vector3::ZERO);
         return "`constant_torque` is";
     }
@@ -94,7 +111,7 @@ fn remove_cause(body: &mut RigidBody3D, is_pose_sound: bool) -> &'static str {
         return "`angular_damp` is";
     }
     let is_moving_soundly = [body.get_linear_velocity(), body.get_angular_velocity()]
-        .map(|velocity| velocity.is_finite());
+        .map(|velocity| is_sane(velocity.into_core()));
     match (is_pose_sound, is_moving_soundly) {
         (false, [true, true]) => "`transform` is",
         (true, [false, _]) => "`linear_velocity` is",

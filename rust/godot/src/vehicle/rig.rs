@@ -19,7 +19,7 @@ use super::signals::end_slip;
 use super::slot::Slot;
 use super::{RaycastVehicle, RaycastVehicleWheel, settings};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::report;
+use crate::{report, reprieve};
 
 /// How often the body's rarely changed properties are read.
 const POLL_EVERY_TICKS: u32 = 8;
@@ -331,13 +331,15 @@ impl RaycastVehicle {
             self.reconfigure(car, &former);
             lost
         });
-        let _scripts_may_run = self.base_mut();
+        let _scripts_may_run = reprieve::open(self);
         for mut slot in lost.into_iter().filter(Slot::is_as_drawn) {
             slot.node.set_transform(slot.rest);
         }
     }
 
     fn add_caster(&mut self) {
+        self.car
+            .write(|car| car.rig.caster.take_if(|caster| !caster.is_in(&car.body)));
         if self.car.read(|car| car.rig.caster.is_none()) && self.base().is_node_ready() {
             let caster = Caster::new(&mut self.base_mut());
             self.car.write(|car| car.rig.caster = Some(caster));

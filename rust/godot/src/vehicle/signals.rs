@@ -2,11 +2,13 @@
 //! borrowed, so a handler may do anything.
 
 use backroads_vehicle::SlipChange;
+use godot::classes::RigidBody3D;
 use godot::prelude::*;
 
 use super::RaycastVehicleWheel;
 use super::car::{Car, SharedCar};
 use super::slot::Slot;
+use crate::signal;
 
 pub enum Event {
     WheelSlip(usize, InstanceId, SlipChange),
@@ -53,20 +55,17 @@ impl SharedCar {
         self.read(|car| !car.events.is_empty())
     }
 
-    /// A handler that removes the vehicle comes back here, and so empties the queue while the node
-    /// still lives.
+    /// A handler may free the vehicle, which then lasts until the end of the frame.
     pub fn emit_signals(&self) {
         let next = |car: &mut Car| Some((car.events.pop_front()?, car.body.clone()));
-        while let Some((event, mut body)) = self.write(next) {
-            emit(&mut body, event);
+        while let Some((event, body)) = self.write(next) {
+            emit(&body, event);
         }
     }
 }
 
-fn emit(vehicle: &mut Object, event: Event) {
-    let mut emit = |name: &str, arguments: &[Variant]| {
-        vehicle.emit_signal(name, arguments);
-    };
+fn emit(vehicle: &Gd<RigidBody3D>, event: Event) {
+    let emit = |name: &str, arguments: &[Variant]| signal::emit(vehicle, name, arguments);
     match event {
         Event::WheelSlip(index, wheel, change) => {
             let index = index as i32;

@@ -11,6 +11,7 @@ use super::caster::{Hit, prefetch_node};
 use super::direct::Direct;
 use super::ground::{Footing, Label, Motion};
 use super::placing::is_placeable;
+use super::recovery::is_sane;
 use super::rig::{Upkeep, default_gravity_m_s2};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::report;
@@ -163,7 +164,12 @@ impl Car {
         } else {
             default_gravity_m_s2(&self.body)
         };
-        if !(pose.is_finite() && body.velocity.is_finite() && body.gravity_m_s2.is_finite()) {
+        let rates = [
+            body.velocity.linear,
+            body.velocity.angular,
+            body.gravity_m_s2,
+        ];
+        if !(pose.is_finite() && rates.into_iter().all(is_sane)) {
             return Need::Recovery;
         }
         // A scale of zero leaves it no directions.

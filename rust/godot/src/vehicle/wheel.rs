@@ -65,16 +65,16 @@ checked_class! {
         /// Whether it steers. Automatic: the front wheels do.
         #[export_group(name = "Roles")]
         #[export(enum = (Auto, On, Off))]
-        steering_role: i32 => spec.steering;
+        steering_role: i64 => spec.steering;
         /// Scales its steering angle. Negative steers a rear wheel the other way.
         #[export(range = (-1.0, 1.0, 0.01))]
         steering_ratio: f64 => spec.steering_ratio in -2.0..=2.0;
         /// Whether the motor turns it. Automatic: the drivetrain's `layout` decides.
         #[export(enum = (Auto, On, Off))]
-        drive_role: i32 => spec.drive;
+        drive_role: i64 => spec.drive;
         /// Whether the handbrake holds it. Automatic: all but the front wheels.
         #[export(enum = (Auto, On, Off))]
-        handbrake_role: i32 => spec.handbrake;
+        handbrake_role: i64 => spec.handbrake;
         /// Torque in N·m at full [member RaycastVehicle.brake]. Zero takes enough to lock the
         /// wheel, the front ones first.
         #[export_group(name = "Brakes")]
@@ -91,7 +91,7 @@ checked_class! {
         swept: bool => cast.is_swept;
         /// The layers that it drives on. With none ticked it uses the vehicle's `collision_mask`.
         #[export(flags_3d_physics)]
-        collision_mask: u32 => cast.mask;
+        collision_mask: i64 => cast.mask;
         /// Scales this tyre's friction. It is cheap to change while driving, for a puncture or a
         /// drift button.
         #[export(range = (0.0, 2.0, 0.01, or_greater))]

@@ -51,9 +51,9 @@ accessors! {
     layout {
         engine_name: GString, get_engine_name, set_engine_name, name,
             or |model| GString::from(&model.spec().name);
-        layout: i32, get_layout, set_layout, arrangement;
-        cylinder_count: i32, get_cylinder_count, set_cylinder_count, cylinder_count,
-            or |model| model.cylinder_count() as i32;
+        layout: i64, get_layout, set_layout, arrangement;
+        cylinder_count: i64, get_cylinder_count, set_cylinder_count, cylinder_count,
+            or |model| model.cylinder_count() as i64;
         bank_angle_degrees: f64, get_bank_angle_degrees, set_bank_angle_degrees, bank_angle_deg;
         bore_mm: f64, get_bore_mm, set_bore_mm, bore_mm,
             or |model| 1000.0 * model.spec().banks[0].bore_m;
@@ -61,7 +61,7 @@ accessors! {
             or |model| 1000.0 * model.stroke_m(0);
         compression_ratio: f64, get_compression_ratio, set_compression_ratio, compression_ratio,
             or |model| model.compression_ratio(0);
-        crank_plane: i32, get_crank_plane, set_crank_plane, crank_plane;
+        crank_plane: i64, get_crank_plane, set_crank_plane, crank_plane;
         shared_crank_pins: bool, get_shared_crank_pins, set_shared_crank_pins, shared_crank_pins;
         firing_order: PackedInt32Array, get_firing_order, set_firing_order, firing_order;
         firing_gaps_degrees: PackedFloat64Array, get_firing_gaps_degrees, set_firing_gaps_degrees,
@@ -71,11 +71,11 @@ accessors! {
         lobe_separation_degrees: f64, get_lobe_separation_degrees, set_lobe_separation_degrees,
             lobe_separation_deg;
         breathing: f64, get_breathing, set_breathing, breathing;
-        collectors: i32, get_collectors, set_collectors, collectors;
+        collectors: i64, get_collectors, set_collectors, collectors;
         header_length: f64, get_header_length, set_header_length, header_length_m;
         header_inequality: f64, get_header_inequality, set_header_inequality, header_inequality_m;
         exhaust_length: f64, get_exhaust_length, set_exhaust_length, exhaust_length_m;
-        silencer: i32, get_silencer, set_silencer, response;
+        silencer: i64, get_silencer, set_silencer, response;
         redline_rpm: f64, get_redline_rpm, set_redline_rpm, redline_rpm,
             or |model| model.redline_rad_s() / RAD_S_PER_RPM;
         idle_rpm: f64, get_idle_rpm, set_idle_rpm, idle_rpm,

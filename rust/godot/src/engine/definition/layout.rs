@@ -134,12 +134,12 @@ const SILENCERS: [BuiltInResponse; 5] = {
     [Sport, Mild, MildReverberant, Open, Sharp]
 };
 
-fn number_of<T>(choices: &[T], is_chosen: impl Fn(&T) -> bool) -> i32 {
-    choices.iter().position(is_chosen).unwrap_or(0) as i32
+fn number_of<T>(choices: &[T], is_chosen: impl Fn(&T) -> bool) -> i64 {
+    choices.iter().position(is_chosen).unwrap_or(0) as i64
 }
 
-fn choose<T: Copy>(choices: &[T], name: &'static str, number: i32) -> Checked<T> {
-    check::within(name, number.into(), 0.0..=choices.len() as f64 - 1.0)?;
+fn choose<T: Copy>(choices: &[T], name: &'static str, number: i64) -> Checked<T> {
+    check::within(name, number as f64, 0.0..=choices.len() as f64 - 1.0)?;
     Ok(choices[number as usize])
 }
 
@@ -149,9 +149,9 @@ fields! {
     Option<f64> => f64,
         |number| number.unwrap_or(0.0),
         |name, number| Ok(Some(check::finite(name, number)?).filter(|&number| number != 0.0));
-    usize => i32,
-        |count| *count as i32,
-        |name, count| Ok(check::positive(name, count.into())? as usize);
+    usize => i64,
+        |count| *count as i64,
+        |name, count| Ok(check::positive(name, count as f64)? as usize);
     String => GString, |text| text.into(), |_, text| Ok(text.into());
     Vec<usize> => PackedInt32Array,
         |numbers| numbers.iter().map(|&number| number as i32).collect(),
@@ -159,16 +159,16 @@ fields! {
     Vec<f64> => PackedFloat64Array,
         |numbers| numbers.as_slice().into(),
         |_, numbers| Ok(numbers.to_vec());
-    Arrangement => i32,
+    Arrangement => i64,
         |this| number_of(&LAYOUTS, |choice| choice == this),
         |name, number| choose(&LAYOUTS, name, number);
-    CrankPlane => i32,
+    CrankPlane => i64,
         |this| number_of(&CRANK_PLANES, |choice| choice == this),
         |name, number| choose(&CRANK_PLANES, name, number);
-    Collectors => i32,
+    Collectors => i64,
         |this| number_of(&COLLECTORS, |choice| choice == this),
         |name, number| choose(&COLLECTORS, name, number);
-    ImpulseResponse => i32,
+    ImpulseResponse => i64,
         |this| number_of(&SILENCERS, |&choice| ImpulseResponse::BuiltIn(choice) == *this),
         |name, number| choose(&SILENCERS, name, number).map(ImpulseResponse::BuiltIn);
 }

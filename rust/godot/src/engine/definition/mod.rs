@@ -59,11 +59,11 @@ pub struct EngineSimDefinition {
     /// are numbered from the front, the odd ones in one bank and the even ones in the other.
     #[export(enum = (Inline, V, Flat, Radial))]
     #[var(get, set)]
-    layout: PhantomVar<i32>,
+    layout: PhantomVar<i64>,
     /// The number of cylinders; odd for a radial. Zero if a script has never loaded.
     #[export(range = (1.0, 24.0))]
     #[var(get, set)]
-    cylinder_count: PhantomVar<i32>,
+    cylinder_count: PhantomVar<i64>,
     /// The angle between the banks of a V, in degrees.
     #[export(range = (10.0, 180.0, 0.5, degrees))]
     #[var(get, set)]
@@ -86,7 +86,7 @@ pub struct EngineSimDefinition {
     /// The crank of a V8: one of the `CRANK_PLANE_` constants. Cross burbles and flat howls.
     #[export(enum = (Cross, Flat))]
     #[var(get, set)]
-    crank_plane: PhantomVar<i32>,
+    crank_plane: PhantomVar<i64>,
     /// Makes the banks of a V share crank pins, so that it fires unevenly unless its angle suits
     /// its cylinders. A V-twin always shares its pin.
     #[export]
@@ -122,7 +122,7 @@ pub struct EngineSimDefinition {
     /// Which cylinders share a collector: one of the `COLLECTORS_` constants.
     #[export]
     #[var(get, set, hint = ENUM, hint_string = "Single,Per Bank,Per Cylinder")]
-    collectors: PhantomVar<i32>,
+    collectors: PhantomVar<i64>,
     /// The length of the shortest pipe from a cylinder to its collector, in metres.
     #[export(range = (0.1, 2.0, 0.01, suffix = "m"))]
     #[var(get, set)]
@@ -138,7 +138,7 @@ pub struct EngineSimDefinition {
     /// What the exhaust is heard through: one of the `SILENCER_` constants. It changes no torque.
     #[export]
     #[var(get, set, hint = ENUM, hint_string = "Sport,Mild,Mild Reverberant,Open,Sharp")]
-    silencer: PhantomVar<i32>,
+    silencer: PhantomVar<i64>,
 
     #[export_group(name = "Speeds")]
     /// The highest speed worth using, in rpm. The limiter is 3% above it, and the mean piston speed

@@ -19,7 +19,7 @@ use self::speaker::Speaker;
 use self::tick::Simulation;
 pub use self::worker::SharedRuntime;
 use super::definition::EngineSimDefinition;
-use crate::report;
+use crate::{metronome, report, reprieve};
 
 const FASTEST_RPM: f64 = 100_000.0;
 const VOLUME_RANGE_DB: std::ops::RangeInclusive<f64> = -200.0..=24.0;
@@ -166,13 +166,19 @@ pub struct EngineSimPlayer {
     base: Base<AudioStreamPlayer3D>,
 }
 
+impl metronome::Paced for EngineSimPlayer {
+    fn on_tick(&mut self) {
+        self.on_physics_tick();
+    }
+}
+
 #[godot_api]
 impl IAudioStreamPlayer3D for EngineSimPlayer {
     fn on_notification(&mut self, what: Node3DNotification) {
+        reprieve::notice(self, what);
         match what {
             _ if Engine::singleton().is_editor_hint() => self.watch_setup(what),
             Node3DNotification::ENTER_TREE => self.start_up(),
-            Node3DNotification::PHYSICS_PROCESS => self.on_physics_tick(),
             _ => {}
         }
     }

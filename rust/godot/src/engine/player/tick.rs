@@ -13,7 +13,7 @@ use godot::prelude::*;
 
 use super::worker::{SharedRuntime, Worker};
 use super::{EngineSimPlayer, detail};
-use crate::report;
+use crate::{metronome, report, signal};
 
 /// A vehicle may tick before or after its engine, so one tick without a call proves nothing.
 const DRIVEN_TICK_GRACE: u8 = 2;
@@ -69,7 +69,7 @@ impl EngineSimPlayer {
     pub(super) fn start_up(&mut self) {
         self.simulation.is_offline = DisplayServer::singleton().get_name() == "headless"
             || !Engine::singleton().get_write_movie_path().is_empty();
-        self.base_mut().set_physics_process(true);
+        metronome::start(self);
         self.follow_definition();
         self.follow_playback();
     }
@@ -93,10 +93,8 @@ impl EngineSimPlayer {
         self.simulation.catching_s -= self.base().get_physics_process_delta_time();
         let is_running = self.simulation.status.is_running || self.simulation.catching_s > 0.0;
         if std::mem::replace(&mut self.simulation.is_running, is_running) != is_running {
-            // Deferred, since a handler may free this node.
-            let signal = if is_running { "started" } else { "stopped" };
-            self.base_mut()
-                .call_deferred("emit_signal", vslice![signal]);
+            let name = if is_running { "started" } else { "stopped" };
+            signal::emit_later(&self.base(), name, &[]);
         }
     }
 

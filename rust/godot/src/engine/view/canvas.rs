@@ -12,6 +12,9 @@ pub const AMBER: Color = Color::from_rgb(1.0, 0.72, 0.24);
 pub const BLUE: Color = Color::from_rgb(0.35, 0.68, 1.0);
 pub const RED: Color = Color::from_rgb(0.96, 0.33, 0.26);
 
+/// A font fails, in every frame, at a size far above this.
+const LARGEST_TEXT_PX: f32 = 2000.0;
+
 /// A control, while it is being drawn.
 pub struct Canvas {
     pub control: Gd<Control>,
@@ -40,6 +43,9 @@ impl Canvas {
             return;
         };
         let size_px = (scale * self.line_px).max(1.0);
+        if size_px > LARGEST_TEXT_PX {
+            return;
+        }
         let width_px = font
             .get_string_size_ex(text)
             .font_size(size_px as i32)

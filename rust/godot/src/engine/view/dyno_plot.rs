@@ -11,6 +11,7 @@ use godot::prelude::*;
 use super::super::definition::EngineSimDefinition;
 use super::canvas::{AMBER, BLUE, Canvas, DIM_TEXT, GRID, TEXT, point_in, round_step};
 use crate::errand::Errand;
+use crate::{reprieve, signal};
 
 const POINT_COUNT: usize = 20;
 const ROW_COUNT: u8 = 4;
@@ -41,9 +42,10 @@ pub struct EngineSimDynoPlot {
 #[godot_api]
 impl IControl for EngineSimDynoPlot {
     fn on_notification(&mut self, what: ControlNotification) {
+        reprieve::notice(self, what);
         match what {
-            ControlNotification::ENTER_TREE => self.base_mut().set_process(true),
-            ControlNotification::PROCESS => self.measure(),
+            ControlNotification::ENTER_TREE => self.base_mut().set_process_internal(true),
+            ControlNotification::INTERNAL_PROCESS => self.measure(),
             ControlNotification::DRAW => self.draw_curves(),
             _ => {}
         }
@@ -117,8 +119,7 @@ impl EngineSimDynoPlot {
             } else if let Some((point, rest)) = self.errand.collect() {
                 self.points.extend(point);
                 if point.is_none() {
-                    self.base_mut()
-                        .call_deferred("emit_signal", vslice!["measured"]);
+                    signal::emit_later(&self.base(), "measured", &[]);
                 }
                 point.map(|_| rest)
             } else {

@@ -92,8 +92,8 @@ pub struct EngineSimView {
 impl IControl for EngineSimView {
     fn on_notification(&mut self, what: ControlNotification) {
         match what {
-            ControlNotification::ENTER_TREE => self.base_mut().set_process(true),
-            ControlNotification::PROCESS if self.base().is_visible_in_tree() => {
+            ControlNotification::ENTER_TREE => self.base_mut().set_process_internal(true),
+            ControlNotification::INTERNAL_PROCESS if self.base().is_visible_in_tree() => {
                 self.follow_player()
             }
             ControlNotification::DRAW => self.draw_panels(),

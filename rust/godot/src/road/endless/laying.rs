@@ -14,7 +14,7 @@ use crate::errand::Errand;
 use crate::lineage::carriers;
 use crate::node_link::NodeLink;
 use crate::road::{RoadGenerator, locked};
-use crate::{origin, report};
+use crate::{origin, report, reprieve};
 
 /// After the origin has shifted, and before the terrain builds colliders of the cut ground.
 const PHYSICS_PRIORITY: i32 = -1_000_001;
@@ -141,7 +141,7 @@ impl RoadGeneratorEndless {
         laying.fed = Some((NodeLink::to(Some(road.clone())), scale));
         let points = has_news.then(|| window.way_points(scale));
         // A build may run scripts, which may call back into this node.
-        locked::run(&mut self.base_mut(), move || {
+        locked::run(&mut reprieve::open(self), move || {
             let mut road = road.bind_mut();
             if points.is_some() {
                 road.set_excerpt(points);

@@ -11,7 +11,7 @@ use super::laying::Laying;
 use crate::convert::IntoGodot;
 use crate::node_link::NodeLink;
 use crate::vehicle::properties::{Setting, checked_class};
-use crate::{origin, report};
+use crate::{origin, report, reprieve};
 
 impl Setting<i64> for i64 {
     fn shown(&self) -> i64 {
@@ -97,6 +97,7 @@ checked_class! {
 #[godot_api]
 impl INode for RoadGeneratorEndless {
     fn on_notification(&mut self, what: NodeNotification) {
+        reprieve::notice(self, what);
         self.notice(what);
     }
 

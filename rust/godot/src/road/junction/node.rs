@@ -6,6 +6,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 
 use super::rebuild::Built;
+use crate::reprieve;
 use crate::road::RoadGenerator;
 use crate::road::inbox::Inbox;
 use crate::vehicle::properties::{Choice, checked_class};
@@ -57,7 +58,7 @@ checked_class! {
         /// The side on which traffic drives, which is where a minor road has its stop line: one
         /// of the `STOP_LINES_` constants.
         #[export(enum = (None, Right, Left))]
-        stop_lines: i32 => options.stop_lines;
+        stop_lines: i64 => options.stop_lines;
     }
     members {
         /// Minor roads have no stop line.
@@ -111,6 +112,7 @@ impl RoadGeneratorJunction {
 #[godot_api]
 impl INode3D for RoadGeneratorJunction {
     fn on_notification(&mut self, what: Node3DNotification) {
+        reprieve::notice(self, what);
         self.notice(what);
     }
 

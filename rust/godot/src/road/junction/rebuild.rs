@@ -16,7 +16,7 @@ use super::tile::{Dressing, Tile};
 use crate::road::RoadGenerator;
 use crate::road::piece::SURFACE_METADATA;
 use crate::road::placement::Placement;
-use crate::{origin, report};
+use crate::{origin, report, reprieve, signal};
 
 /// The step in which the user's code may run, as a collider's `body_exited` does.
 const UPDATE_NODES: i32 = 0x0B4C_0611;
@@ -100,10 +100,9 @@ impl RoadGeneratorJunction {
         }
         let is_stale = self.built.is_tile_stale;
         // Inside `Object.call`, Godot refuses a script's `free()` with an error.
-        self.base_mut().call("notification", vslice![UPDATE_NODES]);
+        reprieve::open(self).call("notification", vslice![UPDATE_NODES]);
         if is_stale {
-            self.base_mut()
-                .call_deferred("emit_signal", vslice!["generated"]);
+            signal::emit_later(&self.base(), "generated", &[]);
         }
     }
 

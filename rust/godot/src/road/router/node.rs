@@ -9,9 +9,9 @@ use godot::prelude::*;
 use super::requests::Pending;
 use super::route::RoadGeneratorRoute;
 use crate::node_link::NodeLink;
-use crate::report;
 use crate::road::{RoadGenerator, locked};
 use crate::vehicle::properties::{Choice, checked_class};
+use crate::{report, reprieve};
 
 /// How much of an end's node the road must meet.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -82,10 +82,10 @@ checked_class! {
     settings {
         /// How much of [member start] the road meets: one of the `FIT_` constants.
         #[export(enum = (Place, Heading, Pose))]
-        start_fit: i32 => settings.start_fit;
+        start_fit: i64 => settings.start_fit;
         /// How much of [member goal] the road meets: one of the `FIT_` constants.
         #[export(enum = (Place, Heading, Pose))]
-        goal_fit: i32 => settings.goal_fit;
+        goal_fit: i64 => settings.goal_fit;
 
         #[export_group(name = "Limits")]
         /// The steepest climb or descent, as rise over run: 0.06 for a highway, 0.1 for a
@@ -184,6 +184,7 @@ checked_class! {
 #[godot_api]
 impl INode for RoadGeneratorRouter {
     fn on_notification(&mut self, what: NodeNotification) {
+        reprieve::notice(self, what);
         match what {
             NodeNotification::ENTER_TREE => self.base_mut().set_process_internal(true),
             NodeNotification::INTERNAL_PROCESS => self.step(),

@@ -11,7 +11,7 @@ use super::route::{RoadGeneratorRoute as Route, Setback};
 use crate::convert::IntoCore;
 use crate::road::{RoadGenerator, locked};
 use crate::terrain::Site;
-use crate::{origin, report};
+use crate::{origin, report, reprieve, signal};
 
 /// Stands in for a road's default width, on which no car fits.
 const TWO_LANES_M: f64 = 7.0;
@@ -159,7 +159,7 @@ impl RoadGeneratorRouter {
         let outcome = pending.job.poll();
         let share = pending.route.bind().tracker.share();
         if share > std::mem::replace(&mut pending.reported, share) {
-            self.emit_later(vslice!["progressed", share]);
+            signal::emit_later(&self.base(), "progressed", vslice![share]);
         }
         match outcome {
             None => self.pending = Some(pending),
@@ -182,7 +182,7 @@ impl RoadGeneratorRouter {
         route.bind_mut().succeed(found);
         // New way points run users' code, which may call this node.
         let mut laid = route.clone();
-        locked::run(&mut self.base_mut(), move || {
+        locked::run(&mut reprieve::open(self), move || {
             if road.is_some() && Route::lay(laid.clone(), road) != Error::OK {
                 let setback =
                     Setback::new(Route::STATUS_INTERRUPTED, "the road took no way points");
@@ -199,14 +199,9 @@ impl RoadGeneratorRouter {
 
     /// Later, so that a caller has had time to await it, and the road to build. The queued
     /// argument keeps the route alive until then, even if this node goes.
-    fn announce(&mut self, mut route: Gd<Route>) {
-        let arguments = ["finished".to_variant(), route.to_variant()];
-        route.call_deferred("emit_signal", &arguments);
-        self.emit_later(&arguments);
-    }
-
-    fn emit_later(&mut self, arguments: &[Variant]) {
-        self.base_mut().call_deferred("emit_signal", arguments);
+    fn announce(&self, route: Gd<Route>) {
+        signal::emit_later(&route, "finished", vslice![route]);
+        signal::emit_later(&self.base(), "finished", vslice![route]);
     }
 }
 

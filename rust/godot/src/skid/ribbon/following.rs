@@ -12,6 +12,7 @@ use crate::skid::board::Board;
 use crate::skid::grounds;
 use crate::skid::subject::{self, Subject, WheelFilter};
 use crate::skid::tyres::{Contact, StockHints, Tyres};
+use crate::{report, reprieve};
 
 /// The vehicles that a ribbon follows.
 #[derive(Default)]
@@ -36,15 +37,21 @@ struct Wheel {
 impl SkidMarkRibbon {
     /// Follows one more [RaycastVehicle] or [VehicleBody3D], within the same budget.
     #[func]
-    fn add_vehicle(&mut self, vehicle: Gd<RigidBody3D>) {
-        self.remove_vehicle(vehicle.clone());
+    fn add_vehicle(&mut self, vehicle: Option<Gd<RigidBody3D>>) {
+        let Some(vehicle) = report::required(&self.node(), "vehicle", vehicle) else {
+            return;
+        };
+        self.remove_vehicle(Some(vehicle.clone()));
         let subject = Subject::new(&vehicle, &self.node());
         self.fleet.added.extend(subject);
     }
 
     /// Undoes [method add_vehicle]. The vehicle's marks stay.
     #[func]
-    fn remove_vehicle(&mut self, vehicle: Gd<RigidBody3D>) {
+    fn remove_vehicle(&mut self, vehicle: Option<Gd<RigidBody3D>>) {
+        let Some(vehicle) = report::required(&self.node(), "vehicle", vehicle) else {
+            return;
+        };
         let added = &mut self.fleet.added;
         added.retain(|subject| subject.get().as_ref() != Some(&vehicle));
     }
@@ -68,7 +75,7 @@ impl SkidMarkRibbon {
             has_shifted: std::mem::take(&mut fleet.has_shifted),
         };
         let vehicles = self.vehicles();
-        let reentry = self.base_mut();
+        let reentry = reprieve::open(self);
         let readings: Vec<_> = vehicles.iter().map(|it| Tyres::read(it, hints)).collect();
         drop(reentry);
 

@@ -16,8 +16,8 @@ use super::look::SkidMarkRibbonLook;
 use super::settings::Count;
 use super::subject::{self, Subject, WheelFilter};
 use super::{LATE_PRIORITY, keeper};
-use crate::origin;
 use crate::vehicle::properties::checked_class;
+use crate::{origin, reprieve};
 
 type Looks = Dictionary<StringName, Option<Gd<SkidMarkRibbonLook>>>;
 
@@ -79,7 +79,7 @@ checked_class! {
         lifetime: f64 => common.lifetime_s in 0.0..=1e9;
         /// The render layers that the marks are in.
         #[export(flags_3d_render)]
-        render_layers: u32 => common.layers;
+        render_layers: i64 => common.layers;
         /// The tyre's width for [method add_point] and a [VehicleBody3D], in metres. A
         /// [RaycastVehicle] has its own.
         #[export_group(name = "Shape")]
@@ -152,6 +152,7 @@ checked_class! {
 #[godot_api]
 impl INode3D for SkidMarkRibbon {
     fn on_notification(&mut self, what: Node3DNotification) {
+        reprieve::notice(self, what);
         match what {
             Node3DNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => self.start(),
             Node3DNotification::EXIT_TREE => self.stop(),
@@ -293,7 +294,7 @@ impl SkidMarkRibbon {
         let (board, node) = (self.board.clone(), self.node());
         let ground = (self.fleet.last_collider).and_then(|id| Gd::try_from_instance_id(id).ok());
         // The level's scripts may hear of its new child.
-        let _reentry = self.base_mut();
+        let _reentry = reprieve::open(self);
         keeper::appoint(&board, &node, ground);
     }
 

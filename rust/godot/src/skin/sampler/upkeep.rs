@@ -8,6 +8,7 @@ use godot::prelude::*;
 
 use super::{SkinnedMeshSampler, chosen};
 use crate::convert::{IntoCore, IntoGodot};
+use crate::signal;
 use crate::skin::carriage::Carriage;
 use crate::skin::feed;
 use crate::skin::hook::Hook;
@@ -42,9 +43,7 @@ impl SkinnedMeshSampler {
         let callback = self.to_gd().linked_callable("end_of_step", move |_| {
             this.bind_mut().record_motion(clock);
             if matches!(clock, Clock::Frame) {
-                this.clone()
-                    .upcast::<Node>()
-                    .emit_signal("pose_updated", &[]);
+                signal::emit(&this, "pose_updated", &[]);
             }
         });
         let Some(mut tween) = self.base_mut().create_tween() else {

@@ -33,7 +33,7 @@ pub struct QuadTreeTerrainFlatten {
     center_z: f64,
     /// [constant SHAPE_RECTANGLE] or [constant SHAPE_DISC].
     #[export(enum = (Rectangle, Disc))]
-    shape: i32,
+    shape: i64,
     /// A rectangle's sides along X and Z, before it is turned, in metres.
     #[export(range = (0.0, 10000.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = Vector2::splat(400.0))]

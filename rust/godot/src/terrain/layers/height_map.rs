@@ -43,7 +43,7 @@ pub struct QuadTreeTerrainHeightMap {
     /// [code]BLEND_[/code] constants.
     #[export(enum = (Add, Replace, Highest, Lowest))]
     #[init(val = 1)]
-    blend: i32,
+    blend: i64,
     /// How many metres are added to every height.
     #[export(range = (-2000.0, 2000.0, 0.01, or_greater, or_less, suffix = "m"))]
     offset: f64,
@@ -60,7 +60,7 @@ pub struct QuadTreeTerrainHeightMap {
     /// How the file holds its heights: one of the [code]FORMAT_[/code] constants.
     #[export]
     #[var(hint = ENUM, hint_string = "Auto,SRTM,Raw 16,EXR Meters,EXR Range,PNG Gray,Terrarium,Terrain RGB")]
-    format: i32,
+    format: i64,
     /// The height in metres of black, or 0, in a file that holds no true heights.
     #[export(range = (-2000.0, 9000.0, 0.01, or_greater, or_less, suffix = "m"))]
     min_height: f64,

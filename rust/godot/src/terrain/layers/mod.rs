@@ -16,7 +16,7 @@ pub trait LayerResource {
 }
 
 /// The option that an enum property's number stands for.
-pub fn choice<T: Copy>(name: &str, number: i32, options: &[T]) -> Result<T, String> {
+pub fn choice<T: Copy>(name: &str, number: i64, options: &[T]) -> Result<T, String> {
     let option = usize::try_from(number).ok().and_then(|at| options.get(at));
     let last = options.len() - 1;
     option
@@ -25,8 +25,8 @@ pub fn choice<T: Copy>(name: &str, number: i32, options: &[T]) -> Result<T, Stri
 }
 
 /// The number of an option of an enum property.
-fn number_of<T: PartialEq>(option: T, options: &[T]) -> i32 {
-    options.iter().take_while(|other| **other != option).count() as i32
+fn number_of<T: PartialEq>(option: T, options: &[T]) -> i64 {
+    options.iter().take_while(|other| **other != option).count() as i64
 }
 
 const BLENDS: [Blend; 4] = [Blend::Add, Blend::Replace, Blend::Highest, Blend::Lowest];

@@ -3,6 +3,8 @@ use backroads_terrain::{CurvePoint, Fractal, FractalShape, HeightCurve, NoiseKin
 use godot::classes::Curve;
 use godot::prelude::*;
 
+use crate::convert;
+
 use super::{BLENDS, LayerResource, choice, number_of};
 
 const KINDS: [NoiseKind; 4] = [
@@ -32,7 +34,7 @@ pub struct QuadTreeTerrainNoise {
     /// How it joins the ground that the layers before it made: one of the [code]BLEND_[/code]
     /// constants.
     #[export(enum = (Add, Replace, Highest, Lowest))]
-    blend: i32,
+    blend: i64,
     /// The height from the lowest noise to the highest, in metres. Smooth noise with a height under
     /// 3% of its [member period] is easy to drive on.
     #[export(range = (0.0, 5000.0, 0.01, or_greater, or_less, suffix = "m"))]
@@ -49,13 +51,13 @@ pub struct QuadTreeTerrainNoise {
     #[export_group(name = "Noise")]
     #[export]
     #[var(hint = ENUM, hint_string = "Simplex,Perlin,Value,Super Simplex")]
-    noise_type: i32,
+    noise_type: i64,
     /// How octaves are folded: one of the [code]FRACTAL_[/code] constants.
     #[export(enum = (Smooth, Ridged, Billow))]
-    fractal_type: i32,
+    fractal_type: i64,
     /// Tells this layer from others. [member QuadTreeTerrainSettings.noise_seed] changes them all.
     #[export]
-    noise_seed: i32,
+    noise_seed: i64,
     /// The size of the largest features, in metres. Use a few hundred for hills, and several
     /// thousand for mountains.
     #[export(range = (1.0, 100000.0, 0.1, or_greater, exp, suffix = "m"))]
@@ -64,7 +66,7 @@ pub struct QuadTreeTerrainNoise {
     /// The number of ever finer copies. Those smaller than a quad cost time and show nothing.
     #[export(range = (1.0, 20.0))]
     #[init(val = 9)]
-    octaves: i32,
+    octaves: i64,
     /// Each octave's height over the last one's. Lower it for smoother ground.
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = 0.5)]
@@ -155,9 +157,9 @@ impl QuadTreeTerrainNoise {
             height_curve: (!layer.curve.points.is_empty()).then(|| write_curve(&layer.curve)),
             noise_type: number_of(fractal.kind, &KINDS),
             fractal_type: number_of(fractal.shape, &SHAPES),
-            noise_seed: layer.seed as i32,
+            noise_seed: layer.seed.cast_signed().into(),
             period: fractal.period_m,
-            octaves: fractal.octaves,
+            octaves: fractal.octaves.into(),
             persistence: fractal.persistence,
             lacunarity: fractal.lacunarity,
             erosion: fractal.erosion,
@@ -180,7 +182,7 @@ impl LayerResource for QuadTreeTerrainNoise {
                 kind: choice("noise_type", self.noise_type, &KINDS)?,
                 shape: choice("fractal_type", self.fractal_type, &SHAPES)?,
                 period_m: self.period,
-                octaves: self.octaves,
+                octaves: convert::narrowed(self.octaves),
                 persistence: self.persistence,
                 lacunarity: self.lacunarity,
                 erosion: self.erosion,

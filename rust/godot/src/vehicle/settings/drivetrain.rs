@@ -55,7 +55,7 @@ checked_class! {
         efficiency: f64 => spec.efficiency in 0.1..=1.0;
         /// Which wheels are driven, among those whose `drive_role` is automatic.
         #[export(enum = (Rear, Front, All))]
-        layout: i32 => spec.layout;
+        layout: i64 => spec.layout;
         /// The front axles' share of the torque when both ends are driven. Use 0.33 for a 6×6.
         #[export(range = (0.0, 1.0, 0.01))]
         front_torque_share: f64 => spec.front_share in 0.0..=1.0;
@@ -80,7 +80,7 @@ checked_class! {
         #[export_group(name = "Clutch")]
         #[export]
         coupling(hint = ENUM, hint_string = "Automatic Clutch,Manual Clutch,Torque Converter"):
-            i32 => spec.coupling;
+            i64 => spec.coupling;
         /// The torque that the clutch holds, in N·m. Zero takes 1.6 times the source's peak.
         #[export(range = (0.0, 5000.0, 1.0, or_greater, suffix = "N·m"))]
         clutch_capacity: f64 => spec.clutch_capacity_nm in 0.0..=1e8;
@@ -96,7 +96,7 @@ checked_class! {
         #[export_group(name = "Front Differential", prefix = "front_differential_")]
         #[export]
         front_differential_type(hint = ENUM, hint_string = "Open,Locked,Limited Slip,Viscous"):
-            i32 => spec.front.kind;
+            i64 => spec.front.kind;
         /// Limited slip: the difference of torque in N·m that it holds with no drive. Raise it if a
         /// lifted wheel spins the drive away.
         #[export(range = (0.0, 1000.0, 1.0, or_greater, suffix = "N·m"))]
@@ -116,7 +116,7 @@ checked_class! {
         #[export_group(name = "Rear Differential", prefix = "rear_differential_")]
         #[export]
         rear_differential_type(hint = ENUM, hint_string = "Open,Locked,Limited Slip,Viscous"):
-            i32 => spec.rear.kind;
+            i64 => spec.rear.kind;
         /// Limited slip: the difference of torque in N·m that it holds with no drive. Raise it if a
         /// lifted wheel spins the drive away.
         #[export(range = (0.0, 1000.0, 1.0, or_greater, suffix = "N·m"))]
@@ -136,7 +136,7 @@ checked_class! {
         #[export_group(name = "Center Differential", prefix = "center_differential_")]
         #[export]
         center_differential_type(hint = ENUM, hint_string = "Open,Locked,Limited Slip,Viscous"):
-            i32 => spec.centre.kind;
+            i64 => spec.centre.kind;
         /// Limited slip: the difference of torque in N·m that it holds with no drive. Raise it if a
         /// lifted wheel spins the drive away.
         #[export(range = (0.0, 1000.0, 1.0, or_greater, suffix = "N·m"))]
@@ -157,7 +157,7 @@ checked_class! {
         #[export_group(name = "Skid Steering", prefix = "skid_")]
         #[export]
         skid_steering(hint = ENUM, hint_string = "Off,Double Differential,Braked Differential,Direct"):
-            i32 => spec.skid_steering;
+            i64 => spec.skid_steering;
         /// The turn that full steering asks for, in radians per second. Tracks slip, so the vehicle
         /// turns more slowly.
         #[export(range = (5.0, 360.0, 0.1, radians_as_degrees))]

@@ -34,7 +34,7 @@ checked_class! {
     settings {
         /// Where the torque comes from. Give an electric motor a gearbox with one ratio.
         #[export(enum = (Curve, Electric, Script))]
-        motor_type: i32 => spec.kind;
+        motor_type: i64 => spec.kind;
         /// The greatest torque, in N·m. It also sizes the clutch, unless the drivetrain gives a
         /// capacity.
         #[export(range = (1.0, 3000.0, 0.1, or_greater, suffix = "N·m"))]

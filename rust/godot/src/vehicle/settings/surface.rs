@@ -25,7 +25,7 @@ checked_class! {
     settings {
         /// What it looks and sounds like to marks, dust and scripts. It does not change the grip.
         #[export(enum = (Tarmac, Dirt, Gravel, Grass, Rock, Sand, Snow, Ice, Wood, Metal))]
-        surface_type: i32 => surface.kind;
+        surface_type: i64 => surface.kind;
         /// Scales the tyre's friction: 0.7 for wet tarmac, 0.1 for ice.
         #[export(range = (0.0, 2.0, 0.01, or_greater))]
         grip: f64 => surface.grip in 0.0..=100.0;
