@@ -30,7 +30,7 @@ tarmac dirt gravel grass rock sand snow ice wood metal mud
 countryside plains mountains islands desert
 ahead positions normals sections caps arches copies traffic_count
 disable_3d get_skidinfo influence inherit_velocity_ratio wheel_friction_slip
-demo_project earthworks libm loudness noise
+EngineSim demo_project earthworks libm loudness noise
 """
 
 var _ours := {}
