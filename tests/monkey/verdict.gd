@@ -15,6 +15,8 @@ const HARMLESS := [
 	"Cannot create file 'user://monkey/files/none/",
 	# It saves a branch that has a link to a node outside the tree.
 	'Parameter "common_parent" is null',
+	# Godot Physics says this of any rigid body when a pause ends inside a tick.
+	'Condition "p_elem->_root" is true',
 	"Jolt Physics job system exceeded",
 ]
 

@@ -198,7 +198,10 @@ func _duplicate() -> void:
 		return
 	if ClassDB.can_instantiate(object.get_class()):
 		act("duplicate " + describe(object))
+		# Godot runs a car's `_init` as it copies it, and survives no meddling then.
+		Callbacks.relay.set_block_signals(true)
 		var copy: Object = keep(object.duplicate() if object is Node else object.duplicate(true))
+		Callbacks.relay.set_block_signals(false)
 		if copy is Node:
 			_add(copy, "the copy")
 		values.objects.append(copy)
@@ -240,11 +243,13 @@ func _free() -> void:
 
 
 func _change_time() -> void:
+	# Godot Physics divides by the step, and so gives NaN to any body that touches another.
+	var slowest := 0.0 if OS.has_feature("jolt") else 0.01
 	var change: Array = _pick(
 		[
 			[tree, "paused", [true, false, false]],
 			[tree, "physics_interpolation", [true, false]],
-			[Engine, "time_scale", [0.0, 0.01, 1.0, 1.0, 5.0]],
+			[Engine, "time_scale", [slowest, 0.01, 1.0, 1.0, 5.0]],
 			[Engine, "physics_ticks_per_second", [10, 60, 60, 240]],
 		]
 	)

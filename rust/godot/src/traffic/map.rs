@@ -103,7 +103,9 @@ fn watch(tree: &Gd<SceneTree>) {
             .filter_map(|node| node.try_to().ok())
             .for_each(enrol);
     });
-    tree.clone().connect("node_added", &on_added);
+    // gdext keeps an unbound closure for hot reload, and warns of it as the editor quits.
+    tree.clone()
+        .connect("node_added", &on_added.bind(vslice![true]));
 }
 
 fn enrol(mut node: Gd<Node>) {
