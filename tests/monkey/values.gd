@@ -176,7 +176,8 @@ func _curve(part: float, type: String) -> Resource:
 
 func _arrays(present: Array) -> Array:
 	var items := _items(present.get_typed_builtin(), present.get_typed_class_name())
-	var lists := [[], items, items + items + present]
+	var living := present.filter(func(it): return is_instance_valid(it))
+	var lists := [[], items, items + items + living]
 	lists += items.map(func(item): return [item])
 	return lists.map(
 		func(list):
