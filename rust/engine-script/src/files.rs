@@ -61,9 +61,14 @@ fn split_root(path: &str) -> (&str, &str) {
     path.split_at(path.len() - rest.len())
 }
 
+/// A path as Windows writes it. In `"parts\new.mr"`, the string's `\n` was never meant as an escape.
+pub(crate) fn with_slashes(path: &str) -> String {
+    (path.replace('\\', "/").replace('\n', "/n")).replace('\t', "/t")
+}
+
 /// The path that `target` names from inside the file `from`, unless it leaves that file's root.
 pub(crate) fn beside(from: &str, target: &str) -> Option<String> {
-    let target = target.replace('\\', "/");
+    let target = with_slashes(target);
     let (root, from) = split_root(from);
     let (target_root, target) = split_root(&target);
     let mut parts: Vec<&str> = from.split('/').collect();

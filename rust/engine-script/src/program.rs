@@ -1,6 +1,7 @@
 //! A script with all that it imports, and which definitions each file can see.
 
 use std::io;
+use std::sync::{Arc, LazyLock};
 
 use crate::diagnostic::{Diagnostic, LoadError, Location};
 use crate::files::{self, Files};
@@ -20,14 +21,32 @@ const LIBRARY_TEXT: &str = concat!(
     include_str!("../library/catalogue.mr"),
 );
 
+/// Parsing the library takes longer than all the rest of a load.
+static LIBRARY_SCRIPT: LazyLock<Arc<Script>> = LazyLock::new(|| {
+    let script = syntax::parse(LIBRARY, LIBRARY_TEXT);
+    Arc::new(script.ok().expect("the library has no syntax error"))
+});
+
 pub struct SourceFile {
     pub path: String,
     text: String,
-    pub script: Script,
+    pub script: Arc<Script>,
     /// The file behind each of `script.imports`.
     imported: Vec<usize>,
     /// The files whose public definitions this one sees, in order of search.
     visible: Vec<usize>,
+}
+
+impl SourceFile {
+    fn new(path: &str, text: String, script: Arc<Script>) -> Self {
+        Self {
+            path: path.into(),
+            text,
+            script,
+            imported: Vec::new(),
+            visible: Vec::new(),
+        }
+    }
 }
 
 pub struct Program {
@@ -37,11 +56,15 @@ pub struct Program {
 
 impl Program {
     pub fn read(store: &mut dyn Files, path: &str) -> Result<Self, LoadError> {
+        let library = Arc::clone(&LIBRARY_SCRIPT);
         let mut program = Self {
-            files: Vec::new(),
+            files: vec![SourceFile::new(
+                "engine_sim.mr",
+                LIBRARY_TEXT.into(),
+                library,
+            )],
             spare_bytes: limits::SCRIPT_BYTES,
         };
-        program.add("engine_sim.mr", LIBRARY_TEXT.into())?;
         let text = program.read_text(store, path).map_err(|error| Diagnostic {
             message: format!("cannot read \"{path}\": {}", files::describe(&error)),
             location: None,
@@ -53,7 +76,7 @@ impl Program {
         while file < program.files.len() {
             for index in 0..program.files[file].script.imports.len() {
                 let Import { at, path, .. } = &program.files[file].script.imports[index];
-                let imported = program.import(store, *at, path.replace('\\', "/"))?;
+                let imported = program.import(store, *at, files::with_slashes(path))?;
                 program.files[file].imported.push(imported);
             }
             file += 1;
@@ -68,8 +91,7 @@ impl Program {
             let limit_kib = limits::SCRIPT_BYTES / 1024;
             io::Error::other(format!("the scripts pass the limit of {limit_kib} KiB"))
         })?;
-        let text = String::from_utf8_lossy(&bytes);
-        let text = text.trim_start_matches('\u{FEFF}');
+        let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
         Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
     }
 
@@ -78,13 +100,8 @@ impl Program {
         let script = syntax::parse(file, &text).map_err(|SyntaxError { at, message }| {
             error_at(Location::in_text(path, &text, at.offset), message)
         })?;
-        self.files.push(SourceFile {
-            path: path.into(),
-            text,
-            script,
-            imported: Vec::new(),
-            visible: Vec::new(),
-        });
+        self.files
+            .push(SourceFile::new(path, text, Arc::new(script)));
         Ok(file)
     }
 

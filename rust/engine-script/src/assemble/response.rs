@@ -1,9 +1,10 @@
 //! Impulse responses: the library's names, and users' WAV files.
 
+use std::io::Cursor;
 use std::sync::Arc;
 
 use backroads_engine::spec::{BuiltInResponse, ImpulseResponse};
-use hound::{SampleFormat, WavReader};
+use waveadapter::{WavError, WavReader};
 
 use super::part::Part;
 use crate::files::{self, Files};
@@ -91,8 +92,13 @@ impl<'f> Responses<'f> {
             let limit_mib = limits::SOUND_BYTES >> 20;
             return Err(format!("the recordings pass the limit of {limit_mib} MiB"));
         }
-        let (samples, rate_hz) =
-            decode(&bytes).map_err(|error| format!("it is not a valid WAV file ({error})"))?;
+        let (samples, rate_hz) = decode(&bytes).map_err(|error| match error {
+            WavError::UnsupportedFormat(_) => "it is compressed: save it as PCM or float".into(),
+            _ => format!("it is not a valid WAV file ({error})"),
+        })?;
+        if samples.is_empty() {
+            return Err("it ends before its first sample".into());
+        }
         if !RATES_HZ.contains(&rate_hz) {
             return Err(format!("its rate of {rate_hz} Hz is out of range"));
         }
@@ -117,22 +123,14 @@ fn built_in(voice: &str) -> ImpulseResponse {
 }
 
 /// The frames mixed down to one channel, and their rate.
-fn decode(bytes: &[u8]) -> hound::Result<(Arc<[f32]>, u32)> {
-    let reader = WavReader::new(bytes)?;
-    let format = reader.spec();
-    let channel_count = usize::from(format.channels);
-    let most_samples = limits::SOUND_FRAMES.saturating_mul(channel_count);
-    let samples: hound::Result<Vec<f32>> = match format.sample_format {
-        SampleFormat::Float => reader.into_samples().take(most_samples).collect(),
-        SampleFormat::Int => {
-            let full_scale = 2f32.powi(i32::from(format.bits_per_sample) - 1);
-            let whole = reader.into_samples::<i32>().take(most_samples);
-            whole
-                .map(|sample| Ok(sample? as f32 / full_scale))
-                .collect()
-        }
-    };
-    let mix = |frame: &[f32]| (frame.iter().sum::<f32>() / channel_count as f32).clamp(-1.0, 1.0);
-    let frames = samples?.chunks_exact(channel_count).map(mix).collect();
-    Ok((frames, format.sample_rate))
+fn decode(bytes: &[u8]) -> Result<(Arc<[f32]>, u32), WavError> {
+    let mut reader = WavReader::new(Cursor::new(bytes))?;
+    let samples = reader.read_all_to_float::<f32>()?.take_data();
+    let frames = samples.chunks_exact(reader.channels());
+    let means = frames.map(|frame| frame.iter().sum::<f32>() / frame.len() as f32);
+    let means: Vec<f32> = means.take(limits::SOUND_FRAMES).collect();
+    // A float file may pass full scale, and clipping it would change its tone.
+    let peak = means.iter().fold(1.0, |peak, mean| mean.abs().max(peak));
+    let frames = means.iter().map(|mean| mean / peak).collect();
+    Ok((frames, reader.sample_rate() as u32))
 }

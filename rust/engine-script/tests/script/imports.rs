@@ -18,6 +18,12 @@ const ONE: &str = "node n { alias output o: 1; }";
 const TWO: &str = "node n { alias output o: 2; }";
 
 #[test]
+fn a_backslash_in_a_path_starts_no_escape() {
+    let text = format!(r#"import "parts\new\twin.mr" {USE_N}"#);
+    assert_eq!(mass(&text, &[("cars/parts/new/twin.mr", TWO)]), 2.0);
+}
+
+#[test]
 fn an_import_is_found_beside_its_importer_with_or_without_its_suffix() {
     let others = [("parts/a.mr", "public import b"), ("parts/b.mr", ONE)];
     let script = loaded(mass_with(

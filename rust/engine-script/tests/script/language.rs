@@ -57,6 +57,9 @@ fn a_file_reads_the_same_however_it_was_saved() {
             .replace('\n', "\r")
             .into_bytes(),
         format!("\u{FEFF}{TWIN}").into_bytes(),
+        (format!("\u{FEFF}{TWIN}").encode_utf16())
+            .flat_map(u16::to_le_bytes)
+            .collect(),
         TWIN.replace("    ", "\t").into_bytes(),
         TWIN.replace("    ", "\u{A0}").into_bytes(),
         TWIN.replace('\n', " ").into_bytes(),

@@ -1,31 +1,66 @@
-use std::io::Cursor;
-
 use backroads_engine::spec::{BuiltInResponse, ImpulseResponse};
 use backroads_engine_script::limits;
-use hound::{Sample, SampleFormat, WavSpec, WavWriter};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
 
-fn wav<S: Sample + Copy>(channels: u16, bits: u16, format: SampleFormat, samples: &[S]) -> Vec<u8> {
-    let spec = WavSpec {
-        channels,
-        sample_rate: 22_050,
-        bits_per_sample: bits,
-        sample_format: format,
-    };
-    let mut bytes = Cursor::new(Vec::new());
-    let mut writer = WavWriter::new(&mut bytes, spec).unwrap();
-    for &sample in samples {
-        writer.write_sample(sample).unwrap();
-    }
-    writer.finalize().unwrap();
-    bytes.into_inner()
+const PCM: u16 = 1;
+const ADPCM: u16 = 2;
+const FLOAT: u16 = 3;
+const EXTENSIBLE: u16 = 0xfffe;
+/// 0.5 and −0.25 in 16 bits.
+const CLICK: &[u8] = &[0, 0x40, 0, 0xe0];
+
+fn chunk(name: &[u8; 4], body: &[u8]) -> Vec<u8> {
+    let length = (body.len() as u32).to_le_bytes();
+    [name, &length, body, &[0][..body.len() % 2]].concat()
+}
+
+fn riff(chunks: &[&[u8]]) -> Vec<u8> {
+    chunk(b"RIFF", &[b"WAVE", &chunks.concat()[..]].concat())
+}
+
+fn format(tag: u16, channels: u16, bits: u16, extension: &[u8]) -> Vec<u8> {
+    let (rate_hz, frame_bytes) = (22_050_u32, channels * bits / 8);
+    let fields = [
+        &tag.to_le_bytes()[..],
+        &channels.to_le_bytes(),
+        &rate_hz.to_le_bytes(),
+        &(rate_hz * u32::from(frame_bytes)).to_le_bytes(),
+        &frame_bytes.to_le_bytes(),
+        &bits.to_le_bytes(),
+        extension,
+    ];
+    chunk(b"fmt ", &fields.concat())
+}
+
+fn wav(tag: u16, channels: u16, bits: u16, samples: &[u8]) -> Vec<u8> {
+    riff(&[&format(tag, channels, bits, &[]), &chunk(b"data", samples)])
+}
+
+fn floats(channels: u16, samples: &[f32]) -> Vec<u8> {
+    let bytes: Vec<u8> = samples.iter().flat_map(|it| it.to_le_bytes()).collect();
+    wav(FLOAT, channels, 32, &bytes)
 }
 
 fn click() -> Vec<u8> {
-    wav(1, 16, SampleFormat::Int, &[16_384_i16, -8192])
+    wav(PCM, 1, 16, CLICK)
+}
+
+#[track_caller]
+fn assert_heard_as(bytes: Vec<u8>, samples: [f32; 2]) {
+    let script = twin_hearing("pipe.wav", bytes);
+    let expected = ImpulseResponse::Recorded {
+        samples: samples.into(),
+        rate_hz: 22_050,
+    };
+    assert_eq!(script.warnings, []);
+    assert_eq!(script.spec.exhausts[0].response, expected);
+    assert_eq!(
+        script.files,
+        ["engine.mr", "parts/sounds.mr", "parts/pipe.wav"]
+    );
 }
 
 /// The twin with two exhausts, which both name `filename` from an imported file.
@@ -45,23 +80,50 @@ fn twin_hearing(filename: &str, bytes: Vec<u8>) -> EngineScript {
 
 #[test]
 fn a_recording_is_decoded_at_any_depth_and_mixed_to_one_channel() {
+    let doubles = [0.5, -0.25].map(f64::to_le_bytes).concat();
     for bytes in [
         click(),
-        wav(1, 8, SampleFormat::Int, &[64_i8, -32]),
-        wav(1, 24, SampleFormat::Int, &[1_i32 << 22, -(1 << 21)]),
-        wav(2, 32, SampleFormat::Float, &[1.0_f32, 0.0, -0.25, -0.25]),
+        wav(PCM, 1, 8, &[192, 96]),
+        wav(PCM, 1, 24, &[0, 0, 0x40, 0, 0, 0xe0]),
+        wav(PCM, 1, 32, &[0, 0, 0, 0x40, 0, 0, 0, 0xe0]),
+        wav(FLOAT, 1, 64, &doubles),
+        floats(2, &[1.0, 0.0, -0.25, -0.25]),
     ] {
-        let script = twin_hearing("pipe.wav", bytes);
-        let expected = ImpulseResponse::Recorded {
-            samples: [0.5, -0.25].into(),
-            rate_hz: 22_050,
-        };
-        assert_eq!(script.spec.exhausts[0].response, expected);
-        assert_eq!(
-            script.files,
-            ["engine.mr", "parts/sounds.mr", "parts/pipe.wav"]
-        );
+        assert_heard_as(bytes, [0.5, -0.25]);
     }
+}
+
+#[test]
+fn a_recording_reads_the_same_however_a_program_wraps_it() {
+    let (plain, data) = (format(PCM, 1, 16, &[]), chunk(b"data", CLICK));
+    let (padding, odd_note) = (chunk(b"JUNK", &[0; 28]), chunk(b"bext", b"Take 12"));
+    let piped = b"data\xff\xff\xff\xff";
+    let sizes = [76_u64, 4, 2].map(u64::to_le_bytes).concat();
+    let sizes = chunk(b"ds64", &[&sizes[..], &[0; 4]].concat());
+    let top_24_bits = b"\x16\0\x18\0\x04\0\0\0\x01\0\0\0\0\0\x10\0\x80\0\0\xaa\0\x38\x9b\x71";
+    let in_32_bits = chunk(b"data", &[0, 0, 0, 0x40, 0, 0, 0, 0xe0]);
+    for bytes in [
+        riff(&[&padding, &odd_note, &plain, &data, &odd_note]),
+        riff(&[&plain, &chunk(b"fact", &[2, 0, 0, 0, 0, 0, 0, 0]), &data]),
+        riff(&[&plain, piped, CLICK]),
+        [
+            &b"RF64\xff\xff\xff\xffWAVE"[..],
+            &sizes,
+            &plain,
+            piped,
+            CLICK,
+        ]
+        .concat(),
+        riff(&[&format(PCM, 1, 32, &[0, 0]), &in_32_bits]),
+        riff(&[&format(EXTENSIBLE, 1, 32, top_24_bits), &in_32_bits]),
+    ] {
+        assert_heard_as(bytes, [0.5, -0.25]);
+    }
+}
+
+#[test]
+fn floats_past_full_scale_keep_their_shape() {
+    assert_heard_as(floats(1, &[16_384.0, -8192.0]), [1.0, -0.5]);
 }
 
 #[test]
@@ -72,7 +134,7 @@ fn recordings_keep_their_volumes_relative_to_each_other() {
 
 #[test]
 fn a_recording_of_no_use_gives_one_warning_with_its_path_and_a_built_in_response() {
-    let float = |sample: f32| wav(1, 32, SampleFormat::Float, &[sample]);
+    let float = |sample: f32| floats(1, &[sample]);
     let mut oversize = click();
     oversize.resize(limits::SOUND_BYTES + 1, 0);
     for (filename, bytes, expected) in [
@@ -99,8 +161,9 @@ fn a_recording_of_no_use_gives_one_warning_with_its_path_and_a_built_in_response
         (
             "pipe.wav",
             click()[..45].into(),
-            "\"parts/pipe.wav\": it is not a valid WAV",
+            "\"parts/pipe.wav\": it ends before its first sample",
         ),
+        ("pipe.wav", wav(ADPCM, 2, 4, CLICK), "save it as PCM"),
         ("pipe.wav", float(0.0), "\"parts/pipe.wav\": it is silent"),
         (
             "pipe.wav",
