@@ -1,6 +1,7 @@
 //! What the columns of a table mean, from their names.
 
 use super::quoted;
+use super::units::{Unit, is_in_word};
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,14 +18,31 @@ pub enum Role {
     Banking,
 }
 
+impl Role {
+    /// In metres, in degrees for a place, and in radians for a banking. `None` if the unit is of
+    /// another kind.
+    pub fn value(self, number: f64, unit: Option<Unit>) -> Option<f64> {
+        let is_place = matches!(self, Self::Longitude | Self::Latitude);
+        Some(match (self, unit) {
+            (Self::Banking, None | Some(Unit::Degrees)) => number.to_radians(),
+            (Self::Banking, Some(Unit::Radians)) | (_, None) => number,
+            (Self::Banking, Some(Unit::Percent)) => libm::atan(number / 100.0),
+            (Self::Banking, _) => return None,
+            (_, Some(Unit::Degrees)) if is_place => number,
+            (_, Some(Unit::Radians)) if is_place => number.to_degrees(),
+            (_, Some(Unit::Length(unit_m))) if !is_place => number * unit_m,
+            _ => return None,
+        })
+    }
+}
+
 /// A column that is read.
 #[derive(Clone, Debug)]
 pub struct Column {
     pub role: Role,
     pub index: usize,
     pub name: String,
-    /// Turns its numbers into metres, or a banking into radians.
-    pub scale: f64,
+    pub unit: Option<Unit>,
 }
 
 /// The columns of a table.
@@ -38,35 +56,30 @@ pub struct Columns {
 
 /// Words that say nothing of a column's role, as in `x_ref_m` or `GPS Latitude`.
 const FILLERS: &str = "pos position coord coordinate ref centre center centreline centerline \
-    track tr road gps world local point utm total angle in wgs84 deg degrees";
+    track tr road gps world local point utm total angle wgs84";
 /// First words of columns that circuits and loggers often have, and a road does not need.
 const UNNEEDED: &str = "id index idx i n no nr s t dist distance time timestamp date speed v vx vy \
-    ax ay psi yaw heading kappa curvature name note notes comment lap sector unnamed";
+    ax ay psi yaw heading kappa curvature name note notes comment comments remark remarks lap sector unnamed";
 
 impl Columns {
     /// Reads a row as a header.
-    pub fn named<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+    pub fn named(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut columns = Self::default();
         for (index, name) in names.into_iter().enumerate() {
             columns.count += 1;
+            let name = name.as_ref();
             let mut words = words(name);
-            let unit = words.iter().find_map(|word| unit_scale(word));
-            words.retain(|word| unit_scale(word).is_none() && !is_among(FILLERS, word));
+            // `in` is a unit in `x_in`, but not in `x in km`.
+            let is_unit = |word: &&String| *word != "in" || words.last() == Some(word);
+            let unit = (words.iter().filter(is_unit)).find_map(|word| Unit::named(word));
+            words.retain(|word| Unit::named(word).is_none() && !is_among(FILLERS, word));
             let is_needed = |word: &String| !is_among(UNNEEDED, word);
-            if let Some(role) = role(&words) {
-                let usual = match role {
-                    Role::Banking => 1f64.to_radians(),
-                    _ => 1.0,
-                };
-                let scale = match (role, unit) {
-                    (Role::Longitude | Role::Latitude, Some(_)) => 1f64.to_degrees(),
-                    _ => unit.unwrap_or(usual),
-                };
+            if let Some(role) = role(&words, unit) {
                 columns.used.push(Column {
                     role,
                     index,
                     name: quoted(name.trim_start_matches(['#', ' '])),
-                    scale,
+                    unit,
                 });
             } else if words.first().is_some_and(is_needed) {
                 columns.unknown.push(quoted(name));
@@ -118,9 +131,12 @@ impl Columns {
     }
 }
 
-fn role(words: &[String]) -> Option<Role> {
+fn role(words: &[String], unit: Option<Unit>) -> Option<Role> {
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
-    Some(match words[..] {
+    let is_in_degrees = unit == Some(Unit::Degrees);
+    let role = match words[..] {
+        ["x" | "east"] if is_in_degrees => Role::Longitude,
+        ["y" | "north"] if is_in_degrees => Role::Latitude,
         ["x" | "east" | "easting"] => Role::X,
         ["y" | "north" | "northing"] => Role::Y,
         ["z"] => Role::Z,
@@ -132,18 +148,8 @@ fn role(words: &[String]) -> Option<Role> {
         ["width" | "w", "right" | "r"] | ["right", "width" | "w"] | ["right" | "wr"] => Role::Right,
         ["banking" | "bank" | "roll"] => Role::Banking,
         _ => return None,
-    })
-}
-
-fn unit_scale(word: &str) -> Option<f64> {
-    Some(match word {
-        "m" | "metres" | "meters" | "rad" | "radians" => 1.0,
-        "km" => 1000.0,
-        "cm" => 0.01,
-        "mm" => 0.001,
-        "ft" | "feet" => 0.3048,
-        _ => return None,
-    })
+    };
+    role.value(0.0, unit).map(|_| role)
 }
 
 fn is_among(list: &str, word: &str) -> bool {
@@ -155,13 +161,13 @@ fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut follows_lower_case = false;
     for letter in name.chars().take(100) {
-        if follows_lower_case && letter.is_uppercase() {
+        if (follows_lower_case && letter.is_uppercase()) || matches!(letter, '°' | '%') {
             spaced.push(' ');
         }
         follows_lower_case = letter.is_lowercase();
         spaced.extend(letter.to_lowercase());
     }
-    let words = spaced.split(|letter: char| !letter.is_alphanumeric());
+    let words = spaced.split(|letter: char| !(is_in_word(letter) || letter.is_numeric()));
     let words = words.filter(|word| !word.is_empty());
     words.map(str::to_owned).collect()
 }

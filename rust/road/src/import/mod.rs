@@ -9,8 +9,10 @@ mod globe;
 mod gpx;
 mod numbers;
 mod recording;
+mod rows;
 mod table;
 mod tidy;
+mod units;
 
 use glam::{DVec2, DVec3};
 

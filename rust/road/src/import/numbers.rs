@@ -1,5 +1,7 @@
 //! Numbers with a decimal point or a decimal comma.
 
+use std::borrow::Cow;
+
 use super::{Fault, quoted};
 
 const NO_GROUPS: &str = "save the numbers with no thousands separator";
@@ -13,6 +15,33 @@ pub fn parse(text: &str) -> Option<f64> {
         Err(_) => text.replace(',', ".").replace('−', "-").parse().ok()?,
     };
     number.is_finite().then_some(number)
+}
+
+/// Takes out thousands separators where they can be nothing else, as in `1,200.5` and `1 200`.
+/// `1.200.000` becomes `1200000,0`, since it shows which the table's decimal mark is.
+pub fn ungrouped(text: &str) -> Cow<'_, str> {
+    let unsigned = text.trim_start_matches(['-', '−', '+']);
+    let after_digits = unsigned.trim_start_matches(|it: char| it.is_ascii_digit());
+    let (separator, marks): (char, &[char]) = match after_digits.chars().next() {
+        Some(',') => (',', &['.']),
+        Some('.') => ('.', &[',']),
+        Some(gap @ (' ' | '\u{a0}' | '\u{202f}' | '\'' | '’')) => (gap, &['.', ',']),
+        _ => return text.into(),
+    };
+    let (whole, fraction) = unsigned.split_at(unsigned.find(marks).unwrap_or(unsigned.len()));
+    let is_group = |(index, group): (usize, &str)| {
+        let is_lead = index == 0 && (1..3).contains(&group.len());
+        (is_lead || group.len() == 3) && group.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    if !whole.split(separator).enumerate().all(is_group) || fraction.contains(separator) {
+        return text.into();
+    }
+    let digits = text.replace(separator, "");
+    match (marks, fraction) {
+        ([_], "") if whole.matches(separator).count() == 1 => text.into(),
+        ([mark], "") => format!("{digits}{mark}0").into(),
+        _ => digits.into(),
+    }
 }
 
 /// Watches a table's numbers, so that a thousands separator is not taken for a decimal mark.

@@ -1,74 +1,49 @@
 //! Centre lines in CSV files, as programs and spreadsheets save them.
 
+use std::iter;
+
 use glam::DVec2;
 
 use super::columns::{Column, Columns, Role};
 use super::numbers::{self, DecimalMark};
+use super::rows::{OPENING_ROWS, Row, check_is_text, find_delimiter, rows};
+use super::units::Unit;
 use super::{Fault, MAX_POINTS, Sample, Survey, quoted};
 
-/// Of two that fit equally well, the earlier wins: a comma may be a decimal mark.
-const DELIMITERS: [u8; 5] = *b";\t|, ";
-/// The header and the first points must be among this many rows.
-const OPENING_ROWS: usize = 200;
-const MAX_LINE_BYTES: usize = 65_536;
 const WIDTHS_M: std::ops::RangeInclusive<f64> = 0.001..=1000.0;
 const NAME_THE_COLUMNS: &str =
     "name the columns in a header, such as `x,y,height,width` or `lat,lon`";
-
-/// A row with something in it.
-struct Row {
-    cells: Vec<String>,
-    offset: usize,
-}
-
-impl Row {
-    /// Without the empty cells that a spreadsheet pads a row with.
-    fn filled(&self) -> &[String] {
-        let last = self.cells.iter().rposition(|cell| !cell.is_empty());
-        &self.cells[..last.map_or(0, |last| last + 1)]
-    }
-
-    fn number_count(&self) -> usize {
-        let cells = self.cells.iter();
-        cells.filter_map(|cell| numbers::parse(cell)).count()
-    }
-
-    fn as_header(&self, delimiter: u8) -> Columns {
-        // In `# x y`, the sign is no column.
-        let skipped = usize::from(delimiter == b' ' && self.cells[0] == "#");
-        Columns::named(self.filled()[skipped..].iter().map(String::as_str))
-    }
-
-    /// A remark, or a spreadsheet's sums.
-    fn is_aside(&self) -> bool {
-        let is_sum = |cell: &String| cell.eq_ignore_ascii_case("total");
-        // A spreadsheet's `#N/A` or `#REF!` is a broken point.
-        let first = &self.cells[0];
-        let is_remark = first.starts_with('#') && first != "#N/A" && !first.ends_with(['!', '?']);
-        is_remark || self.cells.iter().any(is_sum)
-    }
-}
+/// What NumPy, R and databases write for an empty cell.
+const BLANKS: [&str; 6] = ["", "nan", "na", "n/a", "null", "none"];
 
 pub fn read(text: &str) -> Result<Survey, Fault> {
     check_is_text(text)?;
     let delimiter = find_delimiter(text);
     let opening: Vec<Row> = rows(text, delimiter).take(OPENING_ROWS).collect();
+    (opening.iter()).try_for_each(|row| row.check_quotes(delimiter))?;
     let mut assumptions = Vec::new();
-    let header = (opening.iter()).position(|row| row.as_header(delimiter).has_positions());
-    let (columns, first_point) = match header {
+    let (columns, header) = match opening.iter().position(|row| row.is_header(delimiter)) {
         Some(index) => {
-            let mut columns = opening[index].as_header(delimiter);
-            let at_header = |cause| Fault::at(opening[index].offset, cause);
-            columns.settle().map_err(at_header)?;
-            (columns, index + 1)
+            let (columns, row_count) = read_header(&opening[index..], delimiter)?;
+            (columns, index..index + row_count)
         }
-        None => assume_columns(&opening, &mut assumptions)?,
+        None => {
+            let (columns, first_point) = assume_columns(&opening, &mut assumptions)?;
+            (columns, first_point..first_point)
+        }
     };
 
     let mut mark = DecimalMark::default();
     let mut records = Vec::new();
-    for row in rows(text, delimiter).skip(first_point) {
-        if row.is_aside() || header.is_some_and(|index| opening[index].cells == row.cells) {
+    let starts_with_label = columns.used.iter().all(|column| column.index > 0);
+    let mut doubtful_remark = None;
+    for row in rows(text, delimiter).skip(header.end) {
+        row.check_quotes(delimiter)?;
+        if row.is_remark() && starts_with_label && row.number_count() > 1 {
+            doubtful_remark.get_or_insert_with(|| quoted(&row.cells[0]));
+        }
+        let repeats_header = (opening[header.clone()].iter()).any(|it| it.cells == row.cells);
+        if row.is_remark() || row.is_total() || repeats_header {
             continue;
         }
         if records.len() == MAX_POINTS {
@@ -77,6 +52,9 @@ pub fn read(text: &str) -> Result<Survey, Fault> {
         records.push(Record::read(&row, &columns, &mut mark)?);
     }
     mark.check(delimiter)?;
+    assumptions.extend(doubtful_remark.map(|label| {
+        format!("rows such as {label} were taken as remarks. If they are points, remove the `#`")
+    }));
 
     let axes = Axes::choose(&columns, &records, &mut assumptions);
     let has_widths = columns.has(Role::Width) || columns.has(Role::Left);
@@ -99,58 +77,23 @@ pub fn read(text: &str) -> Result<Survey, Fault> {
     })
 }
 
-fn check_is_text(text: &str) -> Result<(), Fault> {
-    if text.contains('\0') {
-        return Err(Fault::of_whole(
-            "it is not text: save it as CSV or GPX, in UTF-8",
-        ));
-    }
-    let mut offset = 0;
-    for line in text.split(['\n', '\r']) {
-        if line.len() > MAX_LINE_BYTES {
-            let cause = format!("it is longer than {MAX_LINE_BYTES} bytes, which is the limit");
-            return Err(Fault::at(offset, cause));
-        }
-        offset += line.len() + 1;
-    }
-    Ok(())
-}
-
-fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
-    let reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .from_reader(text.as_bytes());
-    // Valid text in memory, in rows of any length, gives no errors.
-    let records = reader.into_records().map_while(Result::ok);
-    records.filter_map(move |record| {
-        let cells = record.iter().map(|cell| cell.trim().trim_matches('"'));
-        if cells.clone().all(str::is_empty) {
-            return None;
-        }
-        let cells = cells.filter(|cell| delimiter != b' ' || !cell.is_empty());
-        Some(Row {
-            cells: cells.map(str::to_owned).collect(),
-            offset: record.position()?.byte() as usize,
-        })
-    })
-}
-
-/// The delimiter that gives a header, or else the most numbers.
-fn find_delimiter(text: &str) -> u8 {
-    let opening = &text[..text.floor_char_boundary(4 * MAX_LINE_BYTES)];
-    let fit = |&delimiter: &u8| {
-        let (mut has_header, mut numbers) = (false, 0);
-        for row in rows(opening, delimiter).take(OPENING_ROWS) {
-            has_header |= row.as_header(delimiter).has_positions();
-            numbers += Some(row.number_count())
-                .filter(|&count| count > 1)
-                .unwrap_or(0);
-        }
-        (has_header && numbers > 0, numbers, has_header)
+/// The header's columns, and how many rows it takes: data loggers put the units in a second.
+fn read_header(rows: &[Row], delimiter: u8) -> Result<(Columns, usize), Fault> {
+    let names = rows[0].names(delimiter);
+    let plain = Columns::named(&names);
+    let with_units = rows.get(1).filter(|row| !row.is_remark()).map(|row| {
+        let units = row.cells.iter().map(String::as_str).chain(iter::repeat(""));
+        let joined = |(name, unit)| format!("{name} {unit}").trim_end().to_owned();
+        Columns::named(names.iter().zip(units).map(joined))
+    });
+    let are_same = |other: &Columns| {
+        let indices = |columns: &Columns| Vec::from_iter(columns.used.iter().map(|it| it.index));
+        rows[1].number_count() == 0 && indices(other) == indices(&plain) && other.has_positions()
     };
-    DELIMITERS.into_iter().rev().max_by_key(fit).unwrap_or(b',')
+    let (mut columns, row_count) = with_units.filter(are_same).map_or((plain, 1), |it| (it, 2));
+    let at_header = |cause| Fault::at(rows[0].offset, cause);
+    columns.settle().map_err(at_header)?;
+    Ok((columns, row_count))
 }
 
 /// The columns of a table with no header, and the index of its first point's row.
@@ -215,22 +158,24 @@ impl Record {
             role,
             index,
             name,
-            scale,
+            unit,
         } in &columns.used
         {
             let cell = &row.cells[*index];
-            if cell.is_empty() {
+            if BLANKS.iter().any(|blank| cell.eq_ignore_ascii_case(blank)) {
                 continue;
             }
-            let Some(number) = numbers::parse(cell) else {
+            let (digits, own_unit) = Unit::split_from(cell);
+            let digits = numbers::ungrouped(digits);
+            let number = numbers::parse(&digits);
+            let Some(value) = number.and_then(|it| role.value(it, own_unit.or(*unit))) else {
                 let cause = format!(
                     "{} in the column {name} is not a plain number",
                     quoted(cell)
                 );
                 return Err(Fault::at(offset, cause));
             };
-            mark.see(cell, offset)?;
-            let value = number * scale;
+            mark.see(&digits, offset)?;
             let expected = match role {
                 Role::Width if !WIDTHS_M.contains(&value) => "from 1 mm to 1 km",
                 Role::Left | Role::Right if !(0.0..=*WIDTHS_M.end()).contains(&value) => {
@@ -258,7 +203,10 @@ impl Record {
             self.get(role).ok_or_else(|| {
                 let column = columns.used.iter().find(|column| column.role == role);
                 let name = column.map_or("", |column| &column.name);
-                Fault::at(self.offset, format!("the column {name} is empty"))
+                Fault::at(
+                    self.offset,
+                    format!("the column {name} is empty: fill it in, or remove the row"),
+                )
             })
         };
         // Where Y is up, Z points south.

@@ -33,6 +33,11 @@ fn a_table_reads_the_same_however_it_was_saved() {
         format!("Pos X (m),posY,Elevation [m],Track Width\n{rows}"),
         CLEAN.replace('\n', ",name\n") + "30.5,-5.25,6,25.25,Total",
         format!("# x_m,y_m,z_m,w_m\n{rows}"),
+        format!("x in m,y in m,height in m,width in m\n{rows}"),
+        format!("x,y,height,width\n[m],m,-,(m)\n{rows}"),
+        format!("x [m] y [m] z [m] w [m]\n{}", rows.replace(',', " ")),
+        format!("x,y,height,width\n{}", rows.replace(',', " m,").replace('\n', "m\n")),
+        format!("x,y,height,width,note\n{}", rows.replace('\n', ",\"turn 1,\nblind\"\n")),
         "n,width,note,north,alt,east\n1,8,\"a, b\",0,1.5,0\n2,\"8,25\",,0,2,\"10,5\"\n3,9,c,\"-5,25\",\"2,5\",20"
             .replace("1.5", "\"1,5\""),
         "x,height,z,width\n0,1.5,0,8\n10.5,2,0,8.25\n20,2.5,5.25,9".into(),
@@ -50,6 +55,48 @@ fn a_header_gives_units() {
     assert_positions(&road, &[[0.0; 3], [1000.0, 2.5, -30.48]], 1e-9);
     assert_eq!(road.points[1].roll_rad, TAU / 4.0);
     assert_eq!(read("x,y,bank_rad\n0,0,0.2\n9,0,0").points[0].roll_rad, 0.2);
+}
+
+#[test]
+fn a_unit_counts_in_a_name_in_a_row_of_its_own_and_in_a_cell() {
+    for text in [
+        "x_in,y (ft),banking (%)\n0,0,100\n100,100,0",
+        "x,y,banking,time\nin,ft,%,s\n0,0,100,0\n100,100,0,1",
+        "x,y,banking\n0 in,0 ft,45°\n100 in,100ft,0%",
+    ] {
+        let road = read(text);
+        assert_positions(&road, &[[0.0; 3], [2.54, 0.0, -30.48]], 1e-9);
+        assert!(
+            (road.points[0].roll_rad - TAU / 8.0).abs() < 1e-12,
+            "{text}"
+        );
+    }
+    for text in [
+        "Time,GPS Latitude,GPS Longitude\ns,deg,deg\n0,0,10\n1,0,10.001",
+        "lat,lon\n0°,10°\n0°,10.001°",
+        "X (°),Y (°)\n10,0\n10.001,0",
+    ] {
+        let end_m = [EAST_M_PER_DEGREE / 1000.0, 0.0, 0.0];
+        assert_positions(&read(text), &[[0.0; 3], end_m], 0.001);
+    }
+}
+
+#[test]
+fn thousands_separators_are_read_where_they_can_be_nothing_else() {
+    for rows in [
+        "711,000.5;5,591,000\n711,010.5;5,591,002.25",
+        "711.000,5;5.591.000\n711.010,5;5.591.002,25",
+        "711\u{a0}000,5;5 591 000\n711\u{202f}010,5;5 591 002,25",
+        "711'000.5;5'591'000\n711’010.5;5’591’002.25",
+    ] {
+        let road = read(&format!("x;y\n{rows}"));
+        assert_positions(&road, &[[0.0; 3], [10.0, 0.0, -2.25]], 0.0);
+    }
+    assert_refused(
+        "x;y\n711,000;5,591,000\n711,010;5,591,002",
+        Some(2),
+        "thousands",
+    );
 }
 
 #[test]
@@ -72,6 +119,12 @@ fn what_a_table_leaves_open_is_reported() {
             "`y` varies less",
         ),
         ("x,y,width\n0,0,\n10,5,\n", [10.0, 0.0, -5.0], "is empty"),
+        ("x,y,w_%\n0,0,8\n10,5,8\n", [10.0, 0.0, -5.0], "w_%"),
+        (
+            "name,x,y\na,0,0\n#2,3,3\nc,10,5",
+            [10.0, 0.0, -5.0],
+            "\"#2\"",
+        ),
         ("x,y,Breite\n0,0,8\n10,5,8\n", [10.0, 0.0, -5.0], "Breite"),
     ] {
         let road = read(text);
@@ -82,7 +135,7 @@ fn what_a_table_leaves_open_is_reported() {
 
 #[test]
 fn empty_cells_are_filled_from_their_neighbours() {
-    let road = read("x,y,height,width\n0,0,,4\n10,0,2,\n20,0,,\n50,0,10,14\n");
+    let road = read("x,y,height,width\n0,0,,4\n10,0,2,\n20,0,NaN,NA\n50,0,10,14\n");
     let filled = road
         .points
         .iter()
@@ -111,7 +164,13 @@ fn a_bad_table_names_its_line_and_cause() {
             Some(5),
             "\"abc\" in the column \"y\"",
         ),
-        ("x,y\r0,0\r5,NaN\r", Some(3), "NaN"),
+        ("x,y\r0,0\r5,NaN\r", Some(3), "\"y\" is empty"),
+        ("x,y\n0,0\n5,5°\n", Some(3), "5°"),
+        (
+            "x,y,note\n0,0,\n5,5,\"dip\n9,9,\n",
+            Some(3),
+            "a quote opens",
+        ),
         ("x,y\n0,0\n#N/A,4\n9,9", Some(3), "#N/A"),
         ("x,y\n0,0\n5,\n", Some(3), "\"y\" is empty"),
         ("x,y,width\n0,0,8\n5,5\n", Some(3), "2 cell(s)"),
