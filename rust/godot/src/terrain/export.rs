@@ -10,7 +10,7 @@ use godot::register::info::PropertyUsageFlags;
 use super::layers::{QuadTreeTerrainHeightMap, resolved};
 
 const CLASS_NAME: &str = "QuadTreeTerrainHeightMap";
-const HEIGHT_EXTENSIONS: [&str; 2] = ["hgt", "r16"];
+const HEIGHT_EXTENSIONS: [&str; 3] = ["hgt", "r16", "r32"];
 /// These hold heights only in a script that also names the class.
 const SHARED_EXTENSIONS: [&str; 3] = ["raw", "exr", "png"];
 

@@ -2,16 +2,15 @@
 
 use std::fmt::Display;
 use std::io::Cursor;
-use std::ops::RangeInclusive;
 
 use exr::meta::MetaData;
 use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel, Text};
 use glam::DVec2;
 
-use super::{FileError, Format, Samples, check_size, voids};
+use super::{FileError, Format, Samples, check_size, fits_range, voids};
 
-/// Resampling and erosion overshoot 0 and 1, and no land in metres is as flat as this.
-const RELATIVE_VALUES: RangeInclusive<f32> = -0.5..=1.5;
+/// Dithering and colour profiles leave a grey's channels this far apart.
+const GREY_SPREAD: u8 = 2;
 
 fn undecodable<E: Display>(kind: &'static str) -> impl Fn(E) -> FileError {
     move |cause| FileError::Undecodable {
@@ -65,7 +64,14 @@ pub fn png(format: Format, bytes: &[u8]) -> Result<Samples, FileError> {
 /// The Earth's heights give the two colour codes reds that are far apart. Black is a void in both.
 fn colour_format<'a>(pixels: impl Iterator<Item = &'a [u8]> + Clone) -> Result<Format, FileError> {
     let all = |holds: fn(&[u8]) -> bool| pixels.clone().all(holds);
-    if all(|pixel| pixel[0] == pixel[1] && pixel[1] == pixel[2]) {
+    let is_grey = |pixel: &[u8]| {
+        pixel[1..3]
+            .iter()
+            .all(|it| it.abs_diff(pixel[0]) <= GREY_SPREAD)
+    };
+    // Godot saves an image of one channel as red. A Terrarium tile of open sea is one even red.
+    let is_red = all(|pixel| pixel[1..3] == [0; 2]) && !all(|pixel| matches!(pixel[0], 0 | 128));
+    if is_red || all(is_grey) {
         Ok(Format::PngGrey)
     } else if all(|pixel| pixel[0] <= 2) {
         Ok(Format::TerrainRgb)
@@ -102,14 +108,9 @@ pub fn exr(format: Format, bytes: &[u8]) -> Result<Samples, FileError> {
         .from_buffered(Cursor::new(bytes))
         .map_err(undecodable("EXR"))?;
     let (columns, values) = image.layer_data.channel_data.pixels;
-    let fits_range = || {
-        values
-            .iter()
-            .all(|value| value.is_nan() || RELATIVE_VALUES.contains(value))
-    };
     Ok(Samples {
         columns,
-        is_relative: format == Format::ExrRange || (format == Format::Auto && fits_range()),
+        is_relative: format == Format::ExrRange || (format == Format::Auto && fits_range(&values)),
         values,
         cell_m: Some(DVec2::ONE),
     })

@@ -4,12 +4,17 @@ mod images;
 mod raw;
 mod voids;
 
+use std::ops::RangeInclusive;
+
 use glam::DVec2;
 
 /// A file larger than this is refused unread.
 pub const MAX_FILE_BYTES: u64 = 512 << 20;
 /// A file with more samples than a square of this side is refused before it is decoded.
 pub const MAX_SQUARE_SIDE: usize = 8193;
+
+/// Resampling and erosion overshoot 0 and 1, and no land in metres is as flat as this.
+const RELATIVE_VALUES: RangeInclusive<f32> = -0.5..=1.5;
 
 /// How a file holds its heights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +54,10 @@ pub struct Source {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[expect(missing_docs, reason = "the messages say it")]
 pub enum FileError {
-    #[error("has no known extension (.hgt, .r16, .raw, .exr or .png): unpack it, or set `format`")]
+    #[error(
+        "has no known extension (.hgt, .r16, .r32, .raw, .exr or .png): unpack it, convert it, \
+         or set `format`"
+    )]
     UnknownFormat,
     #[error("has {0} bytes, but the limit is {MAX_FILE_BYTES}")]
     TooManyBytes(u64),
@@ -59,6 +67,14 @@ pub enum FileError {
     TooFewSamples(i64, i64),
     #[error("has {found} bytes, but {expected}: it is truncated or wrongly sized")]
     WrongLength { found: usize, expected: String },
+    #[error("has {found} bytes, but {expected}: {cure}")]
+    WrongDepth {
+        found: usize,
+        expected: String,
+        cure: &'static str,
+    },
+    #[error("is all spikes, and smooth in the other byte order: set `raw_big_endian` to {0}")]
+    WrongByteOrder(bool),
     #[error("is truncated or is no {kind} file: {cause}")]
     Undecodable { kind: &'static str, cause: String },
     #[error("is in colour, but does not look like Terrarium or Terrain-RGB: set `format`")]
@@ -90,6 +106,7 @@ impl Samples {
         let mut samples = match (source.format, extension) {
             (Format::Srtm, _) | (Format::Auto, "hgt") => raw::srtm(&name, bytes),
             (Format::Raw16, _) | (Format::Auto, "r16" | "raw") => raw::unsigned(source, bytes),
+            (Format::Auto, "r32") => raw::floats(source, bytes),
             (Format::ExrMetres | Format::ExrRange, _) | (Format::Auto, "exr") => {
                 images::exr(source.format, bytes)
             }
@@ -165,6 +182,11 @@ fn taps(position: f64, count: usize) -> [(usize, f64); 4] {
         ((before + 1).min(count - 1), 1.0 + u * u * (1.5 * u - 2.5)),
         ((before + 2).min(count - 1), -0.5 * u * t * t),
     ]
+}
+
+/// Whether floats run from 0 to 1, and are not metres.
+fn fits_range(values: &[f32]) -> bool {
+    (values.iter()).all(|value| value.is_nan() || RELATIVE_VALUES.contains(value))
 }
 
 fn check_size(columns: usize, rows: usize) -> Result<(), FileError> {

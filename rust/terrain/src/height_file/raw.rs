@@ -1,27 +1,30 @@
-//! Files of 16-bit samples with no header.
+//! Files of samples with no header.
 
 use glam::DVec2;
 
-use super::{FileError, Samples, Source, check_size, voids};
+use super::{FileError, Samples, Source, check_size, fits_range, voids};
 
 /// One degree of a great circle on the Earth's mean radius of 6,371 km.
 const DEGREE_M: f64 = 111_194.926_644_558_73;
-const SRTM_SIDES: [usize; 2] = [1201, 3601];
+/// Columns and rows. Beyond 50° of latitude, some surveys leave out every other column.
+const SRTM_SIZES: [[usize; 2]; 4] = [[1201, 1201], [3601, 3601], [1801, 3601], [7201, 7201]];
+/// Fewer samples than this say too little about their byte order.
+const TELLING_COUNT: usize = 1024;
+/// Noise has a roughness of a third, and land a few thousandths.
+const SPIKY: f64 = 0.1;
 
 pub fn srtm(lowercase_name: &str, bytes: &[u8]) -> Result<Samples, FileError> {
-    let side = SRTM_SIDES
-        .into_iter()
-        .find(|side| 2 * side * side == bytes.len());
-    let side = side.ok_or_else(|| FileError::WrongLength {
+    let size = (SRTM_SIZES.into_iter()).find(|[columns, rows]| 2 * columns * rows == bytes.len());
+    let [columns, rows] = size.ok_or_else(|| FileError::WrongLength {
         found: bytes.len(),
         expected: "an SRTM tile has 2884802 or 25934402".into(),
     })?;
     let height_m = |&pair: &[u8; 2]| voids::marked(i16::from_be_bytes(pair).into());
-    let row_m = DEGREE_M / (side - 1) as f64;
+    let equator_m = DEGREE_M / DVec2::new((columns - 1) as f64, (rows - 1) as f64);
     let cell_m =
-        |south_deg: f64| DVec2::new(libm::cos((south_deg + 0.5).to_radians()), 1.0) * row_m;
+        |south_deg: f64| DVec2::new(libm::cos((south_deg + 0.5).to_radians()), 1.0) * equator_m;
     Ok(Samples {
-        columns: side,
+        columns,
         values: bytes.as_chunks().0.iter().map(height_m).collect(),
         is_relative: false,
         cell_m: south_edge_deg(lowercase_name).map(cell_m),
@@ -39,35 +42,88 @@ fn south_edge_deg(name: &str) -> Option<f64> {
 }
 
 pub fn unsigned(source: &Source, bytes: &[u8]) -> Result<Samples, FileError> {
-    let ([columns, rows], expected) = match source.raw_size {
-        [0, 0] => {
-            let expected = "that is no square of 16-bit samples, and `raw_size` is not set";
-            ([(bytes.len() / 2).isqrt(); 2], expected.to_owned())
-        }
-        [columns, rows] if columns.min(rows) < 2 => {
-            return Err(FileError::TooFewSamples(columns.into(), rows.into()));
-        }
-        [columns, rows] => {
-            let needed = 2 * i64::from(columns) * i64::from(rows);
-            let expected = format!("a `raw_size` of {columns} × {rows} needs {needed}");
-            ([columns as usize, rows as usize], expected)
-        }
+    let columns = count_columns(source, bytes.len(), 2)?;
+    let levels = |is_big_endian: bool| {
+        let pairs = bytes.as_chunks().0.iter();
+        pairs.map(move |&pair| match is_big_endian {
+            true => u16::from_be_bytes(pair),
+            false => u16::from_le_bytes(pair),
+        })
     };
-    check_size(columns, rows)?;
-    if bytes.len() != 2 * columns * rows {
-        let found = bytes.len();
-        return Err(FileError::WrongLength { found, expected });
+    let is_big_endian = source.raw_is_big_endian;
+    let as_given = roughness(levels(is_big_endian));
+    if bytes.len() >= 2 * TELLING_COUNT
+        && as_given > SPIKY
+        && as_given > 5.0 * roughness(levels(!is_big_endian))
+    {
+        return Err(FileError::WrongByteOrder(!is_big_endian));
     }
-    let read = if source.raw_is_big_endian {
-        u16::from_be_bytes
-    } else {
-        u16::from_le_bytes
-    };
-    let share = |&pair: &[u8; 2]| f32::from(read(pair)) / f32::from(u16::MAX);
+    let share = |level| f32::from(level) / f32::from(u16::MAX);
     Ok(Samples {
         columns,
-        values: bytes.as_chunks().0.iter().map(share).collect(),
+        values: levels(is_big_endian).map(share).collect(),
         is_relative: true,
         cell_m: Some(DVec2::ONE),
+    })
+}
+
+/// The mean step from one level to the next, as a share of their range.
+fn roughness(levels: impl ExactSizeIterator<Item = u16> + Clone) -> f64 {
+    let steps = levels.clone().zip(levels.clone().skip(1));
+    let sum: u64 = steps.map(|(from, to)| u64::from(from.abs_diff(to))).sum();
+    let range = levels.clone().max().unwrap_or(0) - levels.clone().min().unwrap_or(0);
+    sum as f64 / levels.len() as f64 / f64::from(range.max(1))
+}
+
+pub fn floats(source: &Source, bytes: &[u8]) -> Result<Samples, FileError> {
+    let columns = count_columns(source, bytes.len(), 4)?;
+    let value = |&four: &[u8; 4]| match source.raw_is_big_endian {
+        true => voids::marked(f32::from_be_bytes(four)),
+        false => voids::marked(f32::from_le_bytes(four)),
+    };
+    let values: Vec<f32> = bytes.as_chunks().0.iter().map(value).collect();
+    Ok(Samples {
+        columns,
+        is_relative: fits_range(&values),
+        values,
+        cell_m: Some(DVec2::ONE),
+    })
+}
+
+/// Checks that the file is as long as its `raw_size` says, or else square.
+fn count_columns(source: &Source, found: usize, sample_bytes: usize) -> Result<usize, FileError> {
+    let size_with = |sample_bytes: usize| match source.raw_size {
+        [0, 0] => Ok([(found / sample_bytes).isqrt(); 2]),
+        [columns, rows] if columns.min(rows) < 2 => {
+            Err(FileError::TooFewSamples(columns.into(), rows.into()))
+        }
+        size => Ok(size.map(|side| side as usize)),
+    };
+    let fits = |bytes: usize| size_with(bytes).is_ok_and(|size| bytes * size[0] * size[1] == found);
+    let [columns, rows] = size_with(sample_bytes)?;
+    check_size(columns, rows)?;
+    if fits(sample_bytes) {
+        return Ok(columns);
+    }
+    let (bits, needed) = (8 * sample_bytes, sample_bytes * columns * rows);
+    let expected = match source.raw_size {
+        [0, 0] => format!("that is no square of {bits}-bit samples, and `raw_size` is not set"),
+        _ => format!("a `raw_size` of {columns} × {rows} needs {needed}"),
+    };
+    let cures = [
+        (
+            4,
+            "if it holds floats, name it .r32 and leave `format` on Auto",
+        ),
+        (2, "if it holds 16-bit samples, name it .r16"),
+        (1, "if it holds 8-bit samples, save it with 16"),
+    ];
+    Err(match cures.into_iter().find(|(bytes, _)| fits(*bytes)) {
+        Some((_, cure)) => FileError::WrongDepth {
+            found,
+            expected,
+            cure,
+        },
+        None => FileError::WrongLength { found, expected },
     })
 }

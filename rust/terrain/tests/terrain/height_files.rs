@@ -314,6 +314,58 @@ fn the_real_tile_round_nice_has_its_known_heights_and_no_pit() {
 }
 
 #[test]
+fn an_r32_is_in_metres_or_across_a_range_and_its_voids_are_filled() {
+    let r32 = |values: [f32; 4]| decode("a.R32", &values.map(f32::to_le_bytes).concat()).unwrap();
+    assert_eq!(at(&r32([0.0, 0.25, 0.5, 1.0]), 1, 0), 150.0);
+    let in_metres = r32([10.0, 20.0, 40.0, -9999.0]);
+    assert_eq!([at(&in_metres, 0, 1), at(&in_metres, 1, 1)], [40.0, 30.0]);
+}
+
+#[test]
+fn a_raw_file_in_the_other_byte_order_is_refused_and_rough_land_is_not() {
+    let hills =
+        |index: u32| (f64::from(index % 64) / 9.0).sin() * (f64::from(index / 64) / 7.0).cos();
+    let levels = || (0..4096).map(|index| (30_000.0 * (1.0 + hills(index))) as u16);
+    let big: Vec<u8> = levels().flat_map(u16::to_be_bytes).collect();
+    let message = decode("a.raw", &big).unwrap_err().to_string();
+    assert!(message.ends_with("`raw_big_endian` to true"), "{message}");
+
+    let noise = (0..4096_u32).map(|index| (index.pow(2).wrapping_mul(2_654_435_761) >> 16) as u16);
+    let widened = noise.clone().map(|level| level & 0xff00);
+    for levels in [
+        levels().collect::<Vec<_>>(),
+        noise.collect(),
+        widened.collect(),
+    ] {
+        let little: Vec<u8> = levels.into_iter().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(decode("a.raw", &little).unwrap().size(), [64, 64]);
+    }
+}
+
+#[test]
+fn a_far_northern_tile_has_half_the_columns() {
+    let samples = decode("N60E010.hgt", &[0, 7].repeat(1801 * 3601)).unwrap();
+    assert_eq!(
+        (samples.size(), at(&samples, 1800, 3600)),
+        ([1801, 3601], 7.0)
+    );
+    // Two seconds of longitude at 60.5°, and one of latitude.
+    let cell_m = samples.cell_m().unwrap();
+    assert_near(cell_m.x, 30.42, 0.01);
+    assert_near(cell_m.y, 30.89, 0.01);
+}
+
+#[test]
+fn red_alone_or_a_dithered_grey_is_not_taken_for_a_colour_code() {
+    for pixel in [[102, 0, 0], [102, 103, 101]] {
+        let samples = decode("a.png", &rgb_file(pixel)).unwrap();
+        assert_near(at(&samples, 0, 0), 300.0, 1e-4);
+    }
+    let open_sea = decode("a.png", &rgb_file([128, 0, 0])).unwrap();
+    assert_eq!(at(&open_sea, 0, 0), 0.0);
+}
+
+#[test]
 fn a_bad_file_is_refused_with_its_cause() {
     let sized = |raw_size| {
         Samples::decode(
@@ -339,6 +391,8 @@ fn a_bad_file_is_refused_with_its_cause() {
         ),
         (decode("N43E007.hgt.zip", &[0; 1000]), "unpack it"),
         (decode("a.r16", &[0; 30]), "`raw_size` is not set"),
+        (decode("a.raw", &[0; 4 * 33 * 33]), "name it .r32"),
+        (decode("a.raw", &[0; 33 * 33]), "save it with 16"),
         (decode("a.r16", &[]), "2 × 2 at least"),
         (sized([4, 5]), "4 × 5 needs 40"),
         (sized([-4, -4]), "2 × 2 at least"),

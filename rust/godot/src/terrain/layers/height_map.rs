@@ -23,7 +23,7 @@ const FORMATS: [Format; 8] = [
     Format::TerrainRgb,
 ];
 
-/// A terrain layer of real ground, from an SRTM, raw 16-bit, EXR or PNG file.
+/// A terrain layer of real ground, from an SRTM, raw, EXR or PNG file.
 ///
 /// Add it to [member QuadTreeTerrainSettings.layers]. The first row is north (-Z) and the first
 /// column west (-X). Voids are filled, and heights between samples follow a cubic. A file may
@@ -55,7 +55,7 @@ pub struct QuadTreeTerrainHeightMap {
 
     /// The height file. It is read when first needed.
     #[export_group(name = "File")]
-    #[export(file = "*.hgt,*.r16,*.raw,*.exr,*.png")]
+    #[export(file = "*.hgt,*.r16,*.r32,*.raw,*.exr,*.png")]
     file_path: GString,
     /// How the file holds its heights: one of the [code]FORMAT_[/code] constants.
     #[export]
@@ -101,8 +101,8 @@ struct Decoded {
 
 #[godot_api]
 impl QuadTreeTerrainHeightMap {
-    /// Told from the extension. A colour PNG's code is told from its reds, and an EXR is in metres
-    /// unless every value lies within 0.5 of the range 0 to 1.
+    /// Told from the extension. A colour PNG's code is told from its reds, and an EXR or a raw
+    /// [code].r32[/code] file is in metres unless every value lies within 0.5 of the range 0 to 1.
     #[constant]
     const FORMAT_AUTO: i32 = 0;
     /// An SRTM [code].hgt[/code] tile of 1,201 or 3,601 samples a side.
