@@ -14,6 +14,7 @@ mod layout;
 mod prefetch;
 mod puppet;
 mod quad;
+mod saved;
 mod slip;
 mod spin;
 mod state;
@@ -34,6 +35,7 @@ pub use drivetrain::{
 pub use ground::{Ground, Probe};
 pub use layout::Footprint;
 pub use prefetch::{prefetch, prefetch_all};
+pub use saved::SavedState;
 pub use slip::{SlipChange, SlipThresholds, SlipTimer};
 pub use state::{State, StateError};
 pub use surface::{Surface, SurfaceKind};

@@ -75,6 +75,12 @@ numbers!(State: wheels, drivetrain, driver, acceleration, outside, still_s);
 /// Why saved numbers cannot be restored.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum StateError {
+    /// They do not even describe a chassis.
+    #[error("it is too short")]
+    TooShort,
+    /// The chassis's own numbers cannot be used.
+    #[error("its pose or velocity is NaN or out of range")]
+    Chassis,
     /// They come from a vehicle with other wheels or another drive layout.
     #[error("it has {found} numbers, but this vehicle's wheels and drivetrain need {needed}")]
     WrongLength {

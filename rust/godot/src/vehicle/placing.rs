@@ -1,7 +1,7 @@
 //! Putting a vehicle somewhere: teleports, and saved states.
 
 use backroads_base::check;
-use backroads_vehicle::{Controls, Footprint, Spatial};
+use backroads_vehicle::{Footprint, SavedState, Spatial, StateError};
 use glam::{DAffine3, DMat3, DVec3};
 use godot::classes::{Engine, ProjectSettings};
 use godot::global::Error;
@@ -14,8 +14,6 @@ use super::rig::default_gravity_m_s2;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::{convert, origin, report};
 
-/// Position, basis, both velocities and the controls come before the simulation's own numbers.
-const HEADER_LENGTH: usize = 24;
 /// Far beyond any position or speed, and far within a 32-bit float.
 const LARGEST: f64 = 1e12;
 
@@ -79,33 +77,14 @@ impl RaycastVehicle {
     #[func]
     pub fn save_state(&mut self) -> PackedFloat64Array {
         self.refresh_between_ticks();
-        let node = self.base();
-        let pose = self.car.read(Car::pose).into_core();
-        let velocity = self.car.read(Car::read_body).velocity;
-        let Controls {
-            throttle,
-            brake,
-            handbrake,
-            steering,
-            clutch,
-            ignition,
-        } = self.controls;
-        let numbers = [
-            &(origin::position_m(&node) + pose.translation).to_array()[..],
-            &pose.matrix3.to_cols_array(),
-            &velocity.linear.to_array(),
-            &velocity.angular.to_array(),
-            &[
-                throttle,
-                brake,
-                handbrake,
-                steering,
-                clutch,
-                ignition.into(),
-            ],
-            &self.car.read(|car| car.sim.state().to_numbers()),
-        ];
-        numbers.concat().as_slice().into()
+        let mut saved = SavedState {
+            pose: self.car.read(Car::pose).into_core(),
+            velocity: self.car.read(Car::read_body).velocity,
+            controls: self.controls,
+        };
+        saved.pose.translation += origin::position_m(&self.base());
+        let numbers = self.car.read(|car| saved.to_numbers(&car.sim));
+        numbers.as_slice().into()
     }
 
     /// Goes back to what [method save_state] returned, controls included, wherever the origin is
@@ -128,38 +107,13 @@ impl RaycastVehicle {
 }
 
 impl RaycastVehicle {
-    fn try_restore(&mut self, numbers: &[f64]) -> Result<(), Box<dyn std::error::Error>> {
-        let (header, rest) = numbers
-            .split_first_chunk::<HEADER_LENGTH>()
-            .ok_or("it is too short")?;
-        let basis = DMat3::from_cols_slice(&header[3..12]);
-        let is_rotation = (basis * basis.transpose()).abs_diff_eq(DMat3::IDENTITY, 0.01)
-            && basis.determinant() > 0.0;
-        if !is_rotation || !header.iter().all(|number| number.abs() < LARGEST) {
-            return Err("its pose or velocity is NaN or out of range".into());
-        }
-        let pedal = |index: usize| header[index].clamp(0.0, 1.0);
-        let controls = Controls {
-            throttle: pedal(18),
-            brake: pedal(19),
-            handbrake: pedal(20),
-            steering: header[21].clamp(-1.0, 1.0),
-            clutch: pedal(22),
-            ignition: header[23] != 0.0,
-        };
+    fn try_restore(&mut self, numbers: &[f64]) -> Result<(), StateError> {
         self.car.write(Car::wake);
-        self.car.write(|car| car.sim.restore(rest, &controls))?;
-        self.controls = controls;
+        let mut saved = (self.car).write(|car| SavedState::restore(numbers, &mut car.sim))?;
+        self.controls = saved.controls;
         self.controls_changed();
-        let origin_m = DVec3::from_slice(header) - origin::position_m(&self.base());
-        let velocity = Spatial {
-            linear: DVec3::from_slice(&header[12..]),
-            angular: DVec3::from_slice(&header[15..]),
-        };
-        self.place(
-            DAffine3::from_mat3_translation(basis, origin_m).into_godot(),
-            velocity,
-        );
+        saved.pose.translation -= origin::position_m(&self.base());
+        self.place(saved.pose.into_godot(), saved.velocity);
         Ok(())
     }
 

@@ -134,7 +134,8 @@ impl Vehicle {
         {
             return 0.0;
         }
-        let beyond = |value: f64, free: f64| value - value.clamp(-free, free);
+        // `clamp` would panic on the negative friction that a damaged saved state can hold.
+        let beyond = |value: f64, free: f64| value - value.min(free).max(-free);
         // Yaw faster than the tyres can bend the path is a slide in the making.
         let path_rad_s = motion.friction * self.spec.gravity_m_s2 / motion.speed_m_s;
         let excess_yaw_rad_s = beyond(motion.yaw_rad_s, path_rad_s + FREE_YAW_RAD_S);
