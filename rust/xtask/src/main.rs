@@ -2,6 +2,7 @@
 
 mod bench;
 mod files;
+mod fuzz;
 mod godot;
 mod library;
 mod process;
@@ -35,6 +36,8 @@ enum Task {
         #[arg(last = true)]
         godot_arguments: Vec<String>,
     },
+    /// Fuzzes the readers of files and packets. It needs a C++ compiler.
+    Fuzz(fuzz::Options),
     /// Writes docs/reference from the editor's help.
     Reference,
     /// Runs the Rust tests, then the GDScript tests in a real Godot.
@@ -46,6 +49,7 @@ fn main() -> Result<ExitCode> {
         Task::Bench { filter } => bench::run(&filter)?,
         Task::Build => build()?,
         Task::Demo { godot_arguments } => demo(&godot_arguments)?,
+        Task::Fuzz(options) => fuzz::run(&options)?,
         Task::Reference => reference::run()?,
         Task::Test(options) => return test::run(&options),
     }
