@@ -7,6 +7,7 @@ mod effects;
 mod engine;
 mod errand;
 mod export;
+mod first_import;
 mod lineage;
 mod metronome;
 mod network;
