@@ -23,6 +23,10 @@ pub fn run(tally: &mut Tally) {
     );
     tally.record("gdlint", run_gdtoolkit("gdlint", &[]).into());
     tally.record("gdformat", run_gdtoolkit("gdformat", &["--check"]).into());
+    if let Ok(actionlint) = which::which("actionlint") {
+        let result = process::run(Command::new(actionlint).current_dir(files::root()));
+        tally.record("actionlint", result.into());
+    }
 }
 
 fn run_gdtoolkit(tool: &str, flags: &[&str]) -> Result<()> {
@@ -45,7 +49,7 @@ fn find_or_install(tool: &str) -> Result<PathBuf> {
         return Ok(found);
     }
     process::run(
-        Command::new("python3")
+        Command::new(if cfg!(windows) { "python" } else { "python3" })
             .args(["-m", "venv"])
             .arg(&environment),
     )?;
