@@ -2,12 +2,12 @@
 extends TestCase
 ## The README's first script, in a project that has the addon and nothing else.
 
+const Readme := preload("readme.gd")
+
 
 func test_the_first_example_makes_a_car_and_drives_it() -> void:
-	var readme_path := OS.get_environment("BACKROADS_REPOSITORY").path_join("README.md")
-	var readme := FileAccess.get_file_as_string(readme_path)
 	var script := GDScript.new()
-	script.source_code = readme.get_slice("```gdscript\n", 1).get_slice("```", 0)
+	script.source_code = Readme.first_example()
 	assert_less(script.source_code.count("\n"), 11, "the number of lines")
 	assert_equal(script.reload(), OK, "compiling it")
 	# A software renderer needs a second for a frame, so only the last few are drawn.
@@ -18,7 +18,9 @@ func test_the_first_example_makes_a_car_and_drives_it() -> void:
 	var car: RaycastVehicle = scene.find_children("*", "RaycastVehicle", true, false)[0]
 	var terrain: QuadTreeTerrain = scene.find_children("*", "QuadTreeTerrain", true, false)[0]
 	var start := car.global_position
-	await simulate_seconds(8.0)
+	Readme.hold_w()
+	await simulate_seconds(5.0)
+	Readme.hold_w(false)
 	RenderingServer.render_loop_enabled = true
 	await simulate_ticks(3)
 	var end := car.global_position

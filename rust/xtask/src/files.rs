@@ -63,3 +63,7 @@ pub fn remove_tree(dir: &Path) -> Result<()> {
     }
     Ok(())
 }
+
+pub fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", path.display())
+}

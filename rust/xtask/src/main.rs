@@ -5,12 +5,14 @@ mod files;
 mod fuzz;
 mod godot;
 mod library;
+mod package;
 mod process;
 mod project;
 mod reference;
 mod suite;
 mod test;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -40,6 +42,8 @@ enum Task {
     Fuzz(fuzz::Options),
     /// Writes docs/reference from the editor's help.
     Reference,
+    /// Makes the addon's zip and the demo's in target/package.
+    Package(package::Options),
     /// Runs the Rust tests, then the GDScript tests in a real Godot.
     Test(test::Options),
 }
@@ -47,27 +51,29 @@ enum Task {
 fn main() -> Result<ExitCode> {
     match Task::parse() {
         Task::Bench { filter } => bench::run(&filter)?,
-        Task::Build => build()?,
+        Task::Build => drop(build()?),
         Task::Demo { godot_arguments } => demo(&godot_arguments)?,
         Task::Fuzz(options) => fuzz::run(&options)?,
         Task::Reference => reference::run()?,
+        Task::Package(options) => package::run(&options)?,
         Task::Test(options) => return test::run(&options),
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn build() -> Result<()> {
+/// Returns the path of the installed library.
+fn build() -> Result<PathBuf> {
     let built = library::build(Profile::Shipped)?;
     let installed = library::install(&built, &files::addon_dir())?;
     println!("Built {}", installed.display());
-    Ok(())
+    Ok(installed)
 }
 
 fn demo(godot_arguments: &[String]) -> Result<()> {
     let godot = godot::find_or_fetch()?;
-    build()?;
+    let library = build()?;
     let project = Project::at(files::root().join("demo_project"), godot);
-    project.add_addon(&library::installed_path(&files::addon_dir()))?;
+    project.add_addon(&library)?;
     let import_log = project.import()?;
     for problem in suite::log::problems(&import_log) {
         eprintln!("{problem}");

@@ -36,11 +36,20 @@ pub fn cargo() -> Command {
 /// Runs `command` on our own terminal, and fails if it does.
 pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| cannot_start(command))?;
-    ensure!(
-        status.success(),
-        "{} ended with {status}",
-        command.get_program().display()
-    );
+    ensure_success(command, status)
+}
+
+/// What `command` prints, if it succeeds. Its errors go to our own terminal.
+pub fn output(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::inherit()).output();
+    let output = output.with_context(|| cannot_start(command))?;
+    ensure_success(command, output.status)?;
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+fn ensure_success(command: &Command, status: ExitStatus) -> Result<()> {
+    let program = command.get_program().display();
+    ensure!(status.success(), "{program} ended with {status}");
     Ok(())
 }
 

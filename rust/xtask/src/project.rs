@@ -11,6 +11,15 @@ use crate::{files, library, process};
 
 const IMPORT_TIMEOUT: Duration = Duration::from_secs(300);
 
+/// What tells Godot where the user's settings, data and caches are.
+const HOME_VARIABLES: &[&str] = if cfg!(windows) {
+    &["APPDATA", "LOCALAPPDATA"]
+} else if cfg!(target_os = "macos") {
+    &["HOME"]
+} else {
+    &["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"]
+};
+
 pub struct Project {
     pub dir: PathBuf,
     godot: PathBuf,
@@ -31,12 +40,19 @@ impl Project {
     pub fn scratch(name: &str, godot: &Path) -> Result<Self> {
         let parent = files::target_dir().join("godot").join(name);
         files::remove_tree(&parent)?;
-        let dir = parent.join("project");
+        Self::with_home(parent.join("project"), parent.join("home"), godot)
+    }
+
+    /// A project in `dir`, whose runs keep their settings and data in `home`.
+    pub fn with_home(dir: PathBuf, home: PathBuf, godot: &Path) -> Result<Self> {
         fs::create_dir_all(&dir)?;
+        for name in HOME_VARIABLES {
+            fs::create_dir_all(home.join(name))?;
+        }
         Ok(Self {
             dir,
             godot: godot.to_owned(),
-            home: Some(parent.join("home")),
+            home: Some(home),
         })
     }
 
@@ -50,12 +66,6 @@ impl Project {
 
     /// Imports the project's assets without a window, and returns Godot's log.
     pub fn import(&self) -> Result<String> {
-        // Without this list, a first headless import can crash on exit.
-        fs::create_dir_all(self.dir.join(".godot"))?;
-        fs::write(
-            self.dir.join(".godot/extension_list.cfg"),
-            "res://addons/backroads/backroads.gdextension\n",
-        )?;
         let import = process::capture(
             self.command().args(["--headless", "--import"]),
             IMPORT_TIMEOUT,
@@ -74,7 +84,7 @@ impl Project {
         let mut command = Command::new(&self.godot);
         command.arg("--path").arg(&self.dir);
         if let Some(home) = &self.home {
-            for name in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"] {
+            for name in HOME_VARIABLES {
                 command.env(name, home.join(name));
             }
         }

@@ -3,10 +3,10 @@
 mod download;
 
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::{files, process};
 
@@ -44,16 +44,8 @@ fn is_debian() -> bool {
 }
 
 fn unpack_from_debian() -> Result<PathBuf> {
-    let mut script = Command::new("bash");
-    script
-        .arg(files::root().join("rust/xtask/scripts/godot-from-debian"))
-        .stderr(Stdio::inherit());
-    let output = script
-        .output()
-        .with_context(|| process::cannot_start(&script))?;
-    ensure!(
-        output.status.success(),
-        "could not unpack Debian's Godot: install Godot and set GODOT"
-    );
-    Ok(String::from_utf8(output.stdout)?.trim().into())
+    let script = files::root().join("rust/xtask/scripts/godot-from-debian");
+    let launcher = process::output(Command::new("bash").arg(script))
+        .context("could not unpack Debian's Godot: install Godot and set GODOT")?;
+    Ok(launcher.trim().into())
 }

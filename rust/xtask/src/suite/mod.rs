@@ -8,6 +8,7 @@ use std::fs;
 
 use anyhow::{Context, Result, bail};
 
+pub use self::screen::Screen;
 pub use self::stage::Stage;
 use crate::files;
 

@@ -9,8 +9,11 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// `None` on a machine with neither.
+    /// `None` on a machine with neither, or whose desktop is said to have no renderer.
     pub fn open() -> Option<Self> {
+        if std::env::var_os("BACKROADS_NO_SCREEN").is_some_and(|value| !value.is_empty()) {
+            return None;
+        }
         let has_desktop = !cfg!(target_os = "linux")
             || ["DISPLAY", "WAYLAND_DISPLAY"]
                 .iter()

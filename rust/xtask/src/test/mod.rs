@@ -1,7 +1,7 @@
 //! `cargo xtask test`.
 
-mod empty_project;
 mod lint;
+mod new_user;
 mod runner_checks;
 mod rust;
 mod tally;
@@ -62,20 +62,23 @@ pub fn run(options: &Options) -> Result<ExitCode> {
 }
 
 fn run_in_godot(options: &Options, tally: &mut Tally) -> Result<()> {
-    let library = library::build(Profile::Test)?;
     let filter = options.filter.as_deref().unwrap_or_default();
     let (path_filter, name_filter) = filter.split_once("::").unwrap_or((filter, ""));
     let count_before = tally.count();
     let (in_empty_project, in_demo): (Vec<_>, Vec<_>) = Suite::find("test_", path_filter)?
         .into_iter()
-        .partition(|suite| suite.path.starts_with(empty_project::FOLDER));
+        .partition(|suite| suite.path.starts_with(new_user::FOLDER));
 
-    let stage = Stage::with_demo("tests", &library, options.long)?;
-    runner_checks::run(&stage, filter, tally)?;
-    run_suites(&stage, &in_demo, name_filter, options, tally)?;
+    if !in_demo.is_empty() || in_empty_project.is_empty() {
+        let library = library::build(Profile::Test)?;
+        let stage = Stage::with_demo("tests", &library, options.long)?;
+        runner_checks::run(&stage, filter, tally)?;
+        run_suites(&stage, &in_demo, name_filter, options, tally)?;
+    }
     if !in_empty_project.is_empty() {
-        let stage = empty_project::open(&library, tally)?;
-        run_suites(&stage, &in_empty_project, name_filter, options, tally)?;
+        new_user::run(options.long, tally, &|stage, tally| {
+            run_suites(stage, &in_empty_project, name_filter, options, tally)
+        })?;
     }
     anyhow::ensure!(tally.count() > count_before, "no test matches `{filter}`");
     Ok(())
