@@ -10,8 +10,11 @@ const LEFT_OUT := [
 	&"EditorExportPlugin",
 	&"EditorInspectorPlugin",
 ]
-## Godot's own properties that name files or scripts, or move a node to another thread.
-const UNTOUCHED := ["script", "resource_", "process_thread_", "editor_", "unique_name_in_owner"]
+## Godot's own properties that name files or scripts, or move a node to another thread. A huge pitch
+## hangs Godot's mixer, whatever is playing.
+const UNTOUCHED := [
+	"pitch_scale", "script", "resource_", "process_thread_", "editor_", "unique_name_in_owner"
+]
 
 static var _classes: Array[String] = []
 static var _links := {}

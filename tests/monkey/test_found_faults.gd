@@ -114,6 +114,19 @@ func test_a_speed_that_would_overflow_stops_the_car() -> void:
 	assert_less(car.position.length(), 1.0, "how far it went")
 
 
+func test_traffic_that_is_scaled_to_nothing_waits_until_it_is_not() -> void:
+	var settings := {count = 1, far_distance = 1.0}
+	var traffic := add_traffic(add_ring(150.0), add_marker(Vector3.ZERO), settings)
+	await simulate_ticks(20)
+	expect_logged("`transform` is")
+	traffic.basis = Basis.from_scale(Vector3(1, 1e-30, 1))
+	await simulate_ticks(20)
+	traffic.basis = Basis.IDENTITY
+	await simulate_ticks(20)
+	var driver: RaycastVehicleDriver = traffic.get_vehicles()[0].get_node("Driver")
+	assert_equal(driver.state, RaycastVehicleDriver.STATE_DRIVING)
+
+
 func _add_level() -> Node3D:
 	var level := Node3D.new()
 	add_child(level)

@@ -387,7 +387,7 @@ impl RaycastVehicleDriver {
             self.driver.restart();
             return self.note(Some(NO_VEHICLE.into()));
         };
-        if vehicle.bind().is_remote() {
+        if vehicle.bind().is_remote() || !vehicle.bind().is_soundly_placed() {
             self.driven = NodeLink::default();
             return self.driver.restart();
         }

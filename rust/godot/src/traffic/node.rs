@@ -15,8 +15,8 @@ use super::{driver, key_of, roads};
 use crate::convert::IntoCore;
 use crate::node_link::NodeLink;
 use crate::road::RoadGenerator;
-use crate::vehicle::RaycastVehicle;
 use crate::vehicle::properties::checked_class;
+use crate::vehicle::{RaycastVehicle, is_placeable};
 use crate::{origin, report, reprieve, signal};
 
 /// How often it looks at its cars.
@@ -260,7 +260,9 @@ impl RaycastVehicleTraffic {
         );
         let target = self.followed().get_global_position();
         let target_m = origin_m + target.into_core();
-        if dt_s <= 0.0 || !target_m.is_finite() {
+        // Godot cannot place a vehicle under a node that is flat, or not finite.
+        let can_hold = is_placeable(self.base().get_global_transform());
+        if dt_s <= 0.0 || !target_m.is_finite() || !can_hold {
             return;
         }
         let moved_m = self

@@ -23,6 +23,7 @@ mod warnings;
 mod wheel;
 
 pub use node::RaycastVehicle;
+pub use placing::is_placeable;
 pub use puppet::is_pinned;
 pub use settings::RaycastVehicleSurface;
 pub use wheel::RaycastVehicleWheel;

@@ -107,6 +107,11 @@ impl RaycastVehicle {
 }
 
 impl RaycastVehicle {
+    /// False under a parent that is scaled to nothing, for instance.
+    pub fn is_soundly_placed(&self) -> bool {
+        is_placeable(self.car.read(Car::pose))
+    }
+
     fn try_restore(&mut self, numbers: &[f64]) -> Result<(), StateError> {
         self.car.write(Car::wake);
         let mut saved = (self.car).write(|car| SavedState::restore(numbers, &mut car.sim))?;

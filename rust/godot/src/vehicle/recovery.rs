@@ -13,7 +13,7 @@ use super::node::DEFAULT_MASS_KG;
 use super::placing::is_placeable;
 use super::rig::BodySettings;
 use crate::convert::IntoCore;
-use crate::{convert, report};
+use crate::report;
 
 impl RaycastVehicle {
     /// Puts back the last good value of each setting that would spoil the body's next step.
@@ -67,9 +67,9 @@ impl RaycastVehicle {
                 format_args!("{cause} not finite or far too large, so the vehicle was stopped");
             report::error(&self.to_gd(), problem);
         }
-        // Godot cannot place a node under a parent that is scaled to nothing.
+        // Godot cannot place a node under a parent that is flat, or not finite.
         let parent = self.base().get_parent_node_3d();
-        if parent.is_some_and(|parent| convert::unscaled(parent.get_global_transform()).is_none()) {
+        if parent.is_some_and(|parent| !is_placeable(parent.get_global_transform())) {
             return;
         }
         let pose = if is_pose_sound {
