@@ -1,36 +1,21 @@
-//! Linear blend skinning, a vertex at a time with two columns in each register.
+//! Linear blend skinning, a batch of vertices at a time.
 //!
 //! It uses no fused multiply-add, so every instruction set gives the same bits.
 
-use fearless_simd::{Level, dispatch, f32x4, f32x8, prelude::*};
-use glam::{Affine3A, Vec3};
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use glam::{Affine3A, Vec3, Vec3A};
 
-use crate::influences::{Four, Influences};
+use crate::influences::{Influences, LANES};
 
-/// An affine transform's columns, padded to four numbers each.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-pub(crate) struct Matrix {
-    x_and_y: [f32; 8],
-    z_and_translation: [f32; 8],
-}
-
-impl From<Affine3A> for Matrix {
-    fn from(transform: Affine3A) -> Self {
-        let [x, y, z, w] = transform.to_cols_array_2d();
-        Self {
-            x_and_y: [x[0], x[1], x[2], 0.0, y[0], y[1], y[2], 0.0],
-            z_and_translation: [z[0], z[1], z[2], 0.0, w[0], w[1], w[2], 0.0],
-        }
-    }
-}
+/// The X, Y and Z of a batch.
+pub(crate) type Lanes = [[f32; LANES]; 3];
 
 /// Positions or normals, with what moves them.
 pub(crate) struct Skinning<'a> {
     pub influences: &'a Influences,
     /// A matrix for each slot.
-    pub palette: &'a [Matrix],
-    pub inputs: &'a [Vec3],
+    pub palette: &'a [Affine3A],
+    pub inputs: &'a [Lanes],
     /// Added after the weighted sum, where the weights' rounding cannot scale it.
     pub offset: Vec3,
 }
@@ -38,58 +23,52 @@ pub(crate) struct Skinning<'a> {
 impl Skinning<'_> {
     /// Fills `outputs` from the vertices in `selection`, or else from every vertex.
     pub fn run(&self, level: Level, selection: Option<&[i32]>, outputs: &mut [Vec3]) {
-        dispatch!(level, simd => match self.influences.second.is_empty() {
-            true => self.run_with::<_, false>(simd, selection, outputs),
-            false => self.run_with::<_, true>(simd, selection, outputs),
-        });
+        let Some(selection) = selection else {
+            return dispatch!(level, simd => self.run_on_all(simd, outputs));
+        };
+        for (output, &vertex) in outputs.iter_mut().zip(selection) {
+            *output = self.one(vertex as usize);
+        }
     }
 
     #[inline(always)]
-    fn run_with<S: Simd, const HAS_EIGHT: bool>(
-        &self,
-        simd: S,
-        selection: Option<&[i32]>,
-        outputs: &mut [Vec3],
-    ) {
-        let (palette, inputs) = (self.palette, self.inputs);
-        let (first, second) = (&self.influences.first[..], &self.influences.second[..]);
-        let offset = f32x4::load_array(simd, self.offset.extend(0.0).to_array());
-        for (place, output) in outputs.iter_mut().enumerate() {
-            let vertex = selection.map_or(place, |selection| selection[place] as usize);
-            let (mut left, mut right) = blend(simd, palette, &first[vertex]);
-            if HAS_EIGHT {
-                let more = blend(simd, palette, &second[vertex]);
-                (left, right) = (left + more.0, right + more.1);
+    fn run_on_all<S: Simd>(&self, simd: S, outputs: &mut [Vec3]) {
+        let (influences, palette, offset) = (self.influences, self.palette, self.offset);
+        for (batch, [x, y, z]) in influences.batches.iter().zip(self.inputs) {
+            let x = f32x8::load_array_ref(simd, x);
+            let y = f32x8::load_array_ref(simd, y);
+            let z = f32x8::load_array_ref(simd, z);
+            let mut sums = [f32x8::splat(simd, 0.0); 3];
+            for pull in influences.pulls_on(batch) {
+                let [a, b, c, d] = palette[pull.slot as usize].to_cols_array_2d();
+                let weights = f32x8::load_array_ref(simd, &pull.weights);
+                for (axis, sum) in sums.iter_mut().enumerate() {
+                    *sum += ((x * a[axis] + y * b[axis]) + (z * c[axis] + d[axis])) * weights;
+                }
             }
-            let Vec3 { x, y, z } = inputs[vertex];
-            let (low, high) =
-                simd.split_f32x8(left * pair(simd, x, y) + right * pair(simd, z, 1.0));
-            let [x, y, z, _] = (low + high + offset).to_array();
-            *output = Vec3::new(x, y, z);
+            let x = (sums[0] + offset.x).to_array();
+            let y = (sums[1] + offset.y).to_array();
+            let z = (sums[2] + offset.z).to_array();
+            for (lane, &vertex) in batch.vertices.iter().enumerate() {
+                if let Some(output) = outputs.get_mut(vertex as usize) {
+                    *output = Vec3::new(x[lane], y[lane], z[lane]);
+                }
+            }
         }
     }
-}
 
-#[inline(always)]
-fn pair<S: Simd>(simd: S, low: f32, high: f32) -> f32x8<S> {
-    simd.combine_f32x4(f32x4::splat(simd, low), f32x4::splat(simd, high))
-}
-
-/// The weighted sum of four matrices, in halves.
-#[inline(always)]
-fn blend<S: Simd>(simd: S, palette: &[Matrix], four: &Four) -> (f32x8<S>, f32x8<S>) {
-    let a = weigh(simd, palette, four, 0);
-    let b = weigh(simd, palette, four, 1);
-    let c = weigh(simd, palette, four, 2);
-    let d = weigh(simd, palette, four, 3);
-    ((a.0 + b.0) + (c.0 + d.0), (a.1 + b.1) + (c.1 + d.1))
-}
-
-#[inline(always)]
-fn weigh<S: Simd>(simd: S, palette: &[Matrix], four: &Four, place: usize) -> (f32x8<S>, f32x8<S>) {
-    let (matrix, weight) = (&palette[four.slots[place] as usize], four.weights[place]);
-    (
-        f32x8::load_array_ref(simd, &matrix.x_and_y) * weight,
-        f32x8::load_array_ref(simd, &matrix.z_and_translation) * weight,
-    )
+    /// The same sums in the same order as for its whole batch.
+    fn one(&self, vertex: usize) -> Vec3 {
+        let place = self.influences.places[vertex] as usize;
+        let (batch, lane) = (place / LANES, place % LANES);
+        let [x, y, z] = self.inputs[batch].map(|lanes| lanes[lane]);
+        let mut sum = Vec3A::ZERO;
+        for pull in self.influences.pulls_on(&self.influences.batches[batch]) {
+            let matrix = self.palette[pull.slot as usize];
+            let moved =
+                (x * matrix.x_axis + y * matrix.y_axis) + (z * matrix.z_axis + matrix.w_axis);
+            sum += moved * pull.weights[lane];
+        }
+        Vec3::from(sum) + self.offset
+    }
 }

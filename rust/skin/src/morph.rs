@@ -2,6 +2,9 @@
 
 use glam::Vec3;
 
+use crate::influences::LANES;
+use crate::kernel::Lanes;
+
 /// Godot's renderers skip a shape with less weight than this.
 const LEAST_WEIGHT: f32 = 0.0001;
 
@@ -14,19 +17,29 @@ pub enum BlendMode {
     Relative,
 }
 
-/// The positions or the normals of every surface, under blend shapes.
-#[derive(Default)]
+/// The positions or the normals of every surface, under blend shapes, laid out in batches.
 pub(crate) struct Morph {
-    rest: Vec<Vec3>,
-    /// For each shape, the vertices that it changes. A face's shapes leave most of a body alone.
+    rest: Vec<Lanes>,
+    /// For each shape, the places that it changes. A face's shapes leave most of a body alone.
     changes: Vec<Vec<(u32, Vec3)>>,
-    mixed: Vec<Vec3>,
+    mixed: Vec<Lanes>,
     mixed_weights: Vec<f32>,
 }
 
 impl Morph {
+    pub fn new(batch_count: usize) -> Self {
+        Self {
+            rest: vec![Lanes::default(); batch_count],
+            changes: Vec::new(),
+            mixed: vec![Lanes::default(); batch_count],
+            mixed_weights: Vec::new(),
+        }
+    }
+
+    /// `places` has one for each vertex of `rest`.
     pub fn add_surface<'a>(
         &mut self,
+        places: &[u32],
         rest: &[Vec3],
         shapes: impl Iterator<Item = &'a [Vec3]>,
         mode: BlendMode,
@@ -40,11 +53,13 @@ impl Morph {
                 BlendMode::Normalized => shaped - rest,
                 BlendMode::Relative => shaped,
             });
-            let changes = (self.rest.len() as u32..).zip(changes);
+            let changes = places.iter().copied().zip(changes);
             self.changes[index].extend(changes.filter(|(_, change)| *change != Vec3::ZERO));
         }
-        self.rest.extend(rest);
-        self.mixed.extend(rest);
+        for (&place, &rest) in places.iter().zip(rest) {
+            add(&mut self.rest, place, rest);
+            add(&mut self.mixed, place, rest);
+        }
     }
 
     pub fn shape_count(&self) -> usize {
@@ -52,17 +67,24 @@ impl Morph {
     }
 
     /// Takes a weight for each shape, and does no work when they are those of last time.
-    pub fn mix(&mut self, weights: &[f32]) -> &[Vec3] {
+    pub fn mix(&mut self, weights: &[f32]) -> &[Lanes] {
         if weights != self.mixed_weights {
             self.mixed_weights.copy_from_slice(weights);
             self.mixed.copy_from_slice(&self.rest);
             let shapes = self.changes.iter().zip(weights);
             for (changes, &weight) in shapes.filter(|(_, weight)| weight.abs() > LEAST_WEIGHT) {
-                for &(vertex, change) in changes {
-                    self.mixed[vertex as usize] += change * weight;
+                for &(place, change) in changes {
+                    add(&mut self.mixed, place, change * weight);
                 }
             }
         }
         &self.mixed
+    }
+}
+
+fn add(batches: &mut [Lanes], place: u32, change: Vec3) {
+    let (batch, lane) = (place as usize / LANES, place as usize % LANES);
+    for (lanes, change) in batches[batch].iter_mut().zip(change.to_array()) {
+        lanes[lane] += change;
     }
 }

@@ -7,7 +7,7 @@ use fearless_simd::Level;
 use glam::{Affine3A, DAffine3, DMat3, Mat3A, Vec3, Vec3A};
 
 use crate::influences::Influences;
-use crate::kernel::{Matrix, Skinning};
+use crate::kernel::Skinning;
 use crate::morph::Morph;
 use crate::scatter::Scatter;
 use crate::{BlendMode, MeshError, Surface};
@@ -56,16 +56,20 @@ pub struct Sampler {
 impl Sampler {
     /// Checks the surfaces and packs them for skinning.
     pub fn new(surfaces: &[Surface], mode: BlendMode) -> Result<Self, MeshError> {
-        let (mut positions_m, mut normals) = (Morph::default(), Morph::default());
-        let (mut spans, mut triangles) = (Vec::new(), Vec::new());
-        let mut vertex_count = 0;
         for (index, surface) in surfaces.iter().enumerate() {
             surface.check(index)?;
+        }
+        let influences = Influences::new(surfaces);
+        let [mut positions_m, mut normals] = [influences.batches.len(); 2].map(Morph::new);
+        let (mut spans, mut triangles) = (Vec::new(), Vec::new());
+        let mut vertex_count = 0;
+        for surface in surfaces {
+            let places = &influences.places[vertex_count..][..surface.positions_m.len()];
             let shapes = surface.shapes.iter();
             let shaped_m = shapes.clone().map(|shape| &shape.positions_m[..]);
-            positions_m.add_surface(&surface.positions_m, shaped_m, mode);
+            positions_m.add_surface(places, &surface.positions_m, shaped_m, mode);
             let shaped = shapes.map(|shape| &shape.normals[..]);
-            normals.add_surface(&surface.rest_normals(), shaped, mode);
+            normals.add_surface(places, &surface.rest_normals(), shaped, mode);
 
             let first_triangle = triangles.len();
             let in_mesh = |triangle: [u32; 3]| triangle.map(|corner| corner + vertex_count as u32);
@@ -79,10 +83,9 @@ impl Sampler {
         if vertex_count == 0 {
             return Err(MeshError::Empty);
         }
-        let influences = Influences::new(surfaces);
         Ok(Self {
             skin: Skin {
-                palette: vec![Matrix::default(); 1 + influences.used_binds.len()],
+                palette: vec![Affine3A::IDENTITY; 1 + influences.used_binds.len()],
                 level: Level::new(),
                 influences,
                 positions_m,
@@ -207,7 +210,7 @@ struct Skin {
     positions_m: Morph,
     normals: Morph,
     influences: Influences,
-    palette: Vec<Matrix>,
+    palette: Vec<Affine3A>,
     level: Level,
 }
 
@@ -246,7 +249,7 @@ impl Skin {
     fn fill_palette(&mut self, pose: Pose, place: impl Fn(Affine3A) -> Affine3A) {
         let binds = [&Affine3A::IDENTITY].into_iter().chain(pose.binds);
         for (matrix, &bind) in self.palette.iter_mut().zip(binds) {
-            *matrix = place(bind).into();
+            *matrix = place(bind);
         }
     }
 }
