@@ -46,7 +46,7 @@ impl Surface {
         for (slot, (&normal, &tangent)) in frames.as_chunks_mut::<8>().0.iter_mut().zip(pairs) {
             let folded = octahedral(normal, tangent.xyz());
             let signed = 0.5 + (0.5 * folded.w.max(LEAST_TANGENT)).copysign(tangent.w);
-            let steps = (folded.with_w(signed) * 65535.0).as_u16vec4().to_array();
+            let steps = whole_steps(folded.with_w(signed) * 65535.0);
             // Godot reads (0, 65535) as a mark, and (65535, 65535) is the same direction.
             let tangent_x = if steps[2..] == [0, u16::MAX] {
                 u16::MAX
@@ -90,6 +90,16 @@ fn write_floats(bytes: &mut [u8], floats: &[f32]) {
     for (slot, float) in bytes.as_chunks_mut().0.iter_mut().zip(floats) {
         *slot = float.to_le_bytes();
     }
+}
+
+/// Rounds down numbers from 0 to 65,535. A cast would check each one's range by itself.
+#[inline(always)]
+fn whole_steps(steps: Vec4) -> [u16; 4] {
+    // From here on a float counts in ones, so its low bits are the nearest whole number.
+    const WHOLE: f32 = (1 << 23) as f32;
+    let nearest = steps + WHOLE;
+    let below = Vec4::select((nearest - WHOLE).cmpgt(steps), nearest - 1.0, nearest);
+    below.to_array().map(|step| step.to_bits() as u16)
 }
 
 /// Two directions at once, each as a place from 0 to 1 on an unfolded octahedron.

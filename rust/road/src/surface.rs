@@ -83,24 +83,32 @@ impl Surface {
 
     #[inline(always)]
     pub(crate) fn push(&mut self, vertex: Vertex, layout: &UvLayout) {
-        let (uv, tangent, handedness) = match self.part {
-            Part::Main | Part::Custom(_) if layout.rotate_main => {
-                let swapped = DVec2::new(vertex.uv.y, vertex.uv.x);
-                let along = vertex.across.cross(vertex.normal);
-                (swapped + layout.main_offset, along, -1.0)
-            }
-            Part::Main | Part::Custom(_) => (vertex.uv + layout.main_offset, vertex.across, 1.0),
-            _ => (
-                vertex.uv + DVec2::Y * layout.sides_offset,
-                vertex.across,
-                1.0,
-            ),
+        self.extend([vertex], layout);
+    }
+
+    #[inline(always)]
+    pub(crate) fn extend<const N: usize>(&mut self, vertices: [Vertex; N], layout: &UvLayout) {
+        let is_main = matches!(self.part, Part::Main | Part::Custom(_));
+        let is_swapped = is_main && layout.rotate_main;
+        let offset = match is_main {
+            true => layout.main_offset,
+            false => DVec2::Y * layout.sides_offset,
         };
-        self.mesh.positions_m.push(vertex.position_m.as_vec3());
-        self.mesh.normals.push(vertex.normal.into());
-        self.mesh.uvs.push(uv.as_vec2());
-        self.tangents.push(tangent.extend(handedness));
-        self.layout_m.push(vertex.layout_m);
+        let each = vertices.iter();
+        let uv = |vertex: &Vertex| match is_swapped {
+            true => DVec2::new(vertex.uv.y, vertex.uv.x),
+            false => vertex.uv,
+        };
+        let tangent = |vertex: &Vertex| match is_swapped {
+            true => vertex.across.cross(vertex.normal).extend(-1.0),
+            false => vertex.across.extend(1.0),
+        };
+        let mesh = &mut self.mesh;
+        (mesh.positions_m).extend(each.clone().map(|it| it.position_m.as_vec3()));
+        (mesh.normals).extend(each.clone().map(|it| Vec3::from(it.normal)));
+        (mesh.uvs).extend(each.clone().map(|it| (uv(it) + offset).as_vec2()));
+        self.tangents.extend(each.clone().map(tangent));
+        self.layout_m.extend(each.map(|it| it.layout_m));
     }
 
     /// Joins the row of vertices that starts at `ahead` and ends at the newest one to the row

@@ -1,7 +1,7 @@
 //! A skeleton from a length and a bend, by the formula of the Ballex² map editor.
 
 use backroads_base::{InvalidValue, check};
-use glam::{DQuat, DVec3, EulerRot, FloatExt};
+use glam::{DQuat, DVec3, FloatExt};
 
 use crate::settings::{MAX_SIZE_M, MIN_SIZE_M};
 use crate::{Ring, Warning};
@@ -91,8 +91,19 @@ impl Course {
         (self.bend_degrees.x != 0.0 && is_mixed).then_some(Warning::MixedBend)
     }
 
+    /// Turns about Y, then X, then Z. Most courses bend about one axis, and need one sine.
     fn rotation_at(&self, progress: f64) -> DQuat {
-        let angles_rad = (self.bend_degrees * progress).map(f64::to_radians);
-        DQuat::from_euler(EulerRot::YXZ, angles_rad.y, angles_rad.x, angles_rad.z)
+        let turns = [
+            (self.bend_degrees.y, DVec3::Y),
+            (self.bend_degrees.x, DVec3::X),
+            (self.bend_degrees.z, DVec3::Z),
+        ];
+        let mut rotation = DQuat::IDENTITY;
+        for (angle_degrees, axis) in turns {
+            if angle_degrees != 0.0 {
+                rotation *= DQuat::from_axis_angle(axis, (angle_degrees * progress).to_radians());
+            }
+        }
+        rotation
     }
 }

@@ -40,18 +40,14 @@ impl<'a> Grid<'a> {
     pub fn new(stretch: &Stretch, section: &'a Section) -> Self {
         let (rings, own) = short_segments(stretch);
         let width = section.points.len();
+        let axes = rings.iter().map(|ring| DMat3::from_quat(ring.rotation));
+        let axes: Vec<_> = axes.collect();
         let mut grid = Self {
             section,
             own,
             distances_m: distances_m(&rings),
-            axes: rings
-                .iter()
-                .map(|ring| DMat3::from_quat(ring.rotation))
-                .collect(),
-            frames: rings
-                .iter()
-                .map(|ring| Mat3A::from_quat(ring.rotation.as_quat()))
-                .collect(),
+            frames: axes.iter().map(|axes| axes.as_mat3().into()).collect(),
+            axes,
             points_m: Vec::with_capacity(rings.len() * width),
             unpinched_m: Vec::with_capacity(rings.len() * width),
             chords_m: Vec::with_capacity(rings.len() * width),
@@ -65,7 +61,7 @@ impl<'a> Grid<'a> {
             let axes = grid.axes[index];
             let placed_m = row_m
                 .iter()
-                .map(|at_m| ring.position_m + axes * at_m.extend(0.0));
+                .map(|at_m| ring.position_m + (axes.x_axis * at_m.x + axes.y_axis * at_m.y));
             grid.unpinched_m.extend(placed_m);
             for (other, direction) in [(index.wrapping_sub(1), 1.0), (index + 1, -1.0)] {
                 let Some(neighbour) = grid.rings.get(other) else {

@@ -80,6 +80,12 @@ impl Cut<'_> {
 
     fn add_row(&self, surface: &mut Surface, row: &Row, splits: usize) {
         let is_seam = self.is_seam(row.ring);
+        // Most rows are one flat face, and two vertices at once share their checks for room.
+        if splits == 1 && row.outline.runs.len() == 2 {
+            let left = self.localised(row.vertex(0), is_seam);
+            let right = self.localised(row.vertex(1), is_seam);
+            return surface.extend([left, right], self.uv);
+        }
         for column in 0..row.outline.runs.len() {
             if splits > 1 && column > 0 {
                 let (from, to) = (row.vertex(column - 1), row.vertex(column));
