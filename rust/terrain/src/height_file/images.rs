@@ -28,6 +28,11 @@ pub fn png(format: Format, bytes: &[u8]) -> Result<Samples, FileError> {
         .size();
     check_size(columns as usize, rows as usize)?;
     let mut reader = decoder.read_info().map_err(undecodable("PNG"))?;
+    // The `png` crate panics on such a palette.
+    let palette_bytes = reader.info().palette.as_ref().map_or(0, |it| it.len());
+    if !palette_bytes.is_multiple_of(3) || palette_bytes > 3 * 256 {
+        return Err(undecodable("PNG")("its palette is damaged"));
+    }
     let mut data = vec![0; reader.output_buffer_size().unwrap_or_default()];
     let frame = reader.next_frame(&mut data).map_err(undecodable("PNG"))?;
     check_size(frame.width as usize, frame.height as usize)?;

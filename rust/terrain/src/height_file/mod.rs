@@ -71,10 +71,12 @@ pub enum FileError {
     WrongDepth {
         found: usize,
         expected: String,
-        cure: &'static str,
+        cure: String,
     },
     #[error("is all spikes, and smooth in the other byte order: set `raw_big_endian` to {0}")]
     WrongByteOrder(bool),
+    #[error("holds signed samples, which would wrap into cliffs: save it unsigned, or as .r32")]
+    Signed,
     #[error("is truncated or is no {kind} file: {cause}")]
     Undecodable { kind: &'static str, cause: String },
     #[error("is in colour, but does not look like Terrarium or Terrain-RGB: set `format`")]

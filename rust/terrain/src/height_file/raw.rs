@@ -58,6 +58,9 @@ pub fn unsigned(source: &Source, bytes: &[u8]) -> Result<Samples, FileError> {
     {
         return Err(FileError::WrongByteOrder(!is_big_endian));
     }
+    if bytes.len() >= 2 * TELLING_COUNT && wraps_at_zero(levels(is_big_endian), columns) {
+        return Err(FileError::Signed);
+    }
     let share = |level| f32::from(level) / f32::from(u16::MAX);
     Ok(Samples {
         columns,
@@ -75,13 +78,36 @@ fn roughness(levels: impl ExactSizeIterator<Item = u16> + Clone) -> f64 {
     sum as f64 / levels.len() as f64 / f64::from(range.max(1))
 }
 
+/// Whether the levels leap from end to end along a shore, and never do when read as signed.
+fn wraps_at_zero(levels: impl Iterator<Item = u16> + Clone, columns: usize) -> bool {
+    const LEAP: u16 = 1 << 15;
+    let mut steps = levels.clone().zip(levels.clone().skip(1));
+    let leaps = steps.clone().filter(|(from, to)| from.abs_diff(*to) > LEAP);
+    // A mask has only the two ends.
+    levels
+        .clone()
+        .any(|level| (LEAP..u16::MAX).contains(&level))
+        && leaps.count() > columns / 8
+        && steps.all(|(from, to)| from.cast_signed().abs_diff(to.cast_signed()) < LEAP / 2)
+}
+
 pub fn floats(source: &Source, bytes: &[u8]) -> Result<Samples, FileError> {
     let columns = count_columns(source, bytes.len(), 4)?;
-    let value = |&four: &[u8; 4]| match source.raw_is_big_endian {
-        true => voids::marked(f32::from_be_bytes(four)),
-        false => voids::marked(f32::from_le_bytes(four)),
+    let floats = |is_big_endian: bool| {
+        let fours = bytes.as_chunks().0.iter();
+        fours.map(move |&four| match is_big_endian {
+            true => f32::from_be_bytes(four),
+            false => f32::from_le_bytes(four),
+        })
     };
-    let values: Vec<f32> = bytes.as_chunks().0.iter().map(value).collect();
+    // In the wrong order a float's exponent is noise.
+    let is_absurd = |value: &f32| *value != 0.0 && !(1e-12..1e12).contains(&value.abs());
+    let absurd_count = |is_big_endian| floats(is_big_endian).filter(is_absurd).count();
+    let (is_big_endian, count) = (source.raw_is_big_endian, bytes.len() / 4);
+    if absurd_count(is_big_endian) > absurd_count(!is_big_endian) + count / 8 + 8 {
+        return Err(FileError::WrongByteOrder(!is_big_endian));
+    }
+    let values: Vec<f32> = floats(is_big_endian).map(voids::marked).collect();
     Ok(Samples {
         columns,
         is_relative: fits_range(&values),
@@ -118,12 +144,15 @@ fn count_columns(source: &Source, found: usize, sample_bytes: usize) -> Result<u
         (2, "if it holds 16-bit samples, name it .r16"),
         (1, "if it holds 8-bit samples, save it with 16"),
     ];
-    Err(match cures.into_iter().find(|(bytes, _)| fits(*bytes)) {
-        Some((_, cure)) => FileError::WrongDepth {
+    let fitting = cures.into_iter().filter(|(bytes, _)| fits(*bytes));
+    let cure = fitting.map(|(_, cure)| cure).collect::<Vec<_>>().join("; ");
+    Err(if cure.is_empty() {
+        FileError::WrongLength { found, expected }
+    } else {
+        FileError::WrongDepth {
             found,
             expected,
             cure,
-        },
-        None => FileError::WrongLength { found, expected },
+        }
     })
 }

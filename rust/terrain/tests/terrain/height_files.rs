@@ -323,9 +323,7 @@ fn an_r32_is_in_metres_or_across_a_range_and_its_voids_are_filled() {
 
 #[test]
 fn a_raw_file_in_the_other_byte_order_is_refused_and_rough_land_is_not() {
-    let hills =
-        |index: u32| (f64::from(index % 64) / 9.0).sin() * (f64::from(index / 64) / 7.0).cos();
-    let levels = || (0..4096).map(|index| (30_000.0 * (1.0 + hills(index))) as u16);
+    let levels = || (0..4096).map(|index| (30_000.0 * (1.0 + swell(index))) as u16);
     let big: Vec<u8> = levels().flat_map(u16::to_be_bytes).collect();
     let message = decode("a.raw", &big).unwrap_err().to_string();
     assert!(message.ends_with("`raw_big_endian` to true"), "{message}");
@@ -340,6 +338,50 @@ fn a_raw_file_in_the_other_byte_order_is_refused_and_rough_land_is_not() {
         let little: Vec<u8> = levels.into_iter().flat_map(u16::to_le_bytes).collect();
         assert_eq!(decode("a.raw", &little).unwrap().size(), [64, 64]);
     }
+}
+
+fn swell(index: u32) -> f64 {
+    (f64::from(index % 64) / 9.0).sin() * (f64::from(index / 64) / 7.0).cos()
+}
+
+#[test]
+fn floats_in_the_other_byte_order_are_refused_and_many_voids_are_not() {
+    for round in [f32::round, std::convert::identity] {
+        let heights_m = || (0..4096).map(|index| round(300.0 + 100.0 * swell(index) as f32));
+        let big: Vec<u8> = heights_m().flat_map(f32::to_be_bytes).collect();
+        let message = decode("a.r32", &big).unwrap_err().to_string();
+        assert!(message.ends_with("`raw_big_endian` to true"), "{message}");
+        for void in [f32::NAN, f32::MIN, -9999.0] {
+            let holed_m = heights_m().map(|at_m| if at_m > 300.0 { void } else { at_m });
+            let little: Vec<u8> = holed_m.flat_map(f32::to_le_bytes).collect();
+            assert_eq!(at(&decode("a.r32", &little).unwrap(), 0, 0), 300.0);
+        }
+    }
+}
+
+#[test]
+fn signed_samples_that_cross_zero_are_refused_and_true_cliffs_are_not() {
+    let file = |level: fn(f64) -> u16| -> Vec<u8> {
+        let levels = (0..4096).map(|index| level(swell(index)));
+        levels.flat_map(u16::to_le_bytes).collect()
+    };
+    let shore = file(|swell| ((400.0 * swell) as i16).cast_unsigned());
+    let message = decode("a.raw", &shore).unwrap_err().to_string();
+    assert!(message.contains("signed samples"), "{message}");
+    let mask = file(|swell| if swell > 0.0 { u16::MAX } else { 0 });
+    let mesa = file(|swell| (65_535.0 * (1.0 - swell.abs())) as u16 * u16::from(swell > 0.0));
+    for cliffs in [mask, mesa] {
+        assert_eq!(decode("a.raw", &cliffs).unwrap().size(), [64, 64]);
+    }
+}
+
+#[test]
+fn a_length_that_fits_two_depths_names_both() {
+    let message = decode("a.raw", &[7; 128 * 128]).unwrap_err().to_string();
+    assert!(
+        message.contains("floats") && message.contains("8-bit"),
+        "{message}"
+    );
 }
 
 #[test]
