@@ -83,6 +83,11 @@ func test_every_class_has_an_icon_and_every_icon_a_class() -> void:
 		assert_true(StringName(type) in _classes, type + " is a class")
 		var icon: Texture2D = load(extension.get_value("icons", type))
 		assert_equal(icon.get_size(), Vector2(16, 16), "the size of the icon of " + type)
+	var is_ours := func(entry: Dictionary) -> bool: return entry.path.begins_with("res://addons/")
+	var scripted := ProjectSettings.get_global_class_list().filter(is_ours)
+	assert_greater(scripted.size(), 0, "the classes written in GDScript")
+	for entry: Dictionary in scripted:
+		assert_true(ResourceLoader.exists(entry.icon), entry.class + " has an icon")
 
 
 ## A property's help stands for its getter's and setter's.

@@ -17,6 +17,11 @@ func test_it_finds_the_vehicle_above_it_and_lays_the_wheels_out_as_they_stand() 
 				)
 
 
+func test_no_wheel_uses_no_friction() -> void:
+	expect_logged("`wheel` is null")
+	assert_equal(RaycastVehicleOverlay.get_friction_use(null), Vector2.ZERO)
+
+
 func test_sixteen_wheels_fit_on_a_small_screen() -> void:
 	var car := RaycastVehicle.new()
 	for index in 16:

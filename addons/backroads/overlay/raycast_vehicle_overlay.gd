@@ -1,3 +1,4 @@
+@icon("../icons/raycast_vehicle_overlay.svg")
 class_name RaycastVehicleOverlay
 extends Control
 ## Shows what a [RaycastVehicle] is doing: speed, revs, gear, controls, assists and every wheel.
@@ -80,6 +81,9 @@ func get_wheel_rect(wheel: RaycastVehicleWheel) -> Rect2:
 ## A wheel's place in its friction circle: its force as a share of the most that the tyre can give
 ## with this load on this ground. +X pushes the vehicle right, and -Y forwards.
 static func get_friction_use(wheel: RaycastVehicleWheel) -> Vector2:
+	if not is_instance_valid(wheel):
+		push_error("RaycastVehicleOverlay: `wheel` is null")
+		return Vector2.ZERO
 	return WheelCard.friction_use(wheel)
 
 
