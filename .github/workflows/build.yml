@@ -103,9 +103,30 @@ jobs:
           path: target/package/*.zip
           if-no-files-found: error
 
+  # The tests above use a quick build. This loads the libraries that users get.
+  install:
+    needs: package
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, windows-2025, macos-15]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - uses: actions/download-artifact@v5
+        with:
+          name: zips
+          path: target/zips
+      - run: cargo xtask test empty_project
+        env:
+          BACKROADS_ZIPS_DIR: target/zips
+          BACKROADS_NO_SCREEN: "1"
+
   release:
     if: github.ref_type == 'tag'
-    needs: [test, package]
+    needs: [test, install]
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     permissions:

@@ -35,7 +35,7 @@ func create(path: String) -> FileAccess:
 ## Exports a project that has a [code]main.tscn[/code] and has never been opened. Where there is no
 ## template, skips the test and returns false.
 func export_game(filter := "all_resources", included := "") -> bool:
-	var template := _find_template()
+	var template := find_template()
 	if template.is_empty():
 		skip("there is no Linux export template")
 		return false
@@ -54,7 +54,7 @@ func run_game(frame_limit := 100) -> String:
 	return _run(game, ["--fixed-fps", "60", "--quit-after", str(frame_limit)])
 
 
-func _find_template() -> String:
+static func find_template() -> String:
 	var version: String = Engine.get_version_info().string.get_slice(" ", 0).replace("-", ".")
 	var official := ".local/share/godot/export_templates/%s/linux_release.%s"
 	for path: String in [

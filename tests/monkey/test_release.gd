@@ -2,6 +2,7 @@
 extends "monkey_case.gd"
 ## The monkey in a release export template, which does not refuse to free a node that is at work.
 
+const ExportCase := preload("../framework/export_case.gd")
 const MAIN_SCENE := """[gd_scene format=3]
 [ext_resource type="Script" path="res://tests/monkey/release_runner.gd" id="1"]
 [node name="Main" type="Node"]
@@ -34,9 +35,9 @@ func _exit_tree() -> void:
 
 ## A template takes no path and no script, so the tests go into a pack beside it.
 func _make_game() -> bool:
-	var template := OS.get_executable_path().get_base_dir().path_join("godot-template-release")
-	if not FileAccess.file_exists(template):
-		skip("there is no Linux export template beside Godot")
+	var template := ExportCase.find_template()
+	if template.is_empty():
+		skip("there is no Linux export template")
 		return false
 	DirAccess.make_dir_recursive_absolute(_folder)
 	supervisor.program = _folder.path_join("game.bin")

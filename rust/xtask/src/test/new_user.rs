@@ -20,6 +20,8 @@ use crate::{files, godot, process};
 pub const FOLDER: &str = "empty_project";
 /// Names a folder in which the long form keeps its clone, and so its build.
 const CLONE_VARIABLE: &str = "BACKROADS_CLONE_DIR";
+/// Names a folder with zips to try, such as those of a release.
+const ZIPS_VARIABLE: &str = "BACKROADS_ZIPS_DIR";
 const TIMEOUT: Duration = Duration::from_secs(600);
 
 type RunSuites<'a> = &'a dyn Fn(&Stage, &mut Tally) -> Result<()>;
@@ -32,7 +34,9 @@ pub fn run(is_long: bool, tally: &mut Tally, run_suites: RunSuites) -> Result<()
         godot: godot::find_or_fetch()?,
         uses_screen: is_long,
     };
-    let zips = if is_long {
+    let zips = if let Some(dir) = env::var_os(ZIPS_VARIABLE) {
+        Zips::in_dir(Path::new(&dir))
+    } else if is_long {
         let clone = env::var_os(CLONE_VARIABLE).map_or(user.dir.path().join("clone"), Into::into);
         build_clone(&clone)?;
         let project = user.project("from the clone")?;
