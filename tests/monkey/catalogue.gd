@@ -10,8 +10,8 @@ const LEFT_OUT := [
 	&"EditorExportPlugin",
 	&"EditorInspectorPlugin",
 ]
-## Godot's own properties that name files or scripts, or move a node to another thread. A huge pitch
-## hangs Godot's mixer, whatever is playing.
+## Godot's own properties that name files or scripts, or move a node to another thread. Whatever is
+## playing, a huge pitch hangs Godot's mixer and a move crashes it. test_thread_groups.gd has those.
 const UNTOUCHED := [
 	"pitch_scale", "script", "resource_", "process_thread_", "editor_", "unique_name_in_owner"
 ]

@@ -221,6 +221,7 @@ func _equip(car: RaycastVehicle) -> void:
 	var effects := _add(RaycastVehicleTyreEffects.new(), {}, car)
 	effects.profiles[&"tarmac"] = RaycastVehicleTyreEffectsProfile.new()
 	_add(RaycastVehicleReplicator.new(), {}, car)
+	_add(RaycastVehicleOverlay.new(), {vehicle = car})
 	_add(RaycastVehicleCamera.new(), {vehicle = car, far = 300.0})
 
 

@@ -41,6 +41,7 @@ func _run_once() -> void:
 	var unread := {child.stderr: PackedByteArray(), child.stdio: PackedByteArray()}
 	var heard_ms := Time.get_ticks_msec()
 	var heard_cpu_s := 0.0
+	var has_begun := false
 	var used_s := 0.0
 	var excess := ""
 	var is_running := true
@@ -55,10 +56,11 @@ func _run_once() -> void:
 		if progress != [verdict.case_count, verdict.action_count]:
 			heard_ms = Time.get_ticks_msec()
 			heard_cpu_s = used_s
+			has_begun = true
 		# The editor takes a while to start.
-		if used_s - heard_cpu_s > most_cpu_s * (1.0 if heard_cpu_s else 6.0):
+		if used_s - heard_cpu_s > most_cpu_s * (1.0 if has_begun else 6.0):
 			excess = "it took over %d s of CPU" % most_cpu_s
-		elif Time.get_ticks_msec() - heard_ms > most_silence_s * 1000.0 and heard_cpu_s:
+		elif Time.get_ticks_msec() - heard_ms > most_silence_s * 1000.0 and has_begun:
 			excess = "it hung"
 		elif _memory_mb(child.pid) > most_memory_mb:
 			excess = "it took over %d MB" % most_memory_mb

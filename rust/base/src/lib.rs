@@ -2,6 +2,7 @@
 
 pub mod check;
 mod mesh;
+pub mod streams;
 mod torque;
 pub mod units;
 

@@ -43,8 +43,16 @@ impl IntoGodot for DVec3 {
 impl IntoGodot for DMat3 {
     type Godot = Basis;
     fn into_godot(self) -> Basis {
-        let [x, y, z] = [self.x_axis, self.y_axis, self.z_axis].map(IntoGodot::into_godot);
-        Basis::from_cols(x, y, z)
+        let Self {
+            x_axis,
+            y_axis,
+            z_axis,
+        } = self;
+        Basis::from_cols(
+            x_axis.into_godot(),
+            y_axis.into_godot(),
+            z_axis.into_godot(),
+        )
     }
 }
 
@@ -116,8 +124,8 @@ impl IntoCore for Vector3 {
 impl IntoCore for Basis {
     type Core = DMat3;
     fn into_core(self) -> DMat3 {
-        let [x, y, z] = self.to_cols().map(IntoCore::into_core);
-        DMat3::from_cols(x, y, z)
+        let [x, y, z] = self.to_cols();
+        DMat3::from_cols(x.into_core(), y.into_core(), z.into_core())
     }
 }
 

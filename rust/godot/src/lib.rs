@@ -17,12 +17,14 @@ mod pool;
 mod report;
 mod reprieve;
 mod road;
+mod saved_surface;
 mod signal;
 mod skid;
 mod skin;
 mod terrain;
 #[cfg(feature = "test-hooks")]
 mod test_hooks;
+mod thread_group;
 mod traffic;
 mod vehicle;
 

@@ -8,7 +8,7 @@ use godot::classes::notify::NodeNotification;
 use godot::obj::WithBaseField;
 use godot::prelude::*;
 
-use crate::reprieve;
+use crate::{reprieve, thread_group};
 
 /// A node that a metronome drives, at the node's own priorities.
 pub trait Paced: WithBaseField<Base: Inherits<Node>> + Inherits<Node> {
@@ -59,6 +59,9 @@ struct BackroadsMetronome {
 #[godot_api]
 impl INode for BackroadsMetronome {
     fn on_notification(&mut self, what: NodeNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         reprieve::notice(self, what);
         let is_tick = match what {
             NodeNotification::INTERNAL_PHYSICS_PROCESS => true,

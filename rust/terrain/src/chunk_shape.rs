@@ -30,6 +30,11 @@ pub struct ChunkShape {
 }
 
 impl ChunkShape {
+    /// How many vertices each chunk has, with those of its skirt.
+    pub fn vertex_count(layout: &Layout) -> usize {
+        (layout.detail() + 3).pow(2)
+    }
+
     /// Builds a chunk's vertices.
     pub fn build(ground: &Ground, layout: &Layout, key: ChunkKey) -> Self {
         let first = layout.first_vertex(key) - 1;

@@ -8,6 +8,7 @@
 //! Horizontal positions are `DVec2`s of true X (east) and Z (south).
 
 mod chunk_shape;
+mod chunk_streams;
 mod chunk_tree;
 mod collider_plan;
 mod curve;
@@ -26,6 +27,7 @@ pub mod simplex;
 mod surface;
 
 pub use chunk_shape::{ChunkShape, UV_PERIOD_M};
+pub use chunk_streams::ChunkStreams;
 pub use chunk_tree::{ChunkChange, ChunkJob, ChunkTree};
 pub use collider_plan::{ColliderPlan, Mover};
 pub use curve::{CurvePoint, HeightCurve};

@@ -122,7 +122,7 @@ pub(crate) struct Vectors(pub [Lanes; 3]);
 
 impl Vectors {
     pub fn splat(value: DVec3) -> Self {
-        Self(value.to_array().map(splat))
+        Self([splat(value.x), splat(value.y), splat(value.z)])
     }
 
     pub fn dot(&self, other: &Self) -> Lanes {
@@ -158,7 +158,8 @@ impl Add for Vectors {
 impl Mul<Lanes> for Vectors {
     type Output = Self;
     fn mul(self, factor: Lanes) -> Self {
-        Self(self.0.map(|part| part * factor))
+        let [x, y, z] = self.0;
+        Self([x * factor, y * factor, z * factor])
     }
 }
 
@@ -166,7 +167,8 @@ impl Lane for Vectors {
     type One = DVec3;
 
     fn lane(&self, lane: usize) -> DVec3 {
-        DVec3::from(self.0.map(|part| part.lane(lane)))
+        let [x, y, z] = &self.0;
+        DVec3::new(x.lane(lane), y.lane(lane), z.lane(lane))
     }
 
     fn set_lane(&mut self, lane: usize, value: DVec3) {

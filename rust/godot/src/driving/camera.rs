@@ -10,7 +10,7 @@ use super::framing;
 use super::obstacles::Obstacles;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::node_link::NodeLink;
-use crate::{metronome, origin, report};
+use crate::{metronome, origin, report, thread_group};
 
 /// Later than scripts that move the vehicle, and than the floating origin.
 const LAST_PRIORITY: i32 = 2000;
@@ -133,7 +133,7 @@ impl ICamera3D for RaycastVehicleCamera {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 }
 

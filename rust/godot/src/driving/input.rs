@@ -6,7 +6,7 @@ use godot::prelude::*;
 use super::bindings::{self, Devices};
 use crate::node_link::NodeLink;
 use crate::vehicle::RaycastVehicle;
-use crate::{convert, report, reprieve};
+use crate::{convert, report, reprieve, thread_group};
 
 const NO_VEHICLE: &str =
     "There is nothing to drive. Assign `vehicle`, or make this a vehicle's child.";
@@ -98,6 +98,9 @@ pub struct RaycastVehicleInput {
 #[godot_api]
 impl INode for RaycastVehicleInput {
     fn on_notification(&mut self, what: NodeNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         reprieve::notice(self, what);
         match what {
             _ if Engine::singleton().is_editor_hint() => {}
@@ -112,7 +115,7 @@ impl INode for RaycastVehicleInput {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 }
 

@@ -13,7 +13,7 @@ use crate::skid::settings::Count;
 use crate::skid::subject::{self, Subject, WheelFilter};
 use crate::skid::tyres::{StockHints, Tyres};
 use crate::vehicle::properties::checked_class;
-use crate::{lineage, origin, reprieve};
+use crate::{lineage, origin, reprieve, thread_group};
 
 const DEFAULT_BUDGET: usize = 512;
 const STOCK_TYRE_WIDTH_M: f64 = 0.2;
@@ -171,6 +171,9 @@ checked_class! {
 #[godot_api]
 impl INode3D for RaycastVehicleTyreEffects {
     fn on_notification(&mut self, what: Node3DNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         reprieve::notice(self, what);
         match what {
             Node3DNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => self.start(),
@@ -199,7 +202,7 @@ impl INode3D for RaycastVehicleTyreEffects {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 }
 

@@ -12,7 +12,7 @@ use super::vehicle;
 use crate::convert::IntoCore;
 use crate::vehicle::RaycastVehicle;
 use crate::vehicle::properties::checked_class;
-use crate::{metronome, origin, report, reprieve, signal};
+use crate::{metronome, origin, report, reprieve, signal, thread_group};
 
 /// After scripts and drivers have set the controls, and before the vehicles step.
 const PRIORITY: i32 = 90;
@@ -119,7 +119,7 @@ impl IMultiplayerSynchronizer for RaycastVehicleReplicator {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 }
 

@@ -9,7 +9,7 @@ use super::survey::Survey;
 use super::teleport::{Departure, Teleport};
 use super::{joints, registry};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::{report, reprieve, signal};
+use crate::{report, reprieve, signal, thread_group};
 
 /// Before everything else in the tick.
 const PHYSICS_PRIORITY: i32 = -2_000_000;
@@ -79,6 +79,9 @@ pub struct FloatingOrigin {
 #[godot_api]
 impl INode for FloatingOrigin {
     fn on_notification(&mut self, what: NodeNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         reprieve::notice(self, what);
         match what {
             NodeNotification::ENTER_TREE => self.enter(),
@@ -93,7 +96,7 @@ impl INode for FloatingOrigin {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 }
 

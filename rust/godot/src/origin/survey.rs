@@ -1,8 +1,8 @@
 //! Walks the scene and decides what a shift does to each node.
 
 use godot::classes::{
-    CharacterBody3D, CollisionObject3D, CsgShape3D, GridMap, Joint3D, RigidBody3D, SoftBody3D,
-    Viewport, World3D,
+    CharacterBody3D, CollisionObject3D, CsgShape3D, GridMap, Joint3D, MeshInstance3D, RigidBody3D,
+    SoftBody3D, Viewport, World3D,
 };
 use godot::prelude::*;
 
@@ -62,6 +62,9 @@ impl Survey {
                 .map(|root| (root.upcast(), Above::default())),
         );
         while let Some((node, above)) = to_visit.pop() {
+            if walk.is_bare_mesh(&node) {
+                continue;
+            }
             let above = walk.visit(&node, above);
             let children = node.get_children_ex().include_internal(true).done();
             to_visit.extend(children.iter_shared().map(|child| (child, above)));
@@ -82,6 +85,13 @@ impl Survey {
 }
 
 impl Walk<'_> {
+    /// Most nodes are chunks and pieces of road with nothing on them, which need no shifting.
+    fn is_bare_mesh(&self, node: &Gd<Node>) -> bool {
+        node.is_in_group(&self.groups[2])
+            && node.get_child_count() == 0
+            && node.clone().try_cast::<MeshInstance3D>().is_ok()
+    }
+
     /// Returns what the node's children have above them.
     fn visit(&mut self, node: &Gd<Node>, above: Above) -> Above {
         let [fixed, _, self_placed] = &self.groups;

@@ -18,8 +18,8 @@ use super::values::Kept;
 use super::vertex_group::RoadGeneratorVertexGroup;
 use super::way_point::RoadGeneratorWayPoint;
 use crate::node_link::NodeLink;
-use crate::reprieve;
 use crate::terrain::QuadTreeTerrain;
+use crate::{reprieve, thread_group};
 
 const SWEPT: &[Algorithm] = &[Road, WoodBoard, Rail, Tube, CustomVertices];
 const SOLID: &[Algorithm] = &[Road, Corner, WoodBoard, Rail, Tube];
@@ -457,12 +457,15 @@ road_class! {
 #[godot_api]
 impl INode3D for RoadGenerator {
     fn on_notification(&mut self, what: Node3DNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         reprieve::notice(self, what);
         self.notice(what);
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 
     fn on_get(&self, property: StringName) -> Option<Variant> {

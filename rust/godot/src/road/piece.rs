@@ -1,29 +1,23 @@
 //! The mesh that draws one piece of a road, and the bodies that collide as it.
 
+use backroads_base::streams;
 use backroads_road::{Part, Piece, Surface};
-use glam::Vec3;
-use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, PrimitiveType};
+use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat};
 use godot::classes::{ArrayMesh, ConcavePolygonShape3D, Material, MeshInstance3D, StaticBody3D};
 use godot::obj::EngineBitfield;
 use godot::prelude::*;
 
 use super::look::Palette;
-use crate::convert::{IntoGodot, packed};
+use crate::convert::packed;
+use crate::saved_surface::{Indices, SavedSurface, set_surfaces, stream};
 
 pub const SURFACE_METADATA: &str = "backroads_surface";
 
-/// The version of Godot's mesh format that [`Surface`] writes, which is that of 4.2 and later.
-/// It must never follow Godot's current version: a later Godot upgrades a surface by this number.
-const FORMAT_VERSION_2: u64 = 1 << 35;
-
-/// A surface for each of the piece's parts. They go in as a saved mesh's do, a form that Godot
-/// goes on reading, because `add_surface_from_arrays` takes as long as building the road.
+/// A surface for each of the piece's parts.
 pub fn mesh(piece: &Piece, palette: &mut Palette) -> Gd<ArrayMesh> {
-    let saved =
-        |surface: &Surface| saved_form(surface, &palette.material(surface.part)).to_variant();
-    let surfaces: VarArray = piece.surfaces.iter().map(saved).collect();
+    let saved = |surface: &Surface| saved_form(surface, &palette.material(surface.part));
     let mut mesh = ArrayMesh::new_gd();
-    mesh.set("_surfaces", &surfaces.to_variant());
+    set_surfaces(&mut mesh, piece.surfaces.iter().map(saved));
     mesh
 }
 
@@ -79,54 +73,21 @@ impl Physics {
 }
 
 fn saved_form(surface: &Surface, material: &Gd<Material>) -> VarDictionary {
-    let stream = |size: usize, write: fn(&Surface, &mut [u8])| {
-        let mut bytes = PackedByteArray::new();
-        bytes.resize(size);
-        write(surface, bytes.as_mut_slice());
-        bytes.to_variant()
-    };
-    let (vertices, indices) = (surface.mesh.positions_m.len(), surface.mesh.indices.len());
-    let arrays = ArrayFormat::VERTEX
-        | ArrayFormat::NORMAL
-        | ArrayFormat::TANGENT
-        | ArrayFormat::TEX_UV
-        | ArrayFormat::CUSTOM0
-        | ArrayFormat::INDEX;
+    let vertex_count = surface.mesh.positions_m.len();
     let custom = (ArrayCustomFormat::RGBA_FLOAT.ord() as u64) << ArrayFormat::CUSTOM0_SHIFT.ord();
-    let [least_m, greatest_m] = surface.bounds_m();
-    // Godot does not draw a box with no size, and pads its own meshes' like this.
-    let size_m = (greatest_m - least_m).max(Vec3::splat(1e-5));
-    let mut form = VarDictionary::new();
-    for (key, value) in [
-        (
-            "format",
-            ((arrays.ord() | custom | FORMAT_VERSION_2) as i64).to_variant(),
-        ),
-        ("primitive", PrimitiveType::TRIANGLES.to_variant()),
-        ("vertex_count", (vertices as i64).to_variant()),
-        (
-            "vertex_data",
-            stream(vertices * Surface::VERTEX_BYTES, Surface::write_vertices),
-        ),
-        (
-            "attribute_data",
-            stream(
-                vertices * Surface::ATTRIBUTE_BYTES,
-                Surface::write_attributes,
-            ),
-        ),
-        ("index_count", (indices as i64).to_variant()),
-        (
-            "index_data",
-            stream(indices * surface.index_bytes(), Surface::write_indices),
-        ),
-        (
-            "aabb",
-            Aabb::new(least_m.into_godot(), size_m.into_godot()).to_variant(),
-        ),
-        ("material", material.to_variant()),
-    ] {
-        form.set(key, &value);
-    }
+    let saved = SavedSurface {
+        extra_format: ArrayFormat::CUSTOM0.ord() | custom,
+        vertex_count,
+        vertices: stream(vertex_count * Surface::VERTEX_BYTES, |bytes| {
+            surface.write_vertices(bytes);
+        }),
+        attributes: stream(vertex_count * Surface::ATTRIBUTE_BYTES, |bytes| {
+            surface.write_attributes(bytes);
+        }),
+        indices: &Indices::new(&surface.mesh.indices, vertex_count),
+        bounds_m: streams::bounds_m(&surface.mesh.positions_m),
+    };
+    let mut form = saved.to_dictionary();
+    form.set("material", material);
     form
 }

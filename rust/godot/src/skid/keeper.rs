@@ -13,7 +13,7 @@ use super::LATE_PRIORITY;
 use super::board::{Board, BoardSettings, SharedBoard};
 use crate::lineage::ancestors;
 use crate::node_link::NodeLink;
-use crate::origin;
+use crate::{origin, thread_group};
 
 thread_local! {
     static BOARDS: RefCell<Vec<Weak<RefCell<Board>>>> = const { RefCell::new(Vec::new()) };
@@ -81,6 +81,9 @@ struct SkidMarkRibbonKeeper {
 #[godot_api]
 impl INode3D for SkidMarkRibbonKeeper {
     fn on_notification(&mut self, what: Node3DNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         let Some(board) = self.board.clone() else {
             return;
         };

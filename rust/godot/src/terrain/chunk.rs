@@ -1,13 +1,13 @@
 use backroads_base::WorldPosition;
-use backroads_terrain::{ChunkKey, ChunkShape, Layout};
-use glam::{DVec3, Vec3};
-use godot::classes::mesh::{ArrayType, BlendShapeMode, PrimitiveType};
+use backroads_terrain::{ChunkKey, ChunkStreams, Layout};
+use glam::DVec3;
+use godot::classes::mesh::BlendShapeMode;
 use godot::classes::{ArrayMesh, Mesh, MeshInstance3D};
-use godot::obj::IndexEnum;
 use godot::prelude::*;
 
 use super::look::Look;
-use crate::convert::{IntoGodot, packed};
+use crate::convert::IntoGodot;
+use crate::saved_surface::{Indices, SavedSurface, set_surfaces};
 
 /// One square of a [QuadTreeTerrain]'s ground, which the terrain makes and frees.
 ///
@@ -51,12 +51,7 @@ pub struct ChunkView {
 
 impl ChunkView {
     /// A chunk that is not in the tree and not drawn.
-    pub fn new(
-        layout: &Layout,
-        key: ChunkKey,
-        shape: &ChunkShape,
-        indices: &PackedInt32Array,
-    ) -> Self {
+    pub fn new(layout: &Layout, key: ChunkKey, shape: &ChunkStreams, indices: &Indices) -> Self {
         let (centre_m, size_m) = (layout.centre_m(key), layout.size_m(key.depth));
         let level = layout.max_depth() - key.depth;
         let node = Gd::from_init_fn(|base| QuadTreeTerrainChunk {
@@ -123,29 +118,21 @@ impl ChunkView {
 }
 
 /// The parent's shape is a blend shape, so that levels morph under any material.
-fn mesh_of(shape: &ChunkShape, indices: &PackedInt32Array) -> Gd<ArrayMesh> {
-    let arrays_of = |positions_m: &[Vec3], normals: &[Vec3]| {
-        let mut arrays = VarArray::new();
-        arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
-        arrays.set(
-            ArrayType::VERTEX.to_index(),
-            &packed(positions_m).to_variant(),
-        );
-        arrays.set(ArrayType::NORMAL.to_index(), &packed(normals).to_variant());
-        arrays
+fn mesh_of(shape: &ChunkStreams, indices: &Indices) -> Gd<ArrayMesh> {
+    let surface = SavedSurface {
+        extra_format: 0,
+        vertex_count: shape.vertex_count,
+        vertices: shape.vertices.as_slice().into(),
+        attributes: shape.uvs.as_slice().into(),
+        indices,
+        bounds_m: shape.bounds_m,
     };
-    let parent = arrays_of(&shape.parent_positions_m, &shape.parent_normals);
-    let mut own = arrays_of(&shape.positions_m, &shape.normals);
-    own.set(
-        ArrayType::TEX_UV.to_index(),
-        &packed(&shape.uvs).to_variant(),
-    );
-    own.set(ArrayType::INDEX.to_index(), &indices.to_variant());
+    let mut surface = surface.to_dictionary();
+    let parent = PackedByteArray::from(shape.parent_vertices.as_slice());
+    surface.set("blend_shapes", &parent);
     let mut mesh = ArrayMesh::new_gd();
     mesh.set_blend_shape_mode(BlendShapeMode::NORMALIZED);
     mesh.add_blend_shape("parent");
-    mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &own)
-        .blend_shapes(&Array::from_iter([parent.upcast_any_array()]))
-        .done();
+    set_surfaces(&mut mesh, [surface]);
     mesh
 }

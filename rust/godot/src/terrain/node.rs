@@ -13,7 +13,7 @@ use super::streamer::{Frame, Streamer};
 use super::works::Works;
 use super::{cameras, rescue};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::{origin, report, reprieve, signal};
+use crate::{origin, report, reprieve, signal, thread_group};
 
 /// After the origin has shifted, and before any vehicle looks for the ground.
 const PHYSICS_PRIORITY: i32 = -1_000_000;
@@ -126,6 +126,9 @@ pub struct QuadTreeTerrain {
 #[godot_api]
 impl INode3D for QuadTreeTerrain {
     fn on_notification(&mut self, what: Node3DNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         reprieve::notice(self, what);
         match what {
             Node3DNotification::ENTER_TREE => self.enter(),
@@ -137,7 +140,7 @@ impl INode3D for QuadTreeTerrain {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 }
 

@@ -7,7 +7,7 @@ use godot::prelude::*;
 
 use crate::convert;
 
-use super::layers::{LayerResource, QuadTreeTerrainNoise, choice};
+use super::layers::{LayerResource, QuadTreeTerrainNoise, choice, layer_of};
 use super::snapshot::Snapshot;
 
 const LANDS: [Land; 6] = [
@@ -147,11 +147,7 @@ impl QuadTreeTerrainSettings {
                 continue;
             };
             let in_layer = |problem: String| format!("in `layers[{index}]`, {problem}");
-            let resource = resource.try_dynify::<dyn LayerResource>();
-            let resource = resource.map_err(|other| {
-                in_layer(format!("a {} is no terrain layer", other.get_class()))
-            })?;
-            if let Some(layer) = resource.dyn_bind().to_layer().map_err(in_layer)? {
+            if let Some(layer) = layer_of(resource).map_err(in_layer)? {
                 layer.check().map_err(|error| in_layer(error.to_string()))?;
                 layers.push(layer);
             }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use backroads_base::WorldPosition;
 use backroads_terrain::{
-    ChunkChange, ChunkJob, ChunkKey, ChunkShape, ChunkTree, Layout, Region, Viewer,
+    ChunkChange, ChunkJob, ChunkKey, ChunkShape, ChunkStreams, ChunkTree, Layout, Region, Viewer,
 };
 use godot::prelude::*;
 
@@ -14,12 +14,13 @@ use super::adopt;
 use super::chunk::ChunkView;
 use super::look::{Look, LookSettings};
 use super::snapshot::Snapshot;
+use crate::saved_surface::Indices;
 use crate::{pool, signal};
 
 /// Engines share the pool and need their jobs within a tick, so the queue stays short.
 const JOBS_PER_WORKER: usize = 3;
-/// No further mesh is attached in a frame that has spent this long. One takes about as long again.
-const FRAME_BUDGET: Duration = Duration::from_micros(400);
+/// No further mesh is attached in a frame that has spent this long. One takes about half as long.
+const FRAME_BUDGET: Duration = Duration::from_micros(150);
 /// The same until the first load, when nobody is driving yet.
 const LOADING_FRAME_BUDGET: Duration = Duration::from_millis(8);
 
@@ -40,7 +41,7 @@ pub struct Streamer {
     /// What the chunks are built from.
     snapshot: Snapshot,
     has_skirts: bool,
-    indices: PackedInt32Array,
+    indices: Indices,
     views: HashMap<ChunkKey, ChunkView>,
     look: Look,
     origin_m: WorldPosition,
@@ -48,7 +49,7 @@ pub struct Streamer {
     running_count: usize,
 }
 
-type Built = (ChunkJob, ChunkShape);
+type Built = (ChunkJob, ChunkStreams);
 
 impl Streamer {
     pub fn new(snapshot: &Snapshot) -> Self {
@@ -139,7 +140,7 @@ impl Streamer {
     }
 
     /// Returns whether the chunk was still wanted.
-    fn attach(&mut self, terrain: &mut Gd<Node3D>, job: ChunkJob, shape: &ChunkShape) -> bool {
+    fn attach(&mut self, terrain: &mut Gd<Node3D>, job: ChunkJob, shape: &ChunkStreams) -> bool {
         if !self.tree.accept(job) {
             return false;
         }
@@ -190,13 +191,13 @@ impl Streamer {
     }
 }
 
-fn indices(layout: &Layout, has_skirts: bool) -> PackedInt32Array {
-    let indices = ChunkShape::indices(layout, has_skirts).into_iter();
-    indices.map(|index| index as i32).collect()
+fn indices(layout: &Layout, has_skirts: bool) -> Indices {
+    let indices = ChunkShape::indices(layout, has_skirts);
+    Indices::new(&indices, ChunkShape::vertex_count(layout))
 }
 
-fn build(snapshot: &Snapshot, job: ChunkJob) -> ChunkShape {
-    ChunkShape::build(&snapshot.ground, &snapshot.layout, job.key)
+fn build(snapshot: &Snapshot, job: ChunkJob) -> ChunkStreams {
+    ChunkShape::build(&snapshot.ground, &snapshot.layout, job.key).streams()
 }
 
 fn remove(terrain: &Gd<Node3D>, mut view: ChunkView) {

@@ -12,7 +12,7 @@ use crate::node_link::NodeLink;
 use crate::road::{RoadGenerator, RoadGeneratorJunction};
 use crate::vehicle::RaycastVehicle;
 use crate::vehicle::properties::checked_class;
-use crate::{report, reprieve};
+use crate::{report, reprieve, thread_group};
 
 /// After a player's input, which it overrules, and before scripts, which can overrule it.
 pub const PRIORITY: i32 = -90;
@@ -235,6 +235,9 @@ checked_class! {
 #[godot_api]
 impl INode for RaycastVehicleDriver {
     fn on_notification(&mut self, what: NodeNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         reprieve::notice(self, what);
         match what {
             NodeNotification::INTERNAL_PHYSICS_PROCESS if !self.is_off => self.drive(),
@@ -251,7 +254,7 @@ impl INode for RaycastVehicleDriver {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 }
 

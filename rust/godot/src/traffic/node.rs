@@ -17,7 +17,7 @@ use crate::node_link::NodeLink;
 use crate::road::RoadGenerator;
 use crate::vehicle::properties::checked_class;
 use crate::vehicle::{RaycastVehicle, is_placeable};
-use crate::{origin, report, reprieve, signal};
+use crate::{origin, report, reprieve, signal, thread_group};
 
 /// How often it looks at its cars.
 const ROUND_S: f64 = 0.1;
@@ -153,6 +153,9 @@ checked_class! {
 #[godot_api]
 impl INode3D for RaycastVehicleTraffic {
     fn on_notification(&mut self, what: Node3DNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         reprieve::notice(self, what);
         match what {
             Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.tick(),
@@ -170,7 +173,7 @@ impl INode3D for RaycastVehicleTraffic {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 }
 

@@ -19,7 +19,7 @@ use self::speaker::Speaker;
 use self::tick::Simulation;
 pub use self::worker::SharedRuntime;
 use super::definition::EngineSimDefinition;
-use crate::{metronome, report, reprieve};
+use crate::{metronome, report, reprieve, thread_group};
 
 const FASTEST_RPM: f64 = 100_000.0;
 const VOLUME_RANGE_DB: std::ops::RangeInclusive<f64> = -200.0..=24.0;
@@ -193,7 +193,7 @@ impl IAudioStreamPlayer3D for EngineSimPlayer {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 }
 

@@ -13,7 +13,7 @@ use godot::prelude::*;
 
 use super::worker::{SharedRuntime, Worker};
 use super::{EngineSimPlayer, detail};
-use crate::{metronome, report, signal};
+use crate::{metronome, report, signal, thread_group};
 
 /// A vehicle may tick before or after its engine, so one tick without a call proves nothing.
 const DRIVEN_TICK_GRACE: u8 = 2;
@@ -72,6 +72,10 @@ impl EngineSimPlayer {
         metronome::start(self);
         self.follow_definition();
         self.follow_playback();
+        // Godot crashes if a 3D sound plays there.
+        if thread_group::holds(&self.to_gd().upcast()) {
+            self.base_mut().stop();
+        }
     }
 
     pub(super) fn on_physics_tick(&mut self) {

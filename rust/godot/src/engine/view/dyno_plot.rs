@@ -11,7 +11,7 @@ use godot::prelude::*;
 use super::super::definition::EngineSimDefinition;
 use super::canvas::{AMBER, BLUE, Canvas, DIM_TEXT, GRID, TEXT, point_in, round_step};
 use crate::errand::Errand;
-use crate::{reprieve, signal};
+use crate::{reprieve, signal, thread_group};
 
 const POINT_COUNT: usize = 20;
 const ROW_COUNT: u8 = 4;
@@ -42,6 +42,9 @@ pub struct EngineSimDynoPlot {
 #[godot_api]
 impl IControl for EngineSimDynoPlot {
     fn on_notification(&mut self, what: ControlNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         reprieve::notice(self, what);
         match what {
             ControlNotification::ENTER_TREE => self.base_mut().set_process_internal(true),
@@ -52,7 +55,7 @@ impl IControl for EngineSimDynoPlot {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 
     fn get_minimum_size(&self) -> Vector2 {

@@ -14,6 +14,7 @@ use super::canvas::{Canvas, DIM_TEXT, TEXT};
 use super::{cutaway, instruments};
 use crate::errand::Errand;
 use crate::node_link::NodeLink;
+use crate::thread_group;
 
 const REFRESH_S: f64 = 0.08;
 /// The share of the height that the instruments take under a cutaway.
@@ -91,6 +92,9 @@ pub struct EngineSimView {
 #[godot_api]
 impl IControl for EngineSimView {
     fn on_notification(&mut self, what: ControlNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         match what {
             ControlNotification::ENTER_TREE => self.base_mut().set_process_internal(true),
             ControlNotification::INTERNAL_PROCESS if self.base().is_visible_in_tree() => {
@@ -106,7 +110,7 @@ impl IControl for EngineSimView {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 }
 

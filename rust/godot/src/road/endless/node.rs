@@ -11,7 +11,7 @@ use super::laying::Laying;
 use crate::convert::IntoGodot;
 use crate::node_link::NodeLink;
 use crate::vehicle::properties::{Setting, checked_class};
-use crate::{origin, report, reprieve};
+use crate::{origin, report, reprieve, thread_group};
 
 impl Setting<i64> for i64 {
     fn shown(&self) -> i64 {
@@ -97,12 +97,15 @@ checked_class! {
 #[godot_api]
 impl INode for RoadGeneratorEndless {
     fn on_notification(&mut self, what: NodeNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         reprieve::notice(self, what);
         self.notice(what);
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 }
 

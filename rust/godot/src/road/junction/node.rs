@@ -6,10 +6,10 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 
 use super::rebuild::Built;
-use crate::reprieve;
 use crate::road::RoadGenerator;
 use crate::road::inbox::Inbox;
 use crate::vehicle::properties::{Choice, checked_class};
+use crate::{reprieve, thread_group};
 
 impl Choice for StopLines {
     const OPTIONS: &[Self] = &[Self::None, Self::Right, Self::Left];
@@ -112,11 +112,17 @@ impl RoadGeneratorJunction {
 #[godot_api]
 impl INode3D for RoadGeneratorJunction {
     fn on_notification(&mut self, what: Node3DNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         reprieve::notice(self, what);
         self.notice(what);
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.built.warnings.iter().map(GString::from).collect()
+        thread_group::warned(
+            self,
+            self.built.warnings.iter().map(GString::from).collect(),
+        )
     }
 }

@@ -11,7 +11,7 @@ use super::route::RoadGeneratorRoute;
 use crate::node_link::NodeLink;
 use crate::road::{RoadGenerator, locked};
 use crate::vehicle::properties::{Choice, checked_class};
-use crate::{report, reprieve};
+use crate::{report, reprieve, thread_group};
 
 /// How much of an end's node the road must meet.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -184,6 +184,9 @@ checked_class! {
 #[godot_api]
 impl INode for RoadGeneratorRouter {
     fn on_notification(&mut self, what: NodeNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         reprieve::notice(self, what);
         match what {
             NodeNotification::ENTER_TREE => self.base_mut().set_process_internal(true),
@@ -195,7 +198,7 @@ impl INode for RoadGeneratorRouter {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 }
 

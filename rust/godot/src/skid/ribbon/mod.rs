@@ -17,7 +17,7 @@ use super::settings::Count;
 use super::subject::{self, Subject, WheelFilter};
 use super::{LATE_PRIORITY, keeper};
 use crate::vehicle::properties::checked_class;
-use crate::{origin, reprieve};
+use crate::{origin, reprieve, thread_group};
 
 type Looks = Dictionary<StringName, Option<Gd<SkidMarkRibbonLook>>>;
 
@@ -152,6 +152,9 @@ checked_class! {
 #[godot_api]
 impl INode3D for SkidMarkRibbon {
     fn on_notification(&mut self, what: Node3DNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         reprieve::notice(self, what);
         match what {
             Node3DNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => self.start(),
@@ -179,7 +182,7 @@ impl INode3D for SkidMarkRibbon {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 }
 

@@ -18,7 +18,7 @@ use super::problem::Problem;
 use super::source::Source;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::node_link::NodeLink;
-use crate::{report, reprieve};
+use crate::{report, reprieve, thread_group};
 
 const MAX_RANDOM_POINTS: f64 = 1_000_000.0;
 /// Godot's particle shader picks a point with 16 random bits.
@@ -95,6 +95,9 @@ pub struct SkinnedMeshSampler {
 #[godot_api]
 impl INode for SkinnedMeshSampler {
     fn on_notification(&mut self, what: NodeNotification) {
+        if thread_group::refuses(self, what) {
+            return;
+        }
         reprieve::notice(self, what);
         match what {
             NodeNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => self.start(),
@@ -118,7 +121,7 @@ impl INode for SkinnedMeshSampler {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+        thread_group::warned(self, self.get_setup_warnings())
     }
 }
 

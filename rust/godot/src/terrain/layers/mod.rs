@@ -5,7 +5,9 @@ mod height_map;
 mod noise;
 
 use backroads_terrain::layer::{Blend, Layer};
+use godot::prelude::*;
 
+use flatten::QuadTreeTerrainFlatten;
 pub use height_map::{QuadTreeTerrainHeightMap, resolved};
 pub use noise::QuadTreeTerrainNoise;
 
@@ -13,6 +15,16 @@ pub use noise::QuadTreeTerrainNoise;
 pub trait LayerResource {
     /// The layer as it is now, `None` while it is switched off, or why it cannot be used.
     fn to_layer(&self) -> Result<Option<Layer>, String>;
+}
+
+/// [`LayerResource::to_layer`] for any resource. Every height asks, and `try_dynify` is slow.
+pub fn layer_of(resource: Gd<Resource>) -> Result<Option<Layer>, String> {
+    match_class! { resource,
+        noise @ QuadTreeTerrainNoise => noise.bind().to_layer(),
+        map @ QuadTreeTerrainHeightMap => map.bind().to_layer(),
+        flatten @ QuadTreeTerrainFlatten => flatten.bind().to_layer(),
+        other => Err(format!("a {} is no terrain layer", other.get_class())),
+    }
 }
 
 /// The option that an enum property's number stands for.

@@ -1,0 +1,51 @@
+//! A chunk as the bytes that a GPU reads, so that the main thread has only to hand them on.
+
+use backroads_base::streams;
+use glam::{Vec3, Vec4};
+
+use crate::ChunkShape;
+
+/// A [`ChunkShape`], packed.
+pub struct ChunkStreams {
+    /// How many vertices it has.
+    pub vertex_count: usize,
+    /// Every position, and then every normal with its tangent.
+    pub vertices: Vec<u8>,
+    /// The same for the shape that it morphs from.
+    pub parent_vertices: Vec<u8>,
+    /// Every texture coordinate.
+    pub uvs: Vec<u8>,
+    /// The least and greatest corners of the box that holds both shapes.
+    pub bounds_m: [Vec3; 2],
+    /// As [`ChunkShape::lowest_m`].
+    pub lowest_m: f64,
+}
+
+impl ChunkShape {
+    /// Packs it for the GPU.
+    pub fn streams(&self) -> ChunkStreams {
+        let vertex_count = self.positions_m.len();
+        let vertices = |positions_m, normals: &[Vec3]| {
+            let mut bytes = vec![0; 20 * vertex_count];
+            let frames = streams::write_positions(positions_m, &mut bytes);
+            // Along the ground to the east, as U runs. Packing keeps only its direction.
+            let tangents = normals.iter().map(|up| Vec4::new(up.y, -up.x, 0.0, 1.0));
+            streams::write_frames(normals, tangents, frames);
+            bytes
+        };
+        let mut uvs = vec![0; 8 * vertex_count];
+        for (slot, uv) in uvs.as_chunks_mut::<8>().0.iter_mut().zip(&self.uvs) {
+            streams::write_floats(&uv.to_array(), slot);
+        }
+        let own_m = streams::bounds_m(&self.positions_m);
+        let parent_m = streams::bounds_m(&self.parent_positions_m);
+        ChunkStreams {
+            vertex_count,
+            vertices: vertices(&self.positions_m, &self.normals),
+            parent_vertices: vertices(&self.parent_positions_m, &self.parent_normals),
+            uvs,
+            bounds_m: [own_m[0].min(parent_m[0]), own_m[1].max(parent_m[1])],
+            lowest_m: self.lowest_m,
+        }
+    }
+}
