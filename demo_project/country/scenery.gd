@@ -35,9 +35,9 @@ var _queue: Array[Vector2i] = []
 var _planting: Planting
 var _outdated: Dictionary[Vector2i, bool] = {}
 ## Where the road last ran. They are nodes, so that an origin shift moves them.
-var _old_start: Node3D = Node3D.new()
-var _old_middle: Node3D = Node3D.new()
-var _old_end: Node3D = Node3D.new()
+@onready var _old_start: Node3D = Node3D.new()
+@onready var _old_middle: Node3D = Node3D.new()
+@onready var _old_end: Node3D = Node3D.new()
 
 
 func _ready() -> void:

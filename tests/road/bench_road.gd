@@ -7,40 +7,41 @@ const ROUNDS := 5
 
 
 func bench_a_road_of_256_segments() -> void:
-	var road := RoadGenerator.new()
-	road.length = 500.0
-	road.bend_degrees = Vector3(0, 180, 0)
-	road.segments = 256
-	road.width = 8.0
-	road.end_width = 8.0
-	road.collision_enabled = false
-	add_child(road)
-	var rebuild := func(step: int) -> void:
-		road.length = 500.0 + step % 2
-		road.generate()
-	var polygon := _add_csg_polygon(road)
-	await simulate_ticks(2)
-	assert_near(polygon.get_meshes()[1].get_faces().size() / 3, 2052, 8, "the polygon's triangles")
-	var rebuild_polygon := func(step: int) -> void:
-		polygon.path_u_distance = 1.0 + step % 2
-		polygon._update_shape()
-
+	var road := _add_bend(256)
+	var rebuild := _rebuild.bind(road)
+	cpu_seconds_each(600, rebuild)
+	report_peak_memory("256 segments")
+	var rebuild_polygon := _rebuild_polygon.bind(await _add_csg_polygon(road))
 	var rows := {ratio = [], mesh_ms = [], polygon_ms = [], collider_ms = []}
-	for round in ROUNDS:
-		var mesh_s := _seconds_each(600, rebuild)
-		var polygon_s := _seconds_each(12, rebuild_polygon)
+	for round in 3 * ROUNDS:
+		var mesh_s := cpu_seconds_each(600, rebuild)
+		var polygon_s := cpu_seconds_each(12, rebuild_polygon)
 		road.collision_enabled = true
-		rows.collider_ms.append(1e3 * (_seconds_each(30, rebuild) - mesh_s))
+		rows.collider_ms.append(1e3 * (cpu_seconds_each(30, rebuild) - mesh_s))
 		road.collision_enabled = false
 		road.generate()
 		rows.ratio.append(polygon_s / mesh_s)
 		rows.mesh_ms.append(1e3 * mesh_s)
 		rows.polygon_ms.append(1e3 * polygon_s)
 		await simulate_ticks(2)
-	report("256 segments: times faster than CSGPolygon3D", rows.ratio, ">= 20")
+	report("256 segments: times faster than CSGPolygon3D", rows.ratio, ">= 50")
 	report("256 segments: ms for the mesh", rows.mesh_ms)
 	report("256 segments: ms for CSGPolygon3D", rows.polygon_ms)
 	report("256 segments: ms more for the collider", rows.collider_ms)
+
+
+func bench_more_segments() -> void:
+	if OS.has_feature("jolt"):
+		return skip("it builds no collider")
+	var counts := [16, 64, 256, 1024]
+	var curves := {RoadGenerator = [], CSGPolygon3D = []}
+	for count: int in counts:
+		var road := _add_bend(count)
+		var rebuild_polygon := _rebuild_polygon.bind(await _add_csg_polygon(road))
+		curves.RoadGenerator.append(1e3 * cpu_seconds_each(2000, _rebuild.bind(road)))
+		curves.CSGPolygon3D.append(1e3 * cpu_seconds_each(40, rebuild_polygon))
+	for title: String in curves:
+		report_curve("A road's mesh, ms", "segments", title, counts, curves[title])
 
 
 func bench_moving_a_way_point() -> void:
@@ -55,7 +56,7 @@ func bench_moving_a_way_point() -> void:
 			var move := func(step: int) -> void:
 				points[step % points.size()].position.y += 0.001
 				road.generate()
-			costs_s.append(_seconds_each(1400, move))
+			costs_s.append(cpu_seconds_each(1400, move))
 			await simulate_ticks(1)
 		rows.ratio.append(costs_s[1] / costs_s[0])
 		rows.long_us.append(1e6 * costs_s[1])
@@ -80,8 +81,8 @@ func bench_the_nearest_point_on_10_km() -> void:
 	var godots := func(step: int) -> void: curve.get_closest_offset(places[step * 31 % 997])
 	var rows := {ratio = [], ours_us = []}
 	for round in ROUNDS:
-		var ours_s := _seconds_each(100_000, ours)
-		rows.ratio.append(_seconds_each(200, godots) / ours_s)
+		var ours_s := cpu_seconds_each(100_000, ours)
+		rows.ratio.append(cpu_seconds_each(200, godots) / ours_s)
 		rows.ours_us.append(1e6 * ours_s)
 	report("nearest point on 10 km: times faster than Curve3D", rows.ratio, ">= 100")
 	report("nearest point on 10 km: µs", rows.ours_us)
@@ -95,12 +96,12 @@ func bench_growth_to_1000_km() -> void:
 	for round in 3:
 		var costs := []
 		for lengths_km: Array in [[100.0, 100.0, 100.0, 100.0], [1000.0]]:
-			var start_mb := _resident_mb()
+			var start_mb := resident_mb()
 			var roads := lengths_km.map(_winding_road)
 			var start_s := cpu_seconds()
 			for road: RoadGenerator in roads:
 				add_child(road)
-			costs.append(Vector2(cpu_seconds() - start_s, _resident_mb() - start_mb) / roads.size())
+			costs.append(Vector2(cpu_seconds() - start_s, resident_mb() - start_mb) / roads.size())
 		rows.time.append(costs[1].x / costs[0].x / 10.0)
 		rows.memory.append(costs[1].y / costs[0].y / 10.0)
 		rows.long_s.append(costs[1].x)
@@ -111,16 +112,26 @@ func bench_growth_to_1000_km() -> void:
 	report("1,000 km: MB, way points included", rows.long_mb)
 
 
-func _seconds_each(count: int, work: Callable) -> float:
-	var start_s := cpu_seconds()
-	for step in count:
-		work.call(step)
-	return (cpu_seconds() - start_s) / count
+func _add_bend(segments: int) -> RoadGenerator:
+	var road := RoadGenerator.new()
+	road.length = 500.0
+	road.bend_degrees = Vector3(0, 180, 0)
+	road.segments = segments
+	road.width = 8.0
+	road.end_width = 8.0
+	road.collision_enabled = false
+	add_child(road)
+	return road
 
 
-func _resident_mb() -> float:
-	var pages := FileAccess.open("/proc/self/statm", FileAccess.READ).get_line().get_slice(" ", 1)
-	return pages.to_int() * 4096e-6
+func _rebuild(step: int, road: RoadGenerator) -> void:
+	road.length = 500.0 + step % 2
+	road.generate()
+
+
+func _rebuild_polygon(step: int, polygon: CSGPolygon3D) -> void:
+	polygon.path_u_distance = 1.0 + step % 2
+	polygon._update_shape()
 
 
 ## The same section along the same path, in as many segments.
@@ -138,6 +149,9 @@ func _add_csg_polygon(road: RoadGenerator) -> CSGPolygon3D:
 	polygon.path_interval = 1.0
 	polygon.path_simplify_angle = 0.0
 	add_child(polygon)
+	await simulate_ticks(2)
+	var triangle_count: int = polygon.get_meshes()[1].get_faces().size() / 3
+	assert_near(triangle_count, 8 * road.segments + 4, 8, "the polygon's triangles")
 	return polygon
 
 

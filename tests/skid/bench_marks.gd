@@ -7,14 +7,17 @@ extends BenchCase
 
 const ROUNDS := 15
 const POINTS := 12_000
-const REBUILDS := 16
+const REBUILT_POINTS := 160_000.0
 
 
 func bench_a_new_point() -> void:
 	# A software renderer's threads would still be at the last frame while the next is measured.
 	RenderingServer.render_loop_enabled = false
 	var rows := {rebuild = [], point = [], idle = [], ratio = [], whole = [], growth = []}
-	var ribbons := [100, 10_000, 100_000].map(_add_full_ribbon)
+	var ribbons := [null, _add_full_ribbon(10_000), null]
+	report_peak_memory("10,000 points")
+	ribbons[0] = _add_full_ribbon(100)
+	ribbons[2] = _add_full_ribbon(100_000)
 	for round_index in ROUNDS:
 		var frame_us := [0.0, 0.0, 0.0]
 		var idle_us := _idle_us(ribbons[1])
@@ -34,9 +37,23 @@ func bench_a_new_point() -> void:
 	report("rebuilding an ImmediateMesh of 10,000 points, µs", rows.rebuild)
 	report("a frame with no new point, µs", rows.idle)
 	report("a new point among 10,000, with its upload, µs", rows.point)
-	report("the rebuild / the new point", rows.ratio, ">= 500")
+	report("the rebuild / the new point", rows.ratio, ">= 1000")
 	report("the rebuild / the ribbon's whole frame with the point", rows.whole)
 	report("a new point among 100,000 / among 100", rows.growth, "<= 1.2")
+
+
+func bench_more_points() -> void:
+	if DisplayServer.get_name() == "headless":
+		return skip("it uploads nothing")
+	RenderingServer.render_loop_enabled = false
+	var counts := [100, 1000, 10_000, 100_000]
+	var curves := {"SkidMarkRibbon": [], "ImmediateMesh, rebuilt": []}
+	for count: int in counts:
+		var ribbon := _add_full_ribbon(count)
+		curves["SkidMarkRibbon"].append(_lay_us(ribbon, 4 * POINTS) - _idle_us(ribbon))
+		curves["ImmediateMesh, rebuilt"].append(_rebuild_us(count))
+	for title: String in curves:
+		report_curve("A new skid point, µs", "points laid", title, counts, curves[title])
 
 
 func _add_full_ribbon(budget: int) -> SkidMarkRibbon:
@@ -74,7 +91,8 @@ func _rebuild_us(count: int) -> float:
 	for step in count:
 		corners_m.append_array([_on_circle_m(step), 1.002 * _on_circle_m(step)])
 	var start_s := cpu_seconds()
-	for rebuild in REBUILDS:
+	var rebuild_count := ceili(REBUILT_POINTS / count)
+	for rebuild in rebuild_count:
 		mesh.clear_surfaces()
 		mesh.surface_begin(Mesh.PRIMITIVE_TRIANGLE_STRIP)
 		for step in count:
@@ -85,7 +103,7 @@ func _rebuild_us(count: int) -> float:
 			mesh.surface_set_uv(Vector2(1, step))
 			mesh.surface_add_vertex(corners_m[2 * step + 1])
 		mesh.surface_end()
-	return (cpu_seconds() - start_s) / REBUILDS * 1e6
+	return (cpu_seconds() - start_s) / rebuild_count * 1e6
 
 
 func _on_circle_m(step: int) -> Vector3:

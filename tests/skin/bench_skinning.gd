@@ -4,15 +4,17 @@ extends BenchCase
 ## Skinning 10,000 vertices on 64 bones, against Godot's bake, which needs a renderer.
 
 const Rig := preload("rig.gd")
-const ROUNDS := 5
+const ROUNDS := 9
 
 
 func bench_skinning() -> void:
 	for width in [4, 8]:
 		var rig := await _add_rig(width)
-		var bake := func() -> PackedVector3Array:
-			var baked := rig.instance.bake_mesh_from_current_skeleton_pose()
-			return baked.surface_get_arrays(0)[Mesh.ARRAY_VERTEX]
+		var bake := _bake.bind(rig)
+		if width == 4:
+			restart_peak_memory()
+			_call_us(rig.sampler.get_vertices, 100)
+			report_peak_memory("10,000 vertices")
 		var both := func() -> void:
 			rig.sampler.get_vertices()
 			rig.sampler.get_normals()
@@ -25,9 +27,22 @@ func bench_skinning() -> void:
 			rows.both.append(rows.bake[-1] / _call_us(both, 2000))
 		report("Godot's bake and read, %d weights, µs" % width, rows.bake)
 		report("get_vertices, %d weights, µs" % width, rows.ours)
-		report("the bake / get_vertices, %d weights" % width, rows.ratio, ">= 50")
+		report("the bake / get_vertices, %d weights" % width, rows.ratio, ">= 100")
 		report("the bake / vertices and normals, %d weights" % width, rows.both)
 		rig.free()
+
+
+func bench_more_vertices() -> void:
+	var counts := [1000, 10_000, 100_000]
+	var curves := {"SkinnedMeshSampler": [], "Godot's bake, read back": []}
+	for count: int in counts:
+		var rig := await _add_rig(4, count)
+		rig.sampler.get_vertices()
+		curves["SkinnedMeshSampler"].append(_call_us(rig.sampler.get_vertices, 4000))
+		curves["Godot's bake, read back"].append(_call_us(_bake.bind(rig), 60))
+		rig.free()
+	for title: String in curves:
+		report_curve("Skinning, µs", "vertices", title, counts, curves[title])
 
 
 func bench_other_questions() -> void:
@@ -48,10 +63,15 @@ func bench_other_questions() -> void:
 		)
 
 
-func _add_rig(width: int) -> Rig:
+func _bake(rig: Rig) -> PackedVector3Array:
+	var baked := rig.instance.bake_mesh_from_current_skeleton_pose()
+	return baked.surface_get_arrays(0)[Mesh.ARRAY_VERTEX]
+
+
+func _add_rig(width: int, vertex_count := 10_000) -> Rig:
 	RenderingServer.render_loop_enabled = false
 	var rig := Rig.new(64)
-	rig.add_tube(width, 1000)
+	rig.add_tube(width, vertex_count / Rig.RING_SIZE)
 	add_child(rig)
 	rig.bend(0.05)
 	await simulate_ticks(2)

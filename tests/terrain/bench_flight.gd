@@ -20,7 +20,7 @@ func _ready() -> void:
 func bench_memory_over_1000_km() -> void:
 	if not _is_on_linux():
 		return
-	var empty_mb := _resident_mb()
+	var empty_mb := resident_mb()
 	await _load()
 	var used_mb := []
 	for hundred_km in 10:
@@ -30,7 +30,7 @@ func bench_memory_over_1000_km() -> void:
 				OS.delay_msec(1)
 				await get_tree().process_frame
 		await _settle()
-		used_mb.append(_resident_mb() - empty_mb)
+		used_mb.append(resident_mb() - empty_mb)
 	report("memory at each 100 km, MB (headless, so meshes count)", used_mb, "<= 150")
 	report("memory at 1,000 km over that at 200 km", [used_mb[9] / used_mb[1]], "<= 1.1")
 
@@ -40,20 +40,15 @@ func bench_main_thread_at_100_metres_a_second() -> void:
 	if not _is_on_linux():
 		return
 	await _load()
-	var clock := "/proc/self/task/%d/schedstat" % OS.get_process_id()
 	var percentiles_ms := [[], [], []]
 	for round_number in 3:
 		var costs_ms := []
-		var before_ns := -1
 		for frame in 2000:
+			# The sleep gives the workers their time.
+			var before_ms := main_thread_ms(1000)
 			_fly(SPEED_M_S / 60.0)
 			await get_tree().process_frame
-			# Sleeping brings the thread's CPU clock up to date, and gives the workers their time.
-			OS.delay_msec(1)
-			var now_ns := FileAccess.open(clock, FileAccess.READ).get_line().split(" ")[0].to_int()
-			if before_ns >= 0:
-				costs_ms.append((now_ns - before_ns) * 1e-6)
-			before_ns = now_ns
+			costs_ms.append(main_thread_ms(1) - before_ms)
 		costs_ms.sort()
 		for index in 3:
 			percentiles_ms[index].append(costs_ms[costs_ms.size() * [0.5, 0.99, 0.999][index]])
@@ -63,10 +58,10 @@ func bench_main_thread_at_100_metres_a_second() -> void:
 
 
 func _is_on_linux() -> bool:
-	if OS.get_name() != "Linux":
+	if not has_proc():
 		skip("it needs /proc")
 		terrain.free()
-	return OS.get_name() == "Linux"
+	return has_proc()
 
 
 func _load() -> void:
@@ -85,8 +80,3 @@ func _settle() -> void:
 func _fly(distance_m: float) -> void:
 	var ahead := camera.position + Vector3(0.8, 0, -0.6) * distance_m
 	camera.position = terrain.get_ground_position(ahead) + Vector3.UP * 2.0
-
-
-func _resident_mb() -> float:
-	var pages := FileAccess.open("/proc/self/statm", FileAccess.READ).get_line().split(" ")[1]
-	return pages.to_int() * 4096 / 1e6

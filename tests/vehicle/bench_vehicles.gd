@@ -14,26 +14,46 @@ const WHEELS_M: Array[Vector3] = [
 ]
 
 
-func bench_circling_cars() -> void:
+func bench_100_cars() -> void:
 	_add_ground()
-	var rows := {stock = [], ours = [], ratio = [], growth = [], stock_growth = [], parked = []}
+	var rows := {stock = [], ours = [], ratio = [], parked = []}
 	for round_index in ROUNDS:
 		var empty_us := await _tick_us(200)
-		var stock_us := await _car_us(_make_stock_car, 100, empty_us)
-		var ours_us := await _car_us(_make_our_car.bind(true), 100, empty_us)
-		rows.stock.append(stock_us)
-		rows.ours.append(ours_us)
-		rows.ratio.append(ours_us / stock_us)
+		rows.ours.append(await _car_us(_make_our_car, 100, empty_us))
+		if round_index == 0:
+			report_peak_memory("100 cars")
+		rows.stock.append(await _car_us(_make_stock_car, 100, empty_us))
+		rows.ratio.append(rows.ours[-1] / rows.stock[-1])
 		if round_index % 3 == 0:
-			rows.growth.append(await _car_us(_make_our_car.bind(true), 1000, empty_us) / ours_us)
-			rows.stock_growth.append(await _car_us(_make_stock_car, 1000, empty_us) / stock_us)
-			rows.parked.append(await _car_us(_make_our_car.bind(false), 100, empty_us) / ours_us)
-	report("VehicleBody3D, 100 cars, µs per car", rows.stock)
-	report("RaycastVehicle, 100 cars, µs per car", rows.ours)
-	report("RaycastVehicle / VehicleBody3D", rows.ratio, "<= 1.5")
-	report("cost per car, 1,000 cars / 100 cars", rows.growth, "<= 1.25")
-	report("the same for VehicleBody3D", rows.stock_growth)
+			var parked_us := await _car_us(_make_our_car.bind(false), 100, empty_us)
+			rows.parked.append(parked_us / rows.ours[-1])
+	report("VehicleBody3D, µs per car", rows.stock)
+	report("RaycastVehicle, µs per car", rows.ours)
+	report("100 cars: RaycastVehicle / VehicleBody3D", rows.ratio, "<= 1")
 	report("a parked car / a driving one", rows.parked, "<= 0.1")
+
+
+func bench_1000_cars() -> void:
+	_add_ground()
+	var counts := [10, 30, 100, 300, 1000]
+	var makers := {RaycastVehicle = _make_our_car, VehicleBody3D = _make_stock_car}
+	var rounds := {RaycastVehicle = [], VehicleBody3D = []}
+	for round_index in 7:
+		var empty_us := await _tick_us(200)
+		for title: String in makers:
+			var costs_ms := {}
+			for count: int in counts:
+				costs_ms[count] = 1e-3 * count * await _car_us(makers[title], count, empty_us)
+			if rounds.RaycastVehicle.is_empty():
+				report_peak_memory("1,000 cars")
+			rounds[title].append(costs_ms)
+	for title: String in makers:
+		var ratios: Array = rounds[title].map(func(costs_ms): return costs_ms[1000] / costs_ms[100])
+		report(title + ": 1,000 cars / 100", ratios, "<= 11" if title == "RaycastVehicle" else "")
+		var median_ms := func(count: int) -> float:
+			return percentile(rounds[title].map(func(costs_ms): return costs_ms[count]))
+		var curve := "%s, %s" % [title, physics_name()]
+		report_curve("A physics tick, ms", "cars", curve, counts, counts.map(median_ms))
 
 
 func _car_us(make_car: Callable, count: int, empty_us: float) -> float:
@@ -44,7 +64,7 @@ func _car_us(make_car: Callable, count: int, empty_us: float) -> float:
 		car.position = Vector3(index % 32 - 16, 0, floori(index / 32.0) - 16) * SPACING_M
 		fleet.add_child(car)
 	await simulate_seconds(2.0)
-	var tick_us := await _tick_us(maxi(30, roundi(15000.0 / count)))
+	var tick_us := await _tick_us(clampi(roundi(15000.0 / count), 30, 300))
 	_assert_doing_its_job(fleet.get_child(0))
 	fleet.free()
 	return (tick_us - empty_us) / count
@@ -64,7 +84,7 @@ func _assert_doing_its_job(car: RigidBody3D) -> void:
 		assert_greater(car.basis.y.y, 0.9, "how upright it is")
 
 
-func _make_our_car(is_driving: bool) -> RigidBody3D:
+func _make_our_car(is_driving := true) -> RigidBody3D:
 	var car := RaycastVehicle.new()
 	car.mass = 1500.0
 	_add_shape(car, Vector3(1.8, 0.6, 4.0), 0.7)

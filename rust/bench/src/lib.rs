@@ -1,8 +1,12 @@
-//! What the Rust benchmarks share: a CPU clock, and rows for `cargo xtask bench`.
+//! What the Rust benchmarks share: a CPU clock, a heap gauge, and rows for `cargo xtask bench`.
 
 use std::hint::black_box;
 
 use cpu_time::ProcessTime;
+use peak_alloc::PeakAlloc;
+
+#[global_allocator]
+static HEAP: PeakAlloc = PeakAlloc;
 
 /// What a row's median should reach.
 #[derive(Clone, Copy)]
@@ -22,6 +26,21 @@ pub fn cpu_seconds<T>(work: impl FnOnce() -> T) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
+/// The most heap that `work` has in use at once.
+pub fn peak_heap_mb<T>(work: impl FnOnce() -> T) -> f64 {
+    HEAP.reset_peak_usage();
+    let before_bytes = HEAP.current_usage();
+    black_box(work());
+    (HEAP.peak_usage() - before_bytes) as f64 / 1e6
+}
+
+/// The middle one of `values`, or the mean of the middle two.
+pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    f64::midpoint(values[(values.len() - 1) / 2], values[values.len() / 2])
+}
+
 /// Reports one figure, with a sample from each round. `name` says its unit or its baseline.
 pub fn report(name: &str, samples: &[f64], target: Target) {
     let target = match target {
@@ -29,6 +48,16 @@ pub fn report(name: &str, samples: &[f64], target: Target) {
         Target::AtMost(limit) => format!("<= {limit}"),
         Target::None => String::new(),
     };
-    let samples: Vec<_> = samples.iter().map(f64::to_string).collect();
-    println!("@row {name}\t{target}\t{}", samples.join(" "));
+    println!("@row {name}\t{target}\t{}", spaced(samples));
+}
+
+/// Reports the cost at each size. Curves that follow each other with one `chart` are drawn together.
+pub fn report_curve(chart: &str, size_name: &str, name: &str, sizes: &[f64], costs: &[f64]) {
+    let [sizes, costs] = [sizes, costs].map(spaced);
+    println!("@curve {chart}\t{size_name}\t{name}\t{sizes}\t{costs}");
+}
+
+fn spaced(numbers: &[f64]) -> String {
+    let words: Vec<_> = numbers.iter().map(f64::to_string).collect();
+    words.join(" ")
 }

@@ -1,18 +1,13 @@
 //! What a running engine costs, physics and sound together, beside engine-sim's stated figures.
 
-use std::alloc::System;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use backroads_bench::{Target, cpu_seconds, report};
+use backroads_bench::{Target, cpu_seconds, median, peak_heap_mb, report, report_curve};
 use backroads_engine::acoustics::{Mix, Voicing};
 use backroads_engine::layout::{Arrangement, Collectors};
 use backroads_engine::runtime::{Crank, Level, Runtime, Tick, Voice};
 use backroads_engine::{Controls, EngineLayout, EngineModel, EngineSpec};
-use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
-
-#[global_allocator]
-static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 const GM_LS: (&str, f64) = ("atg-video-2/07_gm_ls.mr", 2.44);
 /// engine-sim's CPU seconds per simulated second at commit 85f7c3b, on a 2.0 GHz AMD EPYC.
@@ -100,9 +95,22 @@ impl Rig {
     }
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    f64::midpoint(values[(values.len() - 1) / 2], values[values.len() / 2])
+fn growth() {
+    let counts = [1, 2, 4, 8, 12, 16];
+    let mut rigs = counts.map(|cylinder_count| {
+        let layout = EngineLayout {
+            arrangement: Arrangement::Inline,
+            cylinder_count,
+            ..EngineLayout::default()
+        };
+        Rig::new(&layout.to_spec().unwrap())
+    });
+    let sizes = counts.map(|count| count as f64);
+    for (name, level) in [("full", Level::Full), ("reduced", Level::Reduced)] {
+        let costs_ms = rigs.each_mut().map(|rig| 1e3 * median(rig.costs(level)));
+        let chart = "An engine and its sound, ms for each second";
+        report_curve(chart, "cylinders", name, &sizes, &costs_ms);
+    }
 }
 
 fn many_exhausts() {
@@ -125,6 +133,7 @@ fn many_exhausts() {
 
 fn main() {
     many_exhausts();
+    growth();
     let Some(folder) = std::env::var_os("BACKROADS_REFERENCE_DATA").map(PathBuf::from) else {
         return println!("@skip BACKROADS_REFERENCE_DATA is not set");
     };
@@ -137,7 +146,7 @@ fn main() {
     let mut gm_ls = Rig::new(&spec(GM_LS.0));
     gm_ls.model.bake();
     for (level, target) in [
-        (Level::Full, Target::AtLeast(25.0)),
+        (Level::Full, Target::AtLeast(50.0)),
         (Level::Reduced, Target::None),
         (Level::Distant, Target::AtLeast(500.0)),
         (Level::Silent, Target::None),
@@ -158,21 +167,25 @@ fn main() {
 
     let (mut ratios, mut sizes_mb) = (Vec::new(), Vec::new());
     for (file, stated_cost) in SAMPLES {
-        let (spec, region) = (spec(file), Region::new(ALLOCATOR));
-        let mut rig = Rig::new(&spec);
-        rig.model.bake();
-        let change = region.change();
-        sizes_mb.push((change.bytes_allocated - change.bytes_deallocated) as f64 / 1e6);
-        ratios.push(stated_cost / median(rig.costs(Level::Full)));
+        let spec = spec(file);
+        let peak_mb = peak_heap_mb(|| {
+            let mut rig = Rig::new(&spec);
+            rig.model.bake();
+            ratios.push(stated_cost / median(rig.costs(Level::Full)));
+        });
+        if file == GM_LS.0 {
+            report("GM LS: peak heap, MB", &[peak_mb], Target::None);
+        }
+        sizes_mb.push(peak_mb);
     }
     report(
         "The 17 sample engines, Full: times below engine-sim",
         &ratios,
-        Target::AtLeast(25.0),
+        Target::AtLeast(50.0),
     );
     let largest_mb = sizes_mb.into_iter().fold(0.0, f64::max);
     report(
-        "The largest of them, running and with its tables: MB",
+        "The largest of them: peak heap, tables included, MB",
         &[largest_mb],
         Target::AtMost(5.0),
     );

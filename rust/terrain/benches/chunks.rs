@@ -3,32 +3,55 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use backroads_bench::{Target, cpu_seconds, report};
+use backroads_bench::{Target, cpu_seconds, median, peak_heap_mb, report, report_curve};
 use backroads_terrain::layer::{Layer, NoiseLayer};
 use backroads_terrain::{ChunkKey, ChunkShape, Ground, Land, Layout, Selection, Viewer};
 use glam::{DVec2, DVec3};
 use noise::{Fbm, MultiFractal, NoiseFn, Simplex};
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 const ROUNDS: usize = 9;
 const CHUNKS_A_ROUND: u32 = 40;
 
 fn main() {
     let layout = Layout::default();
-    let nine_octaves = ground(vec![NoiseLayer {
-        height_m: 1000.0,
-        ..NoiseLayer::default()
-    }]);
+    let nine_octaves = one_fractal(9);
     // The level above the smallest is the dearest: all nine octaves, and a finer skirt to clear.
     for (name, depth, target) in [("smallest", 16, 4.0), ("dearest", 15, 2.0)] {
-        let ratios = rounds(|| baseline_s(&layout) / chunks_s(&nine_octaves, &layout, depth));
+        let ratios = rounds(|| baseline_s(&layout, 9) / chunks_s(&nine_octaves, &layout, depth));
         let row = format!("the {name} chunk, whole: times faster than Fbm<Simplex>'s heights");
         report(&row, &ratios, Target::AtLeast(target));
     }
+    let peak_mb = peak_heap_mb(|| chunks_s(&nine_octaves, &layout, 16));
+    report("one chunk: peak heap, MB", &[peak_mb], Target::None);
+    growth(&layout);
     let countryside = ground(Land::Countryside.layers());
     let costs_ms = rounds(|| chunks_s(&countryside, &layout, 16) * 1e3 / f64::from(CHUNKS_A_ROUND));
     report("one chunk of the default land, ms", &costs_ms, Target::None);
     first_load(&countryside, &layout);
+}
+
+fn growth(layout: &Layout) {
+    let counts = [1, 3, 6, 9];
+    let each_ms = |all_s: &dyn Fn(u32) -> f64| {
+        counts.map(|count| median(rounds(|| all_s(count))) * 1e3 / f64::from(CHUNKS_A_ROUND))
+    };
+    let ours_ms = each_ms(&|count| chunks_s(&one_fractal(count), layout, 16));
+    let baseline_ms = each_ms(&|count| baseline_s(layout, count));
+    for (name, costs_ms) in [("whole", ours_ms), ("Fbm<Simplex>, heights", baseline_ms)] {
+        let sizes = counts.map(f64::from);
+        report_curve("A terrain chunk, ms", "octaves", name, &sizes, &costs_ms);
+    }
+}
+
+fn one_fractal(octaves: u32) -> Ground {
+    let mut layer = NoiseLayer {
+        height_m: 1000.0,
+        ..NoiseLayer::default()
+    };
+    layer.fractal.octaves = octaves as i32;
+    ground(vec![layer])
 }
 
 fn ground(layers: Vec<NoiseLayer>) -> Ground {
@@ -51,14 +74,14 @@ fn row_of_chunks(depth: u8) -> impl Iterator<Item = ChunkKey> {
 fn chunks_s(ground: &Ground, layout: &Layout, depth: u8) -> f64 {
     cpu_seconds(|| {
         for key in row_of_chunks(depth) {
-            black_box(ChunkShape::build(ground, layout, key));
+            black_box(ChunkShape::build(ground, layout, key).streams());
         }
     })
 }
 
-fn baseline_s(layout: &Layout) -> f64 {
+fn baseline_s(layout: &Layout, octaves: u32) -> f64 {
     let fractal = Fbm::<Simplex>::new(0)
-        .set_octaves(9)
+        .set_octaves(octaves as usize)
         .set_frequency(1.0 / 2000.0)
         .set_persistence(0.5)
         .set_lacunarity(2.0);
@@ -81,19 +104,30 @@ fn first_load(ground: &Ground, layout: &Layout) {
     };
     selection.update(ground, layout, &[viewer]);
     let keys: Vec<_> = selection.leaves().collect();
-    let wall_and_cpu_s = |worker_count| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(worker_count);
-        let pool = pool.build().expect("threads");
-        let build = |&key: &ChunkKey| drop(black_box(ChunkShape::build(ground, layout, key)));
+    let build = |&key: &ChunkKey| ChunkShape::build(ground, layout, key).streams();
+    let pools = [1, 2].map(|worker_count| {
+        let pool = ThreadPoolBuilder::new().num_threads(worker_count);
+        pool.build().expect("threads")
+    });
+    let wall_ms = |pool: &ThreadPool, keys: &[ChunkKey]| {
         let start = Instant::now();
-        let cpu_s = cpu_seconds(|| pool.install(|| keys.par_iter().for_each(build)));
-        DVec2::new(start.elapsed().as_secs_f64(), cpu_s)
+        // One job for each chunk, as in the terrain.
+        let jobs = keys.par_iter().with_max_len(1);
+        pool.install(|| jobs.for_each(|key| drop(black_box(build(key)))));
+        start.elapsed().as_secs_f64() * 1e3
     };
-    let ratios = (0..ROUNDS).map(|_| wall_and_cpu_s(1) / wall_and_cpu_s(2));
-    let (speed_ups, efficiencies): (Vec<_>, Vec<_>) = ratios.map(<(f64, f64)>::from).unzip();
-    let row =
-        "the first load on two workers: times faster than on one (wall time; needs two idle cores)";
+    let speed_ups = rounds(|| wall_ms(&pools[0], &keys) / wall_ms(&pools[1], &keys));
+    let row = "the first load on two workers: times faster than on one (needs two idle cores)";
     report(row, &speed_ups, Target::AtLeast(1.8));
-    let row = "the first load: CPU time on one worker over that on two";
-    report(row, &efficiencies, Target::None);
+    let peak_mb =
+        peak_heap_mb(|| pools[1].install(|| Vec::from_par_iter(keys.par_iter().map(build))));
+    let row = format!("its {} chunks, all kept: peak heap, MB", keys.len());
+    report(&row, &[peak_mb], Target::None);
+
+    let counts = [16, 4, 1].map(|share| keys.len() / share);
+    for (pool, name) in pools.iter().zip(["one worker", "two workers"]) {
+        let costs_ms = counts.map(|count| median(rounds(|| wall_ms(pool, &keys[..count]))));
+        let sizes = counts.map(|count| count as f64);
+        report_curve("The first load, ms", "chunks", name, &sizes, &costs_ms);
+    }
 }

@@ -26,7 +26,7 @@ use crate::project::Project;
 enum Task {
     /// Runs the benchmarks with the shipped library, and prints each beside its target.
     Bench {
-        /// Runs only the benchmarks whose path contains this.
+        /// Runs only the benchmarks whose path contains this. `path::name` picks methods too.
         #[arg(default_value = "")]
         filter: String,
     },

@@ -35,6 +35,8 @@ pub struct Suite {
     /// Relative to `tests`, with forward slashes.
     pub path: String,
     pub modes: Vec<(String, Mode)>,
+    /// The names of its `bench_` methods.
+    pub benchmarks: Vec<String>,
     timeout_s: u64,
 }
 
@@ -78,7 +80,11 @@ impl Suite {
         let timeout_s = directive("# timeout-s:")
             .map_or(Ok(DEFAULT_TIMEOUT_S), |text| text.trim().parse())
             .with_context(|| format!("tests/{path}: the timeout is not a whole number"))?;
+        let benchmarks = source
+            .lines()
+            .filter_map(|line| Some(line.strip_prefix("func bench_")?.split_once('(')?.0));
         Ok(Self {
+            benchmarks: benchmarks.map(|name| format!("bench_{name}")).collect(),
             path: path.to_owned(),
             modes,
             timeout_s,
