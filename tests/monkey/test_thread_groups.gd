@@ -3,6 +3,7 @@ extends TestCase
 ## Our nodes in a sub-thread process group, which any ancestor's inspector can ask for.
 
 const SetUps := preload("set_ups.gd")
+const Values := preload("values.gd")
 const REFUSAL := "does nothing in a sub-thread process group"
 
 
@@ -20,6 +21,8 @@ func test_a_terrain_says_so_once_and_works_when_moved_out() -> void:
 
 
 func test_every_set_up_survives_it() -> void:
+	# It writes the files that the set-ups read.
+	Values.new()
 	for set_up in SetUps.NAMES:
 		var refusals := RefusalCounter.new()
 		OS.add_logger(refusals)
