@@ -2,6 +2,7 @@
 # timeout-s: 900
 extends BenchCase
 ## The cost of a tick, against VehicleBody3D. Each figure is a whole tick less an empty one.
+## A worker helps, so the clock counts, and that needs two idle cores.
 
 ## Many short rounds, since a machine's speed drifts within seconds.
 const ROUNDS := 21
@@ -16,20 +17,24 @@ const WHEELS_M: Array[Vector3] = [
 
 func bench_100_cars() -> void:
 	_add_ground()
-	var rows := {stock = [], ours = [], ratio = [], parked = []}
+	var rows := {stock = [], ours = [], ratio = [], cpu_ratio = [], parked = []}
 	for round_index in ROUNDS:
 		var empty_us := await _tick_us(200)
-		rows.ours.append(await _car_us(_make_our_car, 100, empty_us))
+		var ours_us := await _car_us(_make_our_car, 100, empty_us)
 		if round_index == 0:
 			report_peak_memory("100 cars")
-		rows.stock.append(await _car_us(_make_stock_car, 100, empty_us))
-		rows.ratio.append(rows.ours[-1] / rows.stock[-1])
+		var stock_us := await _car_us(_make_stock_car, 100, empty_us)
+		rows.ours.append(ours_us.x)
+		rows.stock.append(stock_us.x)
+		rows.ratio.append(ours_us.x / stock_us.x)
+		rows.cpu_ratio.append(ours_us.y / stock_us.y)
 		if round_index % 3 == 0:
 			var parked_us := await _car_us(_make_our_car.bind(false), 100, empty_us)
-			rows.parked.append(parked_us / rows.ours[-1])
+			rows.parked.append(parked_us.x / ours_us.x)
 	report("VehicleBody3D, µs per car", rows.stock)
 	report("RaycastVehicle, µs per car", rows.ours)
 	report("100 cars: RaycastVehicle / VehicleBody3D", rows.ratio, "<= 1")
+	report("the same in CPU time, of all threads", rows.cpu_ratio)
 	report("a parked car / a driving one", rows.parked, "<= 0.1")
 
 
@@ -43,7 +48,7 @@ func bench_1000_cars() -> void:
 		for title: String in makers:
 			var costs_ms := {}
 			for count: int in counts:
-				costs_ms[count] = 1e-3 * count * await _car_us(makers[title], count, empty_us)
+				costs_ms[count] = 1e-3 * count * (await _car_us(makers[title], count, empty_us)).x
 			if rounds.RaycastVehicle.is_empty():
 				report_peak_memory("1,000 cars")
 			rounds[title].append(costs_ms)
@@ -56,7 +61,7 @@ func bench_1000_cars() -> void:
 		report_curve("A physics tick, ms", "cars", curve, counts, counts.map(median_ms))
 
 
-func _car_us(make_car: Callable, count: int, empty_us: float) -> float:
+func _car_us(make_car: Callable, count: int, empty_us: Vector2) -> Vector2:
 	var fleet := Node3D.new()
 	add_child(fleet)
 	for index in count:
@@ -70,10 +75,12 @@ func _car_us(make_car: Callable, count: int, empty_us: float) -> float:
 	return (tick_us - empty_us) / count
 
 
-func _tick_us(ticks: int) -> float:
+## By the clock, and in CPU time.
+func _tick_us(ticks: int) -> Vector2:
 	var start_s := cpu_seconds()
+	var start_us := Time.get_ticks_usec()
 	await simulate_ticks(ticks)
-	return (cpu_seconds() - start_s) / ticks * 1e6
+	return Vector2(Time.get_ticks_usec() - start_us, (cpu_seconds() - start_s) * 1e6) / ticks
 
 
 func _assert_doing_its_job(car: RigidBody3D) -> void:

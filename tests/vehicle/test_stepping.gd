@@ -63,21 +63,51 @@ func test_a_paused_or_disabled_vehicle_is_left_alone_while_another_drives() -> v
 	assert_greater(cars[0].engine_rpm, 2.0 * idle_rpm, "its engine after the pause")
 
 
-func test_a_car_drives_the_same_alone_as_among_forty() -> void:
+## Workers solve some of so many.
+func test_a_car_drives_the_same_alone_as_among_a_hundred() -> void:
 	add_ground()
 	await simulate_ticks(1)
 	var speeds := []
-	for count in [1, 40]:
-		var cars: Array[RaycastVehicle] = []
-		for index in count:
-			cars.append(spawn(make_bare_car(), at(6.0 * (count - 1 - index), 0, 0)))
-			cars[-1].throttle = 1.0
+	for count in [1, 100]:
+		var cars := _spawn_row(count)
 		await simulate_seconds(1.0)
-		speeds.append(cars[-1].speed)
 		for car in cars:
+			speeds.append(car.speed)
 			car.free()
 	assert_greater(speeds[0], 2.0, "the speed")
-	assert_near(speeds[1], speeds[0], 1e-4, "the speed among forty")
+	assert_near(speeds.min(), speeds[0], 1e-4, "the least speed among a hundred")
+	assert_near(speeds.max(), speeds[0], 1e-4, "the greatest")
+
+
+func test_a_surfaces_script_may_move_and_free_cars_that_a_worker_has() -> void:
+	var ground := add_ground()
+	var cars := _spawn_row(100)
+	await simulate_ticks(5)
+	var meddle := func(point: Vector3) -> StringName:
+		# The batch before this car's is on offer.
+		var index := roundi(point.x / 6.0) - 16
+		if index >= 0 and is_instance_valid(cars[index]):
+			if index % 4 == 0:
+				cars[index].free()
+			elif index % 4 == 1:
+				cars[index].teleport(at(6.0 * index, 0, 0))
+			else:
+				assert_greater(cars[index].get_wheels()[0].load, 0.0, "a wheel's load")
+		return &"tarmac"
+	ground.set_meta("backroads_surface", meddle)
+	await simulate_seconds(1.0)
+	assert_false(is_instance_valid(cars[20]), "a freed car lives")
+	assert_less(cars[21].speed, 0.5, "the speed of one that is put back in every tick")
+	assert_greater(cars[22].speed, 2.0, "the speed of one that is only read")
+	assert_near(cars[22].speed, cars[99].speed, 1e-4, "the same against one that is left alone")
+
+
+func _spawn_row(count: int) -> Array:
+	var cars := []
+	for index in count:
+		cars.append(spawn(make_bare_car(), at(6.0 * index, 0, 0)))
+		cars[-1].throttle = 1.0
+	return cars
 
 
 func test_a_pause_leaves_no_push_on_a_vehicle_that_always_processes() -> void:

@@ -36,12 +36,16 @@ fn workers() -> MutexGuard<'static, Option<Workers>> {
     WORKERS.lock()
 }
 
-/// The number of workers: every core but the main thread's, and two at least.
-pub fn worker_count() -> usize {
+pub fn core_count() -> usize {
     // Asking reads files, and the terrain asks in every frame.
     static CORE_COUNT: LazyLock<usize> =
         LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
-    (*CORE_COUNT - 1).max(2)
+    *CORE_COUNT
+}
+
+/// The number of workers: every core but the main thread's, and two at least.
+pub fn worker_count() -> usize {
+    (core_count() - 1).max(2)
 }
 
 /// Runs `job` on a worker. Jobs start in order, and engines need theirs done within a tick:

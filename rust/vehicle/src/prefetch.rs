@@ -50,6 +50,13 @@ impl Vehicle {
         prefetch_all(&self.spec.wheels);
     }
 
+    /// Starts to fetch what [`Self::advance`] leaves for the wheels' poses and readings.
+    pub fn prefetch_for_finish(&self) {
+        prefetch_all(&self.state.wheels);
+        prefetch_all(&self.contacts);
+        prefetch_all(&self.wheel_plans);
+    }
+
     /// Starts to fetch what else [`Self::advance`] reads.
     pub fn prefetch_for_advance(&self) {
         prefetch_all(&self.quads);

@@ -11,7 +11,7 @@ use backroads_vehicle::{Body, Controls, SlipThresholds, SlipTimer, Spatial, Vehi
 use glam::{DMat3, DVec3};
 use godot::classes::RigidBody3D;
 use godot::prelude::*;
-use parking_lot::ReentrantMutex;
+use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 
 use super::RaycastVehicle;
 use super::drawing::Drawing;
@@ -39,6 +39,8 @@ pub struct Car {
     pub events: VecDeque<Event>,
     /// The tick under way. Whatever makes it obsolete, such as a teleport, drops it.
     pub turn: Option<Turn>,
+    /// Whether the turn's substeps wait to be run. No closure is given the car in that state.
+    is_solve_due: bool,
     /// The pose that the last tick began with, or that a teleport gave since.
     pub last_pose: Option<Transform3D>,
     /// Whether its last tick came while the tree was paused.
@@ -111,6 +113,7 @@ impl SharedCar {
             drawing: Drawing::default(),
             events: VecDeque::new(),
             turn: None,
+            is_solve_due: false,
             last_pose: None,
             was_stepped_in_pause: false,
             is_recovering: false,
@@ -121,12 +124,36 @@ impl SharedCar {
 
     #[inline]
     pub fn read<T>(&self, read: impl FnOnce(&Car) -> T) -> T {
-        read(&self.0.lock().borrow())
+        read(&self.lock().borrow())
     }
 
     #[inline]
     pub fn write<T>(&self, write: impl FnOnce(&mut Car) -> T) -> T {
-        write(&mut self.0.lock().borrow_mut())
+        write(&mut self.lock().borrow_mut())
+    }
+
+    /// Leaves the turn's substeps, if it has one, to whoever next touches the car.
+    pub fn put_off_solving(&self) -> bool {
+        self.write(|car| {
+            car.is_solve_due = car.turn.is_some();
+            car.is_solve_due
+        })
+    }
+
+    /// Runs the substeps that were put off. Any thread may.
+    pub fn catch_up(&self) {
+        drop(self.lock());
+    }
+
+    #[inline]
+    fn lock(&self) -> ReentrantMutexGuard<'_, RefCell<Car>> {
+        let guard = self.0.lock();
+        if guard.borrow().is_solve_due {
+            let mut car = guard.borrow_mut();
+            car.is_solve_due = false;
+            car.solve();
+        }
+        guard
     }
 
     pub fn is(&self, other: &Self) -> bool {

@@ -1,6 +1,7 @@
 //! Steps every vehicle in the tree, from one hidden node under its root.
 
 use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use godot::classes::node::{InternalMode, ProcessMode};
@@ -10,6 +11,8 @@ use godot::prelude::*;
 
 use super::car::{Car, SharedCar};
 use super::ground;
+use super::handover::Handover;
+use crate::pool;
 
 /// After scripts at the default priority, so that whatever they set is checked, and acts, in the
 /// same tick. Before the nodes that draw what the wheels did.
@@ -17,6 +20,8 @@ const PRIORITY: i32 = 100;
 /// Cars go through each stage of a tick together: few enough that their state stays in the cache
 /// between stages, and enough that a stage's code does.
 const BATCH_SIZE: usize = 16;
+/// A batch is finished this many batches after it was cast, which gives a worker time to wake.
+const BATCHES_AHEAD: usize = 2;
 
 thread_local! {
     // Nodes enter and leave the tree on the main thread alone.
@@ -84,11 +89,26 @@ fn tick(ticker: &Node) {
     let is_paused = ticker.get_tree().is_paused();
     ground::forget_colliders();
     let mut signalling = Vec::new();
-    for batch in cars.chunks(BATCH_SIZE) {
-        batch.iter().for_each(SharedCar::prefetch);
-        batch.iter().for_each(|car| car.begin_turn(dt_s, is_paused));
-        batch.iter().for_each(SharedCar::find_grounds);
-        batch.iter().for_each(SharedCar::solve);
+    let mut cast = VecDeque::new();
+    let mut batches = cars.chunks(BATCH_SIZE);
+    let is_worth_sharing = batches.len() > BATCHES_AHEAD && pool::core_count() > 1;
+    loop {
+        for batch in batches.by_ref().take(BATCHES_AHEAD + 1 - cast.len()) {
+            batch.iter().for_each(SharedCar::prefetch);
+            batch.iter().for_each(|car| car.begin_turn(dt_s, is_paused));
+            batch.iter().for_each(SharedCar::find_grounds);
+            let due_count = batch.iter().filter(|car| car.put_off_solving()).count();
+            let is_shared = is_worth_sharing && due_count > BATCH_SIZE / 4;
+            cast.push_back((batch, is_shared.then(|| Handover::offer(batch))));
+        }
+        let Some((batch, handover)) = cast.pop_front() else {
+            break;
+        };
+        drop(handover);
+        batch.iter().for_each(SharedCar::catch_up);
+        batch
+            .iter()
+            .for_each(|car| car.read(|car| car.sim.prefetch_for_finish()));
         batch.iter().for_each(SharedCar::finish_turn);
         signalling.extend(batch.iter().filter(|car| car.has_signals()));
     }

@@ -6,6 +6,7 @@ mod direct;
 mod drawing;
 mod fleet;
 pub(crate) mod ground;
+mod handover;
 mod node;
 mod placing;
 mod presence;

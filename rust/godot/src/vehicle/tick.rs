@@ -76,16 +76,6 @@ impl SharedCar {
         }
     }
 
-    /// Runs the substeps, with no call into Godot.
-    pub fn solve(&self) {
-        self.write(|car| {
-            if let Some(turn) = &mut car.turn {
-                let source = turn.source.as_ref();
-                turn.push = car.sim.advance(&turn.body, &car.rig.grounds, source);
-            }
-        });
-    }
-
     /// Hands the forces to Godot, queues the signals and moves the wheel nodes.
     pub fn finish_turn(&self) {
         if self.write(Car::finish_turn) {
@@ -95,6 +85,15 @@ impl SharedCar {
 }
 
 impl Car {
+    /// Runs the substeps, with no call into Godot.
+    pub fn solve(&mut self) {
+        if let Some(turn) = &mut self.turn {
+            self.sim.prefetch_for_advance();
+            let source = turn.source.as_ref();
+            turn.push = self.sim.advance(&turn.body, &self.rig.grounds, source);
+        }
+    }
+
     /// A tick of no length, at a time scale of zero.
     pub fn stand_still(&mut self) {
         if !(self.is_in_fleet && self.asleep_s.is_none() && self.body.can_process()) {
@@ -201,9 +200,6 @@ impl Car {
     /// Stops at a wheel whose surface only a `Callable` can name, and returns it.
     fn find_grounds_from(&mut self, first: usize) -> Option<(usize, Hit)> {
         self.turn.as_ref()?;
-        if first == 0 {
-            self.sim.prefetch_for_advance();
-        }
         for index in first..self.slots.len() {
             prefetch_node(&self.slots[index].node);
             match self.cast_wheel(index) {
