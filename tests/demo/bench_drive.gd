@@ -14,6 +14,9 @@ var terrain: QuadTreeTerrain
 var road: RoadGenerator
 var endless: RoadGeneratorEndless
 var empty_frame_ms := 0.0
+## Which of the frames last measured had an origin shift.
+var shift_frames := []
+var shift_count := 0
 
 
 func bench_100_metres_a_second() -> void:
@@ -23,6 +26,8 @@ func bench_100_metres_a_second() -> void:
 	var rows := {50.0: [], 99.0: [], 99.9: []}
 	var collider_ms := []
 	var ratios := []
+	var calm_ratios := []
+	var shifts_ms := []
 	for round_index in 5:
 		var costs_ms := await _frame_costs_ms(FRAMES, _advance.bind(100.0))
 		if round_index == 0:
@@ -31,10 +36,16 @@ func bench_100_metres_a_second() -> void:
 			rows[percent].append(percentile(costs_ms, percent))
 		collider_ms.append(await _chunk_collider_ms())
 		ratios.append(rows[99.9][-1] / collider_ms[-1])
+		shift_frames.reverse()
+		for frame: int in shift_frames:
+			shifts_ms.append(costs_ms.pop_at(frame))
+		calm_ratios.append(percentile(costs_ms, 99.9) / collider_ms[-1])
 	for percent: float in rows:
 		report("a frame at 100 m/s, percentile %s, ms" % percent, rows[percent])
 	report("attaching one triangle-mesh chunk collider, ms", collider_ms)
 	report("the frame at percentile 99.9 / the collider", ratios, "<= 0.333")
+	report("the same without the frames that shift the origin", calm_ratios)
+	report("a frame that shifts the origin, ms", shifts_ms)
 
 
 func bench_other_speeds() -> void:
@@ -74,6 +85,7 @@ func _start() -> void:
 	terrain = demo.get_node("Terrain")
 	road = demo.get_node("Road")
 	endless = demo.get_node("Road/Endless")
+	demo.get_node("FloatingOrigin").shifted.connect(func(_offset) -> void: shift_count += 1)
 	add_child(camera)
 	for node: Node in [demo.get_node("FloatingOrigin"), terrain, road]:
 		for part: Node in node.find_children("*") + [node]:
@@ -95,11 +107,15 @@ func _advance(speed_m_s: float) -> void:
 
 func _frame_costs_ms(count: int, step: Callable) -> Array:
 	var costs_ms := []
+	shift_frames.clear()
 	for frame in count:
+		shift_count = 0
 		var before_ms := main_thread_ms(REST_US)
 		step.call()
 		await get_tree().process_frame
 		costs_ms.append(main_thread_ms(1) - before_ms - empty_frame_ms)
+		if shift_count > 0:
+			shift_frames.append(frame)
 	return costs_ms
 
 

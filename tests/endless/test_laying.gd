@@ -43,6 +43,24 @@ func test_a_frame_makes_one_mesh_or_one_collider_at_most() -> void:
 	assert_equal(kinds_by_frame, [{"ArrayMesh": 1}, {"StaticBody3D": 2}], "what frames made")
 
 
+func test_a_new_piece_is_announced_once_when_it_is_solid() -> void:
+	var marker := add_marker()
+	add_endless_road(marker)
+	await lay_all()
+	await get_tree().process_frame
+	var heights_m := []
+	var look_at_end := func() -> void:
+		var end := road.get_global_pose_at(road.get_path_length() - 5.0)
+		heights_m.append(height_over_road_m(end * Vector3(0.3, 1.0, 0.0)))
+	road.generated.connect(look_at_end)
+	for tick in 96:
+		slide(marker, 5.0)
+		await simulate_ticks(1)
+	await lay_all()
+	assert_near(heights_m.size(), 5, 1, "the signals in 480 m, for pieces of 96 m")
+	assert_near(heights_m.max(), 1.0, 0.1, "the greatest height over the collider")
+
+
 func test_a_player_who_turns_round_finds_the_same_road() -> void:
 	var marker := add_marker()
 	add_endless_road(marker, add_terrain())

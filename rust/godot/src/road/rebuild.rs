@@ -38,8 +38,9 @@ pub struct Built {
     pub roster: Roster,
     /// The part of an endless road that takes the place of the road's own path.
     pub excerpt: Option<Vec<backroads_road::WayPoint>>,
-    /// Whether the excerpt's new colliders wait for the next tick, to keep a frame's cost even.
-    pub is_collider_put_off: bool,
+    /// Whether the excerpt's new earthworks and colliders wait for later ticks, to keep a frame's
+    /// cost even.
+    pub is_paced: bool,
     pub palette: Palette,
     pub placement: Placement,
     /// Whether `hold_collision` has just gone false, so that the collider need not wait.
@@ -149,7 +150,7 @@ impl RoadGenerator {
             self.built.is_refreshing = true;
             self.update_model_by_script();
             let is_released = std::mem::take(&mut self.built.is_released);
-            let waits = Engine::singleton().is_editor_hint() || self.built.is_collider_put_off;
+            let waits = Engine::singleton().is_editor_hint() || self.built.is_paced;
             self.update_nodes(is_released || !waits);
             self.built.is_refreshing = false;
         }
@@ -157,7 +158,7 @@ impl RoadGenerator {
     }
 
     fn announce(&mut self) {
-        if std::mem::take(&mut self.built.is_signal_due) {
+        if !self.built.is_paced && std::mem::take(&mut self.built.is_signal_due) {
             signal::emit_later(&self.base(), "generated", &[]);
         }
     }
@@ -338,12 +339,12 @@ impl RoadGenerator {
             self.run_locked(UPDATE_BODIES);
             has_built = true;
         }
-        if self.get_terrain().is_some() || !self.built.earthworks.is_idle() {
-            self.follow_transform();
-            self.run_locked(UPDATE_EARTHWORKS);
+        let is_ground_put_off = self.built.is_paced && !may_build_collider;
+        if !is_ground_put_off {
+            self.follow_ground();
         }
         self.base_mut()
-            .set_process_internal(is_collider_due && !may_build_collider);
+            .set_process_internal(is_ground_put_off || is_collider_due && !may_build_collider);
         self.show_warnings();
         self.built.is_signal_due |= has_built;
         if !has_built || self.built.is_refreshing {
@@ -354,6 +355,15 @@ impl RoadGenerator {
             self.inbox.wake();
         } else if self.inbox.take_round() {
             self.announce();
+        }
+    }
+
+    /// Cuts the terrain, and builds the walls and piers.
+    pub(super) fn follow_ground(&mut self) {
+        let has_work = self.get_terrain().is_some() || !self.built.earthworks.is_idle();
+        if has_work && !self.built.is_busy {
+            self.follow_transform();
+            self.run_locked(UPDATE_EARTHWORKS);
         }
     }
 
@@ -439,6 +449,7 @@ impl RoadGenerator {
             .min(EDITOR_PAUSE_S / 3.0);
         let is_dragging = Input::singleton().is_mouse_button_pressed(MouseButton::LEFT);
         if self.built.pause_left_s <= 0.0 && !is_dragging {
+            self.built.is_paced = false;
             self.update_model_by_script();
             self.update_nodes(true);
         }

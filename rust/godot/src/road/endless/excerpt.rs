@@ -9,6 +9,28 @@ use crate::road::layer::is_setting_up;
 /// Stands in for the default width, on which no car fits.
 const TWO_LANES_M: f64 = 7.0;
 
+/// What a tick builds of a new piece that is still far from the target.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    Meshes,
+    Cutting,
+    /// Those of its neighbours, once the terrain has told of the cut.
+    Walls,
+    /// The colliders, and whatever else is left.
+    Rest,
+}
+
+impl Stage {
+    pub fn next(self) -> Option<Self> {
+        match self {
+            Self::Meshes => Some(Self::Cutting),
+            Self::Cutting => Some(Self::Walls),
+            Self::Walls => Some(Self::Rest),
+            Self::Rest => None,
+        }
+    }
+}
+
 /// A road with no ends has no end values, and its way points are spaced for a set number of segments.
 pub fn suit_to_excerpt(settings: &mut Settings) {
     settings.course.segments = endless::SEGMENTS;
@@ -22,15 +44,17 @@ impl RoadGenerator {
         if self.built.excerpt.is_some() != points.is_some() {
             self.inbox.post_settings();
         }
-        (self.built.excerpt, self.built.is_collider_put_off) = (points, false);
+        (self.built.excerpt, self.built.is_paced) = (points, false);
         self.inbox.post_list();
     }
 
     /// Builds the excerpt before the physics step, and not at the end of the frame.
-    pub(super) fn build_excerpt(&mut self, puts_off_collider: bool) {
-        self.built.is_collider_put_off = puts_off_collider;
-        if !is_setting_up(&self.base()) {
-            self.refresh();
+    pub(super) fn build_excerpt(&mut self, stage: Stage) {
+        self.built.is_paced = stage != Stage::Rest;
+        match stage {
+            _ if is_setting_up(&self.base()) => {}
+            Stage::Meshes | Stage::Rest => self.refresh(),
+            Stage::Cutting | Stage::Walls => self.follow_ground(),
         }
     }
 

@@ -7,6 +7,7 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{EditorInterface, Engine};
 use godot::prelude::*;
 
+use super::excerpt::Stage;
 use super::node::RoadGeneratorEndless;
 use super::surroundings::Surroundings;
 use crate::convert::IntoCore;
@@ -19,8 +20,9 @@ use crate::{origin, report, reprieve};
 /// After the origin has shifted, and before the terrain builds colliders of the cut ground.
 const PHYSICS_PRIORITY: i32 = -1_000_001;
 
-/// A target that moves less in a tick is still far from the end of the solid road.
-const CALM_STEP_M: f64 = 50.0;
+/// A target that moves less in a tick is still far from the end of the solid road when a new piece
+/// has been through every stage.
+const CALM_STEP_M: f64 = 15.0;
 
 /// What follows from the node's properties.
 #[derive(Default)]
@@ -38,7 +40,7 @@ pub struct Laying {
     /// The road that has the window's way points, and their scale.
     fed: Option<(NodeLink, f64)>,
     misses_world: bool,
-    owes_collider: bool,
+    owed: Option<Stage>,
     errand: Errand<()>,
     problems: Vec<&'static str>,
 }
@@ -134,10 +136,14 @@ impl RoadGeneratorEndless {
             return self.withdraw();
         }
         let has_news = has_moved || laying.fed.as_ref().is_none_or(|fed| fed.1 != scale);
-        let puts_off_collider = has_moved && is_calm;
-        if !std::mem::replace(&mut laying.owes_collider, puts_off_collider) && !has_news {
-            return;
-        }
+        let stage = match laying.owed.take() {
+            None if !has_news => return,
+            None if has_moved && is_calm => Stage::Meshes,
+            Some(owed) if !has_news => owed,
+            _ => Stage::Rest,
+        };
+        laying.owed = stage.next();
+        laying.is_settled &= laying.owed.is_none();
         laying.fed = Some((NodeLink::to(Some(road.clone())), scale));
         let points = has_news.then(|| window.way_points(scale));
         // A build may run scripts, which may call back into this node.
@@ -147,7 +153,7 @@ impl RoadGeneratorEndless {
                 road.set_excerpt(points);
             }
             if !Engine::singleton().is_editor_hint() {
-                road.build_excerpt(puts_off_collider);
+                road.build_excerpt(stage);
             }
         });
     }
