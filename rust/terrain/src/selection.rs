@@ -48,6 +48,9 @@ impl Selection {
                 self.to_visit.extend(key.children());
             }
         }
+        if self.near == self.was_near {
+            return;
+        }
         self.split.clear();
         self.to_visit.extend(&self.near);
         while let Some(key) = self.to_visit.pop() {
