@@ -27,17 +27,20 @@ pub fn write_positions<'a>(positions_m: &[Vec3], bytes: &'a mut [u8]) -> &'a mut
 pub fn write_frames(normals: &[Vec3], tangents: impl Iterator<Item = Vec4>, bytes: &mut [u8]) {
     let slots = bytes.as_chunks_mut::<8>().0;
     for (slot, (normal, tangent)) in slots.iter_mut().zip(normals.iter().zip(tangents)) {
-        let [u, v] = octahedral(*normal);
-        let normal = paired(whole_steps(u), whole_steps(v));
-        let [u, v] = octahedral(tangent.xyz());
-        let v = if v > LEAST_TANGENT { v } else { LEAST_TANGENT };
-        let signed_v = 0.5 + (0.5 * v).copysign(tangent.w);
+        let mut shares = octahedral(*normal, tangent.xyz());
+        let v = if shares.w > LEAST_TANGENT {
+            shares.w
+        } else {
+            LEAST_TANGENT
+        };
+        shares = shares.with_w(0.5 + (0.5 * v).copysign(tangent.w));
+        let [normal_u, normal_v, u, v] = whole_steps(shares);
         // Godot reads (0, 65535) as a mark, and (65535, 65535) is the same direction.
-        let tangent = match paired(whole_steps(u), whole_steps(signed_v)) {
+        let tangent = match u | v << 16 {
             0xFFFF_0000 => u32::MAX,
             tangent => tangent,
         };
-        *slot = (u64::from(normal) | u64::from(tangent) << 32).to_le_bytes();
+        *slot = (u64::from(normal_u | normal_v << 16) | u64::from(tangent) << 32).to_le_bytes();
     }
 }
 
@@ -67,31 +70,23 @@ pub fn write_floats(floats: &[f32], bytes: &mut [u8]) {
     }
 }
 
-// These have no branch or checked cast, so that the loops above take four vertices at a time.
-
-/// A direction as a place from 0 to 1 on an unfolded octahedron.
+/// Two directions as places from 0 to 1 on an unfolded octahedron, in one register.
 #[inline(always)]
-fn octahedral(direction: Vec3) -> [f32; 2] {
-    let length = direction.x.abs() + direction.y.abs() + direction.z.abs();
-    let (x, y) = (direction.x / length, direction.y / length);
-    let fold = |own: f32, other: f32| {
-        let lower = (1.0 - other.abs()).copysign(own);
-        0.5 + 0.5 * if direction.z >= 0.0 { own } else { lower }
-    };
-    [fold(x, y), fold(y, x)]
+fn octahedral(first: Vec3, second: Vec3) -> Vec4 {
+    let own = Vec4::new(first.x, first.y, second.x, second.y);
+    let z = Vec4::new(first.z, first.z, second.z, second.z);
+    let own = own / (own.abs() + own.yxwz().abs() + z.abs());
+    let lower = (1.0 - own.yxwz().abs()).copysign(own);
+    0.5 + 0.5 * Vec4::select(z.cmpge(Vec4::ZERO), own, lower)
 }
 
-/// A share from 0 to 1 in 65,535ths, rounded down.
+/// Shares from 0 to 1 in 65,535ths, rounded down.
 #[inline(always)]
-fn whole_steps(share: f32) -> u32 {
+fn whole_steps(shares: Vec4) -> [u32; 4] {
     // From here on a float counts in ones, so its low bits are the nearest whole number.
     const WHOLE: f32 = (1 << 23) as f32;
-    let steps = share * 65535.0;
+    let steps = shares * 65535.0;
     let nearest = steps + WHOLE;
-    (nearest.to_bits() - u32::from(nearest - WHOLE > steps)) & 0xFFFF
-}
-
-#[inline(always)]
-fn paired(low: u32, high: u32) -> u32 {
-    low | high << 16
+    let whole = Vec4::select((nearest - WHOLE).cmpgt(steps), nearest - 1.0, nearest);
+    whole.to_array().map(|it| it.to_bits() & 0xFFFF)
 }

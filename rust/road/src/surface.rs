@@ -83,18 +83,21 @@ impl Surface {
 
     #[inline(always)]
     pub(crate) fn push(&mut self, vertex: Vertex, layout: &UvLayout) {
-        self.extend([vertex], layout);
+        self.extend(std::iter::once([vertex]), layout);
     }
 
     #[inline(always)]
-    pub(crate) fn extend<const N: usize>(&mut self, vertices: [Vertex; N], layout: &UvLayout) {
+    pub(crate) fn extend<const N: usize>(
+        &mut self,
+        rows: impl ExactSizeIterator<Item = [Vertex; N]> + Clone,
+        layout: &UvLayout,
+    ) {
         let is_main = matches!(self.part, Part::Main | Part::Custom(_));
         let is_swapped = is_main && layout.rotate_main;
         let offset = match is_main {
             true => layout.main_offset,
             false => DVec2::Y * layout.sides_offset,
         };
-        let each = vertices.iter();
         let uv = |vertex: &Vertex| match is_swapped {
             true => DVec2::new(vertex.uv.y, vertex.uv.x),
             false => vertex.uv,
@@ -103,12 +106,17 @@ impl Surface {
             true => vertex.across.cross(vertex.normal).extend(-1.0),
             false => vertex.across.extend(1.0),
         };
+        // Each pass works out only the attribute that it keeps.
         let mesh = &mut self.mesh;
-        (mesh.positions_m).extend(each.clone().map(|it| it.position_m.as_vec3()));
-        (mesh.normals).extend(each.clone().map(|it| Vec3::from(it.normal)));
-        (mesh.uvs).extend(each.clone().map(|it| (uv(it) + offset).as_vec2()));
-        self.tangents.extend(each.clone().map(tangent));
-        self.layout_m.extend(each.map(|it| it.layout_m));
+        append(&mut mesh.positions_m, rows.clone(), |it| {
+            it.position_m.as_vec3()
+        });
+        append(&mut mesh.normals, rows.clone(), |it| it.normal.into());
+        append(&mut mesh.uvs, rows.clone(), |it| {
+            (uv(it) + offset).as_vec2()
+        });
+        append(&mut self.tangents, rows.clone(), tangent);
+        append(&mut self.layout_m, rows, |it| it.layout_m);
     }
 
     /// Joins the row of vertices that starts at `ahead` and ends at the newest one to the row
@@ -147,6 +155,21 @@ impl Surface {
         self.mesh.indices.extend(indices.map(|index| first + index));
         self.tangents.extend(&other.tangents);
         self.layout_m.extend(&other.layout_m);
+    }
+}
+
+#[inline(always)]
+fn append<T: Copy + Default, const N: usize>(
+    list: &mut Vec<T>,
+    rows: impl ExactSizeIterator<Item = [Vertex; N]>,
+    attribute: impl Fn(&Vertex) -> T,
+) {
+    let start = list.len();
+    list.resize(start + N * rows.len(), T::default());
+    for (slots, row) in list[start..].as_chunks_mut::<N>().0.iter_mut().zip(rows) {
+        for (slot, vertex) in slots.iter_mut().zip(&row) {
+            *slot = attribute(vertex);
+        }
     }
 }
 

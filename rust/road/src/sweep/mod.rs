@@ -4,6 +4,7 @@ mod cap;
 mod grid;
 mod pinch;
 mod posts;
+mod ribbon;
 mod strip;
 
 use std::ops::RangeInclusive;
@@ -149,10 +150,15 @@ impl<'a> Cut<'a> {
     /// Moves a vertex from the road's space into this piece's.
     #[inline(always)]
     fn localised(&self, mut vertex: Vertex, is_seam: bool) -> Vertex {
-        if is_seam {
-            vertex.position_m = (vertex.position_m / SEAM_STEP_M).round() * SEAM_STEP_M;
-        }
-        vertex.position_m -= self.anchor_m;
+        vertex.position_m = self.localised_m(vertex.position_m, is_seam);
         vertex
+    }
+
+    #[inline(always)]
+    fn localised_m(&self, position_m: DVec3, is_seam: bool) -> DVec3 {
+        match is_seam {
+            true => (position_m / SEAM_STEP_M).round() * SEAM_STEP_M - self.anchor_m,
+            false => position_m - self.anchor_m,
+        }
     }
 }

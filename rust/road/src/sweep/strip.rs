@@ -37,6 +37,9 @@ impl Outline {
 
 impl Cut<'_> {
     pub(super) fn add_strip(&self, surface: &mut Surface, strip: &Strip) {
+        if self.is_ribbon(strip) {
+            return self.add_ribbon(surface, strip);
+        }
         let grid = self.grid;
         let first = *self.rings.start();
         let mut outline = Outline::default();
@@ -80,12 +83,6 @@ impl Cut<'_> {
 
     fn add_row(&self, surface: &mut Surface, row: &Row, splits: usize) {
         let is_seam = self.is_seam(row.ring);
-        // Most rows are one flat face, and two vertices at once share their checks for room.
-        if splits == 1 && row.outline.runs.len() == 2 {
-            let left = self.localised(row.vertex(0), is_seam);
-            let right = self.localised(row.vertex(1), is_seam);
-            return surface.extend([left, right], self.uv);
-        }
         for column in 0..row.outline.runs.len() {
             if splits > 1 && column > 0 {
                 let (from, to) = (row.vertex(column - 1), row.vertex(column));
@@ -116,22 +113,27 @@ impl Row<'_> {
         let (grid, point) = (self.grid, self.first_point + column);
         let (run, from_start_m) = self.outline.runs[column];
         let across = Vec3A::new(run.x as f32, run.y as f32, 0.0);
-        // Past the centre of a bend a point would travel backwards, but it is pinched.
-        let travel_m = grid.travel_m(self.ring, point);
-        let travel_m = if travel_m.z > 1e-9 {
-            travel_m
-        } else {
-            Vec3A::Z
-        };
         let frame = &grid.frames[self.ring];
         Vertex {
             position_m: grid.place_m(self.ring, self.outline.points_m[column]),
-            normal: *frame * travel_m.cross(across).normalize(),
+            normal: *frame * normal(grid.travel_m(self.ring, point), across),
             across: *frame * across,
             uv: DVec2::new(grid.section.points[point].u, self.v),
             layout_m: self.layout_m + Vec4::X * from_start_m as f32,
         }
     }
+}
+
+/// In a ring's axes, as its arguments are.
+#[inline(always)]
+pub(super) fn normal(travel_m: Vec3A, across: Vec3A) -> Vec3A {
+    // Past the centre of a bend a point would travel backwards, but it is pinched.
+    let travel_m = if travel_m.z > 1e-9 {
+        travel_m
+    } else {
+        Vec3A::Z
+    };
+    travel_m.cross(across).normalize()
 }
 
 fn blend(from: &Vertex, to: &Vertex, share: f64) -> Vertex {
