@@ -1,6 +1,7 @@
 //! Vertices as the bytes that a GPU reads, laid out as in Godot's saved meshes.
 
-use glam::{Vec3, Vec3A, Vec4, Vec4Swizzles};
+use fearless_simd::{Level, dispatch};
+use glam::{Vec3, Vec3A, Vec4};
 
 /// A tangent's second number stays above zero, so that its sign can still be told.
 const LEAST_TANGENT: f32 = 1.0 / 32767.0;
@@ -24,24 +25,23 @@ pub fn write_positions<'a>(positions_m: &[Vec3], bytes: &'a mut [u8]) -> &'a mut
 }
 
 /// Writes each normal with its tangent, as four 16-bit numbers.
-pub fn write_frames(normals: &[Vec3], tangents: impl Iterator<Item = Vec4>, bytes: &mut [u8]) {
-    let slots = bytes.as_chunks_mut::<8>().0;
-    for (slot, (normal, tangent)) in slots.iter_mut().zip(normals.iter().zip(tangents)) {
-        let mut shares = octahedral(*normal, tangent.xyz());
-        let v = if shares.w > LEAST_TANGENT {
-            shares.w
-        } else {
-            LEAST_TANGENT
-        };
-        shares = shares.with_w(0.5 + (0.5 * v).copysign(tangent.w));
-        let [normal_u, normal_v, u, v] = whole_steps(shares);
-        // Godot reads (0, 65535) as a mark, and (65535, 65535) is the same direction.
-        let tangent = match u | v << 16 {
-            0xFFFF_0000 => u32::MAX,
-            tangent => tangent,
-        };
-        *slot = (u64::from(normal_u | normal_v << 16) | u64::from(tangent) << 32).to_le_bytes();
-    }
+pub fn write_frames(normals: &[Vec3], tangents: &[Vec4], bytes: &mut [u8]) {
+    let frames = normals.iter().zip(tangents);
+    dispatch!(Level::new(), _simd => {
+        for (slot, (normal, tangent)) in bytes.as_chunks_mut().0.iter_mut().zip(frames) {
+            *slot = frame(normal.to_array(), *tangent.as_ref());
+        }
+    });
+}
+
+/// [`write_frames`] for a height field, whose U runs along X.
+pub fn write_ground_frames(normals: &[Vec3], bytes: &mut [u8]) {
+    dispatch!(Level::new(), _simd => {
+        for (slot, up) in bytes.as_chunks_mut().0.iter_mut().zip(normals) {
+            // Packing keeps only the tangent's direction.
+            *slot = frame(up.to_array(), [up.y, -up.x, 0.0, 1.0]);
+        }
+    });
 }
 
 /// The bytes of each index in a surface with this many vertices.
@@ -70,23 +70,38 @@ pub fn write_floats(floats: &[f32], bytes: &mut [u8]) {
     }
 }
 
-/// Two directions as places from 0 to 1 on an unfolded octahedron, in one register.
+/// No step here branches or casts, so that a loop over it vectorises.
 #[inline(always)]
-fn octahedral(first: Vec3, second: Vec3) -> Vec4 {
-    let own = Vec4::new(first.x, first.y, second.x, second.y);
-    let z = Vec4::new(first.z, first.z, second.z, second.z);
-    let own = own / (own.abs() + own.yxwz().abs() + z.abs());
-    let lower = (1.0 - own.yxwz().abs()).copysign(own);
-    0.5 + 0.5 * Vec4::select(z.cmpge(Vec4::ZERO), own, lower)
+fn frame(normal: [f32; 3], [x, y, z, side]: [f32; 4]) -> [u8; 8] {
+    let [u, v] = octahedral([x, y, z]);
+    let v = if v > LEAST_TANGENT { v } else { LEAST_TANGENT };
+    // Godot reads (0, 65535) as a mark, and (65535, 65535) is the same direction.
+    let tangent = match whole_steps([u, 0.5 + (0.5 * v).copysign(side)]) {
+        0xFFFF_0000 => u32::MAX,
+        tangent => tangent,
+    };
+    (u64::from(whole_steps(octahedral(normal))) | u64::from(tangent) << 32).to_le_bytes()
 }
 
-/// Shares from 0 to 1 in 65,535ths, rounded down.
+/// A direction as a place from 0 to 1 on an unfolded octahedron.
 #[inline(always)]
-fn whole_steps(shares: Vec4) -> [u32; 4] {
-    // From here on a float counts in ones, so its low bits are the nearest whole number.
+fn octahedral([x, y, z]: [f32; 3]) -> [f32; 2] {
+    let sum = x.abs() + y.abs() + z.abs();
+    let (x, y) = (x / sum, y / sum);
+    let lower = ((1.0 - y.abs()).copysign(x), (1.0 - x.abs()).copysign(y));
+    let (x, y) = if z >= 0.0 { (x, y) } else { lower };
+    [0.5 + 0.5 * x, 0.5 + 0.5 * y]
+}
+
+/// Two shares from 0 to 1 in 65,535ths, rounded down.
+#[inline(always)]
+fn whole_steps([low, high]: [f32; 2]) -> u32 {
+    // From here on a float counts in ones, so its low bits are the number.
     const WHOLE: f32 = (1 << 23) as f32;
-    let steps = shares * 65535.0;
-    let nearest = steps + WHOLE;
-    let whole = Vec4::select((nearest - WHOLE).cmpgt(steps), nearest - 1.0, nearest);
-    whole.to_array().map(|it| it.to_bits() & 0xFFFF)
+    let whole = |share: f32| {
+        let nearest = share * 65535.0 + WHOLE;
+        let is_over = nearest - WHOLE > share * 65535.0;
+        nearest.to_bits().wrapping_sub(is_over.into()) & 0xFFFF
+    };
+    whole(low) | whole(high) << 16
 }

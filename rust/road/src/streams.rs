@@ -13,7 +13,7 @@ impl Surface {
     /// Every position, and then every normal with its tangent.
     pub fn write_vertices(&self, bytes: &mut [u8]) {
         let frames = streams::write_positions(&self.mesh.positions_m, bytes);
-        streams::write_frames(&self.mesh.normals, self.tangents.iter().copied(), frames);
+        streams::write_frames(&self.mesh.normals, &self.tangents, frames);
     }
 
     /// Each vertex's texture coordinates with its layout.

@@ -15,6 +15,9 @@ const ROUNDS: usize = 9;
 const CHUNKS_A_ROUND: u32 = 40;
 
 fn main() {
+    // Until it has freed a large block, as Godot does while it starts, glibc gives each chunk's
+    // memory back to the kernel.
+    drop(black_box(vec![0_u8; 8 << 20]));
     let layout = Layout::default();
     let nine_octaves = one_fractal(9);
     // The level above the smallest is the dearest: all nine octaves, and a finer skirt to clear.

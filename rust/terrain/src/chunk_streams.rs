@@ -1,7 +1,7 @@
 //! A chunk as the bytes that a GPU reads, so that the main thread has only to hand them on.
 
 use backroads_base::streams;
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
 use crate::ChunkShape;
 
@@ -28,9 +28,7 @@ impl ChunkShape {
         let vertices = |positions_m, normals: &[Vec3]| {
             let mut bytes = vec![0; 20 * vertex_count];
             let frames = streams::write_positions(positions_m, &mut bytes);
-            // Along the ground to the east, as U runs. Packing keeps only its direction.
-            let tangents = normals.iter().map(|up| Vec4::new(up.y, -up.x, 0.0, 1.0));
-            streams::write_frames(normals, tangents, frames);
+            streams::write_ground_frames(normals, frames);
             bytes
         };
         let mut uvs = vec![0; 8 * vertex_count];

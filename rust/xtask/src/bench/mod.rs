@@ -90,6 +90,9 @@ fn run_rust(filter: &str, results: &mut Results) -> Result<usize> {
         let package = format!("backroads-{folder}");
         let output = process::cargo()
             .args(["bench", "--quiet", "--package", &package, "--bench", name])
+            // The shipped build has other flags, so in one folder each would undo the other.
+            .arg("--target-dir")
+            .arg(files::target_dir().join("benchmarks"))
             .stderr(Stdio::inherit())
             .output()?;
         let log = String::from_utf8_lossy(&output.stdout);
