@@ -33,7 +33,7 @@ func bench_a_road_of_256_segments() -> void:
 func bench_more_segments() -> void:
 	if OS.has_feature("jolt"):
 		return skip("it builds no collider")
-	var counts := [16, 64, 256, 1024]
+	var counts := [16, 32, 64, 128, 256]
 	var curves := {RoadGenerator = [], CSGPolygon3D = []}
 	for count: int in counts:
 		var road := _add_bend(count)
