@@ -50,7 +50,7 @@ impl Shift {
         }
         if self.to_m != self.from_m {
             let by_m = (self.from_m - self.to_m).into_godot();
-            memory.particles.translate(&survey.moved, by_m);
+            memory.particles.translate(&survey.trackers, by_m);
             registry::publish(&mut origin.get_tree(), world, self.to_m);
         }
 
@@ -67,7 +67,9 @@ impl Shift {
         }
         held.release();
         let can_release = is_present(origin) && origin.can_process();
-        memory.sounds.restart_tracking(&survey.moved, can_release);
+        memory
+            .sounds
+            .restart_tracking(&survey.trackers, can_release);
     }
 
     fn teleports(&self, node: &Gd<Node3D>) -> bool {

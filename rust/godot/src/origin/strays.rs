@@ -33,7 +33,12 @@ pub fn find(survey: &Survey, shift: &Shift) -> Vec<Gd<Node3D>> {
         .iter()
         .cloned()
         .map(Gd::upcast::<Node3D>);
-    let others = survey.moved.iter().chain(&survey.collider_owners);
+    let is_leader = |node: &Gd<Node3D>| (shift.teleport.iter()).any(|it| it.leaders.contains(node));
+    let is_followed = |node: &&Gd<Node3D>| Some(*node) == shift.target.as_ref() || is_leader(node);
+    let followed = survey.plain.iter().filter(is_followed);
+    let others = followed
+        .chain(&survey.trackers)
+        .chain(&survey.collider_owners);
     let mut travellers = Vec::new();
     for node in objects.chain(others.cloned()) {
         let generations = match_class! { node.clone(),
@@ -43,15 +48,8 @@ pub fn find(survey: &Survey, shift: &Shift) -> Vec<Gd<Node3D>> {
             _ @ CharacterBody3D => 1,
             _ => if Some(&node) == shift.target.as_ref() { usize::MAX } else { 0 },
         };
-        let is_leader = shift
-            .teleport
-            .as_ref()
-            .is_some_and(|it| it.leaders.contains(&node));
-        travellers.extend(
-            carriers(node)
-                .take(generations.max(is_leader.into()))
-                .take_while(is_carried),
-        );
+        let generations = generations.max(is_leader(&node).into());
+        travellers.extend(carriers(node).take(generations).take_while(is_carried));
     }
     // A path sets its follower's position relative to itself.
     let is_on_path = |node: &Gd<Node3D>| node.clone().try_cast::<PathFollow3D>().is_ok();

@@ -1,5 +1,7 @@
 //! Walks the scene and decides what a shift does to each node.
 
+use std::collections::HashMap;
+
 use godot::classes::{
     CharacterBody3D, CollisionObject3D, CsgShape3D, GridMap, Joint3D, MeshInstance3D, RigidBody3D,
     SoftBody3D, Viewport, World3D,
@@ -12,6 +14,20 @@ const FIXED_GROUP: &str = "backroads_origin_fixed";
 pub const CONTAINER_GROUP: &str = "backroads_origin_container";
 /// Nodes in this group are moved by a listener, from a 64-bit position.
 pub const SELF_PLACED_GROUP: &str = "_backroads_origin_self_placed";
+
+/// A shift does no more than move a node that is none of these.
+const SPECIAL_CLASSES: [&str; 10] = [
+    "AudioListener3D",
+    "AudioStreamPlayer3D",
+    "Camera3D",
+    "CollisionObject3D",
+    "CPUParticles3D",
+    "CSGShape3D",
+    "GPUParticles3D",
+    "GridMap",
+    "Joint3D",
+    "SoftBody3D",
+];
 
 /// What a shift must touch.
 #[derive(Default)]
@@ -26,14 +42,18 @@ pub struct Survey {
     pub collider_owners: Vec<Gd<Node3D>>,
     pub joints: Vec<Gd<Joint3D>>,
     pub soft_bodies: Vec<Gd<SoftBody3D>>,
+    /// Cameras, listeners, sounds and particles that end up moved.
+    pub trackers: Vec<Gd<Node3D>>,
     /// Every other node that ends up moved.
-    pub moved: Vec<Gd<Node3D>>,
+    pub plain: Vec<Gd<Node3D>>,
 }
 
 struct Walk<'a> {
     origin: &'a Gd<Node>,
     world: &'a Gd<World3D>,
     groups: [StringName; 3],
+    /// Each cast is a call into Godot, so a class is asked once whether it is special.
+    special_classes: HashMap<GString, bool>,
     survey: Survey,
 }
 
@@ -52,6 +72,7 @@ impl Survey {
             origin,
             world,
             groups: [FIXED_GROUP, CONTAINER_GROUP, SELF_PLACED_GROUP].map(StringName::from),
+            special_classes: HashMap::new(),
             survey: Self::default(),
         };
         let mut to_visit = Vec::new();
@@ -66,8 +87,10 @@ impl Survey {
                 continue;
             }
             let above = walk.visit(&node, above);
-            let children = node.get_children_ex().include_internal(true).done();
-            to_visit.extend(children.iter_shared().map(|child| (child, above)));
+            if node.get_child_count_ex().include_internal(true).done() > 0 {
+                let children = node.get_children_ex().include_internal(true).done();
+                to_visit.extend(children.iter_shared().map(|child| (child, above)));
+            }
         }
         walk.survey
     }
@@ -77,7 +100,8 @@ impl Survey {
         self.movers.retain(&is_kept);
         self.carried_but_fixed.retain(&is_kept);
         self.collider_owners.retain(&is_kept);
-        self.moved.retain(&is_kept);
+        self.trackers.retain(&is_kept);
+        self.plain.retain(&is_kept);
         (self.collision_objects).retain(|node| is_kept(&node.clone().upcast()));
         self.joints.retain(|node| is_kept(&node.clone().upcast()));
         (self.soft_bodies).retain(|node| is_kept(&node.clone().upcast()));
@@ -112,13 +136,15 @@ impl Walk<'_> {
             return here;
         }
         let is_carried = above.is_moved && !spatial.is_set_as_top_level();
+        let is_special = *(self.special_classes.entry(node.get_class()))
+            .or_insert_with(|| SPECIAL_CLASSES.iter().any(|&class| node.is_class(class)));
         if node.is_in_group(self_placed) {
             (here.is_moved, here.is_fixed) = (true, false);
         } else if here.is_fixed {
             self.survey
                 .carried_but_fixed
                 .extend(is_carried.then(|| spatial.clone()));
-        } else if let Ok(body) = spatial.clone().try_cast::<SoftBody3D>() {
+        } else if is_special && let Ok(body) = spatial.clone().try_cast::<SoftBody3D>() {
             self.survey.soft_bodies.push(body);
         } else if is_carried {
             here.is_moved = true;
@@ -126,20 +152,22 @@ impl Walk<'_> {
             here.is_moved = true;
             self.survey.movers.push(spatial.clone());
         }
-        if here.is_moved {
-            self.note_moved(spatial);
+        if here.is_moved && is_special {
+            self.note_special(spatial);
+        } else if here.is_moved {
+            self.survey.plain.push(spatial);
         }
         here
     }
 
-    fn note_moved(&mut self, node: Gd<Node3D>) {
+    fn note_special(&mut self, node: Gd<Node3D>) {
         let survey = &mut self.survey;
         match_class! { node.clone(),
             object @ CollisionObject3D => survey.collision_objects.push(object),
             joint @ Joint3D => survey.joints.push(joint),
             _ @ CsgShape3D => survey.collider_owners.push(node),
             _ @ GridMap => survey.collider_owners.push(node),
-            _ => survey.moved.push(node),
+            _ => survey.trackers.push(node),
         }
     }
 

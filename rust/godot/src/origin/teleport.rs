@@ -85,7 +85,7 @@ impl Teleport {
         }
         let mut rig = target.clone();
         while let Some(parent) = rig.get_parent_node_3d()
-            && scene.survey.moved.contains(&parent)
+            && (scene.survey.plain.contains(&parent) || scene.survey.trackers.contains(&parent))
             && is_pivot_of(&parent, &rig)
         {
             rig = parent;
