@@ -70,9 +70,9 @@ pub fn write_floats(floats: &[f32], bytes: &mut [u8]) {
     }
 }
 
-/// No step here branches or casts, so that a loop over it vectorises.
+/// One normal with its tangent. No step branches or casts, so that a loop over it vectorises.
 #[inline(always)]
-fn frame(normal: [f32; 3], [x, y, z, side]: [f32; 4]) -> [u8; 8] {
+pub fn frame(normal: [f32; 3], [x, y, z, side]: [f32; 4]) -> [u8; 8] {
     let [u, v] = octahedral([x, y, z]);
     let v = if v > LEAST_TANGENT { v } else { LEAST_TANGENT };
     // Godot reads (0, 65535) as a mark, and (65535, 65535) is the same direction.

@@ -51,13 +51,12 @@ impl ChunkShape {
         let offsets_m: Vec<f64> = (0..side)
             .map(|index| (index as f64 - (side - 1) as f64 / 2.0) * quad_m)
             .collect();
+        let short_offsets_m = Vec::from_iter(offsets_m.iter().map(|&along_m| along_m as f32));
         let positions_m = |heights_m: &[f64]| {
             let mut positions_m = Vec::with_capacity(side * side);
-            for (row_m, &z_m) in heights_m.chunks_exact(side).zip(&offsets_m) {
-                let row_m = row_m.iter().zip(&offsets_m);
-                positions_m.extend(
-                    row_m.map(|(&y_m, &x_m)| Vec3::new(x_m as f32, y_m as f32, z_m as f32)),
-                );
+            for (row_m, &z_m) in heights_m.chunks_exact(side).zip(&short_offsets_m) {
+                let row_m = row_m.iter().zip(&short_offsets_m);
+                positions_m.extend(row_m.map(|(&y_m, &x_m)| Vec3::new(x_m, y_m as f32, z_m)));
             }
             positions_m
         };
@@ -168,32 +167,38 @@ fn parent_surface(
     let (from, to) = (((first + 1) >> 1u8) - 1, (last >> 1u8) + 1);
     let parent = HeightGrid::sample(ground, layout, parent_depth, from, to);
     let (heights_m, normals) = (parent.heights_m(), parent.normals());
-    let count = (last - first + 1).element_product() as usize;
-    let mut surface = (Vec::with_capacity(count), Vec::with_capacity(count));
-    for row in first.y..last.y + 1 {
+    let width = (last.x - first.x + 1) as usize;
+    let count = width * (last.y - first.y + 1) as usize;
+    let mut surface = (vec![0.0; count], vec![Vec3::ZERO; count]);
+    let rows = surface.0.chunks_mut(width).zip(surface.1.chunks_mut(width));
+    for (row, (row_m, row_normals)) in (first.y..).zip(rows) {
         // Every second vertex halves an edge that is one further east.
-        let ends = [0, 1].map(|step| coarse_ends(I64Vec2::new(first.x + step, row)));
-        let ends = ends.map(|ends| ends.map(|end| parent.index(end)));
-        let pairs = (0..(last.x - first.x + 1) as usize)
-            .map(|step| ends[step % 2].map(|end| end + step / 2));
-        surface.0.extend(
-            pairs
-                .clone()
-                .map(|[a, b]| (heights_m[a] + heights_m[b]) / 2.0),
-        );
-        surface
-            .1
-            .extend(pairs.map(|[a, b]| (normals[a] + normals[b]) / 2.0));
+        for step in 0..2 {
+            let ends = coarse_ends(I64Vec2::new(first.x + step as i64, row));
+            let ends = ends.map(|end| parent.index(end));
+            halve(heights_m, ends, &mut row_m[step..], |a, b| (a + b) / 2.0);
+            halve(&normals, ends, &mut row_normals[step..], |a, b| {
+                (a + b) / 2.0
+            });
+        }
     }
     surface
+}
+
+/// Fills every second place in `row` from two runs of `coarse`, which start at `a` and `b`.
+fn halve<T: Copy>(coarse: &[T], [a, b]: [usize; 2], row: &mut [T], middle: impl Fn(T, T) -> T) {
+    for (pair, (&a, &b)) in row.chunks_mut(2).zip(coarse[a..].iter().zip(&coarse[b..])) {
+        pair[0] = middle(a, b);
+    }
 }
 
 fn uvs(centre_m: DVec2, offsets_m: &[f64]) -> Vec<Vec2> {
     let middle_m = centre_m - (centre_m / UV_PERIOD_M).round() * UV_PERIOD_M;
     let mut uvs = Vec::with_capacity(offsets_m.len().pow(2));
-    for &z_m in offsets_m {
-        let uv = |&x_m: &f64| (middle_m + DVec2::new(x_m, z_m)).as_vec2();
-        uvs.extend(offsets_m.iter().map(uv));
+    let us = Vec::from_iter(offsets_m.iter().map(|x_m| (middle_m.x + x_m) as f32));
+    for z_m in offsets_m {
+        let v = (middle_m.y + z_m) as f32;
+        uvs.extend(us.iter().map(|&u| Vec2::new(u, v)));
     }
     uvs
 }

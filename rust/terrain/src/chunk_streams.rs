@@ -1,7 +1,7 @@
 //! A chunk as the bytes that a GPU reads, so that the main thread has only to hand them on.
 
 use backroads_base::streams;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use crate::ChunkShape;
 
@@ -35,14 +35,22 @@ impl ChunkShape {
         for (slot, uv) in uvs.as_chunks_mut::<8>().0.iter_mut().zip(&self.uvs) {
             streams::write_floats(&uv.to_array(), slot);
         }
-        let own_m = streams::bounds_m(&self.positions_m);
-        let parent_m = streams::bounds_m(&self.parent_positions_m);
+        // The two shapes differ only in height.
+        let pairs_m = self.positions_m.iter().zip(&self.parent_positions_m);
+        let heights_m = pairs_m.map(|(own_m, parent_m)| Vec2::new(own_m.y, parent_m.y));
+        let [low_m, high_m] = heights_m
+            .fold([Vec2::INFINITY, Vec2::NEG_INFINITY], |span_m, y_m| {
+                [span_m[0].min(y_m), span_m[1].max(y_m)]
+            });
         ChunkStreams {
             vertex_count,
             vertices: vertices(&self.positions_m, &self.normals),
             parent_vertices: vertices(&self.parent_positions_m, &self.parent_normals),
             uvs,
-            bounds_m: [own_m[0].min(parent_m[0]), own_m[1].max(parent_m[1])],
+            bounds_m: [
+                self.positions_m[0].with_y(low_m.min_element()),
+                self.positions_m[vertex_count - 1].with_y(high_m.max_element()),
+            ],
             lowest_m: self.lowest_m,
         }
     }

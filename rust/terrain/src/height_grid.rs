@@ -1,5 +1,6 @@
 //! Heights at the vertices of one level.
 
+use fearless_simd::{Level, dispatch};
 use glam::{DVec2, I64Vec2, Vec3};
 
 use crate::earthworks::{Detail, Lattice};
@@ -104,6 +105,11 @@ impl HeightGrid {
 
     /// A unit normal for each vertex, by central differences. The border copies the vertex inside.
     pub(crate) fn normals(&self) -> Vec<Vec3> {
+        dispatch!(Level::new(), _simd => self.central_normals())
+    }
+
+    #[inline(always)]
+    fn central_normals(&self) -> Vec<Vec3> {
         let (width, span_m) = (self.width, 2.0 * self.quad_m as f32);
         let mut normals = vec![Vec3::Y; self.heights_m.len()];
         let inner_rows = normals[width..].chunks_exact_mut(width);

@@ -1,6 +1,7 @@
 //! Quads as the bytes of a renderer's buffers. Each writer replaces what `bytes` held.
 
-use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
+use backroads_base::streams;
+use glam::{DVec3, Vec3};
 
 use super::Quad;
 use super::fade::Age;
@@ -43,36 +44,22 @@ pub(super) fn positions(quads: &[Quad], anchor_m: DVec3, bytes: &mut Vec<u8>) {
 pub(super) fn frames(quads: &[Quad], bytes: &mut Vec<u8>) {
     bytes.clear();
     for edge in quads.iter().flat_map(|quad| &quad.edges) {
-        let normal = octahedral(edge.normal);
-        let tangent = octahedral(edge.half_span_m.normalize_or(Vec3::X));
-        // The upper half of the last number's range stands for a positive binormal.
-        let last = 0.5 + 0.5 * tangent.y.max(1e-4);
-        let frame = [normal.x, normal.y, tangent.x, last];
-        let frame = frame.map(|share| ((share * 65535.0) as u16).to_le_bytes());
-        bytes.extend_from_slice([frame; 2].as_flattened().as_flattened());
+        let tangent = edge.half_span_m.normalize_or(Vec3::X).extend(1.0);
+        let frame = streams::frame(edge.normal.to_array(), tangent.to_array());
+        bytes.extend_from_slice([frame; 2].as_flattened());
     }
 }
 
 pub(super) fn attributes(quads: &[Quad], age: &Age, bytes: &mut Vec<u8>) {
-    bytes.clear();
-    for quad in quads {
+    const QUAD_BYTES: usize = Buffer::Attributes.quad_bytes();
+    bytes.resize(quads.len() * QUAD_BYTES, 0);
+    for (slot, quad) in bytes.as_chunks_mut::<QUAD_BYTES>().0.iter_mut().zip(quads) {
         let opacity = age.opacity(quad);
-        for edge in &quad.edges {
-            let color = [255, 255, 255, (edge.alpha * opacity * 255.0 + 0.5) as u8];
-            let [v, smear] = [edge.v, edge.smear].map(f32::to_le_bytes);
-            let ends = [0.0, 1.0].map(|u| [color, f32::to_le_bytes(u), v, smear, [0; 4]]);
-            bytes.extend_from_slice(ends.as_flattened().as_flattened());
+        for (corner, slot) in slot.as_chunks_mut::<20>().0.iter_mut().enumerate() {
+            let (edge, u) = (&quad.edges[corner / 2], (corner % 2) as f32);
+            let alpha = (edge.alpha * opacity * 255.0 + 0.5) as u8;
+            slot[..4].copy_from_slice(&[255, 255, 255, alpha]);
+            streams::write_floats(&[u, edge.v, edge.smear, 0.0], &mut slot[4..]);
         }
     }
-}
-
-/// A direction as a point of the unit square.
-fn octahedral(direction: Vec3) -> Vec2 {
-    let on_faces = direction / direction.abs().element_sum();
-    let unfolded = if on_faces.z >= 0.0 {
-        on_faces.xy()
-    } else {
-        (1.0 - on_faces.yx().abs()).copysign(on_faces.xy())
-    };
-    0.5 * unfolded + 0.5
 }
