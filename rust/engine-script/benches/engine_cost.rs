@@ -107,7 +107,9 @@ fn growth() {
     });
     let sizes = counts.map(|count| count as f64);
     for (name, level) in [("full", Level::Full), ("reduced", Level::Reduced)] {
-        let costs_ms = rigs.each_mut().map(|rig| 1e3 * median(rig.costs(level)));
+        let rounds = [(); 7].map(|()| rigs.each_mut().map(|rig| median(rig.costs(level))));
+        let cost_ms = |index: usize| 1e3 * median(rounds.map(|costs_s| costs_s[index]));
+        let costs_ms = Vec::from_iter((0..counts.len()).map(cost_ms));
         let chart = "An engine and its sound, ms for each second";
         report_curve(chart, "cylinders", name, &sizes, &costs_ms);
     }

@@ -41,12 +41,13 @@ fn draw_chart(area: &DrawingArea<SVGBackend, Shift>, curves: &[Curve]) -> Result
     // The legend goes in the room above the curves.
     let headroom = 2.0_f64.powi(curves.len() as i32);
     let up = span(points().map(|point| point.1), 2.0, headroom);
+    let up = up.clone().log_scale().with_key_points(round_numbers(up));
     let mut chart = ChartBuilder::on(area)
         .caption(&curves[0].chart, ("sans-serif", 19))
         .margin(14)
         .x_label_area_size(38)
         .y_label_area_size(48)
-        .build_cartesian_2d(across.log_scale().with_key_points(sizes), up.log_scale())?;
+        .build_cartesian_2d(across.log_scale().with_key_points(sizes), up)?;
     let label = |value: &f64| (*value as f32).to_string();
     chart
         .configure_mesh()
@@ -69,6 +70,17 @@ fn draw_chart(area: &DrawingArea<SVGBackend, Shift>, curves: &[Curve]) -> Result
         .position(SeriesLabelPosition::UpperLeft)
         .label_font(("sans-serif", 14))
         .draw()?)
+}
+
+/// Powers of ten, and three times each where there is room.
+fn round_numbers(span: Range<f64>) -> Vec<f64> {
+    let factors: &[f64] = if span.end / span.start < 1e3 {
+        &[1.0, 3.0]
+    } else {
+        &[1.0]
+    };
+    let numbers = (-9..9).flat_map(|power| factors.iter().map(move |it| it * 10_f64.powi(power)));
+    numbers.filter(|number| span.contains(number)).collect()
 }
 
 fn span(values: impl Iterator<Item = f64>, below: f64, above: f64) -> Range<f64> {

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use crate::project::Project;
 use crate::{godot, process};
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 61;
 const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Starts and quits an empty headless game, with the addon and without. Returns `@row` lines.
