@@ -168,7 +168,7 @@ func test_a_call_from_another_thread() -> void:
 
 func test_a_sub_thread_process_group() -> void:
 	var rig := add_rig()
-	expect_logged("main thread only")
+	expect_logged("does nothing in a sub-thread process group")
 	rig.sampler.process_thread_group = Node.PROCESS_THREAD_GROUP_SUB_THREAD
 	await simulate_ticks(5)
 	assert_posed(rig, "on the main thread")
