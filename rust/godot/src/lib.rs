@@ -8,6 +8,7 @@ mod engine;
 mod errand;
 mod export;
 mod first_import;
+mod last_mix;
 mod lineage;
 mod metronome;
 mod network;
@@ -45,7 +46,7 @@ unsafe impl ExtensionLibrary for Backroads {
         if stage == InitStage::Scene {
             engine::import::unregister();
             engine::player::shut_down();
-            effects::shut_down();
+            last_mix::wait();
             pool::shut_down();
         }
     }

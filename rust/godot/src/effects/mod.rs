@@ -4,5 +4,3 @@ mod node;
 mod profile;
 mod speaker;
 mod sprites;
-
-pub use speaker::shut_down;

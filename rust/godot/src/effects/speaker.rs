@@ -1,7 +1,6 @@
 //! Plays one looped sound at a level and pitch that follow the tyres.
 
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use backroads_skid::effects::loops;
 use godot::classes::audio_stream_player_3d::DopplerTracking;
@@ -11,11 +10,10 @@ use godot::classes::{AudioStream, AudioStreamPlayer3D, AudioStreamWav, RigidBody
 use godot::prelude::*;
 use parking_lot::Mutex;
 
-use crate::engine::player::wait_for_mix;
+use crate::last_mix;
 
 pub static SQUEAL: Loop = Loop::new(|| sixteen_bit(&loops::squeal()));
 pub static SCRUB: Loop = Loop::new(|| sixteen_bit(&loops::scrub()));
-static HAS_PLAYED: AtomicBool = AtomicBool::new(false);
 
 /// A built-in sound. It is synthesised once, and all vehicles share its stream.
 pub struct Loop {
@@ -137,14 +135,7 @@ impl Speaker {
             let length_s = player.get_stream().map_or(0.0, |it| it.get_length());
             let from_s = length_s as f32 * self.starts as f32 / 97.0;
             player.play_ex().from_position(from_s).done();
-            HAS_PLAYED.store(true, Ordering::Relaxed);
+            last_mix::note_playback();
         }
-    }
-}
-
-/// Lets Godot drop the last playbacks. Call it once the scene has gone.
-pub fn shut_down() {
-    if HAS_PLAYED.load(Ordering::Relaxed) {
-        wait_for_mix();
     }
 }

@@ -14,7 +14,7 @@ use godot::classes::{AudioStreamPlayer3D, Engine, IAudioStreamPlayer3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
-pub use self::pump::{shut_down, wait_for_mix};
+pub use self::pump::shut_down;
 use self::speaker::Speaker;
 use self::tick::Simulation;
 pub use self::worker::SharedRuntime;

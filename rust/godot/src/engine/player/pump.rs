@@ -5,9 +5,9 @@
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use godot::classes::{AudioServer, AudioStreamGeneratorPlayback};
+use godot::classes::AudioStreamGeneratorPlayback;
 use godot::prelude::*;
 use parking_lot::Mutex;
 
@@ -16,8 +16,6 @@ use super::worker::SharedRuntime;
 const PERIOD: Duration = Duration::from_millis(2);
 /// When an engine is swapped, the old one's last sample falls to zero over this many frames.
 const RELEASE_FRAMES: usize = 256;
-/// Several turns of the slowest audio driver, the dummy one.
-const LONGEST_MIX_WAIT: Duration = Duration::from_millis(500);
 
 /// Sound flows for as long as this lives.
 pub struct Connection {
@@ -129,15 +127,4 @@ pub fn shut_down() {
     };
     drop(outlets);
     let _ = thread.join();
-    wait_for_mix();
-}
-
-/// Godot lets go of a stopped playback only when it next mixes, and otherwise reports a leak.
-pub fn wait_for_mix() {
-    let (server, start) = (AudioServer::singleton(), Instant::now());
-    while server.get_time_since_last_mix() >= start.elapsed().as_secs_f64()
-        && start.elapsed() < LONGEST_MIX_WAIT
-    {
-        thread::sleep(PERIOD);
-    }
 }

@@ -13,6 +13,7 @@ use super::pump::{self, Connection};
 use super::worker::{SharedRuntime, Worker};
 use crate::engine::voicing;
 use crate::errand::Errand;
+use crate::last_mix;
 
 pub struct Speaker {
     pub generator: Gd<AudioStreamGenerator>,
@@ -70,6 +71,7 @@ impl Speaker {
             // A playback reads its generator through a bare pointer while it fades out, which can
             // be after the player has been freed, and before it has made any sound.
             playback.set_meta("generator", &self.generator.to_variant());
+            last_mix::note_playback();
         }
         self.voice(worker, seed);
         let Some(runtime) = self.voiced.clone() else {
