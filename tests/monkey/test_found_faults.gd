@@ -136,3 +136,13 @@ func _add_level() -> Node3D:
 func _free_if_alive(id: int) -> void:
 	if is_instance_id_valid(id):
 		instance_from_id(id).free()
+
+
+func test_a_way_point_refuses_a_precise_position_that_is_not_finite() -> void:
+	var point := RoadGeneratorWayPoint.new()
+	add_child(point)
+	point.position = Vector3(1, 2, 3)
+	for x: float in [NAN, INF, 1e300]:
+		expect_logged("precise_position")
+		point.set("precise_position", PackedFloat64Array([x, 0, 0]))
+		assert_equal(point.position, Vector3(1, 2, 3), "the position after %s" % x)

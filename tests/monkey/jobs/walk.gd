@@ -166,6 +166,9 @@ func _set_inherited() -> void:
 		return
 	var property: String = _pick(FAIR_VALUES.keys().filter(func(it): return it in node))
 	var value: Variant = _pick(FAIR_VALUES[property])
+	# Godot refuses this of any sound.
+	if property == "playing" and not node.is_inside_tree():
+		return
 	if _is_rough and node is Node3D:
 		property = "transform"
 		value = _pick(values.extremes({type = TYPE_TRANSFORM3D}))

@@ -116,8 +116,12 @@ impl RoadGeneratorWayPoint {
         if let Err(error) = check::that("precise_position.size()", count as f64, count == 3, 3) {
             return report::warning(&self.to_gd(), error);
         }
-        self.precise_m = DVec3::from_slice(value.as_slice());
-        let position = self.precise_m.into_godot();
+        let precise_m = DVec3::from_slice(value.as_slice());
+        let position: Vector3 = precise_m.into_godot();
+        if let Err(error) = check::finite("precise_position", position.length().into()) {
+            return report::warning(&self.to_gd(), error);
+        }
+        self.precise_m = precise_m;
         self.base_mut().set_position(position);
     }
 }

@@ -122,6 +122,12 @@ impl RaycastVehicle {
         Ok(())
     }
 
+    /// Godot cannot place a node under a parent that is flat, or not finite.
+    pub(super) fn has_sound_parent(&self) -> bool {
+        let parent = self.base().get_parent_node_3d();
+        parent.is_none_or(|parent| is_placeable(parent.get_global_transform()))
+    }
+
     pub(super) fn place(&mut self, pose: Transform3D, velocity: Spatial) {
         let is_puppet = self.get_puppet();
         self.car.write(|car| {

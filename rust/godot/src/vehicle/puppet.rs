@@ -156,7 +156,7 @@ impl RaycastVehicle {
             }
             car.is_recovering
         });
-        if is_recovering {
+        if is_recovering || !self.has_sound_parent() {
             return;
         }
         let mut node = self.base_mut();

@@ -67,9 +67,7 @@ impl RaycastVehicle {
                 format_args!("{cause} not finite or far too large, so the vehicle was stopped");
             report::error(&self.to_gd(), problem);
         }
-        // Godot cannot place a node under a parent that is flat, or not finite.
-        let parent = self.base().get_parent_node_3d();
-        if parent.is_some_and(|parent| !is_placeable(parent.get_global_transform())) {
+        if !self.has_sound_parent() {
             return;
         }
         let pose = if is_pose_sound {
