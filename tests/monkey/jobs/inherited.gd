@@ -25,8 +25,16 @@ func _sweep(type: String, property: Dictionary) -> void:
 		act("%s.%s = %s" % [describe(subject), property.name, describe(value)])
 		subject.set(property.name, value)
 		await frames(3)
-		be_rough(false)
+		be_rough(_breaks_bodies(subject))
 		await frames(2)
 		be_rough(true)
 		subject.set(property.name, first)
 	await close()
+
+
+## Godot complains in every tick of any rigid body under a node that is flat, vast or not finite.
+func _breaks_bodies(subject: Object) -> bool:
+	if subject is not Node3D or subject.find_children("*", "RigidBody3D", true, false).is_empty():
+		return false
+	var volume := absf(subject.basis.determinant())
+	return not (subject.transform.is_finite() and volume > 0.0 and volume < 1e18)
