@@ -37,4 +37,4 @@ func _breaks_bodies(subject: Object) -> bool:
 	if subject is not Node3D or subject.find_children("*", "RigidBody3D", true, false).is_empty():
 		return false
 	var volume := absf(subject.basis.determinant())
-	return not (subject.transform.is_finite() and volume > 0.0 and volume < 1e18)
+	return not (subject.transform.is_finite() and volume > 1e-18 and volume < 1e18)

@@ -2,17 +2,25 @@
 
 use std::fs;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::project::Project;
 use crate::{godot, process};
 
 const ROUNDS: usize = 61;
 const TIMEOUT: Duration = Duration::from_secs(60);
+/// It tells the time itself, since quitting waits for the sound driver's next turn.
+const SCENE: &str = r#"[gd_scene format=3]
+[sub_resource type="GDScript" id="clock"]
+script/source = "extends Node
+func _ready() -> void: print('@ready ', Time.get_ticks_usec())"
+[node name="Main" type="Node"]
+script = SubResource("clock")
+"#;
 
-/// Starts and quits an empty headless game, with the addon and without. Returns `@row` lines.
+/// Starts an empty headless game, with the addon and without. Returns `@row` lines.
 pub fn measure(library: &Path) -> Result<String> {
     let (bare, with_addon) = (empty_game(None)?, empty_game(Some(library))?);
     let (mut bare_ms, mut added_ms) = (Vec::new(), Vec::new());
@@ -24,7 +32,7 @@ pub fn measure(library: &Path) -> Result<String> {
     let size_mb = fs::metadata(library)?.len() as f64 / 1e6;
     Ok(format!(
         "@row the library, MB\t\t{size_mb}\n\
-         @row an empty game starts and quits, ms\t\t{}\n\
+         @row an empty game starts, ms\t\t{}\n\
          @row the addon adds, ms\t\t{}\n",
         bare_ms.join(" "),
         added_ms.join(" ")
@@ -36,8 +44,7 @@ fn empty_game(library: Option<&Path>) -> Result<Project> {
     let project = Project::scratch(name, &godot::find_or_fetch()?)?;
     let settings = "config_version=5\n[application]\nrun/main_scene=\"res://main.tscn\"\n";
     fs::write(project.dir.join("project.godot"), settings)?;
-    let scene = "[gd_scene format=3]\n[node name=\"Main\" type=\"Node\"]\n";
-    fs::write(project.dir.join("main.tscn"), scene)?;
+    fs::write(project.dir.join("main.tscn"), SCENE)?;
     if let Some(library) = library {
         project.add_addon(library)?;
     }
@@ -46,8 +53,8 @@ fn empty_game(library: Option<&Path>) -> Result<Project> {
 }
 
 fn run_ms(project: &Project) -> Result<f64> {
-    let start = Instant::now();
     let run = process::capture(project.command().args(["--headless", "--quit"]), TIMEOUT)?;
     ensure!(run.succeeded(), "an empty game failed:\n{}", run.log);
-    Ok(start.elapsed().as_secs_f64() * 1e3)
+    let ready_us = run.log.lines().find_map(|it| it.strip_prefix("@ready "));
+    Ok(ready_us.context("it never got ready")?.parse::<f64>()? / 1e3)
 }
