@@ -32,9 +32,9 @@ func _sweep(type: String, property: Dictionary) -> void:
 	await close()
 
 
-## Godot complains in every tick of any rigid body under a node that is flat, vast or not finite.
+## Godot complains in every tick of any rigid body under a node that is flat, vast or lost.
 func _breaks_bodies(subject: Object) -> bool:
 	if subject is not Node3D or subject.find_children("*", "RigidBody3D", true, false).is_empty():
 		return false
 	var volume := absf(subject.basis.determinant())
-	return not (subject.transform.is_finite() and volume > 1e-18 and volume < 1e18)
+	return not (subject.position.length() < 1e18 and volume > 1e-18 and volume < 1e18)
