@@ -146,3 +146,14 @@ func test_a_way_point_refuses_a_precise_position_that_is_not_finite() -> void:
 		expect_logged("precise_position")
 		point.set("precise_position", PackedFloat64Array([x, 0, 0]))
 		assert_equal(point.position, Vector3(1, 2, 3), "the position after %s" % x)
+
+
+func test_a_puppet_moves_in_a_level_that_has_left_the_tree() -> void:
+	var level := _add_level()
+	var car := make_bare_car()
+	level.add_child(car)
+	car.puppet = true
+	remove_child(level)
+	car.move_puppet(Transform3D(Basis(), Vector3(1, 2, 3)), Vector3.ZERO, Vector3.ZERO)
+	assert_equal(car.position, Vector3(1, 2, 3), "its position")
+	level.free()

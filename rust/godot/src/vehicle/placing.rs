@@ -125,6 +125,7 @@ impl RaycastVehicle {
     /// Godot cannot place a node under a parent that is flat, or not finite.
     pub(super) fn has_sound_parent(&self) -> bool {
         let parent = self.base().get_parent_node_3d();
+        let parent = parent.filter(|parent| parent.is_inside_tree());
         parent.is_none_or(|parent| is_placeable(parent.get_global_transform()))
     }
 
