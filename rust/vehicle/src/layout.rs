@@ -4,7 +4,7 @@ use glam::{DMat3, DVec2, DVec3};
 
 use crate::body::MassProperties;
 use crate::drivetrain::{DriveLayout, SkidSteering};
-use crate::suspension::Strut;
+use crate::strut::Strut;
 use crate::vehicle::VehicleSpec;
 use crate::wheel::WheelSpec;
 

@@ -19,6 +19,7 @@ mod slip;
 mod spin;
 mod state;
 mod step;
+mod strut;
 mod surface;
 mod suspension;
 mod telemetry;

@@ -10,7 +10,7 @@ use crate::body::{Mobility, Spatial};
 use crate::contact::Contact;
 use crate::lanes::{LANE_COUNT, Lane, Lanes, Pair, Vectors, only, splat, sqrt, velocities_at};
 use crate::layout::Corner;
-use crate::suspension::Struts;
+use crate::strut::Struts;
 use crate::tyre::{Response, Tyres};
 use crate::wheel::{WheelSpec, WheelState};
 

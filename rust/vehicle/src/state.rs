@@ -7,18 +7,31 @@ use crate::driver::DriverState;
 use crate::drivetrain::DrivetrainState;
 use crate::wheel::WheelState;
 
-/// A value that is a fixed list of numbers.
-pub(crate) trait Numbers {
-    fn visit(&mut self, visitor: &mut dyn FnMut(&mut f64));
+/// The release whose list of numbers is meant.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Format {
+    V0_1,
+    V0_2,
 }
 
-/// Implements [`Numbers`] for a struct. Leaving a field out does not compile.
+/// A value that is a fixed list of numbers.
+pub(crate) trait Numbers {
+    fn visit(&mut self, format: Format, visitor: &mut dyn FnMut(&mut f64));
+}
+
+/// Implements [`Numbers`] for a struct. Leaving a field out does not compile. The fields after
+/// `; since_0_2:` are not in 0.1's list, so they keep their defaults when that is read.
 macro_rules! numbers {
-    ($name:ident: $($field:ident),+ $(,)?) => {
+    ($name:ident: $($field:ident),+ $(; since_0_2: $($newer:ident),+)? $(,)?) => {
         impl $crate::state::Numbers for $name {
-            fn visit(&mut self, visitor: &mut dyn FnMut(&mut f64)) {
-                let Self { $($field),+ } = self;
-                $($crate::state::Numbers::visit($field, visitor);)+
+            fn visit(&mut self, format: $crate::state::Format, visitor: &mut dyn FnMut(&mut f64)) {
+                let Self { $($field,)+ $($($newer),+)? } = self;
+                $($crate::state::Numbers::visit($field, format, visitor);)+
+                $(if format == $crate::state::Format::V0_1 {
+                    $(*$newer = Default::default();)+
+                } else {
+                    $($crate::state::Numbers::visit($newer, format, visitor);)+
+                })?
             }
         }
     };
@@ -26,13 +39,13 @@ macro_rules! numbers {
 pub(crate) use numbers;
 
 impl Numbers for f64 {
-    fn visit(&mut self, visitor: &mut dyn FnMut(&mut f64)) {
+    fn visit(&mut self, _: Format, visitor: &mut dyn FnMut(&mut f64)) {
         visitor(self);
     }
 }
 
 impl Numbers for i32 {
-    fn visit(&mut self, visitor: &mut dyn FnMut(&mut f64)) {
+    fn visit(&mut self, _: Format, visitor: &mut dyn FnMut(&mut f64)) {
         let mut number = f64::from(*self);
         visitor(&mut number);
         *self = number as i32;
@@ -40,7 +53,7 @@ impl Numbers for i32 {
 }
 
 impl Numbers for bool {
-    fn visit(&mut self, visitor: &mut dyn FnMut(&mut f64)) {
+    fn visit(&mut self, _: Format, visitor: &mut dyn FnMut(&mut f64)) {
         let mut number = f64::from(*self);
         visitor(&mut number);
         *self = number != 0.0;
@@ -48,8 +61,8 @@ impl Numbers for bool {
 }
 
 impl<T: Numbers> Numbers for Vec<T> {
-    fn visit(&mut self, visitor: &mut dyn FnMut(&mut f64)) {
-        self.iter_mut().for_each(|item| item.visit(visitor));
+    fn visit(&mut self, format: Format, visitor: &mut dyn FnMut(&mut f64)) {
+        self.iter_mut().for_each(|item| item.visit(format, visitor));
     }
 }
 
@@ -97,27 +110,32 @@ pub enum StateError {
 impl State {
     /// The state as a flat list, to store or send.
     pub fn to_numbers(&self) -> Vec<f64> {
+        self.numbers_in(Format::V0_2)
+    }
+
+    fn numbers_in(&self, format: Format) -> Vec<f64> {
         let mut numbers = Vec::new();
-        self.clone().visit(&mut |number| numbers.push(*number));
+        (self.clone()).visit(format, &mut |number| numbers.push(*number));
         numbers
     }
 
     /// Takes the values of [`Self::to_numbers`]. On an error nothing changes.
     pub(crate) fn read_numbers(&mut self, numbers: &[f64]) -> Result<(), StateError> {
         const LARGEST: f64 = 1e15;
-        let mut needed = 0;
-        self.visit(&mut |_| needed += 1);
-        if numbers.len() != needed {
+        let fits = |format: &Format| self.numbers_in(*format).len() == numbers.len();
+        let Some(format) = [Format::V0_2, Format::V0_1].into_iter().find(fits) else {
             return Err(StateError::WrongLength {
                 found: numbers.len(),
-                needed,
+                needed: self.to_numbers().len(),
             });
-        }
+        };
         if !numbers.iter().all(|number| number.abs() < LARGEST) {
             return Err(StateError::OutOfRange);
         }
         let mut rest = numbers.iter();
-        self.visit(&mut |number| *number = rest.next().copied().unwrap_or_default());
+        self.visit(format, &mut |number| {
+            *number = rest.next().copied().unwrap_or_default();
+        });
         Ok(())
     }
 }
