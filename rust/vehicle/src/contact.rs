@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::envelope::Ramp;
 use crate::ground::{Ground, Probe};
 use crate::surface::Surface;
 use crate::tyre::Patch;
@@ -9,7 +10,10 @@ use crate::wheel::WheelSpec;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Contact {
+    /// Where the ground's force acts.
     pub point_m: DVec3,
+    /// Where the tyre touches, which differs while it is wrapped round an obstacle.
+    pub surface_point_m: DVec3,
     pub normal: DVec3,
     /// The way that the wheel points, along the ground.
     pub forward: DVec3,
@@ -32,8 +36,14 @@ impl Contact {
     pub fn new(probe: &Probe, ground: &Ground, wheel: &WheelSpec, grip: f64) -> Option<Self> {
         let touch = probe.touch(ground.point_m, ground.normal)?;
         let rolling_resistance = wheel.tyre.rolling_resistance * ground.surface.rolling_resistance;
+        let point_m = probe.hub_m + probe.up * touch.compression_m - touch.to_hub * probe.radius_m;
         Some(Self {
-            point_m: probe.hub_m + probe.up * touch.compression_m - touch.to_hub * probe.radius_m,
+            point_m,
+            surface_point_m: if ground.is_edge {
+                ground.point_m
+            } else {
+                point_m
+            },
             normal: ground.normal,
             forward: probe.axle.cross(touch.to_hub),
             ground_velocity_m_s: ground.velocity_m_s,
@@ -46,5 +56,15 @@ impl Contact {
             is_touching: false,
             has_touched: false,
         })
+    }
+
+    /// Makes the wheel follow `ramp` in place of its ground's own plane.
+    pub fn follow(&mut self, probe: &Probe, ramp: &Ramp) {
+        let to_hub = (ramp.normal.reject_from_normalized(probe.axle)).normalize_or(probe.up);
+        self.cast_m = ramp.start_m.midpoint(ramp.end_m);
+        self.point_m = probe.hub_m + probe.up * self.cast_m - to_hub * probe.radius_m;
+        self.normal = ramp.normal;
+        self.forward = probe.axle.cross(to_hub);
+        self.facing = ramp.normal.dot(probe.up);
     }
 }

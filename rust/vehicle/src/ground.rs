@@ -5,15 +5,17 @@ use glam::DVec3;
 use crate::surface::Surface;
 
 /// Ground steeper than this against the strut, as a cosine, is a wall.
-const LEAST_FACING: f64 = 0.25;
+pub(crate) const LEAST_FACING: f64 = 0.25;
 
-/// The ground under one wheel for one tick: a plane that moves with its body.
+/// The ground that one wheel reaches at the end of a tick. It moves with its body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ground {
-    /// Any point of the plane.
+    /// A point of a face, or the edge.
     pub point_m: DVec3,
-    /// Its unit normal.
+    /// The face's unit normal, or the rim's where it meets the edge.
     pub normal: DVec3,
+    /// Whether the tyre stands on something smaller than itself, which is no ramp to follow.
+    pub is_edge: bool,
     /// Velocity of the ground at the contact.
     pub velocity_m_s: DVec3,
     /// How fast the contact gives way per newton. Zero unless the ground is a free body.
@@ -23,11 +25,12 @@ pub struct Ground {
 }
 
 impl Ground {
-    /// Still tarmac.
+    /// A face of still tarmac.
     pub fn new(point_m: DVec3, normal: DVec3) -> Self {
         Self {
             point_m,
             normal,
+            is_edge: false,
             velocity_m_s: DVec3::ZERO,
             mobility_per_kg: 0.0,
             surface: Surface::default(),
@@ -38,7 +41,7 @@ impl Ground {
 /// One wheel's line of travel, in the scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Probe {
-    /// Where the hub rests.
+    /// Where the hub rests, at the pose that is drawn. That is the middle of the tick.
     pub hub_m: DVec3,
     /// The direction of compression.
     pub up: DVec3,
@@ -46,10 +49,8 @@ pub struct Probe {
     pub axle: DVec3,
     /// The wheel's radius.
     pub radius_m: f64,
-    /// Height above `hub_m` at which a ray starts.
-    pub above_m: f64,
-    /// Depth below `hub_m` at which a ray ends. It covers this tick's fall.
-    pub below_m: f64,
+    /// How far `hub_m` moves over the ground in the tick.
+    pub(crate) travel_m: DVec3,
 }
 
 /// Where a wheel meets a plane.
@@ -82,22 +83,8 @@ impl Probe {
         })
     }
 
-    /// The plane on which the rim rests when it stands on one point, such as a kerb's edge.
-    ///
-    /// `face_normal` belongs to the face that the point is on. It gives the sideways slope, so
-    /// that a leaning tyre on flat ground does not stand on its shoulder.
-    pub fn plane_on_edge(&self, point_m: DVec3, face_normal: DVec3) -> Option<(DVec3, DVec3)> {
-        let ahead = self.axle.cross(self.up).try_normalize()?;
-        let across = face_normal.cross(ahead).try_normalize()?;
-        let sideways = across.dot(self.axle);
-        if sideways < LEAST_FACING {
-            return None;
-        }
-        let point_m = point_m - across * ((point_m - self.hub_m).dot(self.axle) / sideways);
-        let sine = (point_m - self.hub_m).dot(ahead) / self.radius_m;
-        let cosine = (1.0 - sine * sine).max(0.0).sqrt();
-        let to_hub = ahead.cross(self.axle) * cosine - ahead * sine;
-        let normal = to_hub - self.axle * (to_hub.dot(across) / sideways);
-        Some((point_m, normal.try_normalize()?))
+    /// The way that the wheel rolls, at right angles to the strut.
+    pub(crate) fn ahead(&self) -> DVec3 {
+        self.axle.cross(self.up).normalize_or_zero()
     }
 }

@@ -1,14 +1,17 @@
 //! Tyres, suspension and drivetrain of a ray-cast vehicle.
 //!
 //! A physics engine owns the chassis. Each tick it calls [`Vehicle::plan`] with the driver's
-//! controls, looks for ground along each [`Probe`], and calls [`Vehicle::advance`], which returns
+//! controls, casts the rays of [`Vehicle::find_ground`], and calls [`Vehicle::advance`], which returns
 //! the force and torque to apply. Forward is −Z, up is +Y, and everything is SI.
 
 mod body;
+mod bottoming;
 mod contact;
 mod driver;
 mod drivetrain;
+mod envelope;
 mod ground;
+mod ground_search;
 mod lanes;
 mod layout;
 mod prefetch;
@@ -34,6 +37,7 @@ pub use drivetrain::{
     MotorSpec, SkidSteering,
 };
 pub use ground::{Ground, Probe};
+pub use ground_search::{CastRay, RayHit};
 pub use layout::Footprint;
 pub use prefetch::{prefetch, prefetch_all};
 pub use saved::SavedState;

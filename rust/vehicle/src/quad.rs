@@ -71,12 +71,13 @@ pub(crate) struct Quad {
     // Changed by each substep.
     ground_m_s: Triple,
     /// The compression at which each wheel touches.
-    touch_m: Lanes,
+    pub touch_m: Lanes,
     rate_m_s: Lanes,
     is_touching: BVec4A,
     has_touched: BVec4A,
     pub compression_m: Lanes,
     pub load_n: Lanes,
+    stop_load_n: Lanes,
     pub travel_m_s: Pair,
     pub tread_m_s: Lanes,
     pub response: Response,
@@ -91,7 +92,7 @@ impl Quad {
     pub fn new(wheels: &[WheelSpec], corners: &[Corner]) -> Self {
         let mut quad = Self::default();
         for (lane, (wheel, corner)) in wheels.iter().zip(corners).enumerate() {
-            quad.struts.fit(lane, &corner.strut);
+            quad.struts.fit(lane, &corner.strut, wheel.radius_m);
             quad.tyres.fit(lane, &wheel.tyre, corner.per_rated_load_n);
             quad.scrub.set_lane(lane, corner.scrub);
             quad.camber_slip.set_lane(
@@ -137,6 +138,7 @@ impl Quad {
         self.last_mean_n.normal.set_lane(lane, wheel.mean_load_n);
         self.compression_m.set_lane(lane, wheel.compression_m);
         self.load_n.set_lane(lane, wheel.load_n);
+        self.stop_load_n.set_lane(lane, wheel.stop_load_n);
         self.force_n.set_lane(lane, wheel.force_n);
         self.travel_m_s.set_lane(lane, wheel.travel_m_s);
         self.deflection_m.set_lane(lane, wheel.deflection_m);
@@ -168,6 +170,14 @@ impl Quad {
             self.closing_m_s(&velocities_at(&chassis.velocity, &self.arm_m)) * splat(rewind_s);
         self.has_touched = BVec4A::FALSE;
         self.impulse_n_s = Triple::default();
+    }
+
+    /// Starts the tick again with one wheel loaded anew, which first touches at `touch_m`.
+    pub fn restart(&mut self, lane: usize, touch_m: f64, chassis: &Chassis) {
+        let others_m = self.touch_m;
+        self.begin(chassis);
+        self.touch_m = others_m;
+        self.touch_m.set_lane(lane, touch_m);
     }
 
     /// The rate of compression of a wheel that stays on the ground.
@@ -209,11 +219,20 @@ impl Quad {
             - self.scrub.dot(self.force_n);
         let stiffness =
             (strut.damping_n_s_per_m + implicit_n_s_per_m + spring_n_s_per_m) * give_m_s_per_n;
-        let load_n = (explicit_n + stiffness * self.load_n) / (1.0 + stiffness);
-        let load_n = only(
-            self.is_touching,
-            load_n.max(Lanes::ZERO).min(self.struts.max_force_n),
-        );
+        let last_n = self.load_n - self.stop_load_n;
+        let mut load_n = (explicit_n + stiffness * last_n) / (1.0 + stiffness);
+        load_n = only(self.is_touching, load_n.max(Lanes::ZERO));
+        load_n = load_n.min(self.struts.max_force_n);
+        self.stop_load_n = Lanes::ZERO;
+        let is_on_stop = self.is_touching & self.struts.is_on_stop(self.compression_m);
+        if is_on_stop.any() {
+            let (sprung_n, struts) = (load_n * self.facing, &self.struts);
+            let stopped_n =
+                struts.stopped_force_n(sprung_n, self.compression_m, self.rate_m_s, give_m_s_per_n);
+            let stopped_n = (stopped_n * self.leverage).min(struts.max_force_n);
+            self.stop_load_n = only(is_on_stop, stopped_n - load_n);
+            load_n += self.stop_load_n;
+        }
         self.deflection_m = self.deflection_m * self.tyres.unwinding(self.load_n, load_n);
         self.load_n = load_n;
     }
@@ -234,7 +253,7 @@ impl Quad {
             x: self.tread_m_s,
             y: self.camber_slip_rad * speed_m_s,
         };
-        let slip_m_s = rolling_m_s - travel_m_s - self.scrub * self.rate_m_s;
+        let slip_m_s = rolling_m_s - travel_m_s - self.scrub * (self.rate_m_s * self.facing);
 
         // The wheel will keep up with the chassis, so the last slip is the better guess.
         let was_gripping = self.force_n.dot(self.force_n).cmpgt(Lanes::ZERO);
@@ -293,6 +312,27 @@ impl Quad {
         }
     }
 
+    /// Whether a wheel may be on its stop by the end of the next tick.
+    pub fn is_near_stop(&self, tick_s: f64) -> bool {
+        let next_m = self.touch_m + self.rate_m_s.max(Lanes::ZERO) * splat(tick_s);
+        (self.facing.cmpgt(Lanes::ZERO) & self.struts.is_on_stop(next_m)).any()
+    }
+
+    /// The compression at which one wheel's rim meets the ground.
+    pub fn rim_m(&self, lane: usize) -> f64 {
+        self.struts.rim_m.lane(lane)
+    }
+
+    /// Adds a blow to one wheel's load, and returns as much of it as that wheel may carry.
+    pub fn strike(&mut self, lane: usize, impulse_n_s: f64, tick_s: f64) -> f64 {
+        let given_n_s = self.impulse_n_s.normal.lane(lane);
+        let room_n_s = (self.struts.max_force_n.lane(lane) * tick_s - given_n_s).max(0.0);
+        let impulse_n_s = impulse_n_s.min(room_n_s);
+        (self.impulse_n_s.normal).set_lane(lane, given_n_s + impulse_n_s);
+        self.has_touched.set(lane, true);
+        impulse_n_s
+    }
+
     /// Hands one wheel's state back at the end of a tick.
     #[inline(always)]
     pub fn store_wheel(
@@ -307,6 +347,7 @@ impl Quad {
         wheel.is_grounded = contact.has_touched;
         wheel.compression_m = self.compression_m.lane(lane);
         wheel.load_n = self.load_n.lane(lane);
+        wheel.stop_load_n = self.stop_load_n.lane(lane);
         wheel.force_n = self.force_n.lane(lane);
         wheel.travel_m_s = self.travel_m_s.lane(lane);
         wheel.deflection_m = self.deflection_m.lane(lane);

@@ -13,6 +13,7 @@ use glam::DVec3;
 
 use crate::body::{Body, Mobility, Spatial};
 use crate::contact::Contact;
+use crate::envelope::{self, CREEP_M_S, Hub};
 use crate::ground::Ground;
 use crate::lanes::{LANE_COUNT, Lane, Lanes};
 use crate::quad::{Chassis, Quad, Substep};
@@ -92,11 +93,12 @@ impl Vehicle {
             ),
         };
         (self.quads, self.wheel_plans, self.driveline.banks) = (quads, plans, banks);
-        let change = velocity - start - outside * tick_s;
+        let blow = self.bottom_out(body, &mobility, velocity);
+        let change = velocity + mobility.acceleration(&blow) - start - outside * tick_s;
         self.state.outside.expect(body.velocity + change);
         self.finish_wheels();
         self.note_stillness(body);
-        total * count.recip() + steady_push
+        total * count.recip() + steady_push + blow * tick_s.recip()
     }
 
     /// Returns the chassis's last velocity, and the sum of the pushes on it.
@@ -152,6 +154,47 @@ impl Vehicle {
                 .set_lane(lane, wheel.spin_rad_s * spec.radius_m);
         }
         self.quads.iter_mut().for_each(|quad| quad.begin(chassis));
+        for (index, ground) in grounds.iter().enumerate().take(self.contacts.len()) {
+            if let Some(ground) = ground {
+                self.roll_onto(index, ground, body, chassis);
+            }
+            let wheel = &mut self.state.wheels[index];
+            wheel.has_ticked = true;
+            wheel.ground_velocity_m_s = self.contacts[index].ground_velocity_m_s;
+        }
+    }
+
+    /// Gives a wheel a ramp to its ground, unless that goes on smoothly from the last tick's.
+    #[inline]
+    fn roll_onto(&mut self, index: usize, ground: &Ground, body: &Body, chassis: &Chassis) {
+        let (wheel, contact) = (&self.state.wheels[index], &mut self.contacts[index]);
+        let (quad, lane) = (&mut self.quads[index / LANE_COUNT], index % LANE_COUNT);
+        let step_m = quad.touch_m.lane(lane) - wheel.compression_m;
+        let (free_m, is_touching) = (CREEP_M_S * chassis.tick_s, wheel.load_n > 0.0);
+        let is_smooth = step_m < free_m && (step_m > -free_m || !is_touching);
+        if contact.facing == 0.0 || (!ground.is_edge && (is_smooth || !wheel.has_ticked)) {
+            return;
+        }
+        let (probe, centre_m) = (
+            &self.probes[index],
+            body.to_scene_m(self.spec.mass.centre_m),
+        );
+        let Spatial { linear, angular } = chassis.velocity;
+        let velocity_m_s = linear + angular.cross(contact.point_m - centre_m);
+        let hub = Hub {
+            compression_m: wheel.has_ticked.then_some(wheel.compression_m),
+            bump_travel_m: self.spec.wheels[index].suspension.bump_travel_m,
+            is_touching,
+            travel_m: (velocity_m_s - ground.velocity_m_s) * chassis.tick_s,
+            tick_s: chassis.tick_s,
+            substep_s: chassis.substep_s,
+            gravity_m_s2: self.spec.gravity_m_s2,
+        };
+        if let Some(ramp) = envelope::ramp(probe, ground, contact.cast_m, &hub) {
+            contact.follow(probe, &ramp);
+            quad.load_wheel(lane, wheel, contact, contact.point_m - centre_m, probe.axle);
+            quad.restart(lane, ramp.start_m, chassis);
+        }
     }
 
     pub(crate) fn note_source(&mut self, source: Option<&CrankOutput>) {

@@ -2,7 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use crate::lanes::{Lane, Lanes, only, splat};
+use glam::BVec4A;
+
+use crate::lanes::{Lane, Lanes, splat};
 use crate::suspension::SuspensionSpec;
 
 /// The fastest that an unloaded wheel drops.
@@ -16,6 +18,8 @@ const BUMP_STOP_HZ: f64 = 5.0;
 const BUMP_STOP_DOUBLING_M: f64 = 0.04;
 /// Hunt and Crossley's loss. The stop cannot push a wheel out faster than its inverse.
 const BUMP_STOP_LOSS_S_PER_M: f64 = 1.5;
+/// How far the stop and the tyre give together before the rim meets the ground, in radii.
+const GIVE: f64 = 0.3;
 
 /// A suspension sized for the mass that it carries.
 #[derive(Clone, Copy, Debug, Default)]
@@ -58,13 +62,15 @@ impl Strut {
         }
     }
 
-    /// Energy in the spring, the stop and half of the bar, above that of a slack spring.
+    /// Energy that the spring and half of the bar can give back, above that of a slack spring. A
+    /// stop gives back next to nothing.
     pub fn energy_j(&self, compression_m: f64, partner_m: f64) -> f64 {
-        let spring_n = self.preload_n + self.rate_n_per_m * compression_m;
         let depth_m = (compression_m - self.bump_travel_m).max(0.0);
+        let spring_n = self.preload_n + self.rate_n_per_m * (compression_m - depth_m);
+        let twist_m = compression_m.min(self.bump_travel_m) - partner_m.min(self.bump_travel_m);
         0.5 * spring_n * spring_n / self.rate_n_per_m
-            + 0.25 * self.bar_n_per_m * (compression_m - partner_m).powi(2)
-            + self.stop_n_per_m * depth_m * depth_m * (0.5 + depth_m / (3.0 * BUMP_STOP_DOUBLING_M))
+            + spring_n * depth_m
+            + 0.25 * self.bar_n_per_m * twist_m * twist_m
     }
 }
 
@@ -80,11 +86,14 @@ pub(crate) struct Struts {
     rebound_n_s_per_m: Lanes,
     stop_n_per_m: Lanes,
     bump_travel_m: Lanes,
+    /// The compressions at which the stop and then the rim take the load. Endless with no stop.
+    stop_m: Lanes,
+    pub rim_m: Lanes,
     droop_travel_m: Lanes,
     pub max_force_n: Lanes,
 }
 
-/// The struts' forces, and how fast they grow with compression and with its rate.
+/// The forces of springs, dampers and bars, and how fast they grow with compression and with its rate.
 pub(crate) struct StrutForces {
     pub force_n: Lanes,
     pub rate_n_per_m: Lanes,
@@ -92,7 +101,14 @@ pub(crate) struct StrutForces {
 }
 
 impl Struts {
-    pub fn fit(&mut self, lane: usize, strut: &Strut) {
+    pub fn fit(&mut self, lane: usize, strut: &Strut, radius_m: f64) {
+        let stop_m = if strut.stop_n_per_m > 0.0 {
+            strut.bump_travel_m
+        } else {
+            f64::INFINITY
+        };
+        self.stop_m.set_lane(lane, stop_m);
+        self.rim_m.set_lane(lane, stop_m + GIVE * radius_m);
         self.preload_n.set_lane(lane, strut.preload_n);
         self.rate_n_per_m.set_lane(lane, strut.rate_n_per_m);
         self.bar_n_per_m.set_lane(lane, strut.bar_n_per_m);
@@ -132,21 +148,43 @@ impl Struts {
             self.bump_n_s_per_m,
             self.rebound_n_s_per_m,
         );
-        let depth_m = compression_m - self.bump_travel_m;
-        let stop_n_per_m = only(depth_m.cmpgt(Lanes::ZERO), self.stop_n_per_m);
-        let growth = depth_m * splat(BUMP_STOP_DOUBLING_M.recip());
-        let stop_n = stop_n_per_m * depth_m * (1.0 + growth);
-        let loss_s_per_m = splat(BUMP_STOP_LOSS_S_PER_M);
         StrutForces {
             force_n: self.preload_n
                 + self.rate_n_per_m * compression_m
                 + self.bar_n_per_m * (compression_m - partner_m)
-                + damper_n_s_per_m * rate_m_s
-                + stop_n * (1.0 + loss_s_per_m * rate_m_s).max(Lanes::ZERO),
-            rate_n_per_m: self.rate_n_per_m
-                + 2.0 * self.bar_n_per_m
-                + stop_n_per_m * (1.0 + 2.0 * growth),
-            damping_n_s_per_m: damper_n_s_per_m + stop_n * loss_s_per_m,
+                + damper_n_s_per_m * rate_m_s,
+            rate_n_per_m: self.rate_n_per_m + 2.0 * self.bar_n_per_m,
+            damping_n_s_per_m: damper_n_s_per_m,
         }
+    }
+
+    /// Which struts are on a stop.
+    #[inline(always)]
+    pub fn is_on_stop(&self, compression_m: Lanes) -> BVec4A {
+        compression_m.cmpgt(self.stop_m)
+    }
+
+    /// The whole force of struts on their stops, where springs and dampers give `sprung_n`.
+    ///
+    /// Like rubber, a stop pushes up to twice as hard on the way in as at rest, and the strut
+    /// carries nothing on a quick way out. Past the tyre's give it is a dead blow on the rim. The
+    /// loss is solved for the rate at the end of the substep, which each newton lowers by
+    /// `give_m_s_per_n`, so no depth can throw the wheel out.
+    pub fn stopped_force_n(
+        &self,
+        sprung_n: Lanes,
+        compression_m: Lanes,
+        rate_m_s: Lanes,
+        give_m_s_per_n: Lanes,
+    ) -> Lanes {
+        let depth_m = (compression_m - self.stop_m).max(Lanes::ZERO);
+        let growth = depth_m * splat(BUMP_STOP_DOUBLING_M.recip());
+        let stop_n = self.stop_n_per_m * depth_m * (1.0 + growth);
+        let (resting_n, loss_s_per_m) = (sprung_n + stop_n, splat(BUMP_STOP_LOSS_S_PER_M));
+        let free_m_s = rate_m_s + sprung_n * give_m_s_per_n;
+        let force_n = resting_n * (1.0 + loss_s_per_m * free_m_s)
+            / (1.0 + loss_s_per_m * resting_n * give_m_s_per_n);
+        let is_on_rim = compression_m.cmpgt(self.rim_m);
+        Lanes::select(is_on_rim, force_n, force_n.min(resting_n + stop_n)).max(Lanes::ZERO)
     }
 }

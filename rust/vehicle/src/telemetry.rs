@@ -132,7 +132,7 @@ impl Vehicle {
         }
         WheelTelemetry {
             is_grounded: true,
-            contact_point_m: contact.point_m,
+            contact_point_m: contact.surface_point_m,
             contact_normal: contact.normal,
             heading: contact.forward,
             surface: Some(contact.surface),
@@ -178,6 +178,7 @@ impl Vehicle {
     pub fn shift_contacts(&mut self, offset_m: DVec3) {
         for (contact, probe) in self.contacts.iter_mut().zip(&mut self.probes) {
             contact.point_m += offset_m;
+            contact.surface_point_m += offset_m;
             probe.hub_m += offset_m;
         }
     }

@@ -324,17 +324,13 @@ impl Vehicle {
             let (spec, wheel) = (&self.spec.wheels[index], &self.state.wheels[index]);
             let arm_m = body.basis * (spec.position_m - self.spec.mass.centre_m);
             let velocity_m_s = body.velocity.linear + body.velocity.angular.cross(arm_m);
-            let fall_m = (-velocity_m_s.dot(up)).max(0.0) * self.plan.dt_s;
-            // After a hard landing the ground can be above the whole travel.
-            let highest_m = spec.suspension.bump_travel_m.max(wheel.compression_m) + fall_m;
             *probe = Probe {
                 hub_m: body.to_scene_m(spec.position_m),
                 up,
                 axle: body.basis
                     * axle_direction(wheel.steer_rad, self.layout.corners[index].lean_rad),
                 radius_m: spec.radius_m,
-                above_m: highest_m + 0.5 * spec.radius_m,
-                below_m: spec.suspension.droop_travel_m + 1.25 * spec.radius_m + fall_m,
+                travel_m: (velocity_m_s - wheel.ground_velocity_m_s) * self.plan.dt_s,
             };
         }
     }

@@ -33,6 +33,8 @@ pub struct WheelSpec {
     pub radius_m: f64,
     /// Width of the tread.
     pub width_m: f64,
+    /// Whether its whole rim and tread meet the ground, and not only the point under its hub.
+    pub is_swept: bool,
     /// Inertia about the axle. Zero takes it from the load and radius.
     pub inertia_kg_m2: f64,
     /// Automatic: the front wheels steer.
@@ -61,6 +63,7 @@ impl Default for WheelSpec {
             position_m: DVec3::ZERO,
             radius_m: 0.33,
             width_m: 0.22,
+            is_swept: false,
             inertia_kg_m2: 0.0,
             steering: Role::Auto,
             steering_ratio: 1.0,
@@ -123,10 +126,19 @@ pub(crate) struct WheelState {
     pub friction: f64,
     pub is_grounded: bool,
     pub tread: Tread,
+    /// What the bump stop adds to `load_n`.
+    pub stop_load_n: f64,
+    /// Whether `compression_m` is where the hub is. A wheel that was just placed takes its ground's.
+    pub has_ticked: bool,
+    pub is_on_edge: bool,
+    /// How much further a ray wheel is known to have nothing in its way.
+    pub clear_ahead_m: f64,
+    pub ground_velocity_m_s: DVec3,
 }
 
 numbers!(WheelState: spin_rad_s, angle_rad, steer_rad, compression_m, deflection_m, slip_m_s,
-    load_n, force_n, peak_share, mean_load_n, mean_force_n, travel_m_s, friction, is_grounded, tread);
+    load_n, force_n, peak_share, mean_load_n, mean_force_n, travel_m_s, friction, is_grounded, tread;
+    since_0_2: stop_load_n, has_ticked, is_on_edge, clear_ahead_m, ground_velocity_m_s);
 
 /// How to draw a wheel, relative to where it rests.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

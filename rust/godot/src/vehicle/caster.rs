@@ -1,20 +1,15 @@
-//! Finds the ground under a wheel, with a ray or a sweep.
+//! Casts a vehicle's rays in Godot's physics.
 
-use backroads_vehicle::{Probe, WheelSpec, prefetch};
+use backroads_vehicle::{Ground, RayHit, Vehicle, prefetch};
 use glam::{DAffine3, DMat3, DVec3};
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
-use godot::classes::{
-    CylinderShape3D, PhysicsDirectSpaceState3D, PhysicsShapeQueryParameters3D, RayCast3D,
-    RigidBody3D,
-};
+use godot::classes::{RayCast3D, RigidBody3D};
 use godot::prelude::*;
 
 use super::direct::Direct;
+use super::exceptions::Exceptions;
 use super::ground::Collider;
 use crate::convert::{IntoCore, IntoGodot};
-
-/// How far a second ray is moved, to step off a seam or onto an edge.
-const NUDGE_M: f64 = 0.004;
 
 /// Starts to fetch Godot's side of a 3D node, which may have been freed.
 pub fn prefetch_node<T: Inherits<Node3D>>(node: &Gd<T>) {
@@ -22,11 +17,10 @@ pub fn prefetch_node<T: Inherits<Node3D>>(node: &Gd<T>) {
     prefetch(node.obj_sys(), NODE_3D_BYTES);
 }
 
-/// A plane that a wheel can stand on.
+/// What a wheel can stand on.
 #[derive(Clone, Copy)]
 pub struct Hit {
-    pub point_m: DVec3,
-    pub normal: DVec3,
+    pub ground: Ground,
     pub collider: Collider,
 }
 
@@ -35,8 +29,12 @@ pub struct Hit {
 pub struct Caster {
     ray: Gd<RayCast3D>,
     mask: u32,
-    /// Until it has been made an exception.
-    own_body: Option<Rid>,
+    own_body: Rid,
+    exceptions: Exceptions,
+    /// The colliders that rays have met, and not looked through, since the exceptions were read.
+    met: Vec<Collider>,
+    /// Whether the ray looks through another body than its own.
+    has_exceptions: bool,
 }
 
 impl Caster {
@@ -49,7 +47,10 @@ impl Caster {
         body.add_child_ex(&ray).internal(InternalMode::BACK).done();
         Self {
             mask: ray.get_collision_mask(),
-            own_body: Some(body.get_rid()),
+            own_body: body.get_rid(),
+            exceptions: Exceptions::new(body),
+            met: Vec::new(),
+            has_exceptions: false,
             ray,
         }
     }
@@ -63,7 +64,22 @@ impl Caster {
         prefetch_node(&self.ray);
     }
 
-    pub fn cast(&mut self, from_m: DVec3, along_m: DVec3, mask: u32) -> Option<Hit> {
+    /// Collision exceptions give no notice of change, so call this every few ticks.
+    pub fn forget_exceptions(&mut self) {
+        self.met.clear();
+        if std::mem::take(&mut self.has_exceptions) && self.ray.is_instance_valid() {
+            self.ray.clear_exceptions();
+        }
+    }
+
+    pub fn find_ground(&mut self, sim: &mut Vehicle, wheel: usize, mask: u32) -> Option<Hit> {
+        let mut cast = |from_m, along_m| self.cast(from_m, along_m, mask);
+        let (ground, collider) = sim.find_ground(wheel, &mut cast)?;
+        let collider = self.met[collider];
+        Some(Hit { ground, collider })
+    }
+
+    pub fn cast(&mut self, from_m: DVec3, along_m: DVec3, mask: u32) -> Option<RayHit> {
         let ray = Direct::try_new(&self.ray)?;
         if std::mem::replace(&mut self.mask, mask) != mask {
             self.ray.set_collision_mask(mask);
@@ -71,131 +87,39 @@ impl Caster {
         // The target stays one unit down, so that one call both places and aims the ray.
         let basis = DMat3::from_cols(DVec3::X, -along_m, DVec3::Z);
         ray.set_transform(DAffine3::from_mat3_translation(basis, from_m).into_godot());
-        ray.force_raycast_update();
-        let rid = Rid::new(ray.get_collider_rid());
-        // Godot copies a ray's exceptions for each cast, so the body is one only once it is met.
-        if self.own_body.take_if(|own| *own == rid).is_some() {
-            self.ray.add_exception_rid(rid);
-            return self.cast(from_m, along_m, mask);
-        }
-        rid.is_valid().then(|| Hit {
-            point_m: ray.get_collision_point().into_core(),
-            normal: ray.get_collision_normal().into_core().normalize_or_zero(),
-            collider: Collider::find(rid, || self.ray.get_collider()),
-        })
-    }
-
-    /// A ray down the wheel's travel, moved by `offset_m`.
-    fn cast_beside(&mut self, probe: &Probe, offset_m: DVec3, mask: u32) -> Option<Hit> {
-        let from_m = probe.hub_m + probe.up * probe.above_m + offset_m;
-        self.cast(from_m, probe.up * -(probe.above_m + probe.below_m), mask)
-    }
-
-    /// The ground under a wheel's hub.
-    pub fn under_hub(&mut self, probe: &Probe, mask: u32, was_grounded: bool) -> Option<Hit> {
-        // Rays can slip between two triangles or two colliders.
-        self.cast_beside(probe, DVec3::ZERO, mask).or_else(|| {
-            let aside_m = (probe.axle * 0.6 + probe.axle.cross(probe.up)) * NUDGE_M;
-            was_grounded
-                .then(|| self.cast_beside(probe, aside_m, mask))
-                .flatten()
-        })
-    }
-}
-
-/// A wheel's cylinder, to sweep along its travel.
-pub struct Sweep {
-    query: Gd<PhysicsShapeQueryParameters3D>,
-    mask: u32,
-    bump_travel_m: f64,
-}
-
-impl Sweep {
-    pub fn new(wheel: &WheelSpec, mask: u32, own_body: Rid) -> Self {
-        let mut shape = CylinderShape3D::new_gd();
-        shape.set_radius(wheel.radius_m as f32);
-        shape.set_height(wheel.width_m as f32);
-        let mut query = PhysicsShapeQueryParameters3D::new_gd();
-        query.set_shape(&shape);
-        query.set_collision_mask(mask);
-        query.set_exclude(&array![own_body]);
-        Self {
-            query,
-            mask,
-            bump_travel_m: wheel.suspension.bump_travel_m,
-        }
-    }
-
-    /// The higher of `under_hub` and whatever the rim meets first.
-    ///
-    /// A sweep is coarse, and can sink into a large shape or miss one that it starts in. So it
-    /// only says where to look, and a ray then measures that place.
-    pub fn refine(
-        &mut self,
-        under_hub: Option<Hit>,
-        probe: &Probe,
-        caster: &mut Caster,
-        space: &mut PhysicsDirectSpaceState3D,
-    ) -> Option<Hit> {
-        let height_m = |hit: &Hit| {
-            probe
-                .compression_m(hit.point_m, hit.normal)
-                .unwrap_or(f64::MIN)
-        };
-        let on_rim = self.first_touch_m(probe, space).and_then(|touch_m| {
-            let aside_m = (touch_m - probe.hub_m).reject_from_normalized(probe.up);
-            let outwards = aside_m.normalize_or_zero();
-            let mut measure = |distance_m: f64| {
-                let hit = caster.cast_beside(probe, outwards * distance_m, self.mask)?;
-                let (point_m, normal) = probe.plane_on_edge(hit.point_m, hit.normal)?;
-                Some(Hit {
-                    point_m,
-                    normal,
-                    ..hit
-                })
-            };
-            let mut distance_m = aside_m.length() + NUDGE_M;
-            let mut best = measure(distance_m)?;
-            // Jolt rounds the edges of what it sweeps, so the true edge can be nearer the hub.
-            for step_m in [8.0, 4.0, 2.0, 1.0].map(|steps| steps * NUDGE_M) {
-                if let Some(hit) =
-                    measure(distance_m - step_m).filter(|hit| height_m(hit) > height_m(&best))
-                {
-                    (best, distance_m) = (hit, distance_m - step_m);
-                }
+        let mut passed = Rid::Invalid;
+        loop {
+            ray.force_raycast_update();
+            // A ray that Godot refuses to cast keeps its last collider.
+            let is_new = |rid: &Rid| rid.is_valid() && *rid != passed;
+            let rid = Some(Rid::new(ray.get_collider_rid())).filter(is_new)?;
+            if let Some(collider) = self.meet(rid) {
+                return Some(RayHit {
+                    point_m: ray.get_collision_point().into_core(),
+                    normal: ray.get_collision_normal().into_core().normalize_or_zero(),
+                    collider,
+                });
             }
-            Some(best)
-        });
-        let least_m = under_hub.as_ref().map_or(f64::MIN, height_m) + 0.001;
-        on_rim.filter(|hit| height_m(hit) > least_m).or(under_hub)
+            // Godot copies a ray's exceptions for each cast, so a body is one only once it is met.
+            self.ray.add_exception_rid(rid);
+            self.has_exceptions |= rid != self.own_body;
+            passed = rid;
+        }
     }
 
-    fn first_touch_m(
-        &mut self,
-        probe: &Probe,
-        space: &mut PhysicsDirectSpaceState3D,
-    ) -> Option<DVec3> {
-        let ahead = probe.axle.cross(probe.up).try_normalize()?;
-        let basis = DMat3::from_cols(ahead, probe.axle, ahead.cross(probe.axle));
-        let pose_at = |hub_m: DVec3| DAffine3::from_mat3_translation(basis, hub_m).into_godot();
-        let top_m = self.bump_travel_m + 0.5 * probe.radius_m;
-        let start_m = probe.hub_m + probe.up * top_m;
-        let motion_m = probe.up * -(top_m + probe.below_m - probe.radius_m);
-        self.query.set_transform(pose_at(start_m));
-        self.query.set_motion(motion_m.into_godot());
-        let touching = space
-            .cast_motion(&self.query)
-            .get(1)
-            .filter(|&fraction| fraction < 1.0)?;
-        self.query.set_transform(pose_at(
-            start_m + motion_m * f64::from(touching) - probe.up * NUDGE_M,
-        ));
-        self.query.set_motion(Vector3::ZERO);
-        let point: Vector3 = space
-            .get_rest_info(&self.query)
-            .get("point")?
-            .try_to()
-            .ok()?;
-        Some(point.into_core())
+    /// The place in `met` of the collider that the ray is on. `None` if it is to be looked through.
+    fn meet(&mut self, rid: Rid) -> Option<usize> {
+        if rid == self.own_body {
+            return None;
+        }
+        let collider = Collider::find(rid, || self.ray.get_collider());
+        if let Some(index) = self.met.iter().position(|met| met.rid == rid) {
+            self.met[index] = collider;
+            return Some(index);
+        }
+        (!self.exceptions.has(&collider)).then(|| {
+            self.met.push(collider);
+            self.met.len() - 1
+        })
     }
 }

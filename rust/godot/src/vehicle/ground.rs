@@ -28,6 +28,11 @@ pub fn forget_colliders() {
     TICK.set(TICK.get() + 1);
 }
 
+/// The number of times that the colliders have been forgotten, which is once a tick.
+pub fn tick() -> u64 {
+    TICK.get()
+}
+
 /// A surface, and the resource that names it.
 #[derive(Clone, Copy, Default)]
 pub struct Label {
@@ -198,7 +203,7 @@ impl Footing {
         };
         let mut ground = Ground {
             surface: label.surface,
-            ..Ground::new(hit.point_m, hit.normal)
+            ..hit.ground
         };
         let is_moving = hit.collider.motion != Motion::Still
             && hit.collider.id.is_none_or(InstanceId::lookup_validity);
@@ -208,12 +213,12 @@ impl Footing {
             return (footing, ground);
         };
         footing.body_origin_m = state.get_transform().origin.into_core();
-        let offset_m = hit.point_m - footing.body_origin_m;
+        let offset_m = ground.point_m - footing.body_origin_m;
         ground.velocity_m_s = state
             .get_velocity_at_local_position(offset_m.into_godot())
             .into_core();
         if hit.collider.motion == Motion::Free {
-            let lever_m = (offset_m - state.get_center_of_mass().into_core()).cross(hit.normal);
+            let lever_m = (offset_m - state.get_center_of_mass().into_core()).cross(ground.normal);
             let turning_per_kg =
                 lever_m.dot(state.get_inverse_inertia_tensor().into_core() * lever_m);
             let per_kg = (f64::from(state.get_inverse_mass()) + turning_per_kg) * sharing() as f64;

@@ -4,6 +4,7 @@ mod car;
 mod caster;
 mod direct;
 mod drawing;
+mod exceptions;
 mod fleet;
 pub(crate) mod ground;
 mod handover;

@@ -12,9 +12,10 @@ use godot::classes::{
 use godot::prelude::*;
 
 use super::car::Car;
-use super::caster::{Caster, Sweep};
+use super::caster::Caster;
 use super::direct::Direct;
 use super::properties::{Watch, all_revisions};
+use super::recovery::is_sane;
 use super::signals::end_slip;
 use super::slot::Slot;
 use super::{RaycastVehicle, RaycastVehicleWheel, settings};
@@ -141,8 +142,11 @@ impl Car {
             return Some(Upkeep::ResetUpright);
         }
         self.rig.unpolled_ticks = (self.rig.unpolled_ticks + 1) % POLL_EVERY_TICKS;
-        self.needs_rebuild(self.rig.unpolled_ticks == 0)
-            .then_some(Upkeep::Rebuild)
+        let is_thorough = self.rig.unpolled_ticks == 0;
+        if let Some(caster) = self.rig.caster.as_mut().filter(|_| is_thorough) {
+            caster.forget_exceptions();
+        }
+        self.needs_rebuild(is_thorough).then_some(Upkeep::Rebuild)
     }
 
     fn needs_rebuild(&mut self, is_thorough: bool) -> bool {
@@ -201,7 +205,6 @@ impl Car {
         body_mask: u32,
         watches: &mut Vec<Watch>,
     ) -> Vec<WheelSpec> {
-        let own_body = self.body.get_rid();
         let read = |(index, slot): (usize, &mut Slot)| {
             slot.adopt_move();
             slot.has_script = slot.node.get_script().is_some();
@@ -211,11 +214,10 @@ impl Car {
                 carried_kg: former(index).map(|former| self.sim.carried_kg(former)),
                 ..wheel.read_spec(watches)
             };
-            slot.mask = match wheel.cast.mask {
+            slot.mask = match wheel.mask {
                 0 => body_mask,
                 mask => mask,
             };
-            slot.sweep = (wheel.cast.is_swept).then(|| Sweep::new(&spec, slot.mask, own_body));
             spec
         };
         self.slots.iter_mut().enumerate().map(read).collect()
@@ -301,7 +303,14 @@ impl RaycastVehicle {
         spec.mass.centre_m = body
             .centre_m
             .map_or(spec.mass.centre_m, IntoCore::into_core);
-        spec.gravity_m_s2 = default_gravity_m_s2(&car.body).length();
+        // A game with its own gravity turns Godot's off, and gives the weight as a force.
+        spec.gravity_m_s2 = if body.gravity_scale == 0.0 {
+            Some(car.body.get_constant_force().into_core() / spec.mass.mass_kg)
+                .filter(|gravity_m_s2| is_sane(*gravity_m_s2))
+                .map_or(0.0, DVec3::length)
+        } else {
+            default_gravity_m_s2(&car.body).length()
+        };
         spec.chassis = self.chassis.clone();
         spec.motor = settings::read(self.motor.as_ref(), watches);
         spec.drivetrain = settings::read(self.drivetrain.as_ref(), watches);

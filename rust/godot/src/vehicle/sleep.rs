@@ -93,7 +93,7 @@ impl Car {
         let (wheel, probe) = (self.sim.wheel(index), self.sim.probes()[index]);
         !wheel.is_grounded
             || self.cast_wheel(index).is_some_and(|hit| {
-                let height_m = probe.compression_m(hit.point_m, hit.normal);
+                let height_m = probe.compression_m(hit.ground.point_m, hit.ground.normal);
                 let label = hit.collider.label;
                 if let Some(footing) = &mut self.slots[index].footing {
                     footing.collider = hit.collider;

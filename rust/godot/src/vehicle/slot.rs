@@ -6,7 +6,6 @@ use godot::classes::RigidBody3D;
 use godot::prelude::*;
 
 use super::RaycastVehicleWheel;
-use super::caster::Sweep;
 use super::direct::Direct;
 use super::ground::Footing;
 use super::properties::Watch;
@@ -25,7 +24,6 @@ pub struct Slot {
     /// A script on the node may hear of each move, and then read the vehicle.
     pub has_script: bool,
     pub mask: u32,
-    pub sweep: Option<Sweep>,
     pub footing: Option<Footing>,
     pub slip: SlipTimer,
     pub controls: Watch,
@@ -41,7 +39,6 @@ impl Slot {
             poses: Default::default(),
             has_script: false,
             mask: 0,
-            sweep: None,
             footing: None,
             slip: SlipTimer::default(),
             controls,

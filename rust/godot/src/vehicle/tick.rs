@@ -66,7 +66,10 @@ impl SharedCar {
     pub fn find_grounds(&self) {
         let mut next = 0;
         while let Some((index, hit)) = self.write(|car| car.find_grounds_from(next)) {
-            let label = hit.collider.ask_label(hit.point_m).unwrap_or_default();
+            let label = hit
+                .collider
+                .ask_label(hit.ground.point_m)
+                .unwrap_or_default();
             self.write(|car| {
                 if car.turn.is_some() {
                     car.stand_on(index, &hit, label);
@@ -217,14 +220,8 @@ impl Car {
     }
 
     pub fn cast_wheel(&mut self, index: usize) -> Option<Hit> {
-        let (slot, probe) = (&mut self.slots[index], &self.sim.probes()[index]);
         let caster = self.rig.caster.as_mut()?;
-        let under_hub = caster.under_hub(probe, slot.mask, slot.footing.is_some());
-        let Some(sweep) = &mut slot.sweep else {
-            return under_hub;
-        };
-        let mut space = self.rig.physics.as_mut()?.get_space_state()?;
-        sweep.refine(under_hub, probe, caster, &mut space)
+        caster.find_ground(&mut self.sim, index, self.slots[index].mask)
     }
 
     fn stand_on(&mut self, index: usize, hit: &Hit, label: Label) {

@@ -18,13 +18,6 @@ impl Choice for Role {
     const OPTIONS: &[Self] = &[Self::Auto, Self::On, Self::Off];
 }
 
-/// How a wheel looks for the ground.
-#[derive(Clone, Copy, Default)]
-pub struct Cast {
-    pub is_swept: bool,
-    pub mask: u32,
-}
-
 checked_class! {
     /// A wheel of a [RaycastVehicle], which must be its parent.
     ///
@@ -46,7 +39,7 @@ checked_class! {
         #[var(get = get_rest_and_drawn, set = set_rest_and_drawn, usage_flags = [STORAGE, INTERNAL])]
         _rest_and_drawn: Array<Transform3D>,
         spec: WheelSpec,
-        pub(super) cast: Cast,
+        pub(super) mask: u32,
         pub(super) controls: WheelControls,
         revision: Revision,
         pub(super) controls_revision: Revision,
@@ -84,14 +77,15 @@ checked_class! {
         /// wheel at once.
         #[export(range = (0.0, 10000.0, 1.0, or_greater, suffix = "N·m"))]
         max_handbrake_torque: f64 => spec.max_handbrake_nm in 0.0..=1e9;
-        /// Sweeps the whole wheel in place of one ray, so that it rolls up kerbs and bridges gaps.
-        /// It costs many times as much.
+        /// Meets the ground with its whole rim and tread, and not only under its hub. It then rolls
+        /// up a kerb from the first touch, and bridges gaps. On smooth ground it casts three rays in
+        /// place of one.
         #[export_group(name = "Ground")]
         #[export]
-        swept: bool => cast.is_swept;
+        swept: bool => spec.is_swept;
         /// The layers that it drives on. With none ticked it uses the vehicle's `collision_mask`.
         #[export(flags_3d_physics)]
-        collision_mask: i64 => cast.mask;
+        collision_mask: i64 => mask;
         /// Scales this tyre's friction. It is cheap to change while driving, for a puncture or a
         /// drift button.
         #[export(range = (0.0, 2.0, 0.01, or_greater))]
@@ -303,7 +297,7 @@ impl RaycastVehicleWheel {
         self.refresh_in_editor();
     }
 
-    fn cast_changed(&mut self) {
+    fn mask_changed(&mut self) {
         self.revision.bump();
     }
 

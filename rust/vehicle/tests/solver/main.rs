@@ -2,6 +2,7 @@
 
 mod balance;
 mod drivetrain;
+mod obstacles;
 mod robustness;
 mod world;
 

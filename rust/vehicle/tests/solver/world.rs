@@ -4,9 +4,11 @@ use backroads_vehicle::{
 };
 use glam::{DMat3, DQuat, DVec3};
 
+use crate::obstacles::{self, Solid};
+
 pub const GRAVITY_M_S2: f64 = 9.8;
 
-/// A vehicle over the plane y = 0, moved as Godot moves a body. Only its wheels collide.
+/// A vehicle over `solids`, at first the plane y = 0, moved as Godot moves a body. Only its wheels collide.
 pub struct World {
     pub vehicle: Vehicle,
     pub controls: Controls,
@@ -17,6 +19,8 @@ pub struct World {
     pub gravity_m_s2: DVec3,
     pub surface: Surface,
     pub dt_s: f64,
+    pub solids: Vec<Solid>,
+    pub ray_count: usize,
     grounds: Vec<Option<Ground>>,
 }
 
@@ -62,6 +66,8 @@ impl World {
             gravity_m_s2: DVec3::NEG_Y * GRAVITY_M_S2,
             surface: Surface::default(),
             dt_s: 1.0 / 60.0,
+            solids: vec![Solid::floor(0.0)],
+            ray_count: 0,
         };
         world.vehicle.restart_at(speed_m_s);
         world
@@ -81,13 +87,13 @@ impl World {
         let body = self.body();
         let demand = self.vehicle.plan(&body, &self.controls, self.dt_s);
         let output = self.source.as_mut().map(|source| source.tick(demand));
-        for (ground, probe) in self.grounds.iter_mut().zip(self.vehicle.probes()) {
-            let height_m = |along_m: f64| (probe.hub_m + probe.up * along_m).y;
-            let is_hit = height_m(probe.above_m) > 0.0 && height_m(-probe.below_m) <= 0.0;
-            *ground = is_hit.then_some(Ground {
-                surface: self.surface,
-                ..Ground::new(DVec3::ZERO, DVec3::Y)
-            });
+        for (index, ground) in self.grounds.iter_mut().enumerate() {
+            let mut cast = |from_m, along_m| {
+                self.ray_count += 1;
+                obstacles::cast(&self.solids, from_m, along_m)
+            };
+            let (found, surface) = (self.vehicle.find_ground(index, &mut cast), self.surface);
+            *ground = found.map(|(ground, _)| Ground { surface, ..ground });
         }
         let push = self.vehicle.advance(&body, &self.grounds, output.as_ref());
         let mass = self.vehicle.spec().mass;
