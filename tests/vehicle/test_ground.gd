@@ -186,3 +186,25 @@ func test_a_wheel_looks_through_its_own_vehicles_shapes() -> void:
 	await simulate_seconds(1.0)
 	assert_near(car.position.y, 0.0, 0.001, "the height")
 	assert_near(total_load(car), car.mass * GRAVITY, 60.0, "the load on the wheels")
+
+
+func test_with_its_weight_given_as_a_force_it_stands_as_modelled() -> void:
+	add_ground()
+	var car := make_bare_car()
+	car.gravity_scale = 0.0
+	car.constant_force = Vector3.DOWN * 6.0 * car.mass
+	spawn(car)
+	await simulate_seconds(2.0)
+	assert_near(car.position.y, 0.0, 0.001, "the height")
+
+
+func test_a_wheel_follows_still_ground_that_a_script_raises() -> void:
+	var ground := add_ground()
+	var car := make_bare_car()
+	car.can_sleep = false
+	spawn(car)
+	for tick in 120:
+		ground.position.y += 1.0 / 60.0
+		await simulate_ticks(1)
+	await simulate_seconds(2.0)
+	assert_near(car.position.y, 2.0, 0.002, "the height")

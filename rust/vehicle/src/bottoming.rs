@@ -7,12 +7,15 @@
 use glam::DVec3;
 
 use crate::body::{Body, Mobility, Spatial};
-use crate::lanes::LANE_COUNT;
+use crate::contact::Contact;
+use crate::lanes::{LANE_COUNT, Lane};
 use crate::vehicle::Vehicle;
 
 /// A faster fall crumples the chassis, which takes it with no spin. A rigid one would clatter from
 /// end to end, and leap.
 const CRUMPLING_M_S: f64 = 10.0;
+/// The next tick's substeps end this many ticks after the pose that is drawn.
+pub(crate) const HORIZON_TICKS: f64 = 1.5;
 const SWEEPS: usize = 8;
 
 impl Vehicle {
@@ -29,26 +32,30 @@ impl Vehicle {
         }
         let centre_m = body.to_scene_m(self.spec.mass.centre_m);
         let wheels = 0..self.contacts.len();
-        for _ in 0..SWEEPS {
+        for sweep in 0..2 * SWEEPS {
+            let is_crumpling = sweep < SWEEPS;
             let velocity = velocity + mobility.acceleration(&total);
-            let is_bottomed = |&index: &usize| self.excess_m_s(index, centre_m, velocity) > 0.0;
+            let excess_m_s = |this: &Self, index: usize| match this.contacts[index] {
+                Contact { facing: 0.0, .. } => 0.0,
+                _ if is_crumpling => this.crumpling_m_s(index, velocity.linear),
+                _ => this.bottoming_m_s(index, centre_m, velocity),
+            };
             // Each wheel stops its own share of the chassis, so together they never overshoot.
-            let count = wheels.clone().filter(is_bottomed).count() as f64;
-            for index in wheels.clone() {
-                let mut excess_m_s = self.excess_m_s(index, centre_m, velocity);
+            let count = (wheels
+                .clone()
+                .filter(|&index| excess_m_s(self, index) > 0.0))
+            .count();
+            for index in wheels.clone().filter(|_| count > 0) {
+                let excess_m_s = excess_m_s(self, index);
                 if excess_m_s <= 0.0 {
                     continue;
                 }
-                let falling_m_s = self.closing_m_s(index, velocity.linear);
                 let contact = &mut self.contacts[index];
-                let mut unit = Spatial::force_at(contact.normal, contact.point_m - centre_m);
-                if falling_m_s > 1.01 * CRUMPLING_M_S {
-                    unit.angular = DVec3::ZERO;
-                    excess_m_s = excess_m_s.min(falling_m_s - CRUMPLING_M_S);
-                }
+                let arm_m = (contact.point_m - centre_m) * f64::from(!is_crumpling);
+                let unit = Spatial::force_at(contact.normal, arm_m);
                 let gives = mobility.acceleration(&unit);
                 let own_per_kg = gives.linear.dot(unit.linear) + gives.angular.dot(unit.angular);
-                let wanted_n_s = excess_m_s / (count * own_per_kg + contact.ground_per_kg);
+                let wanted_n_s = excess_m_s / (count as f64 * own_per_kg + contact.ground_per_kg);
                 let quad = &mut self.quads[index / LANE_COUNT];
                 let impulse_n_s = quad.strike(index % LANE_COUNT, wanted_n_s, tick_s);
                 contact.ground_velocity_m_s -= unit.linear * (impulse_n_s * contact.ground_per_kg);
@@ -58,14 +65,19 @@ impl Vehicle {
         total
     }
 
-    /// How much too fast a wheel closes on its ground, along the normal.
-    fn excess_m_s(&self, index: usize, centre_m: DVec3, velocity: Spatial) -> f64 {
+    /// How much too fast the chassis would be falling when this wheel met its stop.
+    fn crumpling_m_s(&self, index: usize, velocity_m_s: DVec3) -> f64 {
         let contact = &self.contacts[index];
-        if contact.facing == 0.0 {
-            return 0.0;
-        }
+        let room_m = self.quads[index / LANE_COUNT].struts.stop_m.lane(index) - contact.cast_m;
+        let fastest_m_s = contact.facing * room_m / (HORIZON_TICKS * self.plan.dt_s);
+        self.closing_m_s(index, velocity_m_s) - fastest_m_s.max(CRUMPLING_M_S)
+    }
+
+    /// How much too fast a wheel closes on its ground, if its rim is to stay out of it.
+    fn bottoming_m_s(&self, index: usize, centre_m: DVec3, velocity: Spatial) -> f64 {
+        let contact = &self.contacts[index];
         let own_m_s = velocity.linear + velocity.angular.cross(contact.point_m - centre_m);
-        let room_m = self.quads[index / LANE_COUNT].rim_m(index) - contact.cast_m;
+        let room_m = self.quads[index / LANE_COUNT].struts.rim_m.lane(index) - contact.cast_m;
         self.closing_m_s(index, own_m_s) - contact.facing * room_m.max(0.0) / self.plan.dt_s
     }
 

@@ -10,11 +10,12 @@ use crate::wheel::WheelSpec;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Contact {
-    /// Where the ground's force acts.
+    /// Where the load acts, and along what.
     pub point_m: DVec3,
-    /// Where the tyre touches, which differs while it is wrapped round an obstacle.
-    pub surface_point_m: DVec3,
     pub normal: DVec3,
+    /// The ground's own, which differ from those while the wheel is on a ramp to it.
+    pub surface_point_m: DVec3,
+    pub surface_normal: DVec3,
     /// The way that the wheel points, along the ground.
     pub forward: DVec3,
     pub ground_velocity_m_s: DVec3,
@@ -45,6 +46,7 @@ impl Contact {
                 point_m
             },
             normal: ground.normal,
+            surface_normal: ground.normal,
             forward: probe.axle.cross(touch.to_hub),
             ground_velocity_m_s: ground.velocity_m_s,
             ground_per_kg: ground.mobility_per_kg,

@@ -24,6 +24,7 @@ const SQUASHED_LIFT_M_S: f64 = 1.0;
 /// A tyre squashed by more than this many radii is pinched, and makes up the rest in `PINCH_S`.
 const PINCH_DEPTH: f64 = 0.4;
 const PINCH_S: f64 = 0.1;
+const RELEASE_DEPTH: f64 = 0.1;
 
 /// A wheel at the start of a tick.
 pub(crate) struct Hub {
@@ -31,6 +32,8 @@ pub(crate) struct Hub {
     pub compression_m: Option<f64>,
     pub bump_travel_m: f64,
     pub is_touching: bool,
+    /// Whether it has driven deep into an obstacle, which only driving on or back gets it out of.
+    pub is_pinched: bool,
     /// Its move over the ground in the tick.
     pub travel_m: DVec3,
     pub tick_s: f64,
@@ -44,6 +47,7 @@ pub(crate) struct Ramp {
     /// The compression at which the wheel touches it at the start of the tick, and at the end.
     pub start_m: f64,
     pub end_m: f64,
+    pub is_pinched: bool,
 }
 
 /// The slope that a tyre climbs where a rigid rim would climb `slope`.
@@ -87,7 +91,12 @@ pub(crate) fn ramp(probe: &Probe, ground: &Ground, cast_m: f64, hub: &Hub) -> Op
     let compression_m = hub.compression_m.unwrap_or(start_m);
     let buried_m = (start_m - compression_m).max(0.0);
     let unburying_m_s = (1.0 - speed_m_s / STANDING_M_S).max(0.0) * buried_m / UNBURYING_S;
-    let creep_m = buried_m.min((CREEP_M_S + unburying_m_s) * hub.tick_s);
+    let creep_m_s = if hub.is_pinched {
+        0.0
+    } else {
+        CREEP_M_S + unburying_m_s
+    };
+    let creep_m = buried_m.min(creep_m_s * hub.tick_s);
     let from_m = compression_m + creep_m;
 
     let slope_for = |lift_m: f64| lift_m * facing / stride_m.max(1e-9);
@@ -117,7 +126,13 @@ pub(crate) fn ramp(probe: &Probe, ground: &Ground, cast_m: f64, hub: &Hub) -> Op
         .filter(|normal| normal.dot(probe.up) >= LEAST_FACING)
         .unwrap_or(base);
     let start_m = from_m.min(end_m - rise_m(normal));
+    let squash = (end_m - start_m - rise_m(normal)) / probe.radius_m;
     Some(Ramp {
+        is_pinched: if hub.is_pinched {
+            squash > RELEASE_DEPTH
+        } else {
+            squash > PINCH_DEPTH && speed_m_s > STANDING_M_S
+        },
         normal,
         start_m,
         end_m: start_m + rise_m(normal),

@@ -6,6 +6,7 @@
 
 use glam::DVec3;
 
+use crate::bottoming::HORIZON_TICKS;
 use crate::ground::{Ground, LEAST_FACING, Probe};
 use crate::vehicle::Vehicle;
 
@@ -57,7 +58,7 @@ struct Support {
 
 fn higher(a: Option<Support>, b: Option<Support>) -> Option<Support> {
     match (a, b) {
-        (Some(a), Some(b)) if b.lift_m > a.lift_m + 1e-4 => Some(b),
+        (Some(a), Some(b)) if b.lift_m > a.lift_m + 1e-3 => Some(b),
         _ => a.or(b),
     }
 }
@@ -98,7 +99,7 @@ impl Vehicle {
                 + 0.5 * (radius_m + STEEPEST_RAMP * stride_length_m)
                 + fall_m,
             wall_m: wheel.compression_m.max(0.0) + WALL_ABOVE_HUB * radius_m + 0.5 * fall_m,
-            bottom_m: -(spec.suspension.droop_travel_m + 1.25 * radius_m + fall_m),
+            bottom_m: -(spec.suspension.droop_travel_m + 1.25 * radius_m + HORIZON_TICKS * fall_m),
         };
         let mut support = search.under_hub(wheel.is_grounded || !wheel.has_ticked);
         // How far the hub must drop to stay on that ground, which is nothing on a smooth one.
@@ -227,20 +228,22 @@ impl Search<'_, '_> {
     /// What a ray wheel steps over in this tick. One long ray serves for many ticks, and
     /// `clear_ahead_m` is what is left of it.
     fn along_stride(&mut self, under: &Support, clear_ahead_m: &mut f64) -> Option<Support> {
+        // Strides overlap a little, since a ray that starts inside a stone does not see it.
+        const OVERLAP: f64 = 1.05;
         *clear_ahead_m -= self.stride_length_m;
         if *clear_ahead_m >= 0.0 {
             return None;
         }
         let (level_m, normal) = self.level(Some(under));
         let stride_m = self.laid_on(normal, self.stride_m);
-        let from_m = level_m - stride_m + normal * (RAY_SKIM_HEIGHT * self.end.radius_m);
-        let reach = (LONGEST_SKIM_M / self.stride_length_m).clamp(1.0, SKIM_TICKS);
+        let from_m = level_m - stride_m * OVERLAP + normal * (RAY_SKIM_HEIGHT * self.end.radius_m);
+        let reach = (LONGEST_SKIM_M / self.stride_length_m).clamp(OVERLAP, SKIM_TICKS);
         let hit = (self.cast)(from_m, stride_m * reach);
         let strides = hit.map_or(reach, |hit| {
             hit.point_m.distance(from_m) / stride_m.length()
         });
-        *clear_ahead_m = (strides - 1.0).max(0.0) * self.stride_length_m;
-        self.summit(hit.filter(|_| strides < 1.0)?.point_m, normal)
+        *clear_ahead_m = (strides - OVERLAP).max(0.0) * self.stride_length_m;
+        self.summit(hit.filter(|_| strides < OVERLAP)?.point_m, normal)
     }
 
     /// The top of what the wheel passes at `foot_m`, as if that were under the hub.
@@ -251,7 +254,7 @@ impl Search<'_, '_> {
         for radii in [0.0, 0.2, 0.4] {
             let aside_m = (foot_m - hub_m).reject_from_normalized(up)
                 + onwards * (NUDGE_M + radii * self.end.radius_m);
-            if aside_m.dot(onwards) > 0.0 {
+            if aside_m.dot(onwards) > NUDGE_M {
                 break;
             }
             let top = self.cast_down(aside_m, self.wall_m).and_then(|mut hit| {
@@ -295,7 +298,7 @@ impl Search<'_, '_> {
 
         let mut rim = Rim {
             ground_normal: normal,
-            best: None,
+            best: [None; 2],
         };
         let mut passed = None;
         for wall in walls.into_iter().flatten() {
@@ -312,16 +315,23 @@ impl Search<'_, '_> {
         for share in [-0.9, -0.6, -0.3, 0.3, 0.6, 0.9] {
             rim.try_at(self, ahead * (share * end.radius_m));
         }
-        let on_rim = rim.refine(self);
-        higher(higher(under, on_rim), passed)
+        higher(rim.refine(self, under), passed)
     }
 }
 
 /// A search for the point that holds the rim highest.
 struct Rim {
     ground_normal: DVec3,
-    /// With where its ray was cast, and the normal of the face that it is on.
-    best: Option<(Support, DVec3, DVec3)>,
+    /// Behind the hub and ahead of it, since a wheel in a gap has an edge at each side.
+    best: [Option<Sample>; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Sample {
+    edge: Support,
+    /// Where its ray was cast.
+    aside_m: DVec3,
+    face_normal: DVec3,
 }
 
 impl Rim {
@@ -329,22 +339,49 @@ impl Rim {
         let Some(hit) = search.cast_down(aside_m, search.wall_m) else {
             return;
         };
-        let is_higher = |edge: &Support| self.best.is_none_or(|best| edge.lift_m > best.0.lift_m);
+        let best = &mut self.best[usize::from(aside_m.dot(search.end.ahead()) > 0.0)];
+        // Lower than this, the ground under the hub may be higher and yet out of its ray's reach.
+        let least_m = search.bottom_m + 1.25 * search.end.radius_m;
+        let is_higher =
+            |edge: &Support| edge.lift_m > best.map_or(least_m, |best| best.edge.lift_m);
         if let Some(edge) = search.as_edge(hit, self.ground_normal).filter(is_higher) {
-            self.best = Some((edge, aside_m, hit.normal));
+            *best = Some(Sample {
+                edge,
+                aside_m,
+                face_normal: hit.normal,
+            });
         }
     }
 
-    /// Closes in on the top by halves. It lies the way that the face is steeper than the rim.
-    fn refine(mut self, search: &mut Search) -> Option<Support> {
+    /// The highest of `under` and the two sides.
+    fn refine(mut self, search: &mut Search, under: Option<Support>) -> Option<Support> {
+        let Probe { hub_m, up, .. } = search.end;
+        (0..2).fold(under, |highest, side| {
+            // A level face lifts the wheel no more than it would from under the hub.
+            let may_be_higher = |Sample {
+                                     edge, face_normal, ..
+                                 }: Sample| {
+                let most_m = (edge.hit.point_m - hub_m).dot(up) + search.end.radius_m;
+                let is_ground = face_normal.dot(self.ground_normal) > TRUSTED_FACING;
+                !is_ground || highest.is_none_or(|highest| most_m > highest.lift_m + NUDGE_M)
+            };
+            if self.best[side].is_some_and(may_be_higher) {
+                self.close_in(search, side);
+            }
+            higher(highest, self.best[side].map(|best| best.edge))
+        })
+    }
+
+    /// Goes by halves. The top lies the way that the face is steeper than the rim.
+    fn close_in(&mut self, search: &mut Search, side: usize) {
         let ahead = search.end.ahead();
         let mut step_m = 0.15 * search.end.radius_m;
-        while step_m > 0.003 * search.end.radius_m {
-            let (edge, aside_m, face_normal) = self.best?;
-            let way = (edge.hit.normal - face_normal).dot(ahead).signum();
-            self.try_at(search, aside_m + ahead * (way * step_m));
+        while let Some(best) = self.best[side].filter(|_| step_m > 0.003 * search.end.radius_m) {
+            let way = (best.edge.hit.normal - best.face_normal)
+                .dot(ahead)
+                .signum();
+            self.try_at(search, best.aside_m + ahead * (way * step_m));
             step_m *= 0.5;
         }
-        Some(self.best?.0)
     }
 }

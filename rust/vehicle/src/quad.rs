@@ -45,7 +45,7 @@ struct Triple {
 #[derive(Clone, Default)]
 pub(crate) struct Quad {
     // Fixed by the settings.
-    struts: Struts,
+    pub struts: Struts,
     tyres: Tyres,
     scrub: Pair,
     /// The slip angle that pushes as hard as a radian of lean.
@@ -316,11 +316,6 @@ impl Quad {
     pub fn is_near_stop(&self, tick_s: f64) -> bool {
         let next_m = self.touch_m + self.rate_m_s.max(Lanes::ZERO) * splat(tick_s);
         (self.facing.cmpgt(Lanes::ZERO) & self.struts.is_on_stop(next_m)).any()
-    }
-
-    /// The compression at which one wheel's rim meets the ground.
-    pub fn rim_m(&self, lane: usize) -> f64 {
-        self.struts.rim_m.lane(lane)
     }
 
     /// Adds a blow to one wheel's load, and returns as much of it as that wheel may carry.

@@ -13,7 +13,7 @@ use glam::DVec3;
 
 use crate::body::{Body, Mobility, Spatial};
 use crate::contact::Contact;
-use crate::envelope::{self, CREEP_M_S, Hub};
+use crate::envelope::{self, CREEP_M_S, Hub, Ramp};
 use crate::ground::Ground;
 use crate::lanes::{LANE_COUNT, Lane, Lanes};
 use crate::quad::{Chassis, Quad, Substep};
@@ -155,10 +155,10 @@ impl Vehicle {
         }
         self.quads.iter_mut().for_each(|quad| quad.begin(chassis));
         for (index, ground) in grounds.iter().enumerate().take(self.contacts.len()) {
-            if let Some(ground) = ground {
-                self.roll_onto(index, ground, body, chassis);
-            }
+            let ramp =
+                (ground.as_ref()).and_then(|ground| self.roll_onto(index, ground, body, chassis));
             let wheel = &mut self.state.wheels[index];
+            wheel.is_pinched = ramp.is_some_and(|ramp| ramp.is_pinched);
             wheel.has_ticked = true;
             wheel.ground_velocity_m_s = self.contacts[index].ground_velocity_m_s;
         }
@@ -166,14 +166,20 @@ impl Vehicle {
 
     /// Gives a wheel a ramp to its ground, unless that goes on smoothly from the last tick's.
     #[inline]
-    fn roll_onto(&mut self, index: usize, ground: &Ground, body: &Body, chassis: &Chassis) {
+    fn roll_onto(
+        &mut self,
+        index: usize,
+        ground: &Ground,
+        body: &Body,
+        chassis: &Chassis,
+    ) -> Option<Ramp> {
         let (wheel, contact) = (&self.state.wheels[index], &mut self.contacts[index]);
         let (quad, lane) = (&mut self.quads[index / LANE_COUNT], index % LANE_COUNT);
         let step_m = quad.touch_m.lane(lane) - wheel.compression_m;
         let (free_m, is_touching) = (CREEP_M_S * chassis.tick_s, wheel.load_n > 0.0);
         let is_smooth = step_m < free_m && (step_m > -free_m || !is_touching);
         if contact.facing == 0.0 || (!ground.is_edge && (is_smooth || !wheel.has_ticked)) {
-            return;
+            return None;
         }
         let (probe, centre_m) = (
             &self.probes[index],
@@ -185,16 +191,17 @@ impl Vehicle {
             compression_m: wheel.has_ticked.then_some(wheel.compression_m),
             bump_travel_m: self.spec.wheels[index].suspension.bump_travel_m,
             is_touching,
+            is_pinched: wheel.is_pinched,
             travel_m: (velocity_m_s - ground.velocity_m_s) * chassis.tick_s,
             tick_s: chassis.tick_s,
             substep_s: chassis.substep_s,
             gravity_m_s2: self.spec.gravity_m_s2,
         };
-        if let Some(ramp) = envelope::ramp(probe, ground, contact.cast_m, &hub) {
-            contact.follow(probe, &ramp);
-            quad.load_wheel(lane, wheel, contact, contact.point_m - centre_m, probe.axle);
-            quad.restart(lane, ramp.start_m, chassis);
-        }
+        let ramp = envelope::ramp(probe, ground, contact.cast_m, &hub)?;
+        contact.follow(probe, &ramp);
+        quad.load_wheel(lane, wheel, contact, contact.point_m - centre_m, probe.axle);
+        quad.restart(lane, ramp.start_m, chassis);
+        Some(ramp)
     }
 
     pub(crate) fn note_source(&mut self, source: Option<&CrankOutput>) {

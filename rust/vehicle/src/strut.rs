@@ -87,7 +87,7 @@ pub(crate) struct Struts {
     stop_n_per_m: Lanes,
     bump_travel_m: Lanes,
     /// The compressions at which the stop and then the rim take the load. Endless with no stop.
-    stop_m: Lanes,
+    pub stop_m: Lanes,
     pub rim_m: Lanes,
     droop_travel_m: Lanes,
     pub max_force_n: Lanes,

@@ -21,6 +21,8 @@ pub struct WheelTelemetry {
     pub contact_point_m: DVec3,
     /// The ground's normal.
     pub contact_normal: DVec3,
+    /// The normal, but less steep while the tyre is wrapped round an obstacle.
+    pub load_direction: DVec3,
     /// The way that the wheel points, along the ground.
     pub heading: DVec3,
     /// What it stands on.
@@ -96,9 +98,9 @@ impl WheelTelemetry {
 
     /// The whole force of the ground on the wheel, in the scene.
     pub fn force_n(&self) -> DVec3 {
-        self.contact_normal * self.load_n
+        self.load_direction * self.load_n
             + self.heading * self.tyre_force_n.x
-            + self.contact_normal.cross(self.heading) * self.tyre_force_n.y
+            + self.load_direction.cross(self.heading) * self.tyre_force_n.y
     }
 }
 
@@ -133,7 +135,8 @@ impl Vehicle {
         WheelTelemetry {
             is_grounded: true,
             contact_point_m: contact.surface_point_m,
-            contact_normal: contact.normal,
+            contact_normal: contact.surface_normal,
+            load_direction: contact.normal,
             heading: contact.forward,
             surface: Some(contact.surface),
             load_n: wheel.mean_load_n,

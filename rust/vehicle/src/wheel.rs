@@ -131,6 +131,7 @@ pub(crate) struct WheelState {
     /// Whether `compression_m` is where the hub is. A wheel that was just placed takes its ground's.
     pub has_ticked: bool,
     pub is_on_edge: bool,
+    pub is_pinched: bool,
     /// How much further a ray wheel is known to have nothing in its way.
     pub clear_ahead_m: f64,
     pub ground_velocity_m_s: DVec3,
@@ -138,7 +139,7 @@ pub(crate) struct WheelState {
 
 numbers!(WheelState: spin_rad_s, angle_rad, steer_rad, compression_m, deflection_m, slip_m_s,
     load_n, force_n, peak_share, mean_load_n, mean_force_n, travel_m_s, friction, is_grounded, tread;
-    since_0_2: stop_load_n, has_ticked, is_on_edge, clear_ahead_m, ground_velocity_m_s);
+    since_0_2: stop_load_n, has_ticked, is_on_edge, is_pinched, clear_ahead_m, ground_velocity_m_s);
 
 /// How to draw a wheel, relative to where it rests.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -158,7 +158,7 @@ fn trace_forces(sim: &Vehicle, body: &Body, mut line: impl FnMut(DVec3, DVec3, C
         if wheel.is_grounded {
             let (from_m, left) = (
                 wheel.contact_point_m,
-                wheel.contact_normal.cross(wheel.heading),
+                wheel.load_direction.cross(wheel.heading),
             );
             let load_colour = if wheel.peak_share > 1.0 {
                 Color::ORANGE
@@ -167,7 +167,7 @@ fn trace_forces(sim: &Vehicle, body: &Body, mut line: impl FnMut(DVec3, DVec3, C
             };
             line(
                 from_m,
-                wheel.contact_normal * (wheel.load_n * m_per_n),
+                wheel.load_direction * (wheel.load_n * m_per_n),
                 load_colour,
             );
             line(

@@ -256,7 +256,10 @@ impl Car {
         self.finish_wheels(turn.dt_s);
         if self.may_sleep(&turn.body) {
             self.fall_asleep();
-        } else if let Some(state) = self.rig.physics.as_ref().map(Direct::new)
+            // Moving a wheel that carries a body would wake the vehicle again.
+            return false;
+        }
+        if let Some(state) = self.rig.physics.as_ref().map(Direct::new)
             && !turn.body.is_held
         {
             state.apply_central_force(force_n);

@@ -4,6 +4,7 @@ mod balance;
 mod drivetrain;
 mod obstacles;
 mod robustness;
+mod rough_ground;
 mod world;
 
 #[global_allocator]
