@@ -35,9 +35,10 @@ pub(crate) struct Contact {
 impl Contact {
     #[inline]
     pub fn new(probe: &Probe, ground: &Ground, wheel: &WheelSpec, grip: f64) -> Option<Self> {
-        let touch = probe.touch(ground.point_m, ground.normal)?;
+        let cast_m = probe.compression_m(ground.point_m, ground.normal)?;
+        let to_hub = probe.to_hub(ground.normal);
         let rolling_resistance = wheel.tyre.rolling_resistance * ground.surface.rolling_resistance;
-        let point_m = probe.hub_m + probe.up * touch.compression_m - touch.to_hub * probe.radius_m;
+        let point_m = probe.hub_m + probe.up * cast_m - to_hub * probe.radius_m;
         Some(Self {
             point_m,
             surface_point_m: if ground.is_edge {
@@ -47,14 +48,14 @@ impl Contact {
             },
             normal: ground.normal,
             surface_normal: ground.normal,
-            forward: probe.axle.cross(touch.to_hub),
+            forward: probe.axle.cross(to_hub),
             ground_velocity_m_s: ground.velocity_m_s,
             ground_per_kg: ground.mobility_per_kg,
             surface: ground.surface,
             patch: Patch::new(&wheel.tyre, &ground.surface, grip),
             rolling_resistance_m: rolling_resistance * wheel.radius_m,
-            facing: touch.facing,
-            cast_m: touch.compression_m,
+            facing: ground.normal.dot(probe.up),
+            cast_m,
             is_touching: false,
             has_touched: false,
         })
@@ -62,7 +63,7 @@ impl Contact {
 
     /// Makes the wheel follow `ramp` in place of its ground's own plane.
     pub fn follow(&mut self, probe: &Probe, ramp: &Ramp) {
-        let to_hub = (ramp.normal.reject_from_normalized(probe.axle)).normalize_or(probe.up);
+        let to_hub = probe.to_hub(ramp.normal);
         self.cast_m = ramp.start_m.midpoint(ramp.end_m);
         self.point_m = probe.hub_m + probe.up * self.cast_m - to_hub * probe.radius_m;
         self.normal = ramp.normal;

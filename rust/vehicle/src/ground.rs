@@ -53,34 +53,20 @@ pub struct Probe {
     pub(crate) travel_m: DVec3,
 }
 
-/// Where a wheel meets a plane.
-pub(crate) struct Touch {
-    pub compression_m: f64,
-    /// The direction from the contact to the hub.
-    pub to_hub: DVec3,
-    /// Cosine of the angle between the strut and the normal.
-    pub facing: f64,
-}
-
 impl Probe {
     /// The compression at which the wheel touches this plane. `None` if it is a wall.
+    #[inline]
     pub fn compression_m(&self, point_m: DVec3, normal: DVec3) -> Option<f64> {
-        Some(self.touch(point_m, normal)?.compression_m)
+        let (facing, lean) = (normal.dot(self.up), normal.dot(self.axle));
+        let reach_m = self.radius_m * (1.0 - lean * lean).sqrt();
+        let compression_m = ((point_m - self.hub_m).dot(normal) + reach_m) / facing;
+        (facing >= LEAST_FACING && compression_m.is_finite()).then_some(compression_m)
     }
 
+    /// The direction to the hub from where the rim touches a plane.
     #[inline]
-    pub(crate) fn touch(&self, point_m: DVec3, normal: DVec3) -> Option<Touch> {
-        let facing = normal.dot(self.up);
-        if facing < LEAST_FACING {
-            return None;
-        }
-        let to_hub = normal.reject_from_normalized(self.axle).try_normalize()?;
-        let compression_m = (point_m - self.hub_m + to_hub * self.radius_m).dot(normal) / facing;
-        compression_m.is_finite().then_some(Touch {
-            compression_m,
-            to_hub,
-            facing,
-        })
+    pub(crate) fn to_hub(self, normal: DVec3) -> DVec3 {
+        (normal.reject_from_normalized(self.axle)).normalize_or(self.up)
     }
 
     /// The way that the wheel rolls, at right angles to the strut.

@@ -132,12 +132,14 @@ impl Vehicle {
 }
 
 impl Search<'_, '_> {
+    #[inline]
     fn cast_down(&mut self, aside_m: DVec3, from_m: f64) -> Option<RayHit> {
         let Probe { hub_m, up, .. } = self.end;
         (self.cast)(hub_m + aside_m + up * from_m, up * (self.bottom_m - from_m))
     }
 
     /// `expects_ground` is for a wheel that was on the ground, or has just been placed.
+    #[inline]
     fn under_hub(&mut self, expects_ground: bool) -> Option<Support> {
         let hit = self.cast_down(DVec3::ZERO, self.top_m).or_else(|| {
             // Rays can slip between two triangles or two colliders.
@@ -163,6 +165,7 @@ impl Search<'_, '_> {
     }
 
     /// Takes the ground under the hub as a face or as an edge.
+    #[inline(always)]
     fn measure(&mut self, hit: RayHit) -> Option<Support> {
         let facing = hit.normal.dot(self.end.up);
         if facing < TRUSTED_FACING && !self.reaches_rim(&hit, facing) {
@@ -176,6 +179,7 @@ impl Search<'_, '_> {
     }
 
     /// Whether a tilted face goes on uphill as far as the rim would touch it.
+    #[cold]
     fn reaches_rim(&mut self, hit: &RayHit, facing: f64) -> bool {
         let radius_m = self.end.radius_m;
         let uphill = self.end.up - hit.normal * facing;
