@@ -72,6 +72,9 @@ pub fn cast(solids: &[Solid], from_m: DVec3, along_m: DVec3) -> Option<RayHit> {
     })
 }
 
+/// Its place across the road and along it, and the turn and tilt of each face.
+type Stone = (f64, f64, Vec<(f64, f64)>);
+
 #[derive(Clone, Debug)]
 pub enum Obstacle {
     Kerb,
@@ -85,8 +88,7 @@ pub enum Obstacle {
     Stairs(f64),
     /// A trench of this many metres.
     Pothole(f64),
-    /// Stones of random faces, each at a place across the road and along it.
-    Stones(Vec<(f64, f64, Vec<(f64, f64)>)>),
+    Stones(Vec<Stone>),
 }
 
 impl Obstacle {
@@ -131,7 +133,7 @@ impl Obstacle {
                 return [&sides[..], &[Solid::floor(-height_m)]].concat();
             }
             Self::Stones(stones) => {
-                let stone = |(across_m, ahead_m, faces): &(f64, f64, Vec<(f64, f64)>)| {
+                let stone = |(across_m, ahead_m, faces): &Stone| {
                     let mut planes = vec![(DVec3::Y, height_m)];
                     for (index, (turn_rad, tilt_rad)) in faces.iter().enumerate() {
                         let yaw = DQuat::from_rotation_y(index as f64 * TAU / 6.0 + turn_rad * 0.5);
