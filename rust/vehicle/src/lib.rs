@@ -28,7 +28,7 @@ mod vehicle;
 mod wheel;
 
 pub use body::{Body, MassProperties, Spatial};
-pub use driver::{ActiveAssists, AssistSpec, Controls};
+pub use driver::{ActiveAssists, AssistSpec, Controls, SteeringLock};
 pub use drivetrain::{
     Coupling, DifferentialKind, DifferentialSpec, DriveLayout, DrivetrainSpec, MotorKind,
     MotorSpec, SkidSteering,

@@ -207,8 +207,7 @@ impl Vehicle {
         self.contacts.fill(Contact::default());
         self.state.driver = Default::default();
         self.forget_forces();
-        let rolling_rad_s = speed_m_s / self.driveline.radius_m;
-        (self.state.drivetrain).match_speed(&self.spec.drivetrain, rolling_rad_s);
+        self.match_gear_to(speed_m_s);
         self.turn_shafts_with_wheels();
     }
 
