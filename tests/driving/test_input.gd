@@ -71,6 +71,39 @@ func test_a_held_button_shifts_once() -> void:
 	assert_equal(_car.gear, 1, "the gear after the left shoulder")
 
 
+func test_the_shift_keys_neither_over_rev_nor_reverse_at_speed() -> void:
+	_add_car()
+	for is_automatic: bool in [true, false]:
+		_car.drivetrain = _car.drivetrain.duplicate()
+		_car.drivetrain.automatic = is_automatic
+		_car.teleport(Transform3D.IDENTITY, 45.0)
+		var first_gear := _car.gear
+		for press in 8:
+			await _tap(KEY_Q)
+			await simulate_seconds(0.2)
+			assert_less(_car.engine_rpm, _car.redline_rpm, "the revs")
+			assert_greater(_car.gear, 1, "the gear")
+		assert_less(_car.gear, first_gear, "the last gear")
+
+
+func test_a_shift_key_overrules_an_automatic_and_never_leaves_it_in_neutral() -> void:
+	_add_car()
+	await _key(KEY_W, true)
+	await simulate_seconds(1.5)
+	await _tap(KEY_Q)
+	assert_equal(_car.gear, 1, "the gear after Q")
+	await _tap(KEY_E)
+	await _tap(KEY_E)
+	await simulate_seconds(1.5)
+	assert_equal(_car.gear, 3, "the gear after E, twice")
+	await _key(KEY_W, false)
+	_car.teleport(Transform3D.IDENTITY)
+	await _tap(KEY_Q)
+	assert_equal(_car.gear, -1, "the gear after Q at a standstill")
+	await _tap(KEY_E)
+	assert_equal(_car.gear, 1, "the gear after E")
+
+
 func test_r_sets_an_upturned_car_on_its_wheels() -> void:
 	_add_car()
 	_car.teleport(Transform3D(Basis(Vector3.BACK, PI), Vector3.UP * 1.5))
@@ -139,6 +172,11 @@ func _key(key: Key, is_pressed: bool) -> void:
 	event.physical_keycode = key
 	event.pressed = is_pressed
 	await _send(event)
+
+
+func _tap(key: Key) -> void:
+	await _key(key, true)
+	await _key(key, false)
 
 
 func _button(button: JoyButton, is_pressed: bool) -> void:

@@ -34,3 +34,22 @@ func body_m(car: RaycastVehicle) -> AABB:
 
 func tilt_degrees(car: RaycastVehicle) -> float:
 	return rad_to_deg(car.global_basis.y.angle_to(Vector3.UP))
+
+
+## 800 kg on slicks, with wings that press it down by its weight at 200 km/h.
+func make_formula_car() -> RaycastVehicle:
+	var car := make_preset("sports_car", false)
+	car.mass = 800.0
+	car.inertia = Vector3.ZERO
+	car.center_of_mass = Vector3(0, 0.3, 0.1)
+	car.front_downforce_area = 1.7
+	car.rear_downforce_area = 2.3
+	car.drag_area = 1.2
+	for wheel in car.get_wheels():
+		wheel.tyre = wheel.tyre.duplicate()
+		wheel.tyre.longitudinal_friction = 1.6
+		wheel.tyre.lateral_friction = 1.6
+		wheel.suspension = wheel.suspension.duplicate()
+		wheel.suspension.frequency = 4.0
+		wheel.suspension.bump_travel = 0.05
+	return car

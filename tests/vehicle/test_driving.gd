@@ -104,3 +104,38 @@ func test_handbrake_and_steering_at_60_kmh_swing_the_tail_out() -> void:
 	for car in cars:
 		assert_less(sideslip_degrees(car), -20.0, "the sideslip")
 		assert_equal(car.get_wheels()[2].slide, 1.0, "a locked wheel's slide")
+
+
+func test_a_teleport_after_reversing_drives_on_in_a_gear_that_suits() -> void:
+	var cars := _spawn_both(-5.0)
+	cars[1].drivetrain = cars[1].drivetrain.duplicate()
+	cars[1].drivetrain.automatic = false
+	for car in cars:
+		assert_equal(car.gear, -1, "the gear for rolling backwards")
+		car.teleport(car.transform, 50.0)
+		car.throttle = 1.0
+	for tick in 60:
+		await simulate_ticks(1)
+		for car in cars:
+			assert_less(car.engine_rpm, car.redline_rpm, "the revs")
+	for car in cars:
+		assert_greater(car.speed, 50.0, "the speed")
+
+
+func test_the_steering_feels_a_slide_a_kerb_and_split_grip() -> void:
+	add_ground()
+	var sliding := spawn(make_sports_car(), at(100, 0, 0), 25.0)
+	sliding.linear_velocity = sliding.linear_velocity.rotated(Vector3.UP, 0.4)
+	add_ground(at(199.2, 0.05, -4.5), Vector3(1, 1, 3))
+	var striking := spawn(make_sports_car(), at(200, 0, 0), 28.0)
+	add_ground(at(350, 0.001, 0), Vector3(100, 1, 400)).add_to_group("surface_ice")
+	var braking := spawn(make_sports_car(), at(300, 0, 0), 25.0)
+	braking.brake = 1.0
+	var kick := 0.0
+	for tick in 9:
+		await simulate_ticks(1)
+		kick = maxf(kick, absf(striking.force_feedback))
+	assert_between(sliding.force_feedback, 0.2, 1.0, "the pull into a slide to the left")
+	assert_between(kick, 0.1, 1.0, "the kick of a 5 cm kerb")
+	assert_greater(absf(braking.force_feedback), 0.1, "the pull with ice under one side")
+	assert_equal(signf(braking.steering_torque), 1.0, "its way, toward the tarmac")

@@ -95,13 +95,57 @@ pub(crate) struct Corner {
     pub is_driven: bool,
     pub brake_nm: f64,
     pub handbrake_nm: f64,
+    /// The share by which downforce raises its load, for each (m/s)². Negative is lift.
+    pub downforce_s2_per_m2: f64,
     pub lean_rad: f64,
+}
+
+/// The front wheels as one, and all the others as one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bicycle {
+    /// Front first.
+    pub carried_kg: [f64; 2],
+    pub wheelbase_m: f64,
+    /// How much further the front turns than the rear, for each radian of steering.
+    pub steering_ratio: f64,
+    /// The friction at which it would tip before it slid.
+    pub tipping: f64,
+}
+
+impl Bicycle {
+    fn new(spec: &VehicleSpec, corners: &[Corner], footprint: &Footprint) -> Self {
+        let [front, rear] = [true, false].map(|is_front| {
+            let wheels = corners.iter().zip(&spec.wheels);
+            (wheels.filter(|(corner, _)| corner.is_front == is_front))
+                .map(|(corner, wheel)| {
+                    DVec3::new(1.0, wheel.position_m.z, corner.steering_ratio) * corner.carried_kg
+                })
+                .sum::<DVec3>()
+        });
+        let mean = |sums: DVec3| sums / sums.x.max(1e-9);
+        let cargo_scale = spec.mass.mass_kg / (front.x + rear.x).max(1e-9);
+        let height_m = (spec.mass.centre_m.y - footprint.ground_m.y).max(0.01);
+        let wheelbase_m = (mean(rear).y - mean(front).y).max(footprint.radius_m);
+        // Several rear axles scrub, and turn like one that is further back.
+        let scrubbing = corners.iter().zip(&spec.wheels);
+        let spread_kg_m2: f64 = (scrubbing.filter(|(corner, _)| !corner.is_front))
+            .map(|(corner, wheel)| corner.carried_kg * (wheel.position_m.z - mean(rear).y).powi(2))
+            .sum();
+        let per_kg = front.x.max(1e-9).recip() + rear.x.max(1e-9).recip();
+        Self {
+            carried_kg: [front.x * cargo_scale, rear.x * cargo_scale],
+            wheelbase_m: wheelbase_m + spread_kg_m2 * per_kg / wheelbase_m,
+            steering_ratio: mean(front).z - mean(rear).z,
+            tipping: 0.5 * footprint.track_m / height_m,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Layout {
     pub corners: Vec<Corner>,
     pub footprint: Footprint,
+    pub bicycle: Bicycle,
     /// From the steered wheels to the line that the vehicle turns about.
     pub steering_base_m: f64,
 }
@@ -128,7 +172,16 @@ impl Layout {
             (Some(steered_m), Some(fixed_m)) => (fixed_m - steered_m).abs().max(footprint.radius_m),
             _ => footprint.wheelbase_m,
         };
+        let bicycle = Bicycle::new(spec, &corners, &footprint);
+        for corner in &mut corners {
+            let (chassis, end) = (&spec.chassis, usize::from(!corner.is_front));
+            let area_m2 = [chassis.front_downforce_m2, chassis.rear_downforce_m2][end];
+            let share = corner.carried_kg / bicycle.carried_kg[end];
+            corner.downforce_s2_per_m2 =
+                0.5 * chassis.air_density_kg_m3 * area_m2 * share * corner.per_rated_load_n;
+        }
         Self {
+            bicycle,
             corners,
             footprint,
             steering_base_m,

@@ -49,6 +49,7 @@ impl Vehicle {
         }
         self.contacts.fill(Contact::default());
         self.forget_forces();
+        self.state.drivetrain.gearbox.pull_m_s2 = 0.0;
         self.turn_shafts_with_wheels();
         self.plan(body, controls, dt_s)
     }

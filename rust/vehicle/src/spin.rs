@@ -12,7 +12,7 @@ use crate::vehicle::Vehicle;
 
 /// Below this road speed ABS lets the wheels lock.
 const ABS_FROM_M_S: f64 = 1.5;
-/// Traction control always allows this much slip, or the car could not start.
+/// Traction control allows this much slip at any speed, or the car could not start.
 const LEAST_WHEELSPIN_M_S: f64 = 0.6;
 
 /// What acts on four wheels for a whole tick. Torques and lengths are as their shafts feel them.
@@ -31,6 +31,7 @@ pub(crate) struct WheelPlans {
     rolling_resistance_m: Lanes,
     /// The slip ratio that an assist holds the wheel to.
     slip_ratio: Lanes,
+    least_wheelspin_m_s: Lanes,
     /// 1 where that is ABS.
     has_abs: Lanes,
     /// Where it is traction control, the wheel's share of the gearbox's torque.
@@ -56,7 +57,7 @@ impl WheelPlans {
         // Traction control is a brake, so it can only ever slow the wheel.
         let onwards = splat(1f64.copysign(output_nm));
         let fastest_m_s = (road_m_s * onwards).max(Lanes::ZERO)
-            + (road_m_s.abs() * self.slip_ratio).max(splat(LEAST_WHEELSPIN_M_S));
+            + (road_m_s.abs() * self.slip_ratio).max(self.least_wheelspin_m_s);
         let target_m_s = Lanes::select(is_easing, slowest_m_s, fastest_m_s * onwards);
         ShaftLoads {
             torque_nm: self.drive_nm - quad.response.force_n.x * self.radius_m,
@@ -93,24 +94,29 @@ impl Vehicle {
             let is_governed =
                 is_free && pedal == 0.0 && plan.limits_wheelspin && shaft.drive_share > 0.0;
             let slip_ratio = if has_abs {
-                (assists.abs_slip * self.peak_slip_ratio(index)).min(0.9)
+                (assists.abs_slip * self.peak_slip_ratio(index, 1.0)).min(0.9)
             } else if is_governed {
-                assists.traction_slip * self.peak_slip_ratio(index)
+                assists.traction_slip * self.peak_slip_ratio(index, plan.wheelspin_share)
             } else {
                 0.0
             };
-            let (extra, gearing) = (
-                &self.wheel_controls[index],
-                shaft.radius_m / self.spec.wheels[index].radius_m,
-            );
-            let handbrake_nm = corner.handbrake_nm * plan.controls.handbrake.max(plan.hold);
+            let (wheel, extra) = (&self.spec.wheels[index], &self.wheel_controls[index]);
+            let gearing = shaft.radius_m / wheel.radius_m;
+            // Automatic torques follow the load, so that a pedal asks for one share of the grip.
+            let speed_m_s = self.state.wheels[index].travel_m_s.x;
+            let pressed = 1.0 + (corner.downforce_s2_per_m2 * speed_m_s * speed_m_s).max(0.0);
+            let scale = |given_nm: f64| if given_nm > 0.0 { 1.0 } else { pressed };
+            let brake_nm = corner.brake_nm * scale(wheel.max_brake_nm) * pedal;
+            let handbrake_nm = corner.handbrake_nm
+                * scale(wheel.max_handbrake_nm)
+                * plan.controls.handbrake.max(plan.hold);
             let plans = &mut self.wheel_plans[index / LANE_COUNT];
             for (lanes, value) in [
                 (&mut plans.radius_m, shaft.radius_m),
                 (&mut plans.gearing, gearing),
                 (&mut plans.inertia_kg_m2, corner.inertia_kg_m2 * gearing),
                 (&mut plans.drive_nm, extra.drive_nm * gearing),
-                (&mut plans.service_nm, corner.brake_nm * pedal * gearing),
+                (&mut plans.service_nm, brake_nm * gearing),
                 (
                     &mut plans.firm_nm,
                     (handbrake_nm + extra.brake_nm) * gearing,
@@ -133,12 +139,13 @@ impl Vehicle {
         for (plans, bank) in self.wheel_plans.iter_mut().zip(&self.driveline.banks) {
             // A lane with no wheel has no radius to divide by.
             plans.radius_m = plans.radius_m.max(splat(1e-6));
+            plans.least_wheelspin_m_s = splat(LEAST_WHEELSPIN_M_S * self.plan.wheelspin_share);
             (plans.shaft_rad_s, plans.turned_rad) = (bank.speed_rad_s, Lanes::ZERO);
         }
     }
 
-    /// The slip ratio of a tyre's peak, less what cornering takes.
-    fn peak_slip_ratio(&self, index: usize) -> f64 {
+    /// The slip ratio of a tyre's peak, less what cornering takes. `floor` scales what is always left.
+    fn peak_slip_ratio(&self, index: usize, floor: f64) -> f64 {
         let (slip_scale, travel_m_s) = (
             self.contacts[index].patch.slip_scale,
             self.state.wheels[index].travel_m_s,
@@ -148,7 +155,7 @@ impl Vehicle {
         }
         let peak_slip = self.spec.wheels[index].tyre.curve.peak_slip();
         let cornering = travel_m_s.y * slip_scale.y / (travel_m_s.x.abs().max(3.0) * peak_slip);
-        let spare = (1.0 - cornering * cornering).max(0.2).sqrt();
+        let spare = (1.0 - cornering * cornering).max(0.2 * floor).sqrt();
         (spare * peak_slip / slip_scale.x).min(0.5)
     }
 
@@ -295,6 +302,7 @@ impl Vehicle {
             self.quads[index / LANE_COUNT].store_wheel(index % LANE_COUNT, wheel, contact, tick_s);
         }
         self.driveline.finish(&mut self.state.drivetrain);
+        self.feel_grip();
         let active = &mut self.state.driver.active;
         (active.abs, active.traction_control) = (false, false);
         for (plans, bank) in self.wheel_plans.iter().zip(&self.driveline.banks) {
@@ -310,6 +318,7 @@ impl Vehicle {
             .iter()
             .find(|wheel| wheel.is_grounded)
             .map(|wheel| wheel.travel_m_s);
+        let mut pull_n = 0.0;
         for (index, (wheel, contact)) in
             self.state.wheels.iter_mut().zip(&self.contacts).enumerate()
         {
@@ -324,9 +333,10 @@ impl Vehicle {
                 // The assists of a lifted wheel go by one that is down.
                 wheel.travel_m_s = rolling_m_s.unwrap_or(wheel.travel_m_s);
             }
+            let rolling_nm = contact.rolling_resistance_m * wheel.mean_load_n;
+            pull_n += wheel.mean_force_n.x + rolling_nm / self.spec.wheels[index].radius_m;
             if tyre.has_heat_and_wear {
-                let flexing_w =
-                    contact.rolling_resistance_m * wheel.mean_load_n * wheel.spin_rad_s.abs();
+                let flexing_w = rolling_nm * wheel.spin_rad_s.abs();
                 let power_w = wheel.mean_force_n.dot(wheel.slip_m_s).abs() + flexing_w;
                 let rubbing_m_s = power_w * self.layout.corners[index].per_rated_load_n;
                 wheel
@@ -334,5 +344,6 @@ impl Vehicle {
                     .rub(tyre, rubbing_m_s, wheel.travel_m_s.x, tick_s);
             }
         }
+        self.state.drivetrain.gearbox.pull_m_s2 = pull_n / self.spec.mass.mass_kg;
     }
 }

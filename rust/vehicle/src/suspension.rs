@@ -25,6 +25,12 @@ pub struct SuspensionSpec {
     pub toe_rad: f64,
     /// Negative leans the top of the wheel inwards.
     pub camber_rad: f64,
+    /// How far the top of the steering axis leans back. Only the steering's torque depends on it.
+    pub caster_rad: f64,
+    /// How far it leans inwards. Only the steering's torque depends on it.
+    pub kingpin_inclination_rad: f64,
+    /// From where that axis meets the ground, out to the middle of the tyre.
+    pub scrub_radius_m: f64,
     /// Height above the ground of the point that the axle rolls about.
     pub roll_centre_height_m: f64,
     /// The share of dive and squat that the links carry in place of the spring.
@@ -45,6 +51,9 @@ impl Default for SuspensionSpec {
             max_force_n: 0.0,
             toe_rad: 0.0,
             camber_rad: 0.0,
+            caster_rad: 3f64.to_radians(),
+            kingpin_inclination_rad: 12f64.to_radians(),
+            scrub_radius_m: 0.02,
             roll_centre_height_m: 0.0,
             anti_dive: 0.0,
         }

@@ -190,14 +190,6 @@ impl Vehicle {
         -wheel.mean_force_n.y * trail_m * wheel.travel_m_s.x.clamp(-1.0, 1.0)
     }
 
-    /// The steered tyres' aligning torque, positive to the left: what force feedback plays.
-    pub fn steering_torque_nm(&self) -> f64 {
-        let corners = self.layout.corners.iter().enumerate();
-        corners
-            .map(|(index, corner)| corner.steering_ratio * self.aligning_torque_nm(index))
-            .sum()
-    }
-
     /// The angle that a steered wheel on the centre line would have.
     pub fn steer_rad(&self) -> f64 {
         self.state.driver.steer_rad
@@ -250,6 +242,26 @@ impl Vehicle {
     /// Whether the steering turns a wheel the way that it is steered.
     pub fn is_steered(&self, wheel: usize) -> bool {
         self.layout.corners[wheel].steering_ratio > 0.0
+    }
+
+    /// The share by which downforce raises the grip of the end that gains least, for each (m/s)².
+    /// Negative is lift.
+    pub fn downforce_grip_s2_per_m2(&self) -> f64 {
+        let wheels = self.layout.corners.iter().zip(&self.spec.wheels);
+        let gains = wheels.map(|(corner, wheel)| {
+            // A tyre's friction falls with its load. This is the mean gain up to three times that.
+            let kept = (1.0 - 3.0 * wheel.tyre.load_sensitivity).max(0.0);
+            (corner.downforce_s2_per_m2 * kept).min(corner.downforce_s2_per_m2)
+        });
+        gains.reduce(f64::min).unwrap_or_default()
+    }
+
+    /// The most that brakes of a set torque can slow it. `None` if they all follow the load.
+    pub fn fixed_braking_m_s2(&self) -> Option<f64> {
+        let wheels = self.layout.corners.iter().zip(&self.spec.wheels);
+        let forces_n = wheels.map(|(corner, wheel)| corner.brake_nm / wheel.radius_m);
+        let is_fixed = (self.spec.wheels.iter()).any(|wheel| wheel.max_brake_nm > 0.0);
+        is_fixed.then(|| forces_n.sum::<f64>() / self.spec.mass.mass_kg)
     }
 
     /// Crank speed less gearbox speed. Zero in neutral.

@@ -232,7 +232,7 @@ impl RaycastVehicleInput {
         // The vehicle may signal a handler that calls back into this node.
         let _reentrant = reprieve::open(self);
         set_controls(&mut vehicle, controls);
-        for (index, method) in ["shift_up", "shift_down", "reset_upright"]
+        for (index, method) in ["request_shift_up", "request_shift_down", "reset_upright"]
             .iter()
             .enumerate()
         {

@@ -161,8 +161,12 @@ checked_class! {
         applied_brake: f64 = |this| this.read_sim(Vehicle::applied_brake);
         /// The mean angle of the steered wheels after the assists, in radians.
         steer_angle: f64 = |this| this.read_sim(Vehicle::steer_rad);
-        /// The steered tyres' aligning torque, in N·m and positive to the left, for force feedback.
+        /// The ground's torque about the steering axes, in N·m and positive to the left. It pulls
+        /// the wheels toward the way that they travel. The suspension's geometry shapes it.
         steering_torque: f64 = |this| this.read_sim(Vehicle::steering_torque_nm);
+        /// [member steering_torque] from −1 to 1, for the motor of a force feedback wheel. The
+        /// hardest bend gives about 0.6 in any vehicle, which leaves room for kerbs and downforce.
+        force_feedback: f64 = |this| this.read_sim(Vehicle::force_feedback);
         /// How many wheels touch the ground.
         grounded_wheel_count: i32 = |this| this.wheel_telemetry().filter(|wheel| wheel.is_grounded).count() as i32;
         /// Whether any wheel slips lengthwise.
@@ -382,14 +386,32 @@ impl RaycastVehicle {
             .collect()
     }
 
-    /// Changes up one gear, if there is one. From reverse it goes to neutral.
+    /// Changes up as a player's key should, and returns whether it did. It takes no forward gear
+    /// while rolling backwards, and leaves neutral in a gear that suits the speed. An automatic
+    /// gearbox passes over neutral, refuses a gear that is too high, and keeps the new one for 5 s.
+    #[func]
+    fn request_shift_up(&mut self) -> bool {
+        self.request_shift(true)
+    }
+
+    /// Changes down as a player's key should, and returns whether it did. It refuses a gear that
+    /// would over-rev the engine, and reverse at over 2 m/s. An automatic gearbox passes over
+    /// neutral, and keeps the new gear for 5 s, or for as long as it coasts down a hill.
+    #[func]
+    fn request_shift_down(&mut self) -> bool {
+        self.request_shift(false)
+    }
+
+    /// Changes up one gear, if there is one, at any speed. From reverse it goes to neutral. For a
+    /// player's key, use [method request_shift_up].
     #[func]
     fn shift_up(&mut self) {
         self.refresh_between_ticks();
         self.car.write(|car| car.sim.shift_to(car.sim.gear() + 1));
     }
 
-    /// Changes down one gear. From first it goes to neutral, and then to reverse.
+    /// Changes down one gear, at any speed. From first it goes to neutral, and then to reverse. For
+    /// a player's key, use [method request_shift_down].
     #[func]
     fn shift_down(&mut self) {
         self.refresh_between_ticks();
@@ -423,6 +445,14 @@ impl RaycastVehicle {
     /// Reads the simulation and the chassis. `read` must run no script.
     pub fn read_chassis<T>(&self, read: impl FnOnce(&Vehicle, backroads_vehicle::Body) -> T) -> T {
         self.car.read(|car| read(&car.sim, car.read_body()))
+    }
+
+    fn request_shift(&mut self, is_up: bool) -> bool {
+        self.refresh_between_ticks();
+        self.car.write(|car| {
+            let body = car.read_body();
+            car.sim.request_shift(&body, is_up)
+        })
     }
 
     fn read_sim<T>(&self, read: impl FnOnce(&Vehicle) -> T) -> T {

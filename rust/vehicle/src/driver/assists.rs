@@ -1,5 +1,7 @@
 //! The assists' settings, and those that watch the whole chassis.
 
+use std::ops::RangeInclusive;
+
 use glam::DVec3;
 
 use super::Motion;
@@ -20,7 +22,7 @@ pub struct AssistSpec {
     pub traction_slip: f64,
     /// Brakes one front wheel and eases the throttle when the tail slides.
     pub stability_control: bool,
-    /// The rear slip angle that stability control allows.
+    /// The rear slip angle that stability control allows a road tyre on tarmac.
     pub stability_angle_rad: f64,
     /// Limits how fast the steering moves.
     pub steering_smoothing: bool,
@@ -28,9 +30,9 @@ pub struct AssistSpec {
     pub steer_rate_per_s: f64,
     /// Full locks per second, towards the centre.
     pub return_rate_per_s: f64,
-    /// Reduces the lock with speed.
+    /// Fits the lock to the speed and the grip.
     pub speed_sensitive_steering: bool,
-    /// The share of the lock that is left at `high_speed_m_s`.
+    /// The share of the lock by which the steering moves near its centre, at `high_speed_m_s`.
     pub high_speed_lock: f64,
     /// The speed that `high_speed_lock` is for.
     pub high_speed_m_s: f64,
@@ -126,6 +128,8 @@ impl Vehicle {
     pub(crate) fn stability_brake(&self, motion: &Motion) -> f64 {
         const SLOWEST_M_S: f64 = 4.0;
         const FREE_YAW_RAD_S: f64 = 0.1;
+        /// The slip angles at which road tyres grip best on tarmac.
+        const ROAD_PEAK_RAD: RangeInclusive<f64> = 0.1..=0.132;
         let assists = &self.spec.assists;
         if !assists.stability_control
             || motion.forward_m_s < SLOWEST_M_S
@@ -137,10 +141,43 @@ impl Vehicle {
         // `clamp` would panic on the negative friction that a damaged saved state can hold.
         let beyond = |value: f64, free: f64| value - value.min(free).max(-free);
         // Yaw faster than the tyres can bend the path is a slide in the making.
-        let path_rad_s = motion.friction * self.spec.gravity_m_s2 / motion.speed_m_s;
+        let grip = &self.state.driver.grip;
+        let limit_m_s2 = (motion.friction * self.spec.gravity_m_s2).max(grip.limit_m_s2());
+        let path_rad_s = limit_m_s2 / motion.speed_m_s;
         let excess_yaw_rad_s = beyond(motion.yaw_rad_s, path_rad_s + FREE_YAW_RAD_S);
-        let excess_slip_rad = beyond(motion.rear_slip_rad, assists.stability_angle_rad);
+        // Soft tyres and loose ground need more slip to grip at all, and ice lets go sooner.
+        let allowed_rad = match grip.rear.peak_rad {
+            peak_rad if !grip.is_known() || ROAD_PEAK_RAD.contains(&peak_rad) => {
+                assists.stability_angle_rad
+            }
+            peak_rad if peak_rad < *ROAD_PEAK_RAD.start() => {
+                assists.stability_angle_rad * peak_rad / ROAD_PEAK_RAD.start()
+            }
+            peak_rad => assists.stability_angle_rad + 0.7 * (peak_rad - ROAD_PEAK_RAD.end()),
+        };
+        let excess_slip_rad = beyond(motion.rear_slip_rad, allowed_rad);
         (5.0 * excess_slip_rad - 1.5 * excess_yaw_rad_s).clamp(-0.7, 0.7)
+    }
+
+    /// Whether the tyres need their grip for a bend, and stability control is there to see to it.
+    pub(crate) fn spares_grip(&self, yaw_brake: f64) -> bool {
+        let driver = &self.state.driver;
+        self.spec.assists.stability_control
+            && (driver.steering.abs() > 0.5 || yaw_brake != 0.0)
+            && driver.free_slide_s == 0.0
+            && !self.has_tracks()
+    }
+
+    /// The engine braking that the driven tyres can spare in a bend. On snow, all of it would
+    /// slide them.
+    pub(crate) fn spare_engine_braking_nm(&self) -> f64 {
+        const GRIP_SHARE: f64 = 0.15;
+        let wheels = self.state.wheels.iter().zip(&self.layout.corners);
+        let grip_n: f64 = (wheels.filter(|(_, corner)| corner.is_driven))
+            .map(|(wheel, _)| wheel.friction * wheel.mean_load_n)
+            .sum();
+        let ratio = self.spec.drivetrain.ratio(self.gear()).abs();
+        GRIP_SHARE * grip_n.max(0.0) * self.driveline.radius_m / ratio.max(1e-3)
     }
 
     /// The torque of air control and self-righting, the two assists that push on nothing.

@@ -1,11 +1,17 @@
 //! From the driver's controls, through the assists, to what the mechanics are asked to do.
 
 mod assists;
+mod feedback;
+mod grip;
+mod lever;
+mod lock;
 mod pedals;
 mod steering;
 
 pub use assists::{ActiveAssists, AssistSpec};
 use glam::DVec2;
+use grip::Grip;
+pub use lock::SteeringLock;
 
 use crate::body::Body;
 use crate::drivetrain::ClutchDemand;
@@ -56,9 +62,13 @@ pub(crate) struct DriverState {
     free_slide_s: f64,
     upturned_s: f64,
     pub active: ActiveAssists,
+    grip: Grip,
+    /// The share of the angle for the limit of grip that has been added, signed as the steering.
+    reach: f64,
 }
 
-numbers!(DriverState: steering, steer_rad, reverse_wait_s, traction_cut, free_slide_s, upturned_s, active);
+numbers!(DriverState: steering, steer_rad, reverse_wait_s, traction_cut, free_slide_s, upturned_s, active;
+    since_0_2: grip, reach);
 
 /// What the mechanics are asked to do in one tick.
 #[derive(Clone, Copy, Debug, Default)]
@@ -75,6 +85,8 @@ pub(crate) struct Plan {
     /// Positive makes the right side faster.
     pub skid_steering: f64,
     pub limits_wheelspin: bool,
+    /// Scales the slip that traction control allows however slow the car, or hard the bend.
+    pub wheelspin_share: f64,
     pub clutch: ClutchDemand,
 }
 
@@ -85,6 +97,8 @@ pub(crate) struct Motion {
     pub rear_slip_rad: f64,
     pub speed_m_s: f64,
     pub yaw_rad_s: f64,
+    /// To the left.
+    pub sideways_m_s2: f64,
     pub friction: f64,
     pub is_grounded: bool,
 }
@@ -115,6 +129,7 @@ impl Vehicle {
             rear_slip_rad: libm::atan(rear_m_s.y / rear_m_s.x.abs().max(1.0)),
             speed_m_s: travel_m_s.length(),
             yaw_rad_s: body.velocity.angular.dot(body.up()),
+            sideways_m_s2: -self.state.acceleration.linear.dot(body.basis.x_axis),
             friction,
             is_grounded,
         }

@@ -29,6 +29,7 @@ impl Vehicle {
             throttle: pedal,
             brake,
             rolling_rad_s: motion.forward_m_s / self.driveline.radius_m,
+            speed_m_s: motion.forward_m_s,
             is_grounded: motion.is_grounded,
         };
         self.state
@@ -43,8 +44,10 @@ impl Vehicle {
             (driver.free_slide_s - dt_s).max(0.0)
         };
         let yaw_brake = self.stability_brake(&motion);
-        let allowed =
-            self.traction_share(dt_s) * self.speed_limit_share(&motion) * (1.0 - yaw_brake.abs());
+        // The less grip there is, the less throttle it takes to keep a slide going.
+        let steadied = (1.0 - yaw_brake.abs() / motion.friction.clamp(0.05, 1.0)).max(0.0);
+        let allowed = self.traction_share(dt_s) * self.speed_limit_share(&motion) * steadied;
+        let spares_grip = self.spares_grip(yaw_brake);
         let skid_steering = self.skid_steering(&motion);
         let hold = self.hold(pedal, &motion, skid_steering);
         let active = &mut self.state.driver.active;
@@ -61,10 +64,15 @@ impl Vehicle {
             skid_steering,
             limits_wheelspin: self.spec.assists.traction_control
                 && motion.is_grounded
-                && pedal > PRESSED,
+                && (pedal > PRESSED || spares_grip),
+            wheelspin_share: match spares_grip {
+                true => motion.friction.clamp(0.05, 1.0),
+                false => 1.0,
+            },
             clutch: ClutchDemand {
                 throttle: pedal * allowed,
                 pedal: controls.clutch,
+                most_braking_nm: spares_grip.then(|| steadied * self.spare_engine_braking_nm()),
                 wants_open: is_handbraking && pedal < PRESSED,
             },
         };

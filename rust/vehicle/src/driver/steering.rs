@@ -1,21 +1,13 @@
 //! The angle of each wheel.
 
-use super::{AssistSpec, Controls, Motion};
+use super::{Controls, Motion, SteeringLock};
 use crate::vehicle::Vehicle;
 
 /// Countersteer leaves the rear slip angles of ordinary cornering alone.
 const FREE_SLIP_RAD: f64 = 0.06;
-
-impl AssistSpec {
-    /// The lock falls with the square of speed, as does the angle that the tyres can follow.
-    pub(super) fn lock_share(&self, speed_m_s: f64) -> f64 {
-        if !self.speed_sensitive_steering {
-            return 1.0;
-        }
-        let speed = speed_m_s / self.high_speed_m_s;
-        (1.0 + speed * speed * (self.high_speed_lock.recip() - 1.0)).recip()
-    }
-}
+/// The angle for the limit of grip is added at this share of the steering's rate, so that a tap of
+/// a key stays gentle and the tail has time to settle.
+const REACH_RATE: f64 = 0.3;
 
 impl Vehicle {
     pub(crate) fn steer(&mut self, controls: &Controls, motion: &Motion, dt_s: f64) {
@@ -35,20 +27,33 @@ impl Vehicle {
         };
         driver.steering += change.clamp(-most, most);
 
-        let lock_share = assists.lock_share(motion.forward_m_s);
-        driver.active.speed_sensitive_steering = lock_share < 0.95 && driver.steering != 0.0;
+        let asked = SteeringLock::reach(driver.steering);
+        let reached = (driver.reach * driver.steering.signum()).max(0.0);
+        let most_reach = if assists.steering_smoothing {
+            reached + REACH_RATE * assists.steer_rate_per_s * dt_s
+        } else {
+            1.0
+        };
+        driver.reach = asked.min(most_reach).copysign(driver.steering);
 
         let mut counter_rad = 0.0;
         if assists.countersteer && controls.handbrake < 0.5 {
-            let slide_rad =
-                motion.rear_slip_rad - motion.rear_slip_rad.clamp(-FREE_SLIP_RAD, FREE_SLIP_RAD);
+            // On ice the tyres let go at a smaller angle.
+            let free_rad = match driver.grip.is_known() {
+                true => FREE_SLIP_RAD.min(0.55 * driver.grip.rear.peak_rad),
+                false => FREE_SLIP_RAD,
+            };
+            let slide_rad = motion.rear_slip_rad - motion.rear_slip_rad.clamp(-free_rad, free_rad);
             let fade_in = ((motion.forward_m_s - 2.0) / 3.0).clamp(0.0, 1.0);
             counter_rad = assists.countersteer_gain * slide_rad * fade_in;
         }
         driver.active.countersteer = counter_rad != 0.0;
         let lock_rad = chassis.max_steer_rad;
-        driver.steer_rad =
-            (driver.steering * lock_rad * lock_share + counter_rad).clamp(-lock_rad, lock_rad);
+        let asked_rad = driver.steering * lock_rad;
+        let steer_rad = self.assisted_rad(motion, counter_rad);
+        let driver = &mut self.state.driver;
+        driver.active.speed_sensitive_steering = steer_rad.abs() < 0.95 * asked_rad.abs();
+        driver.steer_rad = (steer_rad + counter_rad).clamp(-lock_rad, lock_rad);
 
         let ackermann_per_m = chassis.ackermann / self.layout.steering_base_m;
         for (index, corner) in self.layout.corners.iter().enumerate() {

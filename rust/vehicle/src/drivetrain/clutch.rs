@@ -20,6 +20,8 @@ pub(crate) struct ClutchDemand {
     pub pedal: f64,
     /// Whether an automatic clutch should let the wheels go, as for the handbrake.
     pub wants_open: bool,
+    /// The most with which an automatic clutch or a converter may slow the wheels.
+    pub most_braking_nm: Option<f64>,
 }
 
 pub(crate) struct Engagement {
@@ -55,6 +57,13 @@ impl DrivetrainState {
                 multiplication = 1.0.lerp(spec.converter_ratio, stall);
                 self.converter_nm(spec, gearbox_rad_s, speed_ratio, full_nm)
             }
+        };
+        let is_braking = self.clutch_nm < 0.0 || self.crank_rad_s < 0.99 * gearbox_rad_s;
+        let capacity_nm = match demand.most_braking_nm {
+            Some(most_nm) if is_braking && spec.coupling != Coupling::ManualClutch => {
+                capacity_nm.min(most_nm)
+            }
+            _ => capacity_nm,
         };
         Engagement {
             capacity_nm: capacity_nm * (1.0 - demand.pedal),

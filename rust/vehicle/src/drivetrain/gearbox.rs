@@ -2,6 +2,7 @@
 
 use glam::FloatExt;
 
+use super::climb::Climb;
 use super::{DrivetrainSpec, DrivetrainState};
 use crate::state::numbers;
 
@@ -13,6 +14,10 @@ const MATCHING_S: f64 = 0.5;
 const HYSTERESIS: f64 = 0.78;
 /// How long a press of the throttle is remembered, so that on/off keys do not make it hunt.
 const EAGERNESS_FADE_S: f64 = 3.0;
+/// How long an automatic gearbox keeps a gear that the driver chose.
+const CHOSEN_S: f64 = 5.0;
+/// The share of the redline from which the engine is at its limiter.
+const LIMITER: f64 = 0.97;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct GearboxState {
@@ -21,9 +26,14 @@ pub(crate) struct GearboxState {
     /// Whether the clutch has yet to lock since the last shift.
     pub is_matching: bool,
     eagerness: f64,
+    /// How much longer it keeps the driver's gear.
+    chosen_s: f64,
+    climb: Climb,
+    /// The last tick's force on the road for each kilogram, before rolling resistance.
+    pub pull_m_s2: f64,
 }
 
-numbers!(GearboxState: gear, since_shift_s, is_matching, eagerness);
+numbers!(GearboxState: gear, since_shift_s, is_matching, eagerness; since_0_2: chosen_s, climb, pull_m_s2);
 
 impl Default for GearboxState {
     fn default() -> Self {
@@ -32,6 +42,9 @@ impl Default for GearboxState {
             since_shift_s: 60.0,
             is_matching: false,
             eagerness: 0.0,
+            chosen_s: 0.0,
+            climb: Climb::default(),
+            pull_m_s2: 0.0,
         }
     }
 }
@@ -42,6 +55,7 @@ pub(crate) struct ShiftCues {
     pub brake: f64,
     /// The speed of a driven wheel that rolled with the road. Wheelspin does not change it.
     pub rolling_rad_s: f64,
+    pub speed_m_s: f64,
     pub is_grounded: bool,
 }
 
@@ -62,6 +76,11 @@ impl GearboxState {
         self.since_shift_s = self.since_shift_s.min(spec.shift_time_s + HOLD_S / 2.0);
     }
 
+    /// Has an automatic gearbox leave this gear only to spare the engine, for a while.
+    pub fn keep_chosen_gear(&mut self) {
+        (self.chosen_s, self.climb) = (CHOSEN_S, Climb::default());
+    }
+
     /// Whether the drive is cut for a shift.
     pub fn is_shifting(&self, spec: &DrivetrainSpec) -> bool {
         self.since_shift_s < spec.shift_time_s
@@ -79,9 +98,20 @@ impl DrivetrainState {
         }
         let faded = gearbox.eagerness - dt_s / EAGERNESS_FADE_S;
         gearbox.eagerness = faded.max(cues.throttle).max(0.5 * cues.brake);
-        if spec.is_automatic && gearbox.gear > 0 && engaged_s > HOLD_S && cues.is_grounded {
+        if !spec.is_automatic || gearbox.gear < 1 {
+            (gearbox.chosen_s, gearbox.climb) = Default::default();
+            return;
+        }
+        gearbox.climb.watch(cues, gearbox.pull_m_s2, dt_s);
+        // A gear that was chosen to brake on a hill stays for as long as the hill.
+        if cues.throttle > 0.0 || !gearbox.climb.is_gaining() {
+            gearbox.chosen_s = (gearbox.chosen_s - dt_s).max(0.0);
+        }
+        if engaged_s > HOLD_S && cues.is_grounded {
             let gear = self.best_gear(spec, cues.rolling_rad_s);
-            self.gearbox.shift_to(gear);
+            let gearbox = &mut self.gearbox;
+            gearbox.climb.note_shift(gearbox.gear, gear, cues.throttle);
+            gearbox.shift_to(gear);
         }
     }
 
@@ -94,35 +124,56 @@ impl DrivetrainState {
 
     fn best_gear(&self, spec: &DrivetrainSpec, rolling_rad_s: f64) -> i32 {
         let revs_rad_s = |gear: i32| rolling_rad_s * spec.ratio(gear);
-        let point_rad_s = self.shift_point_rad_s(spec);
-        let gear = self.gearbox.gear;
+        let GearboxState { gear, climb, .. } = self.gearbox;
+        let is_chosen = self.gearbox.chosen_s > 0.0;
+        let point_rad_s = if is_chosen {
+            LIMITER * self.redline_rad_s
+        } else {
+            self.shift_point_rad_s(spec)
+        };
         // Slipping tyres reach the limiter before the road reaches the shift point.
-        let is_at_limiter = self.crank_rad_s > 0.97 * self.redline_rad_s
+        let is_at_limiter = self.crank_rad_s > LIMITER * self.redline_rad_s
             && revs_rad_s(gear) > (HYSTERESIS + 0.04) * point_rad_s;
         if gear < spec.top_gear()
             && (revs_rad_s(gear) > point_rad_s || is_at_limiter)
             && revs_rad_s(gear + 1) > 1.5 * self.idle_rad_s
+            && climb.allows(gear + 1)
         {
             return gear + 1;
         }
-        let is_labouring = gear > 1
-            && revs_rad_s(gear) < 1.25 * self.idle_rad_s
-            && revs_rad_s(gear - 1) < self.redline_rad_s;
+        let is_labouring =
+            self.labours(spec, gear, rolling_rad_s) && revs_rad_s(gear - 1) < self.redline_rad_s;
+        let may_stay = is_chosen || climb.is_recovering();
         (1..gear)
             .find(|&lower| revs_rad_s(lower) < HYSTERESIS * point_rad_s)
+            .filter(|_| is_labouring || !may_stay)
             .unwrap_or(gear - i32::from(is_labouring))
     }
 
-    /// Puts the gear and the crank where they would be after rolling at this speed for a while.
-    pub fn match_speed(&mut self, spec: &DrivetrainSpec, rolling_rad_s: f64) {
-        if spec.is_automatic && self.gearbox.gear > 0 {
-            let point_rad_s =
-                spec.gentle_shift_point.midpoint(spec.hard_shift_point) * self.redline_rad_s;
-            self.gearbox.gear = (1..spec.top_gear())
-                .find(|&gear| rolling_rad_s * spec.ratio(gear) < point_rad_s)
-                .unwrap_or(spec.top_gear());
-        }
-        let geared_rad_s = rolling_rad_s * spec.ratio(self.gearbox.gear);
+    /// Whether this gear would turn the engine too slowly, with a lower one to take.
+    pub fn labours(&self, spec: &DrivetrainSpec, gear: i32, rolling_rad_s: f64) -> bool {
+        gear > 1 && rolling_rad_s * spec.ratio(gear) < 1.25 * self.idle_rad_s
+    }
+
+    /// Whether this gear would drive the engine into its limiter.
+    pub fn races(&self, spec: &DrivetrainSpec, gear: i32, rolling_rad_s: f64) -> bool {
+        rolling_rad_s * spec.ratio(gear) > LIMITER * self.redline_rad_s
+    }
+
+    /// The forward gear for this speed and a middling pedal.
+    pub fn cruising_gear(&self, spec: &DrivetrainSpec, rolling_rad_s: f64) -> i32 {
+        let point_rad_s =
+            spec.gentle_shift_point.midpoint(spec.hard_shift_point) * self.redline_rad_s;
+        (1..spec.top_gear())
+            .find(|&gear| rolling_rad_s * spec.ratio(gear) < point_rad_s)
+            .unwrap_or(spec.top_gear())
+    }
+
+    /// Takes a gear with no shift, and forgets the road that it was on.
+    pub fn start_in(&mut self, spec: &DrivetrainSpec, gear: i32, rolling_rad_s: f64) {
+        self.gearbox.gear = gear;
+        (self.gearbox.chosen_s, self.gearbox.climb) = Default::default();
+        let geared_rad_s = rolling_rad_s * spec.ratio(gear);
         self.crank_rad_s = geared_rad_s.max(self.crank_rad_s.min(self.idle_rad_s));
     }
 

@@ -1,6 +1,7 @@
 //! Motor, clutch, gearbox, differentials and brakes.
 
 mod bank;
+mod climb;
 mod clutch;
 mod differential;
 mod gearbox;

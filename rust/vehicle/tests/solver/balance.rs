@@ -107,21 +107,6 @@ fn downforce_loads_its_own_axle_with_the_square_of_speed() {
 }
 
 #[test]
-fn the_steering_pulls_back_to_the_centre_and_goes_light_at_the_limit() {
-    let torque_nm = |steering: f64| {
-        let mut world = World::new(
-            with_wheels(|index, wheel| wheel.tyre.friction *= 1.0 + 0.3 * (index / 2) as f64),
-            20.0,
-        );
-        world.controls.steering = steering;
-        world.run(1.0);
-        world.vehicle.steering_torque_nm()
-    };
-    assert!(torque_nm(0.05) < -30.0);
-    assert!(torque_nm(0.5).abs() < 1.0);
-}
-
-#[test]
 fn a_force_cap_limits_the_load_of_a_landing() {
     let mut world = World::new(
         with_wheels(|_, wheel| wheel.suspension.max_force_n = 8000.0),
@@ -216,10 +201,13 @@ fn the_steering_assist_keeps_to_its_rates_and_cuts_the_lock_at_speed() {
 
     let mut spec = unassisted_car();
     spec.assists.speed_sensitive_steering = true;
+    spec.chassis.drag_area_m2 = 0.0;
     let mut world = World::new(spec, 40.0);
-    world.controls.steering = 1.0;
+    world.vehicle.shift_to(0);
+    world.run(0.1);
+    world.controls.steering = 0.5;
     world.tick();
-    assert_within(world.vehicle.steer_rad(), 0.06 * lock_rad, 0.001);
+    assert_within(world.vehicle.steer_rad(), 0.5 * 0.06 * lock_rad, 0.001);
 }
 
 #[test]
@@ -235,5 +223,22 @@ fn only_air_control_levels_a_flying_car() {
             (tilt_rad - if is_on { 0.0 } else { 0.8 }).abs() < 0.02,
             "{tilt_rad}"
         );
+    }
+}
+
+#[test]
+fn automatic_brakes_reach_the_tyres_limit_under_downforce() {
+    let used = |speed_m_s: f64, pedal: f64| {
+        let mut world = World::new(crate::cornering::formula_car(), speed_m_s);
+        world.vehicle.shift_to(0);
+        world.run(0.5);
+        world.controls.brake = pedal;
+        world.run(0.25);
+        let wheel = world.vehicle.wheel(0);
+        -wheel.tyre_force_n.x / wheel.force_limit_n.x
+    };
+    for speed_m_s in [20.0, 50.0, 80.0, 110.0] {
+        assert!(used(speed_m_s, 1.0) > 0.95, "at {speed_m_s}");
+        assert_within(used(speed_m_s, 0.4), used(20.0, 0.4), 0.25);
     }
 }

@@ -1,7 +1,10 @@
 //! The solver on a flat plane, with a small stand-in for the physics engine.
 
 mod balance;
+mod cornering;
 mod drivetrain;
+mod feedback;
+mod gears;
 mod robustness;
 mod world;
 

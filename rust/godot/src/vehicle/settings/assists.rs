@@ -30,12 +30,12 @@ checked_class! {
         /// slides.
         #[export(range = (0.3, 6.0, 0.01))]
         traction_control_slip: f64 => spec.traction_slip in 0.1..=50.0;
-        /// Brakes one front wheel and eases the throttle when the tail slides. It waits until a
-        /// second after the handbrake.
+        /// Brakes one front wheel and eases the throttle when the tail slides. In a hard bend it
+        /// also limits engine braking. It waits until a second after the handbrake.
         #[export]
         stability_control_enabled: bool => spec.stability_control;
-        /// The rear slip angle that stability control allows, in radians. Raise it to allow small
-        /// slides.
+        /// The rear slip angle that stability control allows on tarmac, in radians. It allows more
+        /// on loose ground and less on ice, as the tyres do. Raise it to allow small slides.
         #[export(range = (1.0, 60.0, 0.1, radians_as_degrees))]
         stability_control_angle: f64 => spec.stability_angle_rad in 0.0..=1.5;
         /// Limits how fast the steering moves. Turn it off for a steering wheel.
@@ -49,12 +49,13 @@ checked_class! {
         /// key is let go.
         #[export(range = (0.5, 20.0, 0.1, suffix = "/s"))]
         steering_return_rate: f64 => spec.return_rate_per_s in 0.01..=1000.0;
-        /// Reduces the lock with the square of speed, so that a held key asks for about what the
-        /// tyres can give.
+        /// Fits the lock to the speed, the surface and the downforce, so that a held key asks for
+        /// about what the tyres can give.
         #[export]
         speed_sensitive_steering_enabled: bool => spec.speed_sensitive_steering;
-        /// The share of the lock that is left at [member high_speed]. Lower it if the car is
-        /// nervous.
+        /// The share of the lock that is left at [member high_speed], for a tap of a key or up to
+        /// half of a stick's travel. Full steering adds what more the tyres can use. Lower it if
+        /// the car is nervous.
         #[export(range = (0.01, 1.0, 0.001))]
         high_speed_lock: f64 => spec.high_speed_lock in 0.001..=1.0;
         /// The speed that [member high_speed_lock] is for, in m/s.

@@ -57,6 +57,19 @@ checked_class! {
         /// tyre in a bend.
         #[export(range = (-15.0, 15.0, 0.01, radians_as_degrees))]
         camber: f64 => spec.camber_rad in -0.8..=0.8;
+        /// How many radians the top of the steering axis leans back. More makes the steering
+        /// heavier, and pulls harder into a slide. It changes only the vehicle's `steering_torque`.
+        #[export(range = (0.0, 15.0, 0.01, radians_as_degrees))]
+        caster: f64 => spec.caster_rad in -0.8..=0.8;
+        /// How many radians the top of the steering axis leans inwards. More makes kerbs kick
+        /// harder. It changes only the vehicle's `steering_torque`.
+        #[export(range = (0.0, 20.0, 0.01, radians_as_degrees))]
+        kingpin_inclination: f64 => spec.kingpin_inclination_rad in -0.8..=0.8;
+        /// How far the middle of the tyre is outside the point where the steering axis meets the
+        /// ground, in metres. More pulls harder toward the wheel that brakes more. It changes only
+        /// the vehicle's `steering_torque`.
+        #[export(range = (-0.05, 0.15, 0.001, suffix = "m"))]
+        scrub_radius: f64 => spec.scrub_radius_m in -2.0..=2.0;
         /// Height above the ground of the point that the axle rolls about, in metres. Raise it for
         /// less roll with the same springs.
         #[export(range = (-0.2, 0.5, 0.001, or_greater, suffix = "m"))]
