@@ -48,6 +48,8 @@ pub enum Steering {
     Wheels {
         /// At full input and at rest.
         lock_rad: f64,
+        /// At full input, at the speed and on the ground of this tick.
+        full_rad: f64,
         /// The angle that it needs beyond the geometric one, for each m/s² of cornering.
         understeer_rad_s2_per_m: f64,
     },
@@ -55,6 +57,8 @@ pub enum Steering {
     Tracks {
         /// At full input and at rest, if the tracks did not slip.
         turn_rate_rad_s: f64,
+        /// The square of that rate is divided by one plus this times the square of its speed.
+        fade_s2_per_m2: f64,
         /// Whether, in reverse, the tail goes the way that it is steered, as a car's does.
         inverts_in_reverse: bool,
     },
@@ -73,10 +77,12 @@ pub struct Build {
     pub wheelbase_m: f64,
     /// How it turns.
     pub steering: Steering,
-    /// Its lock is divided by one plus this times the square of its speed.
-    pub lock_fade_s2_per_m2: f64,
     /// The most cornering that its tyres give on tarmac, in g.
     pub friction: f64,
+    /// The share by which downforce raises that, for each (m/s)². Negative is lift.
+    pub downforce_s2_per_m2: f64,
+    /// The most that its brakes give, if they do not grow with downforce.
+    pub fixed_braking_m_s2: Option<f64>,
     /// The cornering that would tip it, in g.
     pub tipping: f64,
     /// The power that reaches its wheels, for each kilogram.
@@ -99,27 +105,49 @@ impl Build {
         2.0 * self.hull.half_length_m - self.nose_m()
     }
 
-    /// The most that it can corner or brake on a surface of this `grip`.
+    /// Its grip at the square of a speed, over its grip at rest.
+    pub(crate) fn grip_scale(&self, speed_m2_s2: f64) -> f64 {
+        (1.0 + self.downforce_s2_per_m2 * speed_m2_s2).max(0.2)
+    }
+
+    /// The most that it can corner or brake on a surface of this `grip`, with no downforce.
     pub(crate) fn limit_m_s2(&self, grip: f64) -> f64 {
         (self.friction * grip).min(0.8 * self.tipping).max(0.02) * GRAVITY_M_S2
     }
 
-    /// The steering input that holds a steady curvature. It may be beyond ±1.
+    /// The steering input that holds a steady curvature now. It may be beyond ±1.
     pub(crate) fn input_for(&self, curvature_per_m: f64, speed_m_s: f64) -> f64 {
-        let fade = 1.0 + self.lock_fade_s2_per_m2 * speed_m_s * speed_m_s;
+        let share = self.lock_share_for(curvature_per_m, speed_m_s);
+        match self.steering {
+            Steering::Wheels {
+                lock_rad, full_rad, ..
+            } => share * lock_rad.max(1e-3) / full_rad.max(1e-4),
+            Steering::Tracks { .. } => share,
+        }
+    }
+
+    /// The share of its whole lock that a steady curvature takes. The assist for wheels is left
+    /// out, since it always leaves the angle that the tyres can use.
+    pub(crate) fn lock_share_for(&self, curvature_per_m: f64, speed_m_s: f64) -> f64 {
+        let speed_m2_s2 = speed_m_s * speed_m_s;
         match self.steering {
             Steering::Wheels {
                 lock_rad,
                 understeer_rad_s2_per_m,
+                ..
             } => {
+                let cornering_m_s2 = speed_m2_s2 * curvature_per_m / self.grip_scale(speed_m2_s2);
                 let angle_rad = libm::atan(self.wheelbase_m * curvature_per_m)
-                    + understeer_rad_s2_per_m * speed_m_s * speed_m_s * curvature_per_m;
-                angle_rad * fade / lock_rad.max(1e-3)
+                    + understeer_rad_s2_per_m * cornering_m_s2;
+                angle_rad / lock_rad.max(1e-3)
             }
             Steering::Tracks {
-                turn_rate_rad_s, ..
+                turn_rate_rad_s,
+                fade_s2_per_m2,
+                ..
             } => {
-                let most_rad_s = TRACK_EFFICIENCY * turn_rate_rad_s / fade.sqrt();
+                let fade = (1.0 + fade_s2_per_m2 * speed_m2_s2).sqrt();
+                let most_rad_s = TRACK_EFFICIENCY * turn_rate_rad_s / fade;
                 curvature_per_m * speed_m_s.abs() / most_rad_s.max(1e-3)
             }
         }
@@ -196,7 +224,7 @@ pub struct Inputs {
     pub brake: f64,
     /// 0 to 1.
     pub handbrake: f64,
-    /// −1 to 1, positive to the left.
+    /// −1 to 1, positive to the left, as a share of what full steering gives.
     pub steering: f64,
     /// 1 is open. It stays at 0 in a car with no clutch pedal.
     pub clutch: f64,

@@ -32,7 +32,7 @@ pub fn read(vehicle: &RaycastVehicle, key: Key, hull: Hull, origin_m: WorldPosit
             }
         }
         let footprint = Footprint::new(&sim.spec().wheels);
-        let build = build_of(sim, &footprint, hull);
+        let build = build_of(sim, &footprint, hull, sim.speed_m_s(&body));
         Car {
             key,
             build,
@@ -75,10 +75,11 @@ pub fn press(vehicle: &mut RaycastVehicle, inputs: &Inputs) {
     vehicle.set_throttle(inputs.throttle);
     vehicle.set_brake(inputs.brake);
     vehicle.set_handbrake(inputs.handbrake);
-    vehicle.set_steering(inputs.steering);
+    let lock = vehicle.read_chassis(|sim, body| sim.steering_lock(sim.speed_m_s(&body)));
+    vehicle.set_steering(lock.control_for(inputs.steering));
 }
 
-fn build_of(sim: &Vehicle, footprint: &Footprint, hull: Hull) -> Build {
+fn build_of(sim: &Vehicle, footprint: &Footprint, hull: Hull, speed_m_s: f64) -> Build {
     let spec = sim.spec();
     let (drivetrain, assists) = (&spec.drivetrain, &spec.assists);
     // The mean place, slip angle for each g, and friction of the steered wheels or the others.
@@ -108,17 +109,20 @@ fn build_of(sim: &Vehicle, footprint: &Footprint, hull: Hull) -> Build {
         steering: match drivetrain.skid_steering {
             SkidSteering::Off => Steering::Wheels {
                 lock_rad: spec.chassis.max_steer_rad,
+                full_rad: sim.steering_lock(speed_m_s).full_rad(),
                 understeer_rad_s2_per_m: (front.y - rear.y).max(0.0) / spec.gravity_m_s2.max(1.0),
             },
             _ => Steering::Tracks {
                 turn_rate_rad_s: drivetrain.skid_turn_rate_rad_s,
+                fade_s2_per_m2: f64::from(assists.speed_sensitive_steering)
+                    * (assists.high_speed_lock.recip() - 1.0)
+                    / assists.high_speed_m_s.powi(2),
                 inverts_in_reverse: drivetrain.skid_inverts_in_reverse,
             },
         },
-        lock_fade_s2_per_m2: f64::from(assists.speed_sensitive_steering)
-            * (assists.high_speed_lock.recip() - 1.0)
-            / assists.high_speed_m_s.powi(2),
         friction: front.z.min(rear.z) * spec.gravity_m_s2 / 9.8,
+        downforce_s2_per_m2: sim.downforce_grip_s2_per_m2(),
+        fixed_braking_m_s2: sim.fixed_braking_m_s2(),
         tipping: 0.5 * footprint.track_m / height_m,
         power_w_per_kg: power_w * drivetrain.efficiency / spec.mass.mass_kg,
         top_speed_m_s: match assists.forward_limit_m_s {

@@ -120,7 +120,11 @@ impl Feet {
     fn pedals(&self, car: &Car, wanted_m_s2: f64, sense: f64) -> [f64; 2] {
         let slope_m_s2 = GRAVITY_M_S2 * car.motion.forward().y * sense;
         let effort_m_s2 = wanted_m_s2 + slope_m_s2 + self.bias_m_s2;
-        let full_brake_m_s2 = 1.25 * GRAVITY_M_S2 * car.build.friction.max(1.0);
+        let pressed = match car.build.fixed_braking_m_s2 {
+            Some(_) => 1.0,
+            None => (car.build.grip_scale(car.motion.speed_m_s().powi(2))).max(1.0),
+        };
+        let full_brake_m_s2 = 1.25 * GRAVITY_M_S2 * car.build.friction.max(1.0) * pressed;
         [
             effort_m_s2 / car.gearbox.pull_m_s2.max(0.3),
             (-effort_m_s2 - COASTING_M_S2) / full_brake_m_s2,

@@ -55,7 +55,7 @@ impl Glide {
         let most_m_s2 = build.power_w_per_kg / self.speed_m_s.max(2.0) - resistance_m_s2;
         let gain_m_s2 = wanted_m_s2
             .min(most_m_s2)
-            .max(-build.friction * GRAVITY_M_S2);
+            .max(-build.friction * GRAVITY_M_S2 * build.grip_scale(self.speed_m_s.powi(2)));
         self.speed_m_s = (self.speed_m_s + gain_m_s2 * dt_s).max(0.0);
         self.along_m += self.speed_m_s * dt_s / line.1.at(self.along_m)[1].hypot(1.0);
         self.age_s += dt_s;

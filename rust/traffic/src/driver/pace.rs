@@ -20,25 +20,32 @@ const PREVIEW_S: f64 = 0.3;
 const ONCOMING_S: f64 = 6.0;
 const SPEED_GAIN_PER_S: f64 = 1.5;
 
-/// The accelerations that a driver is content with.
+/// The accelerations that a driver is content with, at one speed.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pace {
     pub cornering_m_s2: f64,
+    /// The mean from this speed to a stop, in which the downforce fades.
     pub braking_m_s2: f64,
+    /// The braking at this speed, over that mean.
+    braking_lead: f64,
     pub pulling_m_s2: f64,
     /// What the tyres can give.
     pub limit_m_s2: f64,
 }
 
 impl Pace {
-    pub fn new(build: &Build, grip: f64, grip_use: f64) -> Self {
-        let limit_m_s2 = build.limit_m_s2(grip);
+    pub fn new(build: &Build, grip: f64, grip_use: f64, speed_m2_s2: f64) -> Self {
+        let (limit_m_s2, scale) = (build.limit_m_s2(grip), build.grip_scale(speed_m2_s2));
         let used_m_s2 = grip_use * limit_m_s2;
+        let brakes_m_s2 = build.fixed_braking_m_s2.unwrap_or(f64::INFINITY);
+        // The geometric mean of the first and the last braking is a little under the true mean.
+        let braking_lead = scale.min((brakes_m_s2 / used_m_s2).max(1.0)).sqrt();
         Self {
-            cornering_m_s2: used_m_s2,
-            braking_m_s2: 0.8 * used_m_s2,
+            cornering_m_s2: used_m_s2 * scale,
+            braking_m_s2: 0.8 * used_m_s2 * braking_lead,
+            braking_lead,
             pulling_m_s2: (0.3 + 0.7 * grip_use) * used_m_s2,
-            limit_m_s2,
+            limit_m_s2: limit_m_s2 * scale,
         }
     }
 
@@ -76,7 +83,7 @@ impl Pace {
         let braking_m_s2 = self.braking_on_m_s2(sine);
         let left_m = distance_m - PREVIEW_S * speed_m_s.max(0.0);
         let allowed_m_s = (2.0 * braking_m_s2 * left_m.max(0.0)).sqrt();
-        let needed_m_s2 = speed_m_s * speed_m_s / (2.0 * distance_m.max(0.05));
+        let needed_m_s2 = self.braking_lead * speed_m_s * speed_m_s / (2.0 * distance_m.max(0.05));
         let closing_m_s2 = SPEED_GAIN_PER_S * (allowed_m_s - speed_m_s);
         match distance_m > 0.3 {
             true => closing_m_s2 - needed_m_s2,
@@ -105,12 +112,14 @@ impl Pace {
 pub fn plan(trail: &mut Trail, build: &Build, felt_grip: f64, grip_use: f64, most_m_s: f64) {
     let mut later: Option<(f64, f64)> = None;
     for sample in trail.samples.iter_mut().rev() {
-        let pace = Pace::new(build, sample.source.paving.grip.min(felt_grip), grip_use);
-        let mut allowed_m2_s2 = bend_m2_s2(sample, build, &pace, most_m_s);
+        let grip = sample.source.paving.grip.min(felt_grip);
+        let at_rest_m_s2 = grip_use * build.limit_m_s2(grip);
+        let mut allowed_m2_s2 = bend_m2_s2(sample, build, at_rest_m_s2, most_m_s);
         if let Some((later_m, later_m2_s2)) = later.filter(|later| later.1 < allowed_m2_s2) {
+            let pace = Pace::new(build, grip, grip_use, later_m2_s2);
             let cornering_m_s2 = later_m2_s2 * sample.curvature_per_m / pace.cornering_m_s2;
             let spare = (1.0 - cornering_m_s2.powi(2)).max(0.1).sqrt();
-            let braking_m_s2 = pace.braking_on_m_s2(sample.forward.y) * spare;
+            let braking_m_s2 = pace.braking_on_m_s2(sample.forward.y) * pace.braking_lead * spare;
             let slowing_m2_s2 = 2.0 * braking_m_s2 * (later_m - sample.along_m);
             allowed_m2_s2 = allowed_m2_s2.min(later_m2_s2 + slowing_m2_s2);
         }
@@ -119,19 +128,22 @@ pub fn plan(trail: &mut Trail, build: &Build, felt_grip: f64, grip_use: f64, mos
     }
 }
 
-/// The square of the speed for one place. Banking helps, and a crest takes load off the tyres.
-fn bend_m2_s2(sample: &Sample, build: &Build, pace: &Pace, most_m_s: f64) -> f64 {
+/// The square of the speed for one place. Banking and downforce help, and a crest takes load off
+/// the tyres.
+fn bend_m2_s2(sample: &Sample, build: &Build, cornering_m_s2: f64, most_m_s: f64) -> f64 {
     let (bend_per_m, crest_per_m) = (sample.curvature_per_m.abs(), sample.crest_per_m.max(0.0));
     let banking_m_s2 = -GRAVITY_M_S2 * sample.left().y * sample.curvature_per_m.signum();
-    let held_m_s2 = (pace.cornering_m_s2 + banking_m_s2).max(0.5 * pace.cornering_m_s2);
+    let held_m_s2 = (cornering_m_s2 + banking_m_s2).max(0.5 * cornering_m_s2);
+    // Downforce grows with the square of speed, as a dip's load does. Lift is a crest.
+    let lifting_per_m = crest_per_m - GRAVITY_M_S2 * build.downforce_s2_per_m2;
     let for_grip_m2_s2 =
-        held_m_s2 / (bend_per_m + crest_per_m * pace.cornering_m_s2 / GRAVITY_M_S2);
-    let for_crest_m2_s2 = CREST_LIFT * GRAVITY_M_S2 / crest_per_m.max(1e-9);
+        held_m_s2 / (bend_per_m + lifting_per_m * cornering_m_s2 / GRAVITY_M_S2).max(1e-9);
+    let for_crest_m2_s2 = CREST_LIFT * GRAVITY_M_S2 / lifting_per_m.min(crest_per_m).max(1e-9);
     // Far enough over the driver's own limit that a change of that is no bend to brake for.
     let ceiling_m_s = 2.0 * most_m_s + 100.0;
     let mut speed_m_s = for_grip_m2_s2.min(for_crest_m2_s2).sqrt().min(ceiling_m_s);
     while speed_m_s > CRAWL_M_S && speed_m_s < ceiling_m_s {
-        let excess = build.input_for(bend_per_m, speed_m_s) / MOST_STEERING;
+        let excess = build.lock_share_for(bend_per_m, speed_m_s) / MOST_STEERING;
         if excess <= 1.0 {
             break;
         }

@@ -89,7 +89,8 @@ impl Driver {
             .paving
             .grip
             .min(self.felt_grip);
-        self.pace = Pace::new(&car.build, grip, self.wishes.grip_use);
+        let speed_m2_s2 = car.motion.speed_m_s().powi(2);
+        self.pace = Pace::new(&car.build, grip, self.wishes.grip_use, speed_m2_s2);
         if self.fault.is_none() {
             self.follow_source(streets, car);
             self.trail.drop_behind(self.along_m - kept_behind_m(car));
@@ -139,7 +140,8 @@ impl Driver {
             .restart(self.along_m - behind_m, car.build.wheelbase_m);
         self.laid = Some((Wishes { lane, ..wishes }, network.revision()));
         (self.leader, self.is_changing_lane) = (None, false);
-        self.pace = Pace::new(&car.build, paving.grip, wishes.grip_use);
+        let speed_m2_s2 = car.motion.speed_m_s().powi(2);
+        self.pace = Pace::new(&car.build, paving.grip, wishes.grip_use, speed_m2_s2);
         self.swerve = Swerve::default();
         self.finish_laying(network, car);
         let frame = self.trail.frame_at(self.along_m);

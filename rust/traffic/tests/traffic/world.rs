@@ -27,10 +27,12 @@ const BUILD: Build = Build {
     wheelbase_m: 2.6,
     steering: Steering::Wheels {
         lock_rad: 0.6,
+        full_rad: 0.6,
         understeer_rad_s2_per_m: 0.0,
     },
-    lock_fade_s2_per_m2: 0.0,
     friction: 1.0,
+    downforce_s2_per_m2: 0.0,
+    fixed_braking_m_s2: None,
     tipping: 2.0,
     power_w_per_kg: 100.0,
     top_speed_m_s: f64::INFINITY,
