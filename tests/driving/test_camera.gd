@@ -144,6 +144,75 @@ func test_with_nothing_to_follow_it_warns_and_holds_still() -> void:
 	assert_equal(camera.distance, 5.6, "the distance")
 
 
+func test_on_a_ceiling_or_a_wall_it_starts_the_right_way_up() -> void:
+	for roll_rad: float in [PI, PI / 2.0]:
+		var frame := Basis(Vector3.BACK, roll_rad)
+		var area := _add_gravity(-frame.y)
+		_add_body(Vector3.ZERO)
+		_body.gravity_scale = 1e-4
+		_body.basis = frame
+		await _frames(6)
+		assert_near(_offset_m(), frame * BEHIND, 0.01, "the place")
+		assert_near(_camera.global_basis.x, frame.x, 1e-3, "the camera's right")
+		_body.free()
+		area.free()
+
+
+func test_it_rolls_over_smoothly_when_gravity_does() -> void:
+	var area := _add_gravity(Vector3.DOWN)
+	_add_body(Vector3.FORWARD)
+	_body.gravity_scale = 1e-4
+	await _frames(10)
+	area.gravity_direction = Vector3.UP
+	var steps_rad := [0.0]
+	for frame in 180:
+		var before := _camera.global_basis
+		await _frames(1)
+		steps_rad.append(before.y.angle_to(_camera.global_basis.y))
+		assert_less(absf(steps_rad[-1] - steps_rad[-2]), 0.025, "the change in a frame's turn")
+		assert_greater(_offset_m().z, 5.5, "the distance behind")
+	assert_less(steps_rad.max(), 0.11, "the greatest turn in a frame")
+	assert_near(_offset_m(), Vector3(0, -1.9, 5.6), 0.02, "the place at last")
+
+
+func test_it_stays_behind_all_the_way_round_a_planet() -> void:
+	var area := _add_gravity(Vector3.DOWN)
+	area.gravity_point = true
+	area.gravity_point_center = Vector3(0, -100, 0)
+	area.gravity = 4.0
+	# It is in orbit, since v²/r is that gravity.
+	_add_body(Vector3.FORWARD * 20.0)
+	_body.gravity_scale = 1.0
+	_body.angular_velocity = Vector3.LEFT * 0.2
+	await _frames(60)
+	for step in 32:
+		await _frames(60)
+		assert_near(_offset_m() * _body.basis, BEHIND, 0.3, "the place")
+		assert_near(_camera.global_basis.x, Vector3.RIGHT, 1e-3, "the camera's right")
+
+
+func test_with_no_gravity_a_force_onto_the_wheels_counts_but_thrust_does_not() -> void:
+	_add_body(Vector3.ZERO)
+	_body.rotation.z = PI / 2.0
+	_body.constant_force = Vector3.FORWARD * 1e-3
+	await _frames(10)
+	assert_near(_offset_m(), BEHIND, 0.01, "the place under thrust")
+	_body.constant_force = Vector3.RIGHT * 1e-3
+	await _frames(180)
+	assert_near(_offset_m(), _body.basis * BEHIND, 0.02, "the place on a wall")
+
+
+func _add_gravity(direction: Vector3) -> Area3D:
+	var area := Area3D.new()
+	area.add_child(CollisionShape3D.new())
+	area.get_child(0).shape = BoxShape3D.new()
+	area.get_child(0).shape.size = Vector3.ONE * 600.0
+	area.gravity_space_override = Area3D.SPACE_OVERRIDE_REPLACE
+	area.gravity_direction = direction
+	add_child(area)
+	return area
+
+
 func _add_body(velocity_m_s: Vector3) -> void:
 	_body = RigidBody3D.new()
 	_body.gravity_scale = 0.0

@@ -2,11 +2,12 @@ use backroads_base::{InvalidValue, WorldPosition, check};
 use glam::{DMat3, DQuat, DVec3};
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Camera3D, Engine, ICamera3D, RigidBody3D};
+use godot::classes::{Camera3D, Engine, ICamera3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
 use super::chase::{Chase, Motion, Shot, catch_up};
 use super::framing;
+use super::horizon::Horizon;
 use super::obstacles::Obstacles;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::node_link::NodeLink;
@@ -37,7 +38,7 @@ struct Tracking {
 }
 
 /// A chase camera. It swings in behind a vehicle, looks into drifts, widens with speed and stays
-/// out of the ground.
+/// out of the ground. Its up is against the vehicle's gravity.
 ///
 /// Make it a child of the vehicle, or put it anywhere and assign [member vehicle]. It is smooth
 /// with and without physics interpolation, and cuts to the new place after a teleport.
@@ -107,6 +108,7 @@ pub struct RaycastVehicleCamera {
 
     link: NodeLink,
     tracking: Option<Tracking>,
+    horizon: Horizon,
     base: Base<Camera3D>,
 }
 
@@ -269,10 +271,15 @@ impl RaycastVehicleCamera {
             let reach_m = before.speed_m_s.max(motion.velocity_m_s.length()) * dt_s;
             !before.has_lost(position_m, &motion, reach_m, spin_rad_s * dt_s)
         });
+        if before.is_none() {
+            self.horizon = self.horizon.after_cut();
+        }
+        let has_cut = self.horizon.follow(up_for(&vehicle), motion.forward, dt_s);
+        let before = before.filter(|_| !has_cut);
         let mut tracking = self.settled(&vehicle, before.map(|before| before.vehicle_scale));
         if let Some(before) = before {
             tracking.chase = before.chase;
-            let chase = &mut tracking.chase;
+            let (chase, motion) = (&mut tracking.chase, motion.seen_from(self.horizon.rotation));
             chase.follow(&motion, self.travel_share, self.turn_lag, dt_s);
             tracking.step_m = position_m - before.position_m;
             tracking.boom_share = before.boom_share.lerp(1.0, catch_up(RELEASE_LAG_S, dt_s));
@@ -284,7 +291,8 @@ impl RaycastVehicleCamera {
             let free_share = obstacles.free_share(base_m + shot.focus_m, boom_m);
             tracking.boom_share = tracking.boom_share.min(free_share);
             shot.eye_m = shot.focus_m + boom_m * tracking.boom_share;
-            shot.eye_m.y += obstacles.lift_m(base_m + shot.eye_m);
+            let up = self.horizon.up();
+            shot.eye_m += up * obstacles.lift_m(base_m + shot.eye_m, up);
         }
         tracking.shots = [before.map_or(shot, |before| before.shots[1]), shot];
         self.tracking = Some(tracking);
@@ -293,7 +301,7 @@ impl RaycastVehicleCamera {
     fn settled(&self, vehicle: &Gd<RigidBody3D>, known_scale: Option<f64>) -> Tracking {
         let vehicle_scale = known_scale.unwrap_or_else(|| framing::scale_for(vehicle));
         let (position_m, motion) = observe(vehicle);
-        let chase = Chase::settled(&motion, self.travel_share);
+        let chase = Chase::settled(&motion.seen_from(self.horizon.rotation), self.travel_share);
         Tracking {
             chase,
             position_m,
@@ -315,8 +323,9 @@ impl RaycastVehicleCamera {
         let focus_m = DVec3::Y * (self.look_height * scale + chase.bounce_m);
         let boom_m = DVec3::new(0.0, self.height - self.look_height, self.distance) * scale;
         Shot {
-            eye_m: focus_m + chase.rotation() * boom_m,
-            focus_m,
+            eye_m: self.horizon.rotation * (focus_m + chase.rotation() * boom_m),
+            focus_m: self.horizon.rotation * focus_m,
+            horizon: self.horizon.rotation,
             speed_share: chase.speed_share(self.full_speed),
         }
     }
@@ -338,8 +347,8 @@ impl RaycastVehicleCamera {
         };
         let shot = tracking.shots[0].lerp(&tracking.shots[1], share);
         let drawn_m = vehicle.get_global_position().into_core() - tracking.step_m * (1.0 - share);
-        let back = (shot.eye_m - shot.focus_m).normalize_or(DVec3::Z);
-        let level = DQuat::from_rotation_y(back.x.atan2(back.z));
+        let back = (shot.horizon.inverse() * (shot.eye_m - shot.focus_m)).normalize_or(DVec3::Z);
+        let level = shot.horizon * DQuat::from_rotation_y(back.x.atan2(back.z));
         let rotation = level * DQuat::from_rotation_x(-back.y.atan2(back.x.hypot(back.z)));
         let basis = DMat3::from_quat(rotation).into_godot();
         let fov_degrees = self.rest_fov.lerp(self.speed_fov, shot.speed_share);
@@ -361,6 +370,17 @@ impl Tracking {
         position_m.distance(self.position_m) > reach_m + TELEPORT_M
             || motion.forward.angle_between(self.forward) > turn_rad + TELEPORT_RAD
     }
+}
+
+/// Against the gravity that the body feels, or with none, against a constant force that presses it
+/// onto its wheels. Only a physics tick may ask.
+fn up_for(vehicle: &Gd<RigidBody3D>) -> Option<DVec3> {
+    let state = PhysicsServer3D::singleton().body_get_direct_state(vehicle.get_rid())?;
+    let against = |pull: Vector3| (-pull.into_core()).try_normalize();
+    against(state.get_total_gravity()).or_else(|| {
+        let roof = vehicle.get_global_basis().col_b().into_core();
+        against(vehicle.get_constant_force()).filter(|up| up.dot(roof) > 0.5)
+    })
 }
 
 fn observe(vehicle: &Gd<RigidBody3D>) -> (WorldPosition, Motion) {

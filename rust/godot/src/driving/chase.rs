@@ -21,6 +21,14 @@ pub struct Motion {
 }
 
 impl Motion {
+    /// The same in a frame that has this rotation.
+    pub fn seen_from(&self, rotation: DQuat) -> Self {
+        Self {
+            forward: rotation.inverse() * self.forward,
+            velocity_m_s: rotation.inverse() * self.velocity_m_s,
+        }
+    }
+
     /// The yaw and pitch to look along. Pointing straight up or down gives no yaw.
     fn aim_rad(&self, travel_share: f64) -> (Option<f64>, f64) {
         let (travel, speed_m_s) = self.velocity_m_s.normalize_and_length();
@@ -37,7 +45,7 @@ impl Motion {
     }
 }
 
-/// The smoothed state of the chase.
+/// The smoothed state of the chase, in a frame whose Y is up.
 #[derive(Clone, Copy, Default)]
 pub struct Chase {
     yaw_rad: f64,
@@ -93,6 +101,8 @@ impl Chase {
 pub struct Shot {
     pub eye_m: DVec3,
     pub focus_m: DVec3,
+    /// From the frame whose Y is up to the scene's.
+    pub horizon: DQuat,
     pub speed_share: f64,
 }
 
@@ -101,6 +111,7 @@ impl Shot {
         Self {
             eye_m: self.eye_m.lerp(next.eye_m, share),
             focus_m: self.focus_m.lerp(next.focus_m, share),
+            horizon: self.horizon.lerp(next.horizon, share),
             speed_share: self.speed_share.lerp(next.speed_share, share),
         }
     }

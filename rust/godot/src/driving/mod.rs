@@ -4,5 +4,6 @@ mod bindings;
 mod camera;
 mod chase;
 mod framing;
+mod horizon;
 mod input;
 mod obstacles;

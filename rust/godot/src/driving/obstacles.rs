@@ -36,8 +36,8 @@ impl Obstacles {
     }
 
     /// How far an eye must rise to clear the ground below it.
-    pub fn lift_m(&mut self, eye_m: DVec3) -> f64 {
-        CLEARANCE_M - self.distance_m(eye_m, DVec3::NEG_Y, CLEARANCE_M)
+    pub fn lift_m(&mut self, eye_m: DVec3, up: DVec3) -> f64 {
+        CLEARANCE_M - self.distance_m(eye_m, -up, CLEARANCE_M)
     }
 
     fn distance_m(&mut self, from_m: DVec3, direction: DVec3, reach_m: f64) -> f64 {
