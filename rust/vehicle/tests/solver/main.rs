@@ -5,6 +5,7 @@ mod cornering;
 mod drivetrain;
 mod feedback;
 mod gears;
+mod obstacles;
 mod robustness;
 mod world;
 
