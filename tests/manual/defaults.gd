@@ -38,6 +38,10 @@ static func is_true(pair: Array, page: Page) -> bool:
 				return true
 		elif value is float or value is int:
 			var scale := 1000.0 if pair[1].ends_with(" km") else 1.0
-			if is_equal_approx(value, scale * Recipe.number(pair[1])):
+			var number := scale * Recipe.number(pair[1])
+			var is_angle: bool = (
+				pair[1].ends_with("°") and is_equal_approx(value, deg_to_rad(number))
+			)
+			if is_angle or is_equal_approx(value, number):
 				return true
 	return false
