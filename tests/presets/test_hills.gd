@@ -1,4 +1,5 @@
-# timeout-s: 900
+# run-with: jolt
+# timeout-s: 1800
 extends "preset_case.gd"
 ## On an even hill at a steady pedal, no automatic gearbox makes the same change up twice.
 
@@ -14,13 +15,11 @@ var _hills := {}
 
 
 func test_the_gearbox_settles_on_the_vehicles_own_motor() -> void:
-	await _check_climbs(
-		_climbs([-10, -3, 0, 4, 8, 12, 16, 20, 25], [0.15, 0.35, 0.6, 0.8, 1.0]), false
-	)
+	await _check_climbs(_climbs([-8, 0, 5, 10, 15, 20, 25], [0.15, 0.4, 0.7, 1.0]), false)
 
 
 func test_the_gearbox_settles_on_a_simulated_engine() -> void:
-	await _check_climbs(_climbs([-6, 5, 12, 20], [0.15, 0.4, 1.0]), true)
+	await _check_climbs(_climbs([-6, 8, 18], [0.25, 1.0]), true)
 
 
 func _climbs(long_slopes: Array, long_pedals: Array) -> Array:

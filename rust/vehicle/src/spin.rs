@@ -144,7 +144,7 @@ impl Vehicle {
         }
     }
 
-    /// The slip ratio of a tyre's peak, less what cornering takes. `floor` scales what is always left.
+    /// The slip ratio of a tyre's peak, less what cornering takes. `floor` scales the least left.
     fn peak_slip_ratio(&self, index: usize, floor: f64) -> f64 {
         let (slip_scale, travel_m_s) = (
             self.contacts[index].patch.slip_scale,

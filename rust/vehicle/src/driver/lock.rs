@@ -14,7 +14,7 @@ const LINEAR_TRAVEL: f64 = 0.5;
 const GRIP_USE: f64 = 0.95;
 /// Added to that, as a share of the front tyres' peak slip, for what the sum leaves out.
 const MARGIN: f64 = 0.2;
-/// That angle is taken back between these shares of the rear tyres' peak slip.
+/// The added angle is taken back between these shares of the rear tyres' peak slip.
 const TAIL_SLIDES: [f64; 2] = [0.7, 1.1];
 /// It goes by where the tail will be once the path has bent by this much, or the car would weave.
 const FORESIGHT_RAD: f64 = 0.04;
