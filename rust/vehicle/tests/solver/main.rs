@@ -7,6 +7,7 @@ mod feedback;
 mod gears;
 mod obstacles;
 mod robustness;
+mod rough_ground;
 mod world;
 
 #[global_allocator]
