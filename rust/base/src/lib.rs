@@ -8,7 +8,9 @@ pub mod units;
 
 pub use check::InvalidValue;
 pub use mesh::MeshData;
-pub use torque::{BundledGearbox, CrankDemand, CrankOutput, TorqueSource};
+pub use torque::{
+    BundledGearbox, CrankDemand, CrankOutput, DamagedSource, SavedSource, TorqueSource,
+};
 
 /// A true position in metres. Unlike a position in the scene, it survives an origin shift.
 pub type WorldPosition = glam::DVec3;

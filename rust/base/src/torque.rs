@@ -50,6 +50,21 @@ pub struct BundledGearbox {
     pub clutch_capacity_nm: f64,
 }
 
+/// A source's part of a vehicle's saved state.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SavedSource {
+    /// Whether it was switched on, if that is known.
+    pub ignition: Option<bool>,
+    /// The speed of the crank.
+    pub speed_rad_s: f64,
+    /// What only a source of the same kind can read. A vehicle's own motor has none.
+    pub numbers: Vec<f64>,
+}
+
+/// The numbers of a [`SavedSource`] cannot have come from a source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DamagedSource;
+
 /// Anything that can turn a crank.
 pub trait TorqueSource {
     /// Advances by one physics tick, and returns the torque to apply during it.
@@ -58,5 +73,16 @@ pub trait TorqueSource {
     /// A gearbox for the drivetrain to use in place of its own.
     fn gearbox(&self) -> Option<&BundledGearbox> {
         None
+    }
+
+    /// Its state, or `None` if the crank's speed says it all.
+    fn save(&mut self) -> Option<SavedSource> {
+        None
+    }
+
+    /// Goes back to a state, or as near as it can if another source saved that. On an error nothing
+    /// changes.
+    fn restore(&mut self, _saved: &SavedSource) -> Result<(), DamagedSource> {
+        Ok(())
     }
 }

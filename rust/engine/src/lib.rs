@@ -13,6 +13,7 @@ pub mod layout;
 mod model;
 pub mod runtime;
 pub mod spec;
+mod tape;
 mod trace;
 
 pub use baked::Baker;

@@ -2,6 +2,7 @@
 
 use super::management::TICK_S;
 use crate::model::{EngineModel, idle_flow, idle_losses_nm};
+use crate::tape::{LARGEST, Tape};
 
 /// How quickly speed is corrected. It is low enough for a drivetrain's delay at 30 Hz.
 const BANDWIDTH_RAD_S: f64 = 1.0;
@@ -35,6 +36,11 @@ impl IdleControl {
             learned_air: 1.0,
             filtered_speed: 0.0,
         }
+    }
+
+    pub fn visit(&mut self, tape: &mut Tape) {
+        tape.number(&mut self.learned_air, 0.1..=MAX_AIR);
+        tape.signed(&mut self.filtered_speed, LARGEST);
     }
 
     /// The plate's opening for this tick. It learns only while the engine `is_idling`.

@@ -5,6 +5,7 @@ use super::idle::IdleControl;
 use crate::STEP_RATE_HZ;
 use crate::model::{CYCLE_RAD, EngineModel};
 use crate::spec::{Governor, Throttle};
+use crate::tape::{LARGEST, Tape};
 
 /// Management acts once in this many steps.
 pub(super) const STEPS_PER_TICK: u32 = 24;
@@ -63,6 +64,20 @@ impl Management {
             governor_rate_per_s: 0.0,
             idle: IdleControl::new(model),
         }
+    }
+
+    pub fn visit(&mut self, tape: &mut Tape) {
+        tape.signed(&mut self.opening, 1e3);
+        tape.signed(&mut self.spark_advance, 0.5);
+        tape.flag(&mut self.is_fuelled);
+        tape.flag(&mut self.is_limiting);
+        tape.flag(&mut self.is_coasting);
+        tape.flag(&mut self.is_running);
+        tape.flag(&mut self.has_caught);
+        tape.signed(&mut self.limiter_left_s, LARGEST);
+        tape.number(&mut self.governor_travel, 0.0..=1.0);
+        tape.signed(&mut self.governor_rate_per_s, LARGEST);
+        self.idle.visit(tape);
     }
 
     pub fn is_firing(&self) -> bool {

@@ -8,6 +8,7 @@ use super::management::{Management, TICK_S};
 use crate::baked::{BakedTables, PULSE_ROW_COUNT, PulseMix, Reading};
 use crate::lanes::{Lanes, Spline};
 use crate::model::{CYCLE_RAD, EngineModel};
+use crate::tape::{LARGEST, Tape};
 
 /// A fade lasts one cycle, which leaves the crank's mean speed as it was, but within these times.
 const FADE_S: [f64; 2] = [0.04, 0.25];
@@ -55,6 +56,32 @@ impl Playback {
             fullness: 1.0,
             firing: 0.0,
         }
+    }
+
+    /// The mix is left out, since it is read again before it can change any torque.
+    pub fn visit(&mut self, tape: &mut Tape) {
+        let (kind, mut done) = match self.source {
+            Source::Gas => (0, 0.0),
+            Source::FadingIn => (1, 0.0),
+            Source::Tables => (2, 0.0),
+            Source::WarmingUp(done) => (3, done),
+        };
+        tape.number(&mut done, 0.0..=2.0);
+        self.source = match tape.whole(kind, 3) {
+            0 => Source::Gas,
+            1 => Source::FadingIn,
+            2 => Source::Tables,
+            _ => Source::WarmingUp(done),
+        };
+        tape.number(&mut self.share, 0.0..=1.0);
+        tape.single(&mut self.reading.piston_nm, -LARGEST..=LARGEST);
+        tape.single(&mut self.reading.manifold_pa, 0.0..=1e7);
+        tape.single(&mut self.reading.fuel_kg_s, -1e3..=1e3);
+        tape.single(&mut self.reading.exhaust_k, 0.0..=1e5);
+        tape.flag(&mut self.is_on_high_cams);
+        tape.number(&mut self.fullness, 0.0..=2.0);
+        tape.number(&mut self.firing, 0.0..=1.0);
+        self.row = None;
     }
 
     /// Follows the throttle and the sparks, and reads the tables if they are heard.

@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use crate::gas::{GasBlock, Ignition};
 use crate::lanes::locate;
 use crate::model::EngineModel;
+use crate::tape::Tape;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Distributor {
@@ -43,6 +44,14 @@ impl Distributor {
             self.next = sparks.partition_point(|spark| spark.phase < phase) % sparks.len();
             self.distance = (sparks[self.next].phase - phase).rem_euclid(1.0);
         }
+    }
+
+    pub fn visit(&mut self, tape: &mut Tape, model: &EngineModel) {
+        if let Some(last) = model.sparks.len().checked_sub(1) {
+            self.next = tape.whole(self.next, last);
+            tape.signed(&mut self.distance, 2.0);
+        }
+        tape.bits(self.random_state.get_or_insert_default());
     }
 
     /// Follows the crank.

@@ -5,6 +5,7 @@ use super::playback::Source;
 use super::signals::Smoother;
 use super::{Controls, Detail, Engine};
 use crate::gas::{Filling, GasBlock};
+use crate::lanes::Lanes;
 
 impl Engine {
     #[inline(never)]
@@ -56,18 +57,22 @@ impl Engine {
         }
     }
 
-    /// Fills the gas, which has stood still, from the tables.
+    /// Fills the gas, which has stood still, from the tables. A restored engine may have only its
+    /// last reading of them.
     fn restart_gas(&mut self) {
         let (model, shared) = (&*self.model, &mut self.shared);
-        let Some(tables) = model.baked.get() else {
-            return;
-        };
         let (phase, playback) = (shared.crank.phase, &shared.playback);
         for (index, (gas, voice)) in self.gas.iter_mut().zip(&mut self.voices).enumerate() {
+            let manifold_pa = playback.reading.manifold_pa.max(1.0);
             let filling = Filling {
-                manifold_pa: playback.reading.manifold_pa.max(1.0),
-                chamber_pa: tables.pressures_pa(&playback.mix, index, phase),
-                exhaust_k: playback.reading.exhaust_k,
+                manifold_pa,
+                chamber_pa: model
+                    .baked
+                    .get()
+                    .map_or(Lanes::splat(manifold_pa), |tables| {
+                        tables.pressures_pa(&playback.mix, index, phase)
+                    }),
+                exhaust_k: playback.reading.exhaust_k.max(1.0),
             };
             *gas = GasBlock::new(&model.blocks[index], phase, &filling);
             voice.smoother = Smoother::new(gas);

@@ -1,6 +1,7 @@
 //! Means over the last firing interval, in which the strokes' ripple cancels.
 
-use crate::STEP_RATE_HZ;
+use crate::tape::{LARGEST, Tape};
+use crate::{MAX_SPEED_RAD_S, STEP_RATE_HZ};
 
 const BIN_COUNT: usize = 8;
 /// A slow or stopped crank never ends its interval, so time ends it.
@@ -21,6 +22,13 @@ impl Bin {
         self.steps += steps;
         self.torque_nm += steps * torque_nm;
         self.speed_rad_s += steps * speed_rad_s;
+    }
+
+    fn visit(&mut self, tape: &mut Tape, least_steps: f64) {
+        const MOST_STEPS: f64 = LONGEST_S * STEP_RATE_HZ as f64;
+        tape.number(&mut self.steps, least_steps..=MOST_STEPS);
+        tape.signed(&mut self.torque_nm, LARGEST);
+        tape.signed(&mut self.speed_rad_s, MOST_STEPS * MAX_SPEED_RAD_S);
     }
 }
 
@@ -63,6 +71,14 @@ impl FiringWindow {
         }
         self.filling.add(steps, torque_nm, speed_rad_s);
         self.level += steps * bins;
+    }
+
+    pub fn visit(&mut self, tape: &mut Tape) {
+        // The mean divides by the steps in the full bins.
+        self.bins.iter_mut().for_each(|bin| bin.visit(tape, 1e-3));
+        self.filling.visit(tape, -1e-6);
+        self.oldest = tape.whole(self.oldest, BIN_COUNT - 1);
+        tape.number(&mut self.level, -1e-6..=1.0);
     }
 
     /// Rewrites the past, so that the mean speed is this one.

@@ -7,6 +7,7 @@ use super::volume::{Gas, Volume};
 use crate::air::{AMBIENT_K, AMBIENT_PA};
 use crate::lanes::Lanes;
 use crate::spec::Fuel;
+use crate::tape::Tape;
 
 const OXYGEN_PER_FUEL: f32 = 12.5;
 /// 2 moles of fuel and 25 of oxygen become 34.
@@ -45,6 +46,15 @@ impl Flame {
         } else {
             0.0
         }
+    }
+
+    pub(super) fn visit(&mut self, tape: &mut Tape) {
+        tape.lanes(&mut self.speed_m_s, -1e5..=1e5);
+        // A flame that is lit within a step starts from below zero.
+        tape.lanes(&mut self.radius, -1e6..=1.0);
+        tape.lanes(&mut self.height, -1e6..=1.0);
+        tape.lanes(&mut self.fuel_share, 0.0..=1e3);
+        tape.lanes(&mut self.progress, 0.0..=1e3);
     }
 
     /// Returns whether the mixture caught. `size_m` is the chamber's radius and height.

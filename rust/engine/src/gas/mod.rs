@@ -14,6 +14,7 @@ use crate::air::{AMBIENT_K, AMBIENT_PA};
 use crate::lanes::{LANE_COUNT, Lanes};
 use crate::model::{BlockModel, mixture_oxygen, row_at};
 use crate::spec::EngineSpec;
+use crate::tape::{LARGEST, Tape};
 
 /// Mole fraction of fuel in the idle circuit.
 const IDLE_CIRCUIT_FUEL: f32 = 1.0 / 3.0;
@@ -106,6 +107,44 @@ impl GasBlock {
         }
         block.chamber_pa = filling.chamber_pa;
         block
+    }
+
+    /// All but the throttles and what lasts for one step.
+    pub fn visit(&mut self, tape: &mut Tape, model: &BlockModel) {
+        self.plenum.visit(tape, &model.plenum);
+        self.runner.visit(tape, &model.runner);
+        self.chamber.visit(tape, &model.chamber);
+        self.primary.visit(tape, &model.primary);
+        self.collector.visit(tape, &model.collector);
+        let Rates {
+            throttle,
+            runner,
+            intake_valve,
+            exhaust_valve,
+            blowby,
+            primary,
+            outlet,
+        } = &mut self.rates;
+        for rate in [
+            throttle,
+            runner,
+            intake_valve,
+            exhaust_valve,
+            blowby,
+            primary,
+            outlet,
+        ] {
+            tape.lanes(rate, -1e6..=1e6);
+        }
+        self.flame.visit(tape);
+        for (volume_m3, clearance_m3) in self.chamber_m3.0.iter_mut().zip(model.chamber.volume_m3.0)
+        {
+            let clearance_m3 = f64::from(clearance_m3);
+            tape.single(volume_m3, 0.5 * clearance_m3..=2e3 * clearance_m3);
+        }
+        tape.lanes(&mut self.chamber_pa, 0.0..=LARGEST);
+        tape.lanes(&mut self.high_cam_share, 0.0..=1.0);
+        tape.lanes(&mut self.drawn_fuel_mol, -1e3..=1e3);
     }
 
     /// Sets the throttles. The idle circuit shuts with a plate that is drawn past its stop.

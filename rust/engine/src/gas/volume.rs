@@ -8,6 +8,7 @@ use fearless_simd::{f32x8, prelude::*};
 use crate::air::*;
 use crate::lanes::Lanes;
 use crate::model::Vessel;
+use crate::tape::{LARGEST, Tape};
 
 const MIN_PA: f32 = 10.0;
 const MIN_K: f32 = 50.0;
@@ -99,6 +100,29 @@ impl Volume {
         self.gas.fuel_mol.0[lane] = moles * mixture[0];
         self.gas.oxygen_mol.0[lane] = moles * mixture[1];
         self.pressure_pa.0[lane] = pa;
+    }
+
+    pub fn visit(&mut self, tape: &mut Tape, vessel: &Vessel) {
+        const MOST_MOL_PER_M3: f64 = 1e5;
+        let volume_m3 = f64::from(vessel.volume_m3.0.into_iter().fold(0.0, f32::max));
+        let Gas {
+            moles,
+            energy_j,
+            momentum_n_s,
+            fuel_mol,
+            oxygen_mol,
+        } = &mut self.gas;
+        let most_mol = MOST_MOL_PER_M3 * volume_m3;
+        tape.lanes(moles, 0.0..=most_mol);
+        for (lanes, most) in [
+            (energy_j, LARGEST * volume_m3),
+            (momentum_n_s, 1e2 * most_mol),
+            (fuel_mol, most_mol),
+            (oxygen_mol, most_mol),
+        ] {
+            tape.lanes(lanes, -most..=most);
+        }
+        tape.lanes(&mut self.pressure_pa, 0.0..=LARGEST);
     }
 
     pub fn temperatures_k(&self) -> Lanes {

@@ -6,12 +6,14 @@
 mod feed;
 mod pacer;
 mod pedal;
+mod saved;
 mod voice;
 
 use std::sync::Arc;
 
 use self::feed::Leader;
 pub use self::pacer::DEEPEST_QUEUE_S;
+pub use self::saved::{Panel, Restored};
 pub use self::voice::Voice;
 use crate::acoustics::Mix;
 use crate::{Controls, Detail, Engine, EngineModel, Load, STEP_RATE_HZ};

@@ -9,4 +9,5 @@ mod management;
 mod repeatability;
 mod resources;
 mod rig;
+mod saving;
 mod specs;
