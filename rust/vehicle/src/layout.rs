@@ -108,6 +108,9 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn new(spec: &VehicleSpec) -> Self {
+        if !spec.lost_wheels.is_empty() {
+            return Self::with_lost_wheels(spec);
+        }
         let footprint = Footprint::new(&spec.wheels);
         let mut corners = place(&spec.wheels, &footprint);
         let shares = weight_shares(&spec.wheels, &spec.mass);

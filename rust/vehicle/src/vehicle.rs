@@ -9,6 +9,7 @@ use crate::drivetrain::{Driveline, DrivetrainSpec, MotorSpec, ShaftState, SkidSt
 use crate::ground::Probe;
 use crate::lanes::LANE_COUNT;
 use crate::layout::{Footprint, Layout};
+use crate::lost::LostWheel;
 use crate::quad::Quad;
 use crate::spin::WheelPlans;
 use crate::state::{State, StateError};
@@ -61,6 +62,8 @@ pub struct VehicleSpec {
     pub chassis: ChassisSpec,
     /// Any number of wheels.
     pub wheels: Vec<WheelSpec>,
+    /// The wheels that it has lost, whose places still decide the others' roles.
+    pub lost_wheels: Vec<LostWheel>,
     /// Its own motor.
     pub motor: MotorSpec,
     /// Everything between the crank and the wheels.
@@ -82,6 +85,7 @@ impl VehicleSpec {
             gravity_m_s2: 9.8,
             chassis: ChassisSpec::default(),
             wheels,
+            lost_wheels: Vec::new(),
             motor: MotorSpec::default(),
             drivetrain: DrivetrainSpec::default(),
             assists: AssistSpec::default(),
