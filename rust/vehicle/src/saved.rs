@@ -1,16 +1,30 @@
-//! A vehicle and its chassis as one list of numbers, for a saved game, a replay or a rollback.
+//! A vehicle, its chassis and its engine as one list of numbers, for a saved game, a replay or a
+//! rollback.
+//!
+//! Format 2 is the position, the number 2, a body after its length, and the body's [`last_bits`].
+//! The body is the rest of the chassis, the controls, the source's ignition, and three lists, each
+//! after its length: the lost wheels, the vehicle's own state and the source's.
+//!
+//! Release 0.1 wrote the position, the rest of the chassis and the controls, and the vehicle's own
+//! state. Its fourth number is part of a rotation, so it cannot be taken for a format's.
 
+use std::cmp::Ordering;
+
+use backroads_base::{CrankDemand, SavedSource};
 use glam::{DAffine3, DMat3, DVec3};
 
-use crate::{Controls, Spatial, StateError, Vehicle};
+use crate::lanes::{LANE_COUNT, Lane};
+use crate::state::{Format, State, check_range};
+use crate::{Body, Controls, LostWheel, Spatial, StateError, Vehicle, last_bits};
 
-/// Position, basis, both velocities and the controls come before the vehicle's own numbers.
-const HEADER_LENGTH: usize = 24;
+const FORMAT_NUMBER: f64 = 2.0;
+/// The basis, both velocities and the controls.
+const HEADER_LENGTH: usize = 21;
 /// Far beyond any position or speed, and far within a 32-bit float.
 const LARGEST: f64 = 1e12;
 
-/// The part of a saved state that a [`Vehicle`] does not keep.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Everything that changes as a vehicle drives.
+#[derive(Clone, Debug, PartialEq)]
 pub struct SavedState {
     /// The chassis's true position, and its rotation.
     pub pose: DAffine3,
@@ -18,11 +32,37 @@ pub struct SavedState {
     pub velocity: Spatial,
     /// What the driver was doing.
     pub controls: Controls,
+    /// The engine or motor that drove it.
+    pub source: SavedSource,
+    lost_wheels: Vec<LostWheel>,
+    state: State,
 }
 
 impl SavedState {
-    /// This and the vehicle's own state. The position comes first.
-    pub fn to_numbers(&self, vehicle: &Vehicle) -> Vec<f64> {
+    /// The state of `vehicle` now. With no `source`, its own motor drives it.
+    pub fn new(
+        vehicle: &Vehicle,
+        (pose, velocity): (DAffine3, Spatial),
+        controls: Controls,
+        source: Option<SavedSource>,
+    ) -> Self {
+        let source = source.unwrap_or_default();
+        Self {
+            pose,
+            velocity,
+            controls,
+            source: SavedSource {
+                ignition: source.ignition.or(Some(controls.ignition)),
+                speed_rad_s: vehicle.crank_rad_s(),
+                numbers: source.numbers,
+            },
+            lost_wheels: vehicle.spec.lost_wheels.clone(),
+            state: vehicle.state.clone(),
+        }
+    }
+
+    /// The state in the newest format. The position comes first.
+    pub fn to_numbers(&self) -> Vec<f64> {
         let Controls {
             throttle,
             brake,
@@ -31,48 +71,144 @@ impl SavedState {
             clutch,
             ignition,
         } = self.controls;
-        let parts = [
-            &self.pose.translation.to_array()[..],
-            &self.pose.matrix3.to_cols_array(),
+        let header = [
+            &self.pose.matrix3.to_cols_array()[..],
             &self.velocity.linear.to_array(),
             &self.velocity.angular.to_array(),
             &[throttle, brake, handbrake, steering, clutch],
-            &[ignition.into()],
-            &vehicle.state().to_numbers(),
+            &[ignition, self.source.ignition.unwrap_or(ignition)].map(f64::from),
         ];
-        parts.concat()
+        let mut body = header.concat();
+        for list in [
+            &LostWheel::to_numbers(&self.lost_wheels),
+            &self.state.to_numbers(),
+            &self.source.numbers,
+        ] {
+            body.push(list.len() as f64);
+            body.extend(list);
+        }
+        let DVec3 { x, y, z } = self.pose.translation;
+        let start = [x, y, z, FORMAT_NUMBER, body.len() as f64];
+        [&start[..], &body, &last_bits::of(&body)].concat()
     }
 
-    /// Gives `vehicle` its part of [`Self::to_numbers`], and returns the rest. On an error nothing
-    /// changes.
-    pub fn restore(numbers: &[f64], vehicle: &mut Vehicle) -> Result<Self, StateError> {
-        let (header, rest) = numbers
-            .split_first_chunk::<HEADER_LENGTH>()
-            .ok_or(StateError::TooShort)?;
-        let vector = |start: usize| DVec3::from_slice(&header[start..]);
-        let basis = DMat3::from_cols_slice(&header[3..12]);
-        let is_rotation = (basis * basis.transpose()).abs_diff_eq(DMat3::IDENTITY, 0.01)
-            && basis.determinant() > 0.0;
-        if !is_rotation || !header.iter().all(|number| number.abs() < LARGEST) {
-            return Err(StateError::Chassis);
-        }
-        let pedal = |index: usize| header[index].clamp(0.0, 1.0);
-        let controls = Controls {
-            throttle: pedal(18),
-            brake: pedal(19),
-            handbrake: pedal(20),
-            steering: header[21].clamp(-1.0, 1.0),
-            clutch: pedal(22),
-            ignition: header[23] != 0.0,
+    /// Reads a state in any release's format, and checks that it fits `vehicle`.
+    pub fn read(mut numbers: &[f64], vehicle: &Vehicle) -> Result<Self, StateError> {
+        let rest = &mut numbers;
+        let position_m = DVec3::from_array(take(rest)?);
+        let (format, body) = match *rest.first().ok_or(StateError::TooShort)? {
+            FORMAT_NUMBER => (Format::V0_2, read_body(&rest[1..])?),
+            number if number.abs() < 1.5 => (Format::V0_1, rest.to_vec()),
+            number => return Err(StateError::UnknownFormat(number)),
         };
-        vehicle.restore(rest, &controls)?;
+        let rest = &mut &body[..];
+        let (pose, velocity, controls) = read_header(position_m, &take(rest)?)?;
+        let mut source = SavedSource::default();
+        let (lost_wheels, own) = match format {
+            Format::V0_1 => (vehicle.spec.lost_wheels.clone(), *rest),
+            Format::V0_2 => {
+                check_range(rest)?;
+                source.ignition = Some(take(rest)? != [0.0]);
+                let lists = (LostWheel::read(take_list(rest)?)?, take_list(rest)?);
+                source.numbers = take_list(rest)?.to_vec();
+                rest.is_empty()
+                    .then_some(lists)
+                    .ok_or(StateError::TooLong)?
+            }
+        };
+        // The lost wheels decide the others' roles, and so which differentials there are.
+        let mut state = match vehicle.spec_with_lost_wheels(&lost_wheels) {
+            Some(spec) => Vehicle::new(spec).state,
+            None => vehicle.state.clone(),
+        };
+        state.read_numbers_in(format, own)?;
+        source.speed_rad_s = state.drivetrain.crank_rad_s;
         Ok(Self {
-            pose: DAffine3::from_mat3_translation(basis, vector(0)),
-            velocity: Spatial {
-                linear: vector(12),
-                angular: vector(15),
-            },
+            pose,
+            velocity,
             controls,
+            source,
+            lost_wheels,
+            state,
         })
     }
+
+    /// Gives `vehicle`, for which this was read, its part. Returns whether that changed which wheels
+    /// it has lost.
+    pub fn restore(&self, vehicle: &mut Vehicle) -> Result<bool, StateError> {
+        let spec = vehicle.spec_with_lost_wheels(&self.lost_wheels);
+        let has_other_losses = spec.is_some();
+        if let Some(spec) = spec {
+            vehicle.reconfigure(spec, Some);
+        }
+        vehicle.restore(&self.state.to_numbers(), &self.controls)?;
+        Ok(has_other_losses)
+    }
+}
+
+impl Vehicle {
+    /// [`Self::follow`] for a puppet that has just been restored. It keeps the wheels, gear and revs
+    /// that were recorded, where that would guess them.
+    pub fn follow_recording(&mut self, body: &Body, controls: &Controls, dt_s: f64) -> CrankDemand {
+        let recorded = self.state.clone();
+        let demand = self.follow(body, controls, dt_s);
+        self.state = recorded;
+        for (index, wheel) in self.state.wheels.iter().enumerate() {
+            let turned_rad = &mut self.wheel_plans[index / LANE_COUNT].turned_rad;
+            turned_rad.set_lane(index, wheel.spin_rad_s * dt_s);
+        }
+        demand
+    }
+}
+
+fn take<const COUNT: usize>(rest: &mut &[f64]) -> Result<[f64; COUNT], StateError> {
+    let (taken, left) = rest.split_first_chunk().ok_or(StateError::TooShort)?;
+    *rest = left;
+    Ok(*taken)
+}
+
+fn take_list<'a>(rest: &mut &'a [f64]) -> Result<&'a [f64], StateError> {
+    let [length] = take(rest)?;
+    if length != (length as usize) as f64 {
+        return Err(StateError::OutOfRange);
+    }
+    rest.split_off(..length as usize)
+        .ok_or(StateError::TooShort)
+}
+
+fn read_body(mut rest: &[f64]) -> Result<Vec<f64>, StateError> {
+    let body = take_list(&mut rest)?;
+    match rest.len().cmp(&last_bits::length_for(body.len())) {
+        Ordering::Less => Err(StateError::TooShort),
+        Ordering::Equal => check_range(rest).map(|()| last_bits::mend(body, rest)),
+        Ordering::Greater => Err(StateError::TooLong),
+    }
+}
+
+fn read_header(
+    position_m: DVec3,
+    header: &[f64; HEADER_LENGTH],
+) -> Result<(DAffine3, Spatial, Controls), StateError> {
+    let basis = DMat3::from_cols_slice(&header[..9]);
+    let is_rotation =
+        (basis * basis.transpose()).abs_diff_eq(DMat3::IDENTITY, 0.01) && basis.determinant() > 0.0;
+    let mut numbers = position_m.to_array().into_iter().chain(*header);
+    if !is_rotation || !numbers.all(|number| number.abs() < LARGEST) {
+        return Err(StateError::Chassis);
+    }
+    let velocity = Spatial {
+        linear: DVec3::from_slice(&header[9..]),
+        angular: DVec3::from_slice(&header[12..]),
+    };
+    let pedal = |index: usize| header[index].clamp(0.0, 1.0);
+    let controls = Controls {
+        throttle: pedal(15),
+        brake: pedal(16),
+        handbrake: pedal(17),
+        steering: header[18].clamp(-1.0, 1.0),
+        clutch: pedal(19),
+        ignition: header[20] != 0.0,
+    };
+    let pose = DAffine3::from_mat3_translation(basis, position_m);
+    Ok((pose, velocity, controls))
 }

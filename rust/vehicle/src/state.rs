@@ -88,9 +88,18 @@ numbers!(State: wheels, drivetrain, driver, acceleration, outside, still_s);
 /// Why saved numbers cannot be restored.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum StateError {
-    /// They do not even describe a chassis.
+    /// They end before the last of their parts does.
     #[error("it is too short")]
     TooShort,
+    /// They go on after the last of their parts.
+    #[error("it is too long")]
+    TooLong,
+    /// The number that names their format names none that is known.
+    #[error("its format is {0}, so it is damaged or comes from a later release")]
+    UnknownFormat(f64),
+    /// The engine's own numbers cannot be used.
+    #[error("its engine is damaged")]
+    Engine,
     /// The chassis's own numbers cannot be used.
     #[error("its pose or velocity is NaN or out of range")]
     Chassis,
@@ -121,21 +130,96 @@ impl State {
 
     /// Takes the values of [`Self::to_numbers`]. On an error nothing changes.
     pub(crate) fn read_numbers(&mut self, numbers: &[f64]) -> Result<(), StateError> {
-        const LARGEST: f64 = 1e15;
-        let fits = |format: &Format| self.numbers_in(*format).len() == numbers.len();
-        let Some(format) = [Format::V0_2, Format::V0_1].into_iter().find(fits) else {
-            return Err(StateError::WrongLength {
-                found: numbers.len(),
-                needed: self.to_numbers().len(),
-            });
-        };
-        if !numbers.iter().all(|number| number.abs() < LARGEST) {
-            return Err(StateError::OutOfRange);
+        self.read_numbers_in(Format::V0_2, numbers)
+    }
+
+    pub(crate) fn read_numbers_in(
+        &mut self,
+        format: Format,
+        numbers: &[f64],
+    ) -> Result<(), StateError> {
+        let (found, needed) = (numbers.len(), self.numbers_in(format).len());
+        if found != needed {
+            return Err(StateError::WrongLength { found, needed });
         }
+        check_range(numbers)?;
         let mut rest = numbers.iter();
         self.visit(format, &mut |number| {
             *number = rest.next().copied().unwrap_or_default();
         });
         Ok(())
+    }
+}
+
+/// Refuses NaN, and what is larger than anything that a vehicle reaches.
+pub(crate) fn check_range(numbers: &[f64]) -> Result<(), StateError> {
+    const LARGEST: f64 = 1e15;
+    let is_in_range = numbers.iter().all(|number| number.abs() < LARGEST);
+    is_in_range.then_some(()).ok_or(StateError::OutOfRange)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Controls, SavedState, Vehicle, VehicleSpec, WheelSpec};
+
+    fn rolling_vehicle(speed_m_s: f64) -> Vehicle {
+        let wheel = |index: u8| WheelSpec {
+            position_m: DVec3::new((index % 2).into(), 0.0, (index / 2).into()),
+            ..WheelSpec::default()
+        };
+        let mut vehicle = Vehicle::new(VehicleSpec::new(1000.0, (0..4).map(wheel).collect()));
+        vehicle.restart_at(speed_m_s);
+        vehicle
+    }
+
+    #[test]
+    fn the_format_of_release_0_1_is_read_and_saved_again_as_format_2() {
+        let old = rolling_vehicle(30.0).state.numbers_in(Format::V0_1);
+        let half_turn = [-1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, -1.0];
+        let (velocities, controls) = (
+            [0.0, 0.0, 30.0, 0.0, 0.1, 0.0],
+            [0.5, 0.0, 0.0, -0.25, 0.0, 1.0],
+        );
+        let numbers = [
+            &[7.0, 8.0, 9.0][..],
+            &half_turn,
+            &velocities,
+            &controls,
+            &old,
+        ]
+        .concat();
+        let mut vehicle = rolling_vehicle(0.0);
+        let saved = SavedState::read(&numbers, &vehicle).unwrap();
+        saved.restore(&mut vehicle).unwrap();
+        assert_eq!(vehicle.state.numbers_in(Format::V0_1), old);
+        assert_eq!(saved.source.ignition, None);
+        let again = saved.to_numbers();
+        assert_eq!(again[..4], [7.0, 8.0, 9.0, 2.0]);
+        assert_eq!(again[5..26], numbers[3..24]);
+    }
+
+    #[test]
+    fn a_state_that_is_cut_lengthened_or_of_a_later_format_is_refused() {
+        let vehicle = rolling_vehicle(30.0);
+        let saved = SavedState::new(&vehicle, Default::default(), Controls::default(), None);
+        let mut numbers = saved.to_numbers();
+        assert_eq!(SavedState::read(&numbers, &vehicle), Ok(saved));
+        for length in 0..numbers.len() {
+            assert_eq!(
+                SavedState::read(&numbers[..length], &vehicle),
+                Err(StateError::TooShort)
+            );
+        }
+        numbers.push(0.0);
+        assert_eq!(
+            SavedState::read(&numbers, &vehicle),
+            Err(StateError::TooLong)
+        );
+        numbers[3] = 3.0;
+        assert_eq!(
+            SavedState::read(&numbers, &vehicle),
+            Err(StateError::UnknownFormat(3.0))
+        );
     }
 }

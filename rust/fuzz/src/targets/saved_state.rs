@@ -1,7 +1,13 @@
-//! What `save_state` returns, through to a vehicle that drives on from it.
+//! What `save_state` returns, through to a vehicle and an engine that drive on from it.
 //!
 //! The first byte chooses the vehicle, and the rest are the numbers.
 
+use std::sync::{Arc, LazyLock};
+
+use backroads_base::SavedSource;
+use backroads_engine::layout::Arrangement;
+use backroads_engine::runtime::{Crank, Level, Panel, Restored, Runtime, Status, Tick};
+use backroads_engine::{EngineLayout, EngineModel};
 use backroads_vehicle::{
     Body, Controls, Coupling, DifferentialKind, DriveLayout, Ground, SavedState, SkidSteering,
     Spatial, Vehicle, VehicleSpec, WheelSpec,
@@ -36,46 +42,136 @@ fn vehicle(kind: u8) -> Vehicle {
     Vehicle::new(spec)
 }
 
+/// It has no tables, as in a game that has just started.
+fn engine() -> Runtime {
+    static MODEL: LazyLock<Arc<EngineModel>> = LazyLock::new(|| {
+        let layout = EngineLayout {
+            arrangement: Arrangement::Inline,
+            cylinder_count: 4,
+            ..EngineLayout::default()
+        };
+        Arc::new(EngineModel::new(&layout.to_spec().unwrap()).unwrap())
+    });
+    Runtime::new(Arc::clone(&MODEL), 0)
+}
+
+fn run(engine: &mut Runtime, speed_rad_s: f64, dt_s: f64) -> Status {
+    engine.tick(&Tick {
+        dt_s,
+        controls: backroads_engine::Controls {
+            throttle: 0.5,
+            ..Default::default()
+        },
+        auto_start: true,
+        progressive_pedal: true,
+        crank: Crank::Driven { speed_rad_s },
+        spin_to_rad_s: None,
+        level: Level::Full,
+        mix: Default::default(),
+    })
+}
+
+/// Each kind of vehicle on its own motor, with an engine, and with a wheel lost.
 pub fn seeds() -> Vec<Vec<u8>> {
-    let seed = |kind| {
+    let seed = |index: u8| {
+        let kind = index % KIND_COUNT;
         let mut vehicle = vehicle(kind);
+        if index / KIND_COUNT == 2 {
+            lose_last_wheel(&mut vehicle);
+        }
         let speed_m_s = 8.0 * f64::from(kind);
         vehicle.restart_at(speed_m_s);
-        let header = SavedState {
-            pose: DAffine3::IDENTITY,
-            velocity: Spatial {
-                linear: DVec3::NEG_Z * speed_m_s,
-                angular: DVec3::ZERO,
-            },
-            controls: Controls {
-                throttle: 0.5,
-                steering: 0.2,
-                ..Controls::default()
-            },
+        let velocity = Spatial {
+            linear: DVec3::NEG_Z * speed_m_s,
+            angular: DVec3::ZERO,
         };
-        drive(&mut vehicle, &header);
-        let numbers = header.to_numbers(&vehicle).into_iter();
-        std::iter::once(kind).chain(numbers.flat_map(f64::to_le_bytes))
+        let controls = Controls {
+            throttle: 0.5,
+            steering: 0.2,
+            ..Controls::default()
+        };
+        let source = (index / KIND_COUNT == 1).then(|| {
+            let mut engine = engine();
+            let next = run(&mut engine, vehicle.crank_rad_s(), 0.1);
+            SavedSource {
+                numbers: engine.save(Panel {
+                    next,
+                    ..Panel::default()
+                }),
+                ..SavedSource::default()
+            }
+        });
+        let chassis = (DAffine3::IDENTITY, velocity);
+        let start = SavedState::new(&vehicle, chassis, controls, None);
+        drive(&mut vehicle, &start);
+        let numbers = SavedState::new(&vehicle, chassis, controls, source).to_numbers();
+        std::iter::once(index).chain(numbers.into_iter().flat_map(f64::to_le_bytes))
     };
-    (0..KIND_COUNT).map(|kind| seed(kind).collect()).collect()
+    (0..3 * KIND_COUNT)
+        .map(|index| seed(index).collect())
+        .collect()
+}
+
+fn lose_last_wheel(vehicle: &mut Vehicle) {
+    let mut spec = vehicle.spec().clone();
+    spec.wheels.pop();
+    let former: Vec<_> = (0..spec.wheels.len()).map(Some).collect();
+    spec.lost_wheels = vehicle.lost_wheels_with(&spec.wheels, &former, true);
+    vehicle.reconfigure(spec, Some);
 }
 
 pub fn check(input: &[u8]) -> bool {
-    let Some((kind, rest)) = input.split_first() else {
+    let Some((index, rest)) = input.split_first() else {
         return false;
     };
     let numbers = rest.as_chunks().0.iter().copied().map(f64::from_le_bytes);
     let numbers: Vec<_> = numbers.collect();
-    let mut vehicle = vehicle(kind % KIND_COUNT);
-    let before = vehicle.state().clone();
-    let Ok(saved) = SavedState::restore(&numbers, &mut vehicle) else {
-        assert_eq!(vehicle.state(), &before, "a refusal changes nothing");
+    let mut vehicle = vehicle(index % KIND_COUNT);
+    if index / KIND_COUNT == 2 {
+        lose_last_wheel(&mut vehicle);
+    }
+    let Ok(saved) = SavedState::read(&numbers, &vehicle) else {
         return false;
     };
+    if !saved.source.numbers.is_empty() && !check_engine(&saved.source) {
+        return false;
+    }
+    saved
+        .restore(&mut vehicle)
+        .expect("a state that was read fits");
     let restored = vehicle.state().clone();
-    let again = SavedState::restore(&saved.to_numbers(&vehicle), &mut vehicle);
-    assert_eq!((again, vehicle.state()), (Ok(saved), &restored));
+    let chassis = (saved.pose, saved.velocity);
+    let numbers = SavedState::new(&vehicle, chassis, saved.controls, None).to_numbers();
+    let again = SavedState::read(&numbers, &vehicle).expect("a saved state can be read");
+    assert_eq!((again.pose, again.controls), (saved.pose, saved.controls));
+    assert_eq!(
+        (again.restore(&mut vehicle), vehicle.state()),
+        (Ok(false), &restored)
+    );
     drive(&mut vehicle, &saved);
+    true
+}
+
+fn check_engine(saved: &SavedSource) -> bool {
+    let mut engine = engine();
+    let before = engine.save(Panel::default());
+    let restored = engine.restore(&saved.numbers);
+    let Ok(Restored::Whole(panel)) = restored else {
+        assert_eq!(
+            engine.save(Panel::default()),
+            before,
+            "a refusal changes nothing"
+        );
+        return restored.is_ok();
+    };
+    assert_eq!(engine.restore(&engine.save(panel)), restored);
+    let status = run(&mut engine, saved.speed_rad_s, TICK_S);
+    let readings = [
+        status.torque_nm,
+        status.manifold_pressure_pa,
+        status.fuel_used_m3,
+    ];
+    assert!(readings.iter().all(|it| it.is_finite()), "{status:?}");
     true
 }
 

@@ -5,14 +5,16 @@
 //! mode. Every pair in this module is (lengthwise, sideways).
 
 mod curve;
+mod tread;
 
 use std::sync::{Arc, LazyLock};
 
 pub use curve::GripCurve;
 use glam::DVec2;
+pub(crate) use tread::Tread;
+pub use tread::TreadChange;
 
 use crate::lanes::{LANE_COUNT, Lane, Lanes, Pair, splat};
-use crate::state::numbers;
 use crate::surface::Surface;
 
 /// Below this road speed the carcass is damped, since rolling no longer does it.
@@ -20,7 +22,6 @@ const DAMPED_BELOW_M_S: f64 = 3.0;
 const DAMPING_S: f64 = 0.03;
 /// Friction stops falling with load at this many resting loads above the first.
 const MOST_OVERLOAD: f64 = 2.0;
-const AIR_TEMPERATURE_C: f64 = 20.0;
 
 /// A tyre's settings.
 #[derive(Clone, Debug, PartialEq)]
@@ -77,39 +78,6 @@ impl Default for TyreSpec {
             best_temperature_c: 80.0,
             sliding_life_m: 20_000.0,
         }
-    }
-}
-
-/// Heat and wear of the tread.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Tread {
-    warmth_k: f64,
-    pub wear: f64,
-}
-
-numbers!(Tread: warmth_k, wear);
-
-impl Tread {
-    pub fn temperature_c(&self) -> f64 {
-        AIR_TEMPERATURE_C + self.warmth_k
-    }
-
-    /// Up to 20% is lost far from the best temperature, and 30% when bald.
-    pub fn grip(&self, spec: &TyreSpec) -> f64 {
-        if !spec.has_heat_and_wear {
-            return 1.0;
-        }
-        let off_best = ((self.temperature_c() - spec.best_temperature_c) / 60.0).powi(2);
-        (1.0 - 0.2 * off_best / (1.0 + off_best)) * (1.0 - 0.3 * self.wear)
-    }
-
-    /// `rubbing_m_s` is the power lost in the contact, over the resting load.
-    pub fn rub(&mut self, spec: &TyreSpec, rubbing_m_s: f64, road_speed_m_s: f64, dt_s: f64) {
-        const WARMING_K_PER_M: f64 = 1.5;
-        let cooling_per_s = 0.01 + 0.0005 * road_speed_m_s.abs();
-        self.warmth_k =
-            (self.warmth_k + WARMING_K_PER_M * rubbing_m_s * dt_s) / (1.0 + cooling_per_s * dt_s);
-        self.wear = (self.wear + rubbing_m_s * dt_s / spec.sliding_life_m).min(1.0);
     }
 }
 
