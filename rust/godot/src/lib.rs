@@ -10,6 +10,7 @@ mod export;
 mod first_import;
 mod last_mix;
 mod lineage;
+mod local_copies;
 mod metronome;
 mod network;
 mod node_link;

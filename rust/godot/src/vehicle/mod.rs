@@ -2,11 +2,13 @@
 
 mod car;
 mod caster;
+mod copying;
 mod direct;
 mod drawing;
 mod fleet;
 pub(crate) mod ground;
 mod handover;
+mod losses;
 mod node;
 mod placing;
 mod presence;
@@ -14,12 +16,14 @@ pub(crate) mod properties;
 mod puppet;
 mod recovery;
 mod rig;
+mod saving;
 mod settings;
 mod signals;
 mod sleep;
 mod slot;
 mod source;
 mod tick;
+mod tyres;
 mod warnings;
 mod wheel;
 

@@ -55,6 +55,12 @@ checked_class! {
         #[export]
         #[var(set)]
         pub(super) assists: Option<Gd<RaycastVehicleAssists>>,
+        /// Only `duplicate()` sets it. See [code]resource_local_to_scene[/code].
+        #[var(get = get_is_copy, set = set_is_copy, usage_flags = [STORAGE, INTERNAL])]
+        _is_copy: PhantomVar<bool>,
+        /// The places of the wheels that it has lost, which a copy of it keeps.
+        #[var(get = get_lost_wheels, set = set_lost_wheels, usage_flags = [STORAGE, INTERNAL])]
+        _lost_wheels: PhantomVar<PackedFloat64Array>,
         /// −1 is reverse, 0 is neutral and 1 is first. Setting it starts a shift. An automatic
         /// gearbox goes on choosing among the forward gears, and stays in neutral.
         #[var(get, set)]
@@ -69,6 +75,7 @@ checked_class! {
         #[var(get, set)]
         puppet: PhantomVar<bool>,
 
+        pub(super) copies: crate::local_copies::LocalCopies,
         pub(super) revision: Revision,
         pub(super) controls: Controls,
         pub(super) chassis: ChassisSpec,
@@ -265,6 +272,26 @@ checked_class! {
         fn set_assists(&mut self, assists: Option<Gd<RaycastVehicleAssists>>) {
             self.assists = assists;
             self.settings_changed();
+        }
+
+        #[func(rename = _get_is_copy)]
+        fn get_is_copy(&self) -> bool {
+            false
+        }
+
+        #[func(rename = _set_is_copy)]
+        fn set_is_copy(&mut self, _is_copy: bool) {
+            self.own_resources();
+        }
+
+        #[func(rename = _get_lost_wheels)]
+        fn get_lost_wheels(&self) -> PackedFloat64Array {
+            self.lost_wheel_numbers()
+        }
+
+        #[func(rename = _set_lost_wheels)]
+        fn set_lost_wheels(&mut self, numbers: PackedFloat64Array) {
+            self.take_lost_wheel_numbers(numbers.as_slice());
         }
 
         #[func]

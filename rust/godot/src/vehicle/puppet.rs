@@ -22,6 +22,8 @@ pub struct Puppet {
     pub is_moved: bool,
     /// Whether a script has set `engine_rpm` for this tick.
     pub is_crank_given: bool,
+    /// Whether `restore_state` has given it all that it shows in this tick.
+    pub is_restored: bool,
     /// Whether it shows another peer's vehicle.
     pub is_remote: bool,
 }
@@ -112,6 +114,7 @@ impl RaycastVehicle {
                 velocity: velocity.unwrap_or_default(),
                 is_moved: true,
                 is_crank_given: false,
+                is_restored: false,
                 is_remote: false,
             });
         });
@@ -215,7 +218,7 @@ impl SharedCar {
             let body = car.read_body();
             (car.last_pose, car.rig.has_ticked) = (Some(car.pose()), true);
             car.is_recovering = false;
-            let demand = car.sim.follow(&body, &car.controls, dt_s);
+            let demand = car.follow_or_replay(&body, dt_s);
             (demand, car.has_outside_source())
         });
         let source = has_source.then(|| self.ask_source(demand));

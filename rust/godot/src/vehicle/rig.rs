@@ -71,6 +71,8 @@ pub enum Upkeep {
 pub struct Rig {
     pub is_stale: bool,
     pub needs_fitting: bool,
+    /// The lost wheels for the next rebuild, in place of those on record.
+    pub given_lost_wheels: Option<Vec<backroads_vehicle::LostWheel>>,
     pub is_built: bool,
     pub has_ticked: bool,
     /// The speed that the wheels were last set rolling at.
@@ -169,6 +171,7 @@ impl Car {
             *controls = wheel.controls;
             slot.controls = wheel.controls_revision.watch();
         }
+        self.take_up_treads();
     }
 
     /// Returns the former number of each wheel, and the slots of those that have gone.
@@ -190,6 +193,8 @@ impl Car {
         for (index, slot) in old.iter_mut().enumerate() {
             let end = slot.as_mut().and_then(|slot| end_slip(index, slot));
             self.events.extend(end);
+            slot.iter()
+                .for_each(|slot| self.hand_back_tread(index, slot));
         }
         (former, old.into_iter().flatten().collect())
     }
@@ -348,19 +353,24 @@ impl RaycastVehicle {
 
     fn reconfigure(&self, car: &mut Car, former: &[Option<usize>]) {
         // A lost wheel leaves the other springs, and the body, as they were.
-        let is_fitting = std::mem::take(&mut car.rig.needs_fitting)
+        let is_fit_asked = std::mem::take(&mut car.rig.needs_fitting);
+        let is_fitting = is_fit_asked
+            || car.rig.given_lost_wheels.is_some()
             || !car.rig.has_ticked
             || former.contains(&None);
         let body = BodySettings::read(&car.body);
         let mut watches = vec![self.revision.watch()];
         let kept_spring = |index: usize| former[index].filter(|_| !is_fitting);
         let wheels = car.read_wheels(kept_spring, body.mask, &mut watches);
-        let mut spec = self.read_spec(car, wheels, &mut watches);
+        let lost_wheels = car.take_lost_wheels(&wheels, former, is_fit_asked);
+        let mut spec = VehicleSpec::with_lost_wheels(wheels, lost_wheels, |wheels| {
+            car.fit_hull(&Footprint::new(&wheels), is_fitting);
+            self.read_spec(car, wheels, &mut watches)
+        });
         if !is_fitting && body.centre_m.is_none() && car.rig.body.centre_m.is_none() {
             spec.mass.centre_m = car.sim.spec().mass.centre_m;
         }
         car.send_mass(&spec.mass);
-        car.fit_hull(&Footprint::new(&spec.wheels), is_fitting);
         if car.rig.is_built {
             car.sim.reconfigure(spec, |index| former[index]);
         } else {
