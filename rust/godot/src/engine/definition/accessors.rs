@@ -129,7 +129,7 @@ accessors! {
         #[func(rename = _get_embedded_script)]
         pub(super) fn get_embedded_script(&self) -> VarDictionary {
             let good = self.loaded.as_ref().and_then(|loaded| loaded.good.as_ref());
-            good.map_or_else(VarDictionary::new, |(_, files)| files.to_dictionary())
+            good.map_or_else(VarDictionary::new, |good| good.files.to_dictionary())
         }
 
         #[func(rename = _set_embedded_script)]

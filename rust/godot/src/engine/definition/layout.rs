@@ -10,24 +10,37 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use parking_lot::{Mutex, MutexGuard};
 
-use super::EngineSimDefinition;
+use super::{Blueprint, EngineSimDefinition};
 use crate::report;
+
+/// More than a definition has properties, so that loading or copying one checks no layout.
+const MOST_UNCHECKED_EDITS: usize = 32;
 
 /// The engine is built only when it is wanted: properties that are set one by one, as when a scene
 /// loads, pass through states that are no engine and no mistake.
-#[derive(Default)]
 pub struct Described {
     pub layout: EngineLayout,
-    /// The latest layout that was an engine.
-    good_layout: EngineLayout,
+    /// That of `layout`.
+    blueprint: Arc<Blueprint>,
     built: Mutex<Built>,
+}
+
+impl Default for Described {
+    fn default() -> Self {
+        let layout = EngineLayout::default();
+        Self {
+            blueprint: Blueprint::of(&layout),
+            layout,
+            built: Mutex::default(),
+        }
+    }
 }
 
 #[derive(Default)]
 pub struct Built {
     is_current: bool,
-    /// What `model` was built from.
-    layout: Option<EngineLayout>,
+    /// The layouts that it has passed through since `model` was built, the latest last.
+    earlier: Vec<EngineLayout>,
     pub model: Option<Arc<EngineModel>>,
     pub error: String,
 }
@@ -41,13 +54,25 @@ impl Described {
         self.built().model.clone()
     }
 
-    fn build(&self, built: &mut Built) -> Result<(), Box<dyn std::error::Error>> {
-        if built.layout.as_ref() != Some(&self.good_layout) {
-            built.model = Some(Arc::new(EngineModel::new(&self.good_layout.to_spec()?)?));
-            built.layout = Some(self.good_layout.clone());
+    /// Failing its layout, it takes the latest one that was an engine.
+    fn build(&self, built: &mut Built) -> Result<(), String> {
+        let (model, earlier) = (self.blueprint.model(), std::mem::take(&mut built.earlier));
+        let mut earlier = (earlier.iter().rev()).filter_map(|it| Blueprint::of(it).model().ok());
+        built.model = (model.clone().ok().or_else(|| earlier.next())).or(built.model.take());
+        model.map(drop)
+    }
+
+    fn change_to(&mut self, layout: EngineLayout) {
+        self.blueprint = Blueprint::of(&layout);
+        let built = self.built.get_mut();
+        built.is_current = false;
+        built
+            .earlier
+            .push(std::mem::replace(&mut self.layout, layout));
+        if built.earlier.len() > MOST_UNCHECKED_EDITS {
+            let good = built.earlier.drain(..).rfind(|it| it.to_spec().is_ok());
+            built.earlier.extend(good);
         }
-        self.layout.to_spec()?;
-        Ok(())
     }
 }
 
@@ -58,9 +83,8 @@ impl EngineSimDefinition {
             return built;
         }
         // The properties spell out "degrees", as Godot's own do.
-        let error = (self.described.build(&mut built).err()).map_or(String::new(), |error| {
-            error.to_string().replace("_deg`", "_degrees`")
-        });
+        let error = (self.described.build(&mut built).err())
+            .map_or(String::new(), |error| error.replace("_deg`", "_degrees`"));
         let is_news = !error.is_empty() && error != built.error;
         built.error.clone_from(&error);
         drop(built);
@@ -87,11 +111,7 @@ impl EngineSimDefinition {
         if layout == self.described.layout {
             return;
         }
-        if layout.to_spec().is_ok() {
-            self.described.good_layout = layout.clone();
-        }
-        self.described.layout = layout;
-        self.described.built().is_current = false;
+        self.described.change_to(layout);
         self.base_mut().emit_changed();
     }
 }

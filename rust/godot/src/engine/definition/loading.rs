@@ -10,7 +10,8 @@ use godot::prelude::*;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::EngineSimDefinition;
-use super::script::{self, Embedded, Reading};
+use super::script::{self, Reading};
+use super::sharing::GoodScript;
 use crate::engine::import;
 use crate::report;
 
@@ -21,7 +22,7 @@ pub struct Loaded {
     /// Why that attempt failed.
     pub error: String,
     /// The last script that loaded, and its files.
-    pub good: Option<(EngineScript, Embedded)>,
+    pub good: Option<Arc<GoodScript>>,
     /// That script's engine, or else the one that was described before any script was asked for.
     pub model: Option<Arc<EngineModel>>,
 }
@@ -31,9 +32,9 @@ impl Loaded {
         self.reading.is_stale()
     }
 
-    fn keep(&mut self, script: EngineScript, files: Embedded) {
-        self.model = Some(Arc::clone(&script.model));
-        self.good = Some((script, files));
+    fn keep(&mut self, good: Arc<GoodScript>) {
+        self.model = Some(Arc::clone(&good.script.model));
+        self.good = Some(good);
     }
 }
 
@@ -87,7 +88,7 @@ impl EngineSimDefinition {
     }
 
     pub(super) fn good_script(&self) -> Option<&EngineScript> {
-        Some(&self.loaded.as_ref()?.good.as_ref()?.0)
+        Some(&self.loaded.as_ref()?.good.as_ref()?.script)
     }
 
     pub(super) fn read_script(&mut self, logging: Logging) {
@@ -103,20 +104,24 @@ impl EngineSimDefinition {
         loaded.reading = Reading::default();
         loaded.error.clear();
         let this = self.to_gd();
-        match script::load(&mut loaded.reading, &path, &node) {
-            Ok(script) => {
-                for warning in script.warnings.iter().filter(|_| logging != Logging::Off) {
+        match GoodScript::load(&mut loaded.reading, path, node) {
+            Ok(good) => {
+                for warning in good
+                    .script
+                    .warnings
+                    .iter()
+                    .filter(|_| logging != Logging::Off)
+                {
                     report::warning(&this, warning);
                 }
-                let files = loaded.reading.snapshot();
-                loaded.keep(script, Embedded { path, node, files });
+                loaded.keep(good);
             }
             Err(error) => {
-                let saved = restored.and_then(|mut files| Some((files.load()?, files)));
+                let saved = restored.and_then(GoodScript::from_saved);
                 // A saved definition is meant to outlive its file.
                 let is_expected = saved.is_some() && error.diagnostic.location.is_none();
-                if let Some((script, files)) = saved {
-                    loaded.keep(script, files);
+                if let Some(good) = saved {
+                    loaded.keep(good);
                 }
                 if !is_expected {
                     loaded.error = error.to_string();

@@ -3,6 +3,7 @@
 mod layout;
 mod loading;
 pub mod script;
+mod sharing;
 
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 pub use loading::reload_all;
+pub use sharing::Blueprint;
 
 use crate::report;
 use layout::Described;

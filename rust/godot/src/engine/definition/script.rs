@@ -12,7 +12,7 @@ use godot::prelude::*;
 pub type Snapshot = BTreeMap<String, Vec<u8>>;
 
 /// Godot's file system, with a note of each file that was asked for.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Reading {
     /// The limit that each was read under, and its bytes unless it could not be read.
     files: BTreeMap<String, (usize, Option<Vec<u8>>)>,
