@@ -238,9 +238,17 @@ func test_a_wrong_gear_engine_teleport_or_state_changes_nothing() -> void:
 	var state := car.save_state()
 	var with_nan := state.duplicate()
 	with_nan[-1] = NAN
-	var wrong_states := {"too short": [], "need": state.slice(0, -1), "holds a number": with_nan}
+	var three_wheeler := make_bare_car()
+	three_wheeler.get_child(0).free()
+	var wrong_states := {
+		"too short": state.slice(0, -1),
+		"too long": state + PackedFloat64Array([0.0]),
+		"drivetrain need": three_wheeler.save_state(),
+		"holds a number": with_nan,
+	}
+	three_wheeler.free()
 	for text in wrong_states:
-		expect_logged(text if text != "need" else "drivetrain need")
+		expect_logged(text)
 		assert_equal(car.restore_state(wrong_states[text]), ERR_INVALID_DATA)
 	assert_equal([car.engine, car.save_state()], [null, state])
 	await _assert_drives_on(car)

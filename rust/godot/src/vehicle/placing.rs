@@ -1,10 +1,9 @@
-//! Putting a vehicle somewhere: teleports, and saved states.
+//! Putting a vehicle somewhere.
 
 use backroads_base::check;
-use backroads_vehicle::{Footprint, SavedState, Spatial, StateError};
+use backroads_vehicle::{Footprint, Spatial};
 use glam::{DAffine3, DMat3, DVec3};
 use godot::classes::{Engine, ProjectSettings};
-use godot::global::Error;
 use godot::prelude::*;
 
 use super::RaycastVehicle;
@@ -12,7 +11,7 @@ use super::car::Car;
 use super::puppet::make_kinematic;
 use super::rig::default_gravity_m_s2;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::{convert, origin, report};
+use crate::{convert, report};
 
 /// Far beyond any position or speed, and far within a 32-bit float.
 const LARGEST: f64 = 1e12;
@@ -71,55 +70,12 @@ impl RaycastVehicle {
         let pose = self.car.write(Car::upright_pose);
         self.teleport(pose, 0.0);
     }
-
-    /// Everything that changes as it drives, for a saved game, a replay or a rollback. The first
-    /// three numbers are its true 64-bit position, which no origin shift changes.
-    #[func]
-    pub fn save_state(&mut self) -> PackedFloat64Array {
-        self.refresh_between_ticks();
-        let mut saved = SavedState {
-            pose: self.car.read(Car::pose).into_core(),
-            velocity: self.car.read(Car::read_body).velocity,
-            controls: self.controls,
-        };
-        saved.pose.translation += origin::position_m(&self.base());
-        let numbers = self.car.read(|car| saved.to_numbers(&car.sim));
-        numbers.as_slice().into()
-    }
-
-    /// Goes back to what [method save_state] returned, controls included, wherever the origin is
-    /// now. The state must come from a vehicle with the same wheels and drive layout. If it does
-    /// not, nothing changes and the result is `ERR_INVALID_DATA`.
-    #[func]
-    pub fn restore_state(&mut self, state: PackedFloat64Array) -> Error {
-        self.refresh_between_ticks();
-        match self.try_restore(state.as_slice()) {
-            Ok(()) => Error::OK,
-            Err(reason) => {
-                report::error(
-                    &self.to_gd(),
-                    format_args!("`state` cannot be restored: {reason}"),
-                );
-                Error::ERR_INVALID_DATA
-            }
-        }
-    }
 }
 
 impl RaycastVehicle {
     /// False under a parent that is scaled to nothing, for instance.
     pub fn is_soundly_placed(&self) -> bool {
         is_placeable(self.car.read(Car::pose))
-    }
-
-    fn try_restore(&mut self, numbers: &[f64]) -> Result<(), StateError> {
-        self.car.write(Car::wake);
-        let mut saved = (self.car).write(|car| SavedState::restore(numbers, &mut car.sim))?;
-        self.controls = saved.controls;
-        self.controls_changed();
-        saved.pose.translation -= origin::position_m(&self.base());
-        self.place(saved.pose.into_godot(), saved.velocity);
-        Ok(())
     }
 
     /// Godot cannot place a node under a parent that is flat, or not finite.

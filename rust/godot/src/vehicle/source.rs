@@ -1,8 +1,8 @@
 //! Torque from outside the solver: an engine node, or a motor's script.
 
 use backroads_base::units::RAD_S_PER_RPM;
-use backroads_base::{BundledGearbox, CrankDemand, CrankOutput, TorqueSource};
-use backroads_vehicle::MotorKind;
+use backroads_base::{BundledGearbox, CrankDemand, CrankOutput, SavedSource, TorqueSource};
+use backroads_vehicle::{MotorKind, StateError};
 use godot::prelude::*;
 
 use super::car::{Car, SharedCar};
@@ -34,6 +34,13 @@ impl Car {
         self.sim.spec().motor.kind == MotorKind::Script
     }
 
+    fn follow_gearbox(&mut self, gearbox: Option<&BundledGearbox>) {
+        if gearbox != self.source.gearbox.as_ref() {
+            self.source.gearbox = gearbox.cloned();
+            self.rig.is_stale = true;
+        }
+    }
+
     fn script_output(&mut self, answer: Option<Variant>, speed_rad_s: f64) -> CrankOutput {
         let torque_nm = (answer.as_ref())
             .and_then(|answer| answer.try_to_relaxed::<f64>().ok())
@@ -59,13 +66,31 @@ impl SharedCar {
         };
         let mut engine = engine.dyn_bind_mut();
         let output = engine.tick(demand);
-        self.write(|car| {
-            if engine.gearbox() != car.source.gearbox.as_ref() {
-                car.source.gearbox = engine.gearbox().cloned();
-                car.rig.is_stale = true;
-            }
-        });
+        self.write(|car| car.follow_gearbox(engine.gearbox()));
         output
+    }
+
+    /// The state of the engine node, if there is one.
+    pub fn save_source(&self) -> Option<SavedSource> {
+        self.living_engine()?.dyn_bind_mut().save()
+    }
+
+    /// Returns whether there was an engine node to restore.
+    pub fn restore_source(&self, saved: &SavedSource) -> Result<bool, StateError> {
+        let Some(mut engine) = self.living_engine() else {
+            return Ok(false);
+        };
+        let mut engine = engine.dyn_bind_mut();
+        engine.restore(saved).map_err(|_| StateError::Engine)?;
+        self.write(|car| car.follow_gearbox(engine.gearbox()));
+        Ok(true)
+    }
+
+    fn living_engine(&self) -> Option<DynGd<Node, dyn TorqueSource>> {
+        self.write(|car| {
+            car.has_outside_source();
+            car.source.engine.clone()
+        })
     }
 
     fn ask_script(&self, demand: CrankDemand) -> CrankOutput {

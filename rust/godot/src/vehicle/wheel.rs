@@ -1,7 +1,11 @@
 //! The wheel node: settings in, telemetry out. Its vehicle does the work.
 
+use std::cell::Cell;
+use std::ops::RangeInclusive;
+
+use backroads_base::check;
 use backroads_base::units::{KM_H_PER_M_S, RAD_S_PER_RPM};
-use backroads_vehicle::{Role, WheelControls, WheelSpec, WheelTelemetry};
+use backroads_vehicle::{Role, TreadChange, WheelControls, WheelSpec, WheelTelemetry};
 use godot::builtin::math::ApproxEq;
 use godot::classes::Engine;
 use godot::classes::notify::Node3DNotification;
@@ -13,6 +17,7 @@ use super::properties::{Choice, Revision, Watch, checked_class};
 use super::settings::{self, RaycastVehicleSuspension, RaycastVehicleTyre};
 use super::slot::Slot;
 use crate::convert::IntoGodot;
+use crate::report;
 
 impl Choice for Role {
     const OPTIONS: &[Self] = &[Self::Auto, Self::On, Self::Off];
@@ -33,7 +38,8 @@ checked_class! {
     /// rear ones drive and have the handbrake. The read-only properties describe the last physics
     /// tick.
     pub struct RaycastVehicleWheel: Node3D {
-        /// Its tyre. Empty gives a good road tyre.
+        /// Its tyre. Empty gives a good road tyre. Assigning another one fits a new tyre, as
+        /// [method change_tyre] does.
         #[export]
         #[var(set)]
         tyre: Option<Gd<RaycastVehicleTyre>>,
@@ -41,10 +47,21 @@ checked_class! {
         #[export]
         #[var(set)]
         suspension: Option<Gd<RaycastVehicleSuspension>>,
+        /// Only `duplicate()` sets it. See [code]resource_local_to_scene[/code].
+        #[var(get = get_is_copy, set = set_is_copy, usage_flags = [STORAGE, INTERNAL])]
+        _is_copy: PhantomVar<bool>,
+        /// Temperature of the tread in °C, if its tyre has heat and wear. Set it for a tyre warmer.
+        #[var(get, set)]
+        temperature: PhantomVar<f64>,
+        /// 0 when new, to 1 when bald, if its tyre has heat and wear. Set it for a used tyre.
+        #[var(get, set)]
+        wear: PhantomVar<f64>,
         /// Where it rests and where its vehicle has drawn it, while those differ. A copy of a moving
         /// vehicle puts its wheels back by this.
         #[var(get = get_rest_and_drawn, set = set_rest_and_drawn, usage_flags = [STORAGE, INTERNAL])]
         _rest_and_drawn: Array<Transform3D>,
+        /// What its vehicle has yet to take up.
+        tread_change: Cell<TreadChange>,
         spec: WheelSpec,
         pub(super) cast: Cast,
         pub(super) controls: WheelControls,
@@ -177,10 +194,6 @@ checked_class! {
         surface_type: i32 = |this| this.telemetry().surface.map_or(-1, |surface| surface.kind as i32);
         /// Whether the surface that it stands on takes tyre marks.
         surface_takes_marks: bool = |this| this.telemetry().surface.is_some_and(|surface| surface.takes_marks);
-        /// Temperature of the tread in °C, if its tyre has heat and wear.
-        temperature: f64 = |this| this.telemetry().temperature_c;
-        /// 0 when new, to 1 when bald, if its tyre has heat and wear.
-        wear: f64 = |this| this.telemetry().wear;
     }
     members {
         /// The wheel's place in the vehicle decides.
@@ -207,8 +220,49 @@ checked_class! {
 
         #[func]
         fn set_tyre(&mut self, tyre: Option<Gd<RaycastVehicleTyre>>) {
+            if tyre != self.tyre {
+                self.change_tyre();
+            }
             self.tyre = tyre;
             self.spec_changed();
+        }
+
+        #[func]
+        fn get_temperature(&self) -> f64 {
+            self.tread().temperature_c.unwrap_or_default()
+        }
+
+        #[func]
+        fn set_temperature(&mut self, temperature_c: f64) {
+            let temperature_c = self.accept("temperature", temperature_c, -273.0..=10_000.0);
+            self.change_tread(TreadChange { temperature_c, wear: None });
+        }
+
+        #[func]
+        fn get_wear(&self) -> f64 {
+            self.tread().wear.unwrap_or_default()
+        }
+
+        #[func]
+        fn set_wear(&mut self, wear: f64) {
+            let wear = self.accept("wear", wear, 0.0..=1.0);
+            self.change_tread(TreadChange { temperature_c: None, wear });
+        }
+
+        #[func(rename = _get_is_copy)]
+        fn get_is_copy(&self) -> bool {
+            false
+        }
+
+        /// A wheel that is duplicated alone has no vehicle yet, and goes on sharing.
+        #[func(rename = _set_is_copy)]
+        fn set_is_copy(&mut self, _is_copy: bool) {
+            if let Some(mut vehicle) = self.get_vehicle() {
+                let mut vehicle = vehicle.bind_mut();
+                self.tyre = vehicle.own_copy_of(self.tyre.as_ref());
+                self.suspension = vehicle.own_copy_of(self.suspension.as_ref());
+                self.revision.bump();
+            }
         }
 
         #[func]
@@ -247,6 +301,13 @@ impl RaycastVehicleWheel {
         self.base().get_parent()?.try_cast().ok()
     }
 
+    /// Fits a new tyre of the kind that it has: [member wear] is 0, and [member temperature] that
+    /// of the air.
+    #[func]
+    pub fn change_tyre(&self) {
+        self.change_tread(TreadChange::NEW_TYRE);
+    }
+
     /// What is wrong with its set-up, each with its cure. The editor shows the same.
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
@@ -264,6 +325,38 @@ impl RaycastVehicleWheel {
     /// What it did in the last tick. Its vehicle must not be bound mutably.
     pub fn telemetry(&self) -> WheelTelemetry {
         self.read_car(|car, index| car.sim.wheel(index))
+    }
+
+    pub(super) fn change_tread(&self, change: TreadChange) {
+        self.tread_change.set(change.or(self.tread_change.get()));
+        self.controls_revision.bump();
+    }
+
+    pub(super) fn take_tread_change(&self) -> TreadChange {
+        self.tread_change.take()
+    }
+
+    /// Its heat and wear, with any change that is waiting.
+    fn tread(&self) -> TreadChange {
+        let simulated = self.read_car(|car, index| car.sim.tread(index));
+        let known = self.tread_change.get().or(simulated);
+        known.or(TreadChange::NEW_TYRE)
+    }
+
+    /// As a setting does, it reports a value that is refused in every tick only once.
+    fn accept(
+        &mut self,
+        name: &'static str,
+        value: f64,
+        limits: RangeInclusive<f64>,
+    ) -> Option<f64> {
+        let checked = check::within(name, value, limits);
+        match &checked {
+            Ok(_) => self.last_refused = self.last_refused.filter(|&refused| refused != name),
+            Err(_) if self.last_refused.replace(name) == Some(name) => {}
+            Err(error) => report::error(&self.to_gd(), error),
+        }
+        checked.ok()
     }
 
     fn read_slot<T: Default>(&self, read: impl FnOnce(&Slot) -> T) -> T {

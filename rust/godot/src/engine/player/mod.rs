@@ -3,6 +3,7 @@
 mod baking;
 mod detail;
 mod pump;
+mod saving;
 mod speaker;
 mod tick;
 mod worker;
@@ -19,6 +20,7 @@ use self::speaker::Speaker;
 use self::tick::Simulation;
 pub use self::worker::SharedRuntime;
 use super::definition::EngineSimDefinition;
+use crate::local_copies::LocalCopies;
 use crate::{metronome, report, reprieve, thread_group};
 
 const FASTEST_RPM: f64 = 100_000.0;
@@ -35,6 +37,9 @@ pub struct EngineSimPlayer {
     /// The engine to run. Empty gives a five-litre V8. It can be changed while running.
     #[export]
     definition: Option<Gd<EngineSimDefinition>>,
+    /// Only `duplicate()` sets it. See [code]resource_local_to_scene[/code].
+    #[var(get = get_is_copy, set = set_is_copy, usage_flags = [STORAGE, INTERNAL])]
+    _is_copy: PhantomVar<bool>,
     /// The pedal, from 0 to 1. A vehicle that uses this engine sets it.
     #[export(range = (0.0, 1.0, 0.01))]
     #[var(set)]
@@ -236,6 +241,16 @@ impl EngineSimPlayer {
     #[func]
     fn is_running(&self) -> bool {
         self.simulation.is_running
+    }
+
+    #[func(rename = _get_is_copy)]
+    fn get_is_copy(&self) -> bool {
+        false
+    }
+
+    #[func(rename = _set_is_copy)]
+    fn set_is_copy(&mut self, _is_copy: bool) {
+        self.definition = LocalCopies::default().of(self.definition.as_ref());
     }
 
     #[func]

@@ -3,7 +3,9 @@
 use std::sync::{Arc, LazyLock};
 
 use backroads_base::units::RAD_S_PER_RPM;
-use backroads_base::{BundledGearbox, CrankDemand, CrankOutput, TorqueSource};
+use backroads_base::{
+    BundledGearbox, CrankDemand, CrankOutput, DamagedSource, SavedSource, TorqueSource,
+};
 use backroads_engine::acoustics::Mix;
 use backroads_engine::runtime::{Crank, Level, Status, Tick};
 use backroads_engine::{Controls, EngineLayout, EngineModel};
@@ -13,18 +15,22 @@ use godot::prelude::*;
 
 use super::worker::{SharedRuntime, Worker};
 use super::{EngineSimPlayer, detail};
+use crate::engine::definition::Blueprint;
 use crate::{metronome, report, signal, thread_group};
 
 /// A vehicle may tick before or after its engine, so one tick without a call proves nothing.
-const DRIVEN_TICK_GRACE: u8 = 2;
+pub(super) const DRIVEN_TICK_GRACE: u8 = 2;
 /// An engine that replaces a running one has fired within this time.
-const CATCHING_S: f64 = 0.7;
+pub(super) const CATCHING_S: f64 = 0.7;
 
 static DEFAULT_MODEL: LazyLock<Arc<EngineModel>> = LazyLock::new(|| {
-    let spec = EngineLayout::default()
-        .to_spec()
-        .expect("the default layout is sound");
-    Arc::new(EngineModel::new(&spec).expect("the default layout is sound"))
+    let model = Blueprint::of(&EngineLayout::default()).model();
+    model.expect("the default layout is sound")
+});
+
+static IS_OFFLINE: LazyLock<bool> = LazyLock::new(|| {
+    DisplayServer::singleton().get_name() == "headless"
+        || !Engine::singleton().get_write_movie_path().is_empty()
 });
 
 /// The player's state, apart from its settings.
@@ -37,14 +43,13 @@ pub struct Simulation {
     pub missed_tick_count: i64,
     /// Used by the engines that the present one replaced.
     pub earlier_fuel_m3: f64,
-    worker: Option<Worker>,
+    pub worker: Option<Worker>,
     seed: i64,
     gearbox: Option<BundledGearbox>,
     /// The speed that the vehicle last gave, and the ticks for which it still counts.
-    driven: Option<(f64, u8)>,
-    is_offline: bool,
+    pub driven: Option<(f64, u8)>,
     /// Time left in which a swapped-in engine counts as running.
-    catching_s: f64,
+    pub catching_s: f64,
     /// The physics frame of a vehicle's last call, and whether a second vehicle was reported.
     driven_frame: Option<u64>,
     has_reported_sharing: bool,
@@ -67,8 +72,6 @@ impl EngineSimPlayer {
     }
 
     pub(super) fn start_up(&mut self) {
-        self.simulation.is_offline = DisplayServer::singleton().get_name() == "headless"
-            || !Engine::singleton().get_write_movie_path().is_empty();
         metronome::start(self);
         self.follow_definition();
         self.follow_playback();
@@ -96,6 +99,10 @@ impl EngineSimPlayer {
         }
         self.simulation.catching_s -= self.base().get_physics_process_delta_time();
         let is_running = self.simulation.status.is_running || self.simulation.catching_s > 0.0;
+        self.announce_running(is_running);
+    }
+
+    pub(super) fn announce_running(&mut self, is_running: bool) {
         if std::mem::replace(&mut self.simulation.is_running, is_running) != is_running {
             let name = if is_running { "started" } else { "stopped" };
             signal::emit_later(&self.base(), name, &[]);
@@ -117,7 +124,7 @@ impl EngineSimPlayer {
         defined.unwrap_or_else(|| Arc::clone(&DEFAULT_MODEL))
     }
 
-    fn follow_definition(&mut self) {
+    pub(super) fn follow_definition(&mut self) {
         let model = self.wanted_model();
         let simulation = &mut self.simulation;
         let is_current = simulation
@@ -203,13 +210,10 @@ impl EngineSimPlayer {
             level: self.simulation.level,
             mix: self.mix(),
         };
+        let is_lockstep = self.is_lockstep();
         let simulation = &mut self.simulation;
         let Some(worker) = &simulation.worker else {
             return;
-        };
-        let is_lockstep = match self.sync_mode {
-            Self::SYNC_AUTO => simulation.is_offline,
-            mode => mode == Self::SYNC_LOCKSTEP,
         };
         let (status, is_fresh) = if is_lockstep {
             (worker.wait(), true)
@@ -225,6 +229,13 @@ impl EngineSimPlayer {
             worker.bake(is_lockstep);
         }
         worker.send(tick);
+    }
+
+    pub(super) fn is_lockstep(&self) -> bool {
+        match self.sync_mode {
+            Self::SYNC_AUTO => *IS_OFFLINE,
+            mode => mode == Self::SYNC_LOCKSTEP,
+        }
     }
 
     fn choose_level(&self) -> Level {
@@ -293,5 +304,13 @@ impl TorqueSource for EngineSimPlayer {
             .gearbox
             .as_ref()
             .filter(|_| self.use_gearbox)
+    }
+
+    fn save(&mut self) -> Option<SavedSource> {
+        self.save_simulation()
+    }
+
+    fn restore(&mut self, saved: &SavedSource) -> Result<(), DamagedSource> {
+        self.restore_simulation(saved)
     }
 }

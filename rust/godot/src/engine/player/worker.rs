@@ -111,6 +111,11 @@ impl Worker {
         )
     }
 
+    /// Replaces the result of the last tick sent, which must be done.
+    pub fn answer_with(&self, status: Status) {
+        self.shared.mailbox.lock().status = status;
+    }
+
     /// The result of the last tick sent. If no worker has begun it, this thread does.
     pub fn wait(&self) -> Status {
         self.shared.work();
