@@ -5,6 +5,7 @@ mod caster;
 mod copying;
 mod direct;
 mod drawing;
+mod exceptions;
 mod fleet;
 pub(crate) mod ground;
 mod handover;
