@@ -164,7 +164,7 @@ impl Car {
         body.gravity_m_s2 = if self.rig.has_ticked {
             state.get_total_gravity().into_core()
         } else {
-            default_gravity_m_s2(&self.body)
+            default_gravity_m_s2(&self.body).as_vec3().as_dvec3()
         };
         let rates = [
             body.velocity.linear,
