@@ -81,6 +81,8 @@ func test_each_saved_game_carries_on() -> void:
 		assert_near(car.linear_velocity.z, saved.velocity_z, 0.001, "the velocity")
 		assert_near(car.engine_rpm, saved.engine_rpm, 0.01, "the revs")
 		assert_equal(car.gear, int(saved.gear), "the gear")
+		await simulate_ticks(10)
+		assert_true(car.engine.is_running(), "the engine runs on")
 		car.free()
 
 

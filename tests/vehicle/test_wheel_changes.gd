@@ -93,6 +93,20 @@ func test_a_lost_wheel_changes_no_role_in_a_rebuild_a_save_a_copy_or_a_repair() 
 	assert_equal(cases[0].wheels[0].wear, 0.4, "the wear of a wheel that was put back")
 
 
+func test_a_state_finds_its_wheels_in_any_order_and_misses_none() -> void:
+	var repaired := _add_hanging_truck(0)
+	var whole := _add_hanging_truck(0)
+	await simulate_ticks(2)
+	var wheel := repaired.get_wheels()[0]
+	wheel.wear = 0.4
+	repaired.remove_child(wheel)
+	expect_logged("without a wheel that this vehicle has")
+	assert_equal(whole.restore_state(repaired.save_state()), ERR_INVALID_DATA)
+	repaired.add_child(wheel)
+	assert_equal(whole.restore_state(repaired.save_state()), OK)
+	assert_equal(whole.get_wheels().map(func(it): return it.wear), [0.4, 0.0, 0.0, 0.0, 0.0, 0.0])
+
+
 func test_a_front_driven_car_drags_itself_along_without_its_rear_wheels() -> void:
 	add_ground()
 	var car: RaycastVehicle = load(SPORTS_CAR.replace("sports_car", "hatchback")).instantiate()

@@ -12,7 +12,7 @@ const NUMBER_COUNT: usize = 6;
 const MOST_LOST_WHEELS: usize = 1024;
 const FURTHEST_M: f64 = 1e6;
 /// Closer than this, two hubs are the same one.
-const SAME_PLACE_M: f64 = 1e-3;
+pub(crate) const SAME_PLACE_M: f64 = 1e-3;
 
 /// The place that a lost wheel has left empty.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,8 +2,8 @@
 //! rollback.
 //!
 //! Format 2 is the position, the number 2, a body after its length, and the body's [`last_bits`].
-//! The body is the rest of the chassis, the controls, the source's ignition, and three lists, each
-//! after its length: the lost wheels, the vehicle's own state and the source's.
+//! The body is the rest of the chassis, the controls, the source's ignition, and four lists, each
+//! after its length: the hubs' places, the lost wheels, the vehicle's own state and the source's.
 //!
 //! Release 0.1 wrote the position, the rest of the chassis and the controls, and the vehicle's own
 //! state. Its fourth number is part of a rotation, so it cannot be taken for a format's.
@@ -14,8 +14,9 @@ use backroads_base::{CrankDemand, SavedSource};
 use glam::{DAffine3, DMat3, DVec3};
 
 use crate::lanes::{LANE_COUNT, Lane};
+use crate::lost::SAME_PLACE_M;
 use crate::state::{Format, State, check_range};
-use crate::{Body, Controls, LostWheel, Spatial, StateError, Vehicle, last_bits};
+use crate::{Body, Controls, LostWheel, Spatial, StateError, Vehicle, WheelSpec, last_bits};
 
 const FORMAT_NUMBER: f64 = 2.0;
 /// The basis, both velocities and the controls.
@@ -34,6 +35,8 @@ pub struct SavedState {
     pub controls: Controls,
     /// The engine or motor that drove it.
     pub source: SavedSource,
+    /// Where each wheel of `state` rests. Release 0.1 did not say.
+    hubs_m: Vec<DVec3>,
     lost_wheels: Vec<LostWheel>,
     state: State,
 }
@@ -56,6 +59,7 @@ impl SavedState {
                 speed_rad_s: vehicle.crank_rad_s(),
                 numbers: source.numbers,
             },
+            hubs_m: (vehicle.spec.wheels.iter().map(|wheel| wheel.position_m)).collect(),
             lost_wheels: vehicle.spec.lost_wheels.clone(),
             state: vehicle.state.clone(),
         }
@@ -80,6 +84,7 @@ impl SavedState {
         ];
         let mut body = header.concat();
         for list in [
+            &self.hubs_m.iter().flat_map(DVec3::to_array).collect(),
             &LostWheel::to_numbers(&self.lost_wheels),
             &self.state.to_numbers(),
             &self.source.numbers,
@@ -103,12 +108,14 @@ impl SavedState {
         };
         let rest = &mut &body[..];
         let (pose, velocity, controls) = read_header(position_m, &take(rest)?)?;
-        let mut source = SavedSource::default();
+        let (mut source, mut hubs_m) = (SavedSource::default(), Vec::new());
         let (lost_wheels, own) = match format {
             Format::V0_1 => (vehicle.spec.lost_wheels.clone(), *rest),
             Format::V0_2 => {
                 check_range(rest)?;
                 source.ignition = Some(take(rest)? != [0.0]);
+                let hubs = take_list(rest)?.as_chunks().0;
+                hubs_m.extend(hubs.iter().copied().map(DVec3::from_array));
                 let lists = (LostWheel::read(take_list(rest)?)?, take_list(rest)?);
                 source.numbers = take_list(rest)?.to_vec();
                 rest.is_empty()
@@ -116,8 +123,13 @@ impl SavedState {
                     .ok_or(StateError::TooLong)?
             }
         };
+        let other_losses = vehicle.spec_with_lost_wheels(&lost_wheels);
+        let is_present = |lost: &LostWheel| lost.is_among(&vehicle.spec.wheels);
+        if other_losses.is_some() && lost_wheels.iter().any(is_present) {
+            return Err(StateError::LostWheel);
+        }
         // The lost wheels decide the others' roles, and so which differentials there are.
-        let mut state = match vehicle.spec_with_lost_wheels(&lost_wheels) {
+        let mut state = match other_losses {
             Some(spec) => Vehicle::new(spec).state,
             None => vehicle.state.clone(),
         };
@@ -128,6 +140,7 @@ impl SavedState {
             velocity,
             controls,
             source,
+            hubs_m,
             lost_wheels,
             state,
         })
@@ -142,7 +155,26 @@ impl SavedState {
             vehicle.reconfigure(spec, Some);
         }
         vehicle.restore(&self.state.to_numbers(), &self.controls)?;
+        if let Some(order) = self.other_order(&vehicle.spec.wheels) {
+            let wheels = order.into_iter().map(|index| self.state.wheels[index]);
+            vehicle.state.wheels = wheels.collect();
+            vehicle.forget_forces();
+            vehicle.turn_shafts_with_wheels();
+        }
         Ok(has_other_losses)
+    }
+
+    /// The saved number of each of `wheels`, if they are the saved ones in another order. A wheel
+    /// that is put back usually comes last.
+    fn other_order(&self, wheels: &[WheelSpec]) -> Option<Vec<usize>> {
+        let is_at =
+            |wheel: &WheelSpec, hub_m: &DVec3| wheel.position_m.distance(*hub_m) < SAME_PLACE_M;
+        let mut pairs = wheels.iter().zip(&self.hubs_m);
+        if self.hubs_m.len() != wheels.len() || pairs.all(|(wheel, hub_m)| is_at(wheel, hub_m)) {
+            return None;
+        }
+        let saved_number = |wheel| self.hubs_m.iter().position(|hub_m| is_at(wheel, hub_m));
+        wheels.iter().map(saved_number).collect()
     }
 }
 

@@ -97,6 +97,9 @@ pub enum StateError {
     /// The number that names their format names none that is known.
     #[error("its format is {0}, so it is damaged or comes from a later release")]
     UnknownFormat(f64),
+    /// They come from a vehicle that had lost a wheel which this one has.
+    #[error("it was saved without a wheel that this vehicle has, so remove that wheel first")]
+    LostWheel,
     /// The engine's own numbers cannot be used.
     #[error("its engine is damaged")]
     Engine,

@@ -54,7 +54,7 @@ impl EngineSimPlayer {
                 starter: other.starter,
                 earlier_fuel_m3: other.earlier_fuel_m3 + other.shown.fuel_used_m3
                     - latest.fuel_used_m3,
-                ..self.thrown_to(speed_rad_s, other.is_running, latest)
+                ..self.thrown_to(speed_rad_s, ignition && other.is_running, latest)
             },
             None => {
                 let is_fast = speed_rad_s > RUNNING_SHARE * worker.model().idle_rad_s();
