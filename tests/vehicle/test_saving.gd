@@ -199,7 +199,9 @@ func test_playback_shows_each_recorded_tick_on_a_car_and_on_a_puppet() -> void:
 		for pair: Array in [[car, looks[tick + 1]], [ghost, looks[tick]]]:
 			var look := _look(pair[0])
 			for index in look.size():
-				assert_near(look[index], pair[1][index], 0.01, "value %d in tick %d" % [index, tick])
+				assert_near(
+					look[index], pair[1][index], 0.01, "value %d in tick %d" % [index, tick]
+				)
 
 
 func test_the_manuals_saved_game_loads() -> void:

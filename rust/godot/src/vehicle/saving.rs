@@ -58,7 +58,7 @@ impl RaycastVehicle {
         // The gear that was saved may be one that only the engine's gearbox has.
         self.refresh_between_ticks();
         if !has_engine && !saved.source.numbers.is_empty() {
-            saved.controls.ignition &= saved.source.ignition.unwrap_or(true);
+            saved.controls.ignition = saved.source.ignition.unwrap_or(true);
         }
         self.car.write(|car| car.restore(&saved))?;
         self.controls = saved.controls;
