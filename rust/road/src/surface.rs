@@ -45,6 +45,8 @@ pub struct Surface {
     /// Per vertex, for painting lines of a true size: the distance from the strip's middle, half
     /// the strip's width, the distance from the piece's start, and the piece's length.
     pub layout_m: Vec<Vec4>,
+    /// The corners of triangles that collide in place of the drawn ones, if it has any.
+    pub stand_in_m: Vec<Vec3>,
 }
 
 /// A vertex before its part's texture layout is applied.
@@ -65,7 +67,14 @@ impl Surface {
             mesh: MeshData::default(),
             tangents: Vec::new(),
             layout_m: Vec::new(),
+            stand_in_m: Vec::new(),
         }
+    }
+
+    /// The corners of its collider's triangles.
+    pub fn collider_m(&self) -> impl Iterator<Item = Vec3> {
+        let drawn = self.stand_in_m.is_empty().then(|| self.mesh.triangles());
+        (drawn.into_iter().flatten().flatten()).chain(self.stand_in_m.iter().copied())
     }
 
     pub(crate) fn next_index(&self) -> u32 {
@@ -149,6 +158,8 @@ impl Surface {
         let positions_m = other.mesh.positions_m.iter();
         let moved_m = positions_m.map(|at_m| (at_m.as_dvec3() + offset_m).as_vec3());
         self.mesh.positions_m.extend(moved_m);
+        let stand_in_m = other.stand_in_m.iter();
+        (self.stand_in_m).extend(stand_in_m.map(|at_m| (at_m.as_dvec3() + offset_m).as_vec3()));
         self.mesh.normals.extend(&other.mesh.normals);
         self.mesh.uvs.extend(&other.mesh.uvs);
         let indices = other.mesh.indices.iter();
@@ -183,7 +194,7 @@ pub struct Piece {
 }
 
 impl Piece {
-    /// Every triangle, which is also its collider.
+    /// Every drawn triangle.
     pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
         let surfaces = self.surfaces.iter();
         surfaces.flat_map(|surface| surface.mesh.triangles())

@@ -37,7 +37,7 @@ pub struct Physics {
 }
 
 impl Physics {
-    /// A body for each kind of ground in the piece, whose shape is the drawn triangles.
+    /// A body for each kind of ground in the piece.
     pub fn bodies(&self, piece: &Piece) -> Vec<Gd<Node3D>> {
         let mut grounds: Vec<(Variant, Vec<_>)> = Vec::new();
         for surface in &piece.surfaces {
@@ -46,7 +46,7 @@ impl Physics {
                 Part::GuardRail => StringName::from("metal").to_variant(),
                 _ => self.surface.clone(),
             };
-            let corners_m = surface.mesh.triangles().flatten();
+            let corners_m = surface.collider_m();
             match grounds.iter_mut().find(|(known, _)| *known == label) {
                 Some((_, known_m)) => known_m.extend(corners_m),
                 None => grounds.push((label, corners_m.collect())),

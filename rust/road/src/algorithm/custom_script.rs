@@ -124,6 +124,7 @@ pub fn piece(sub_meshes: &[SubMesh]) -> Piece {
         mesh: sub_mesh.0.clone(),
         tangents: sub_mesh.tangents(),
         layout_m: sub_mesh.0.positions_m.iter().map(layout_m).collect(),
+        stand_in_m: Vec::new(),
     });
     Piece {
         anchor_m: DVec3::ZERO,

@@ -13,7 +13,7 @@ pub const CONCAVE_COLUMNS: usize = 8;
 pub const KERB_M: [DVec2; 2] = [DVec2::new(0.04, 0.12), DVec2::new(0.3, 0.12)];
 
 /// The face of a W beam, from bottom to top, as a distance inward from the edge and a height.
-const BEAM_M: [(f64, f64); 5] = [
+pub const BEAM_M: [(f64, f64); 5] = [
     (0.0, 0.44),
     (0.09, 0.52),
     (0.03, 0.595),

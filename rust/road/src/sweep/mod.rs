@@ -1,5 +1,6 @@
 //! Joins a section's points from ring to ring.
 
+mod barrier;
 mod cap;
 mod grid;
 mod pinch;
@@ -138,6 +139,7 @@ impl<'a> Cut<'a> {
         }
         for post in &section.posts {
             self.add_posts(&mut piece, post);
+            self.add_barrier(&mut piece, post);
         }
         piece
     }
