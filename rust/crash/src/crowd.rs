@@ -1,0 +1,97 @@
+//! Finds the vehicles that may hit each other in a step, by sweep and prune.
+
+use glam::DVec3;
+
+use crate::safe_speed_m_s;
+
+/// A vehicle, as a moving ball.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Member {
+    /// The ball's centre.
+    pub centre_m: DVec3,
+    /// Its radius.
+    pub radius_m: f64,
+    /// Its velocity.
+    pub velocity_m_s: DVec3,
+    /// The speed that spin gives its rim.
+    pub spin_m_s: f64,
+    /// Whether it is moved from outside. Two such never meet.
+    pub is_driven: bool,
+    /// Whether its meetings matter at any speed.
+    pub is_wary: bool,
+}
+
+impl Member {
+    /// Whether the two may meet in `dt_s`, in a way that a physics engine cannot be left with.
+    pub fn may_hit(&self, other: &Self, dt_s: f64) -> bool {
+        let speed_m_s = self.velocity_m_s.distance(other.velocity_m_s);
+        let reach_m = self.radius_m + other.radius_m + speed_m_s * dt_s;
+        self.centre_m.distance_squared(other.centre_m) < reach_m * reach_m
+            && !(self.is_driven && other.is_driven)
+            && (self.is_wary
+                || other.is_wary
+                || speed_m_s + self.spin_m_s + other.spin_m_s > safe_speed_m_s(dt_s))
+    }
+}
+
+/// The stretch of one axis that a member covers in a step.
+#[derive(Clone, Copy, Debug)]
+struct Span {
+    from_m: f64,
+    to_m: f64,
+    /// Its middle along a second axis.
+    across_m: f64,
+    member: usize,
+}
+
+/// Every vehicle. It keeps its room from step to step.
+#[derive(Debug, Default)]
+pub struct Crowd {
+    /// Fill it anew for each step, with finite numbers.
+    pub members: Vec<Member>,
+    spans: Vec<Span>,
+}
+
+impl Crowd {
+    /// Calls `meet` once for each pair of members that [may hit](Member::may_hit) each other.
+    pub fn find_pairs(&mut self, dt_s: f64, mut meet: impl FnMut(usize, usize)) {
+        let (mut low_m, mut high_m) = (DVec3::MAX, DVec3::MIN);
+        for member in &self.members {
+            (low_m, high_m) = (low_m.min(member.centre_m), high_m.max(member.centre_m));
+        }
+        let spread_m = high_m - low_m;
+        let (along, across) = if spread_m.x > spread_m.z {
+            (0, 2)
+        } else {
+            (2, 0)
+        };
+        self.spans.clear();
+        (self.spans).extend(self.members.iter().enumerate().map(|(index, member)| {
+            let reach_m = member.radius_m + member.velocity_m_s.length() * dt_s;
+            Span {
+                from_m: member.centre_m[along] - reach_m,
+                to_m: member.centre_m[along] + reach_m,
+                across_m: member.centre_m[across],
+                member: index,
+            }
+        }));
+        (self.spans).sort_unstable_by(|one, other| one.from_m.total_cmp(&other.from_m));
+        for (place, one) in self.spans.iter().enumerate() {
+            let later = self.spans[place + 1..].iter();
+            for other in later.take_while(|other| other.from_m < one.to_m) {
+                let widths_m = one.to_m - one.from_m + other.to_m - other.from_m;
+                if 2.0 * (one.across_m - other.across_m).abs() < widths_m
+                    && self.members[one.member].may_hit(&self.members[other.member], dt_s)
+                {
+                    meet(one.member, other.member);
+                }
+            }
+        }
+    }
+
+    /// The others that `member`, standing in for number `index`, may hit.
+    pub fn near(&self, index: usize, member: Member, dt_s: f64) -> impl Iterator<Item = usize> {
+        (0..self.members.len())
+            .filter(move |&other| other != index && member.may_hit(&self.members[other], dt_s))
+    }
+}

@@ -1,0 +1,98 @@
+//! A vehicle's collision shapes.
+
+use glam::{DAffine3, DMat3, DVec3};
+
+use crate::Touch;
+use crate::overlap::{Placed, overlap};
+
+/// All that is within `radius_m` of the convex hull of some points.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Convex {
+    points_m: Vec<DVec3>,
+    radius_m: f64,
+    pub(crate) middle_m: DVec3,
+}
+
+impl Convex {
+    /// Nothing, if there is no point or a number is not finite.
+    pub fn new(points_m: Vec<DVec3>, radius_m: f64) -> Option<Self> {
+        let middle_m = points_m.iter().sum::<DVec3>() / points_m.len() as f64;
+        (middle_m.is_finite() && radius_m.is_finite()).then_some(Self {
+            points_m,
+            radius_m,
+            middle_m,
+        })
+    }
+
+    /// Its furthest point along a unit vector.
+    pub(crate) fn support_m(&self, direction: DVec3) -> DVec3 {
+        let further = |best_m: DVec3, point_m: &DVec3| match (*point_m - best_m).dot(direction) {
+            lead_m if lead_m > 0.0 => *point_m,
+            _ => best_m,
+        };
+        self.points_m.iter().fold(self.points_m[0], further) + direction * self.radius_m
+    }
+}
+
+/// A box with any orientation.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Block {
+    /// Its middle and its axes.
+    pub pose: DAffine3,
+    /// Half of its size.
+    pub half_m: DVec3,
+}
+
+impl Block {
+    /// Its eight corners.
+    pub fn corners_m(&self) -> [DVec3; 8] {
+        std::array::from_fn(|corner| {
+            let sides = [1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 });
+            self.pose.transform_point3(self.half_m * DVec3::from(sides))
+        })
+    }
+
+    /// Half of its extent along each of the columns of `axes`.
+    pub(crate) fn half_along_m(&self, axes: DMat3) -> DVec3 {
+        (axes.transpose() * self.pose.matrix3).abs() * self.half_m
+    }
+}
+
+/// A body's convex shapes, in its own frame.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Hull {
+    /// One for each shape.
+    pub parts: Vec<Convex>,
+}
+
+impl Hull {
+    /// The least box round it that has the body's axes, unless it is empty.
+    pub fn bounds(&self) -> Option<Block> {
+        let furthest_m = |sign: f64| {
+            DVec3::from(DVec3::AXES.map(|axis| {
+                let reaches_m = self.parts.iter().map(|part| part.support_m(axis * sign));
+                reaches_m.fold(f64::MIN, |most_m, at_m| most_m.max(at_m.dot(axis) * sign))
+            }))
+        };
+        let (low_m, high_m) = (-furthest_m(-1.0), furthest_m(1.0));
+        (!self.parts.is_empty()).then(|| Block {
+            pose: DAffine3::from_translation(low_m.midpoint(high_m)),
+            half_m: (high_m - low_m) / 2.0,
+        })
+    }
+
+    /// Where each of its parts, at `pose`, comes within `margin_m` of each of `other`'s.
+    pub fn touches<'a>(
+        &'a self,
+        pose: DAffine3,
+        other: &'a Self,
+        other_pose: DAffine3,
+        margin_m: f64,
+    ) -> impl Iterator<Item = Touch> + 'a {
+        self.parts.iter().flat_map(move |part| {
+            other.parts.iter().filter_map(move |other_part| {
+                overlap(Placed(part, pose), Placed(other_part, other_pose), margin_m)
+            })
+        })
+    }
+}
