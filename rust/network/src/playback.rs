@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use glam::{DQuat, DVec3};
 
 use crate::snapshot::FASTEST;
-use crate::{Cockpit, Motion, Snapshot};
+use crate::{Claims, Cockpit, Motion, Snapshot};
 
 /// Over two seconds' worth at 120 a second.
 const CAPACITY: usize = 256;
@@ -65,6 +65,13 @@ pub struct Frame {
     pub cockpit: Cockpit,
     /// Whether it is put there, and did not drive there from the last frame.
     pub is_jump: bool,
+    /// The sender's stream.
+    pub stream: u16,
+    /// What it has taken from other peers' vehicles, up to this moment.
+    pub claims: Claims,
+    /// Its linear and angular velocity as they were sent, with no error being slid out. Only these
+    /// agree with `claims`.
+    pub sent_velocities: [DVec3; 2],
 }
 
 /// A critically damped spring that returns to zero.
@@ -211,6 +218,9 @@ impl Playback {
             motion,
             cockpit: now.cockpit,
             is_jump,
+            stream: now.stream,
+            claims: now.claims,
+            sent_velocities: [now.motion.velocity_m_s, now.motion.spin_rad_s],
         })
     }
 
@@ -266,6 +276,7 @@ impl Playback {
             let span_s = next.time_s - from.time_s;
             let share = ahead_s / span_s;
             from.motion = from.motion.toward(&next.motion, span_s, share);
+            from.claims = from.claims.toward(&next.claims, share);
             from.cockpit.engine_rpm += (next.cockpit.engine_rpm - from.cockpit.engine_rpm) * share;
             from.cockpit.steering += (next.cockpit.steering - from.cockpit.steering) * share;
         } else {

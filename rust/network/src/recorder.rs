@@ -1,6 +1,6 @@
 //! The sending end.
 
-use crate::{Cockpit, Motion, Snapshot};
+use crate::{Claims, Cockpit, Motion, Snapshot};
 
 /// A body that lands this far from where its velocities would take it was put there.
 const JUMP_M: f64 = 0.75;
@@ -22,6 +22,7 @@ impl Recorder {
                 time_s: 0.0,
                 motion,
                 cockpit,
+                claims: Claims::default(),
             },
         }
     }
@@ -44,6 +45,11 @@ impl Recorder {
             cockpit,
             ..self.latest
         };
+    }
+
+    /// Gives the latest moment, and those after it, the vehicle's claims.
+    pub fn claim(&mut self, claims: Claims) {
+        self.latest.claims = claims;
     }
 
     /// What to send.

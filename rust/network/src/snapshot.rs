@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DQuat, DVec3, DVec4, Vec3};
 
-use crate::Motion;
+use crate::{Claims, Motion};
 
 const VERSION: u8 = 1;
 
@@ -40,13 +40,20 @@ pub struct Snapshot {
     pub motion: Motion,
     /// Its controls, gear and revs.
     pub cockpit: Cockpit,
+    /// What it has lately taken from other peers' vehicles.
+    pub claims: Claims,
 }
 
 /// Why some bytes are no snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
     /// There are too few or too many.
-    #[error("it has {0} bytes, and not {size}", size = Snapshot::SIZE)]
+    #[error(
+        "it has {0} bytes, and not {size}, with {claim} more for each of up to {most} crashes",
+        size = Snapshot::SIZE,
+        claim = Claims::EACH_SIZE,
+        most = Claims::MOST
+    )]
     Size(usize),
     /// They are in another format.
     #[error(
@@ -84,15 +91,15 @@ const UNIT: f64 = i16::MAX as f64;
 const PEDAL: f64 = u8::MAX as f64;
 
 impl Snapshot {
-    /// The length of its bytes.
+    /// The length of its bytes, when it has no claims.
     pub const SIZE: usize = size_of::<Wire>();
 
     /// The position and time are exact. The rotation is within 0.004°.
-    pub fn to_bytes(&self) -> [u8; Self::SIZE] {
+    pub fn to_bytes(&self) -> Vec<u8> {
         let (motion, cockpit) = (&self.motion, &self.cockpit);
         let limited = |velocity: DVec3| velocity.clamp_length_max(0.999 * FASTEST).as_vec3().into();
         let signed = |share: f64| (share * UNIT).round() as i16;
-        bytemuck::cast(Wire {
+        let wire = Wire {
             version: VERSION,
             jumps: self.jumps,
             stream: self.stream,
@@ -106,7 +113,10 @@ impl Snapshot {
             rotation: motion.rotation.to_array().map(signed),
             pedals: cockpit.pedals.map(|pedal| (pedal * PEDAL).round() as u8),
             steering: signed(cockpit.steering),
-        })
+        };
+        let mut bytes = bytemuck::bytes_of(&wire).to_vec();
+        self.claims.write(&mut bytes);
+        bytes
     }
 
     /// Whatever this accepts is safe to give to physics.
@@ -114,8 +124,10 @@ impl Snapshot {
         if let Some(&version) = bytes.first().filter(|&&version| version != VERSION) {
             return Err(Refusal::Version(version));
         }
-        let wire: Wire =
-            bytemuck::try_pod_read_unaligned(bytes).map_err(|_| Refusal::Size(bytes.len()))?;
+        let (head, tail) = (bytes.split_at_checked(Self::SIZE))
+            .filter(|(_, tail)| Claims::fit(tail))
+            .ok_or(Refusal::Size(bytes.len()))?;
+        let wire: Wire = bytemuck::pod_read_unaligned(head);
         let position_m = DVec3::from(wire.position_m);
         let [velocity_m_s, spin_rad_s] =
             [wire.velocity_m_s, wire.spin_rad_s].map(|velocity| Vec3::from(velocity).as_dvec3());
@@ -148,6 +160,7 @@ impl Snapshot {
                 gear: wire.gear.into(),
                 engine_rpm: wire.engine_rpm.into(),
             },
+            claims: Claims::read(tail).ok_or(Refusal::Value("crash"))?,
         })
     }
 }
