@@ -137,6 +137,7 @@ impl RaycastVehicle {
                 (puppet.velocity, puppet.is_moved) = (velocity, true);
             }
             car.rig.assumes_ground = false;
+            car.guard.forget_way();
             (car.turn, car.last_pose) = (None, Some(pose));
             car.rig.is_due_upright = false;
             car.rig.placed_speed_m_s = -velocity.linear.dot(pose.basis.col_c().into_core());

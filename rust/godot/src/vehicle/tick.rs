@@ -22,7 +22,7 @@ pub struct Turn {
     pub dt_s: f64,
     pub body: Body,
     source: Option<CrankOutput>,
-    push: Spatial,
+    pub push: Spatial,
 }
 
 /// What a car needs before it can go on with a tick.
