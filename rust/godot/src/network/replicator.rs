@@ -1,6 +1,7 @@
 //! The node that keeps one vehicle the same on every peer.
 
 use backroads_network::{Frame, Playback, Recorder, Refusal, Snapshot, Timing};
+use glam::DVec3;
 use godot::classes::multiplayer_peer::ConnectionStatus;
 use godot::classes::notify::NodeNotification;
 use godot::classes::{
@@ -47,7 +48,8 @@ checked_class! {
     /// is a [MultiplayerSynchronizer] that already carries [member state].
     pub struct RaycastVehicleReplicator: MultiplayerSynchronizer, with role: Role = rooted {
         /// The vehicle in 78 bytes: its 64-bit true position, rotation, velocities, controls, gear,
-        /// revs and a time stamp. Away from the authority, setting it is how a state arrives, and
+        /// revs and a time stamp. For 2 s after a crash with another peer's vehicle it has 32 more for
+        /// each, up to 206. Away from the authority, setting it is how a state arrives, and
         /// getting it gives the newest that has, unchanged. A damaged one is refused.
         #[var(get, set)]
         state: PhantomVar<PackedByteArray>,
@@ -78,7 +80,7 @@ checked_class! {
         #[func]
         pub fn get_state(&self) -> PackedByteArray {
             match &self.role {
-                Role::Sending(recorder) => recorder.latest().to_bytes().into(),
+                Role::Sending(recorder) => recorder.latest().to_bytes().as_slice().into(),
                 Role::Following { bytes, .. } if !bytes.is_empty() => bytes.clone(),
                 // Godot may ask a new authority before its first tick.
                 _ => self.first_state().unwrap_or_default(),
@@ -141,10 +143,10 @@ impl RaycastVehicleReplicator {
                 Role::Following {
                     shown: Some(frame), ..
                 },
-                _,
-            ) => frame.motion.position_m,
+                node,
+            ) => frame.motion.position_m + node.map_or(DVec3::ZERO, |it| it.bind().sway().shift_m),
             (_, Some(node)) => origin::position_m(&node) + node.get_global_position().into_core(),
-            (_, None) => glam::DVec3::ZERO,
+            (_, None) => DVec3::ZERO,
         };
         position_m.to_array().into()
     }
@@ -223,9 +225,11 @@ impl RaycastVehicleReplicator {
     }
 
     fn leave(&mut self) {
-        if let Role::Following { .. } = std::mem::take(&mut self.role) {
-            let parent = self.base().get_parent();
-            if let Some(Ok(mut vehicle)) = parent.map(Gd::try_cast::<RaycastVehicle>) {
+        let role = std::mem::take(&mut self.role);
+        let parent = self.base().get_parent();
+        if let Some(Ok(mut vehicle)) = parent.map(Gd::try_cast::<RaycastVehicle>) {
+            vehicle.bind().unlink();
+            if let Role::Following { .. } = role {
                 vehicle.bind_mut().set_puppet(false);
             }
         }
@@ -253,7 +257,7 @@ impl RaycastVehicleReplicator {
             }
             (Role::Sending(recorder), false) => Role::Following {
                 playback: Playback::after(*recorder.latest()).into(),
-                bytes: recorder.latest().to_bytes().into(),
+                bytes: recorder.latest().to_bytes().as_slice().into(),
                 shown: None,
             },
             (Role::Undecided, false) => Role::Following {
@@ -278,7 +282,13 @@ impl RaycastVehicleReplicator {
     fn first_state(&self) -> Option<PackedByteArray> {
         let (motion, cockpit) = vehicle::read(&self.vehicle()?)?;
         let is_authority = self.own_peer() == Some(self.base().get_multiplayer_authority());
-        is_authority.then(|| Recorder::new(0, motion, cockpit).latest().to_bytes().into())
+        is_authority.then(|| {
+            Recorder::new(0, motion, cockpit)
+                .latest()
+                .to_bytes()
+                .as_slice()
+                .into()
+        })
     }
 
     fn new_stream(&self) -> u16 {
@@ -302,6 +312,7 @@ impl RaycastVehicleReplicator {
             Role::Sending(recorder) => {
                 if let Some((motion, cockpit)) = vehicle::read(&node) {
                     recorder.record(motion, cockpit, dt_s);
+                    recorder.claim(node.bind().claim_as(recorder.latest().stream));
                 }
             }
             Role::Following {

@@ -47,6 +47,7 @@ pub fn show(node: &mut Gd<RaycastVehicle>, frame: &Frame) {
     }
     let velocities = [motion.velocity_m_s, motion.spin_rad_s].map(IntoGodot::into_godot);
     vehicle.move_puppet(pose, velocities[0], velocities[1]);
+    vehicle.take_claims(frame);
     let [throttle, brake, handbrake, clutch] = cockpit.pedals;
     vehicle.set_throttle(throttle);
     vehicle.set_brake(brake);

@@ -14,6 +14,7 @@ use godot::prelude::*;
 use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 
 use super::RaycastVehicle;
+use super::crash::Guard;
 use super::drawing::Drawing;
 use super::node::DEFAULT_MASS_KG;
 use super::puppet::Puppet;
@@ -50,6 +51,7 @@ pub struct Car {
     /// How long it has slept since it last looked at its ground. `None` while it is awake.
     pub asleep_s: Option<f64>,
     pub puppet: Option<Puppet>,
+    pub guard: Guard,
 }
 
 impl Car {
@@ -119,6 +121,7 @@ impl SharedCar {
             is_recovering: false,
             asleep_s: None,
             puppet: None,
+            guard: Guard::default(),
         }))))
     }
 

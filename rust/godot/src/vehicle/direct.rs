@@ -95,6 +95,7 @@ direct_methods! {
     PhysicsDirectBodyState3D {
         get_linear_velocity() -> Vector3 = 3360562783;
         get_angular_velocity() -> Vector3 = 3360562783;
+        get_contact_count() -> i64 = 3905245786;
         get_total_gravity() -> Vector3 = 3360562783;
         apply_central_force(force: Vector3) -> () = 2007698547;
         apply_torque(torque: Vector3) -> () = 3460891852;

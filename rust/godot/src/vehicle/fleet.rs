@@ -10,6 +10,7 @@ use godot::classes::{Engine, PhysicsServer3D, Window};
 use godot::prelude::*;
 
 use super::car::{Car, SharedCar};
+use super::crash::Crashes;
 use super::ground;
 use super::handover::Handover;
 use crate::pool;
@@ -54,7 +55,10 @@ pub fn leave(car: &SharedCar) {
 
 fn add_ticker(root: &mut Gd<Window>) {
     IS_TICKER_ON_ITS_WAY.set(false);
-    let mut ticker = Gd::from_init_fn(|base| RaycastVehicleFleet { base });
+    let mut ticker = Gd::from_init_fn(|base| RaycastVehicleFleet {
+        crashes: Rc::default(),
+        base,
+    });
     ticker.set_name("RaycastVehicleFleet");
     // Each vehicle's own mode decides whether it is paused.
     ticker.set_process_mode(ProcessMode::ALWAYS);
@@ -67,7 +71,8 @@ fn add_ticker(root: &mut Gd<Window>) {
         .done();
     TICKER.set(Some(ticker.instance_id()));
     if Engine::singleton().is_in_physics_frame() {
-        tick(&ticker);
+        let crashes = ticker.bind().crashes.clone();
+        tick(&ticker, &crashes);
     }
 }
 
@@ -76,7 +81,11 @@ fn cars() -> Rc<Vec<SharedCar>> {
     CARS.with_borrow(Clone::clone)
 }
 
-fn tick(ticker: &Node) {
+fn tick(ticker: &Node, crashes: &RefCell<Crashes>) {
+    // A script that runs in a tick may send the ticker the same notification.
+    let Ok(mut crashes) = crashes.try_borrow_mut() else {
+        return;
+    };
     let (cars, dt_s) = (cars(), ticker.get_physics_process_delta_time());
     let Some(first) = cars.first() else {
         return;
@@ -88,6 +97,8 @@ fn tick(ticker: &Node) {
     }
     let is_paused = ticker.get_tree().is_paused();
     ground::forget_colliders();
+    crashes.begin_tick(dt_s);
+    let mut places = 0..;
     let mut signalling = Vec::new();
     let mut cast = VecDeque::new();
     let mut batches = cars.chunks(BATCH_SIZE);
@@ -109,10 +120,14 @@ fn tick(ticker: &Node) {
         batch
             .iter()
             .for_each(|car| car.read(|car| car.sim.prefetch_for_finish()));
+        for (car, place) in batch.iter().zip(&mut places) {
+            crashes.watch(place, car);
+        }
         batch.iter().for_each(SharedCar::finish_turn);
         signalling.extend(batch.iter().filter(|car| car.has_signals()));
     }
-    signalling.into_iter().for_each(SharedCar::emit_signals);
+    let crashed = crashes.resolve(&cars);
+    (signalling.into_iter().chain(&crashed)).for_each(SharedCar::emit_signals);
 }
 
 fn draw_frame() {
@@ -126,6 +141,7 @@ fn draw_frame() {
 #[derive(GodotClass)]
 #[class(no_init, internal, base = Node)]
 struct RaycastVehicleFleet {
+    crashes: Rc<RefCell<Crashes>>,
     base: Base<Node>,
 }
 
@@ -137,10 +153,11 @@ impl INode for RaycastVehicleFleet {
             NodeNotification::INTERNAL_PROCESS => false,
             _ => return,
         };
+        let crashes = self.crashes.clone();
         // A script that runs meanwhile may pause the tree, which notifies this node.
         let node = self.base_mut();
         if is_tick {
-            tick(&node);
+            tick(&node, &crashes);
         } else if node.get_tree().is_physics_interpolation_enabled() {
             draw_frame();
         }

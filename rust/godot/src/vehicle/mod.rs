@@ -2,6 +2,7 @@
 
 mod car;
 mod caster;
+mod crash;
 mod direct;
 mod drawing;
 mod fleet;

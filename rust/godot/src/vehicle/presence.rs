@@ -28,6 +28,7 @@ impl RaycastVehicle {
     pub(super) fn on_exit_tree(&mut self) {
         let car = self.car.clone();
         fleet::leave(&car);
+        car.write(|car| car.guard.forget_way());
         car.write(Car::end_slips);
         car.write(Car::send_wheels_to_rest);
         let node = reprieve::open(self);
@@ -45,6 +46,7 @@ impl RaycastVehicle {
         let offset_m = std::mem::replace(&mut self.origin_m, origin_m) - origin_m;
         self.car.write(|car| {
             car.sim.shift_contacts(offset_m);
+            car.guard.follow_origin(offset_m);
             car.last_pose = (car.last_pose).map(|pose| pose.translated(offset_m.into_godot()));
         });
     }

@@ -108,6 +108,8 @@ impl RaycastVehicle {
             car.slots.iter_mut().for_each(|slot| slot.footing = None);
             let velocity = Some(car.read_body().velocity).filter(Spatial::is_finite);
             car.turn = None;
+            car.guard.forget_way();
+            car.guard.survey_soon();
             car.puppet = Some(Puppet {
                 velocity: velocity.unwrap_or_default(),
                 is_moved: true,
@@ -133,6 +135,7 @@ impl RaycastVehicle {
         }
         self.car.write(|car| {
             car.puppet = None;
+            car.guard.survey_soon();
             car.rig.assumes_ground = true;
         });
         let mut node = self.base_mut();
@@ -156,7 +159,13 @@ impl RaycastVehicle {
             }
             car.is_recovering
         });
-        if is_recovering || !self.has_sound_parent() {
+        if !is_recovering {
+            self.move_node(pose);
+        }
+    }
+
+    pub(super) fn move_node(&mut self, pose: Transform3D) {
+        if !self.has_sound_parent() {
             return;
         }
         let mut node = self.base_mut();

@@ -7,13 +7,16 @@ use godot::prelude::*;
 
 use super::RaycastVehicleWheel;
 use super::car::{Car, SharedCar};
+use super::crash::Impact;
 use super::slot::Slot;
+use crate::convert::IntoGodot;
 use crate::signal;
 
 pub enum Event {
     WheelSlip(usize, InstanceId, SlipChange),
     Slip(SlipChange),
     Gear(i32),
+    Impact(Impact),
     FellAsleep,
 }
 
@@ -82,6 +85,11 @@ fn emit(vehicle: &Gd<RigidBody3D>, event: Event) {
         Event::Slip(SlipChange::Continued) => {}
         Event::Slip(SlipChange::Stopped(duration_s)) => emit("slip_stopped", vslice![duration_s]),
         Event::Gear(gear) => emit("gear_changed", vslice![gear]),
+        Event::Impact(impact) => {
+            let other = (impact.other).and_then(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
+            let position = impact.point_m.into_godot();
+            emit("impact", vslice![impact.speed_m_s, position, other]);
+        }
         Event::FellAsleep => emit("sleeping_state_changed", &[]),
     }
 }

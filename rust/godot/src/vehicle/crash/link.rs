@@ -1,0 +1,333 @@
+//! Crashes between a vehicle that this peer simulates and one that another peer does.
+//!
+//! The other's puppet is given its true mass here. It runs on ahead of its states by what it has
+//! been given, until they show that its own peer has taken the same.
+
+use backroads_crash::{LANDING_M, SKIN_M, Touch};
+use backroads_network::{Claims, Frame, Ledger, Push, Sway};
+use backroads_vehicle::Spatial;
+use glam::{DAffine3, DVec3};
+use godot::prelude::*;
+
+use super::Crashes;
+use crate::convert::{self, IntoGodot};
+use crate::vehicle::RaycastVehicle;
+use crate::vehicle::car::{Car, SharedCar};
+
+/// No claim changes a vehicle's speed by more in one tick.
+const HARDEST_M_S: f64 = 200.0;
+/// A claim is from a vehicle within this distance, and this long of the two's travel. Any other is
+/// meant for a vehicle whose stream has the same number.
+const NEAR_M: f64 = 30.0;
+const NEAR_S: f64 = 2.0;
+/// A claim that changes a vehicle's speed by less is part of a shove, and no blow.
+const SHOVE_M_S: f64 = 0.25;
+/// How fast a puppet that overlaps this peer's vehicle is eased out of it.
+const EASING_M_S: f64 = 0.5;
+
+pub enum Link {
+    Local { stream: u16, ledger: Ledger },
+    Remote(Remote),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Remote {
+    stream: u16,
+    claims: Claims,
+    /// As it was sent.
+    pub velocity: Spatial,
+    sway: Sway,
+    /// Whether its node has been put where its states have it, for this tick.
+    is_shown: bool,
+}
+
+/// Whose a vehicle is.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Local,
+    /// With its stream.
+    Remote(u16),
+}
+
+/// The members of the crowd that have a link.
+#[derive(Default)]
+pub struct Links {
+    locals: Vec<usize>,
+    remotes: Vec<usize>,
+}
+
+impl Links {
+    pub fn clear(&mut self) {
+        self.locals.clear();
+        self.remotes.clear();
+    }
+
+    pub fn enlist(&mut self, member: usize, car: &mut Car, dt_s: f64) {
+        match car.guard.link.as_deref_mut() {
+            Some(Link::Local { ledger, .. }) => {
+                ledger.age(dt_s);
+                self.locals.push(member);
+            }
+            Some(Link::Remote(remote)) if remote.is_shown => self.remotes.push(member),
+            _ => {}
+        }
+    }
+}
+
+impl RaycastVehicle {
+    /// Has it keep account of its crashes with other peers' vehicles. Returns what to send.
+    pub fn claim_as(&self, own: u16) -> Claims {
+        self.car.write(|car| match car.guard.link.as_deref() {
+            Some(Link::Local { stream, ledger }) if *stream == own => ledger.claims(),
+            _ => {
+                let (stream, ledger) = (own, Ledger::default());
+                car.guard.link = Some(Box::new(Link::Local { stream, ledger }));
+                Claims::default()
+            }
+        })
+    }
+
+    /// For a puppet that has just been moved to `frame`.
+    pub fn take_claims(&self, frame: &Frame) {
+        let sway = Some(self.sway()).filter(|_| !frame.is_jump);
+        let [linear, angular] = frame.sent_velocities;
+        let link = Link::Remote(Remote {
+            stream: frame.stream,
+            claims: frame.claims,
+            velocity: Spatial { linear, angular },
+            sway: sway.unwrap_or_default(),
+            is_shown: true,
+        });
+        self.car.write(|car| match &mut car.guard.link {
+            Some(old) => **old = link,
+            none => *none = Some(Box::new(link)),
+        });
+    }
+
+    /// How far it is shown from where its states have it.
+    pub fn sway(&self) -> Sway {
+        self.car.read(|car| match car.guard.link.as_deref() {
+            Some(Link::Remote(remote)) => remote.sway,
+            _ => Sway::default(),
+        })
+    }
+
+    pub fn unlink(&self) {
+        self.car.write(|car| car.guard.link = None);
+    }
+}
+
+impl Car {
+    pub(super) fn remote(&self) -> Option<&Remote> {
+        match self.guard.link.as_deref()? {
+            Link::Remote(remote) if remote.is_shown && self.puppet.is_some() => Some(remote),
+            _ => None,
+        }
+    }
+
+    pub(super) fn role(&self) -> Option<Role> {
+        match self.guard.link.as_deref()? {
+            Link::Local { .. } => Some(Role::Local),
+            Link::Remote(_) => self.remote().map(|remote| Role::Remote(remote.stream)),
+        }
+    }
+
+    fn ledger(&mut self) -> Option<(u16, &mut Ledger)> {
+        match self.guard.link.as_deref_mut()? {
+            Link::Local { stream, ledger } => Some((*stream, ledger)),
+            Link::Remote(_) => None,
+        }
+    }
+
+    fn remote_mut(&mut self) -> Option<&mut Remote> {
+        match self.guard.link.as_deref_mut()? {
+            Link::Remote(remote) => Some(remote),
+            Link::Local { .. } => None,
+        }
+    }
+}
+
+impl SharedCar {
+    pub(super) fn show_at(&self, pose: Transform3D) {
+        let node = self.write(|car| {
+            let is_there = car.is_in_fleet && car.puppet.is_some();
+            car.last_pose = is_there.then_some(pose).or(car.last_pose);
+            is_there.then(|| car.node())
+        });
+        if let Some(mut node) = node {
+            node.bind_mut().move_node(pose);
+        }
+    }
+}
+
+impl Crashes {
+    /// Gives this peer's vehicles what the others claim, and the others' puppets what they owe.
+    pub(super) fn settle_claims(&mut self, fleet: &[SharedCar]) {
+        let links = std::mem::take(&mut self.links);
+        for &far in &links.remotes {
+            let Some(remote) = fleet[self.places[far]].read(|car| car.remote().copied()) else {
+                continue;
+            };
+            if remote.sway != Sway::default() {
+                self.party_of(far, fleet);
+            }
+            for &near in &links.locals {
+                let has_business = fleet[self.places[near]].write(|car| {
+                    car.ledger().is_some_and(|(stream, ledger)| {
+                        remote.claims.on(stream).is_some() || ledger.debt(remote.stream).is_some()
+                    })
+                });
+                if has_business
+                    && let [Some(own), Some(other)] = [near, far].map(|it| self.party_of(it, fleet))
+                    && (self.vehicle(own).filter).shares_space(&self.vehicle(other).filter)
+                {
+                    self.settle([own, other], &remote);
+                }
+            }
+        }
+        self.links = links;
+    }
+
+    fn settle(&mut self, [own, other]: [usize; 2], remote: &Remote) {
+        let (body, others) = (*self.crash.body(own), *self.crash.body(other));
+        let speeds_m_s = body.velocity.linear_m_s.length() + others.velocity.linear_m_s.length();
+        let is_near = body.centre_m.distance(others.centre_m) < NEAR_M + NEAR_S * speeds_m_s;
+        let (due, debt) = self.vehicle(own).car.write(|car| {
+            let Some((stream, ledger)) = car.ledger() else {
+                return (None, None);
+            };
+            let claim = remote.claims.on(stream).filter(|_| is_near);
+            let due = claim.and_then(|claim| ledger.settle(remote.stream, claim));
+            (due, ledger.debt(remote.stream))
+        });
+        if let Some(debt) = debt {
+            (self.crash).kick(other, debt.impulse_n_s, others.pose.matrix3 * debt.arm_m);
+        }
+        let (Some(due), Some((per_kg, _))) = (due, body.mobility) else {
+            return;
+        };
+        let impulse_n_s = due.impulse_n_s.clamp_length_max(HARDEST_M_S / per_kg);
+        let reach_m = self.crowd.members[self.vehicle(own).member].radius_m;
+        let arm_m = (body.pose.matrix3 * due.arm_m).clamp_length_max(reach_m);
+        self.crash.kick(own, impulse_n_s, arm_m);
+        if impulse_n_s.length() * per_kg > SHOVE_M_S {
+            // The puppet has already lost its share.
+            let before = others.velocity + others.response(impulse_n_s, DVec3::ZERO);
+            let normal = impulse_n_s.normalize();
+            let speed_m_s = (before - body.velocity).linear_m_s.dot(normal);
+            self.announce([own, other], speed_m_s, body.centre_m + arm_m, normal);
+        }
+    }
+
+    /// Enters what each puppet has been given in the ledger of the vehicle that gave it.
+    pub(super) fn note_claims(&self) {
+        let mut gifts: Vec<([usize; 2], Push, f64)> = Vec::new();
+        for contact in self.crash.contacts() {
+            let numbers = contact.meeting.bodies;
+            let is_given = |side: &usize| {
+                self.parties[numbers[*side]].is_remote() && contact.meeting.moves == [true; 2]
+            };
+            let Some(side) = (0..2).find(is_given) else {
+                continue;
+            };
+            let pair = [numbers[1 - side], numbers[side]];
+            let place = gifts.iter().position(|(known, ..)| *known == pair);
+            let place = place.unwrap_or_else(|| {
+                gifts.push((pair, Push::default(), 0.0));
+                gifts.len() - 1
+            });
+            let ((_, sum, weights), weight) = (&mut gifts[place], contact.impulse_n_s.length());
+            sum.impulse_n_s += contact.impulse_n_s * [1.0, -1.0][side];
+            sum.arm_m += contact.arms_m[side] * weight;
+            *weights += weight;
+        }
+        for ([own, other], mut push, weights) in gifts.into_iter().filter(|gift| gift.2 > 0.0) {
+            push.arm_m = self.crash.body(other).pose.matrix3.transpose() * push.arm_m / weights;
+            if let Some(Role::Remote(stream)) = self.parties[other].role() {
+                let give = |car: &mut Car| car.ledger().map(|(_, it)| it.give(stream, push));
+                self.vehicle(own).car.write(give);
+            }
+        }
+    }
+
+    /// Returns the poses to show other peers' vehicles at.
+    pub(super) fn sway_puppets(&mut self, fleet: &[SharedCar]) -> Vec<(SharedCar, Transform3D)> {
+        let remotes: Vec<_> = (0..self.parties.len())
+            .filter(|&number| self.parties[number].is_remote())
+            .collect();
+        let swayed = remotes.into_iter().filter_map(|it| self.sway(it, fleet));
+        swayed.collect()
+    }
+
+    /// Call it last in each tick.
+    pub(super) fn end_showing(&self, fleet: &[SharedCar]) {
+        for &member in &self.links.remotes {
+            fleet[self.places[member]].write(|car| car.remote_mut().map(|it| it.is_shown = false));
+        }
+    }
+
+    fn sway(&mut self, number: usize, fleet: &[SharedCar]) -> Option<(SharedCar, Transform3D)> {
+        let car = self.vehicle(number).car.clone();
+        let (mut sway, sent_pose, centre_m) = car.read(|car| {
+            let pose = convert::unscaled(car.pose())?;
+            Some((car.remote()?.sway, pose, car.sim.spec().mass.centre_m))
+        })?;
+        let velocity = self.crash.body(number).velocity;
+        let lead = velocity - self.parties[number].velocity;
+        let speed_m_s = velocity.linear_m_s.length();
+        sway.advance([lead.linear_m_s, lead.angular_rad_s], speed_m_s, self.dt_s);
+        for own in self.neighbours(number, fleet) {
+            if let Some(aside_m) = self.intrusion_m([number, own], sway.apply(sent_pose, centre_m))
+            {
+                sway.shift_m += aside_m;
+                let parting_m = aside_m.normalize() * -sway.parting_m_s(speed_m_s) * self.dt_s;
+                self.move_aside(own, parting_m);
+            }
+        }
+        car.write(|car| {
+            car.remote_mut()?.sway = sway;
+            let velocity = &mut car.puppet.as_mut()?.velocity;
+            velocity.linear += lead.linear_m_s;
+            velocity.angular += lead.angular_rad_s;
+            Some(())
+        })?;
+        (sway != Sway::default()).then(|| (car, sway.apply(sent_pose, centre_m).into_godot()))
+    }
+
+    /// How far a puppet must be moved from `pose` to end the step clear of this peer's vehicle.
+    /// Godot would give any contact between them the push of an endless mass.
+    fn intrusion_m(&mut self, numbers: [usize; 2], pose: DAffine3) -> Option<DVec3> {
+        let up = self.crash.body(numbers[0]).up?;
+        if self.meeting(numbers).moves != [true; 2] {
+            return None;
+        }
+        let deepest = |poses| {
+            let touches = self.touches(numbers, poses, SKIN_M);
+            touches.max_by(|one: &Touch, other| one.depth_m.total_cmp(&other.depth_m))
+        };
+        let ends = [pose, self.crash.body(numbers[1]).pose_after(self.dt_s)];
+        let touch = deepest(ends)?;
+        let start = deepest(numbers.map(|number| self.crash.body(number).pose));
+        let is_landing = self.crash.contacts().iter().any(|contact| {
+            contact.is_arriving() && numbers.iter().all(|it| contact.meeting.bodies.contains(it))
+        });
+        let allowed_m = match start {
+            Some(start) => (start.depth_m - EASING_M_S * self.dt_s).max(-SKIN_M),
+            None if is_landing => LANDING_M,
+            None => -SKIN_M,
+        };
+        let level = touch.normal.reject_from_normalized(up);
+        let is_from_side = level.length() > 0.5;
+        (is_from_side && touch.depth_m > allowed_m && self.do_collide(numbers, ends))
+            .then(|| level * (touch.depth_m - allowed_m) / level.length_squared())
+    }
+
+    fn move_aside(&mut self, number: usize, by_m: DVec3) {
+        if by_m != DVec3::ZERO {
+            self.vehicle(number).car.write(Car::wake);
+            let state = &mut self.parties[number].obstacle.state;
+            let pose = state.get_transform().translated(by_m.into_godot());
+            state.set_transform(pose);
+        }
+    }
+}

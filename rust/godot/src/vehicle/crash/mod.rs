@@ -1,0 +1,101 @@
+//! Keeps fast hulls from passing through things, and tells of their blows.
+//!
+//! In each tick every vehicle is watched, at little cost. The few that may hit something are then
+//! swept, and given the impulses with which Godot's step only just brings them into contact.
+
+mod guard;
+mod impact;
+mod link;
+mod obstacle;
+mod party;
+mod probe;
+mod shell;
+mod sweep;
+
+use backroads_crash::{Crash, Crowd};
+use godot::prelude::*;
+
+use super::RaycastVehicle;
+use super::car::SharedCar;
+pub use guard::Guard;
+pub use impact::Impact;
+use link::Links;
+use party::Party;
+use probe::Probe;
+
+/// The fleet's room for one tick's crashes.
+#[derive(Default)]
+pub struct Crashes {
+    dt_s: f64,
+    /// The time that it has watched for.
+    now_s: f64,
+    /// For each member of `crowd`, its vehicle's place in the fleet.
+    places: Vec<usize>,
+    crowd: Crowd,
+    /// The members whose way ahead is not known to be clear.
+    unsure: Vec<usize>,
+    /// Blows that Godot has reported to one vehicle, for the other.
+    returned: Vec<(Gd<RaycastVehicle>, Impact)>,
+    links: Links,
+    crash: Crash,
+    /// One for each body of `crash`.
+    parties: Vec<Party>,
+    probe: Probe,
+}
+
+impl Crashes {
+    pub fn begin_tick(&mut self, dt_s: f64) {
+        (self.dt_s, self.now_s) = (dt_s, self.now_s + dt_s);
+        self.places.clear();
+        self.crowd.members.clear();
+        self.unsure.clear();
+        self.links.clear();
+    }
+
+    /// Call it for each vehicle, between the solving of its turn and the end of that.
+    pub fn watch(&mut self, place: usize, car: &SharedCar) {
+        car.write(|car| {
+            let Some(member) = car.as_member(self.dt_s) else {
+                return;
+            };
+            let index = self.places.len();
+            self.places.push(place);
+            self.crowd.members.push(member);
+            self.links.enlist(index, car, self.dt_s);
+            self.returned.extend(car.feel_contacts(self.now_s));
+            if !car.is_way_clear(&mut self.probe, self.dt_s) {
+                self.unsure.push(index);
+            }
+        });
+    }
+
+    /// Call it once every turn has ended. Returns the vehicles that may now have signals.
+    pub fn resolve(&mut self, fleet: &[SharedCar]) -> Vec<SharedCar> {
+        self.crash.begin(self.dt_s);
+        let mut due = std::mem::take(&mut self.unsure);
+        for &member in &due {
+            if let Some(party) = self.party_of(member, fleet) {
+                self.parties[party].is_unsure = true;
+            }
+        }
+        due.clear();
+        (self.crowd).find_pairs(self.dt_s, |one, other| due.extend([one, other]));
+        for &member in &due {
+            self.party_of(member, fleet);
+        }
+        self.unsure = due;
+        self.settle_claims(fleet);
+        let mut signalling = self.announce_to_puppets(fleet);
+        self.sweep_all(fleet);
+        self.announce_contacts();
+        self.note_claims();
+        let poses = self.sway_puppets(fleet);
+        self.apply_impulses();
+        self.end_showing(fleet);
+        let vehicles = self.parties.drain(..).filter_map(|party| party.vehicle);
+        signalling.extend(vehicles.map(|vehicle| vehicle.car));
+        // Last, since a node's script may hear of its move.
+        poses.into_iter().for_each(|(car, pose)| car.show_at(pose));
+        signalling
+    }
+}

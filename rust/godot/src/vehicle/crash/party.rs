@@ -1,0 +1,204 @@
+//! The bodies that take part in a tick's crashes: reading them, and handing back their velocities.
+
+use backroads_crash::{Body, Meeting, Velocity};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+use godot::classes::PhysicsServer3D;
+use godot::classes::physics_server_3d::BodyMode;
+use godot::prelude::*;
+
+use super::Crashes;
+use super::guard::{is_within_reason, velocity_of};
+use super::link::Role;
+use super::obstacle::Obstacle;
+use super::probe::Filter;
+use super::shell::Shell;
+use crate::convert::{self, IntoCore, IntoGodot};
+use crate::vehicle::car::{Car, SharedCar};
+
+/// The cosine of the lean up to which a vehicle counts as upright.
+const UPRIGHT: f64 = 0.8;
+
+pub struct Party {
+    pub obstacle: Obstacle,
+    pub vehicle: Option<Vehicle>,
+    layer: u32,
+    mask: u32,
+    material: [f64; 2],
+    /// The velocity that it would move with, but for the crash.
+    pub velocity: Velocity,
+    /// The velocity that it was last swept with.
+    pub swept: Option<Velocity>,
+    /// Whether it must be swept through the scenery, whatever its velocity.
+    pub is_unsure: bool,
+    /// The parties that it has been tested against, and whether each is solid to it.
+    pub solids: Vec<(usize, bool)>,
+}
+
+/// What a party has if it is one of ours.
+pub struct Vehicle {
+    pub car: SharedCar,
+    pub member: usize,
+    pub shell: Shell,
+    /// The least size of the box round its shapes.
+    pub thinnest_m: f64,
+    pub filter: Filter,
+    pub role: Option<Role>,
+    pub landing: Option<(DVec3, f64)>,
+}
+
+impl Party {
+    fn new(obstacle: Obstacle, body: &Body) -> Self {
+        let server = PhysicsServer3D::singleton();
+        Self {
+            vehicle: None,
+            layer: server.body_get_collision_layer(obstacle.rid),
+            mask: server.body_get_collision_mask(obstacle.rid),
+            material: obstacle.material(),
+            velocity: body.velocity,
+            swept: None,
+            is_unsure: false,
+            solids: Vec::new(),
+            obstacle,
+        }
+    }
+
+    pub fn feels(&self, other: &Self) -> bool {
+        self.mask & other.layer != 0
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        self.vehicle.as_ref()?.role
+    }
+
+    pub fn is_remote(&self) -> bool {
+        matches!(self.role(), Some(Role::Remote(_)))
+    }
+}
+
+impl Crashes {
+    /// The party of a member of the crowd, unless it has left the physics.
+    pub(super) fn party_of(&mut self, member: usize, fleet: &[SharedCar]) -> Option<usize> {
+        let is_it = |party: &Party| party.vehicle.as_ref().is_some_and(|it| it.member == member);
+        self.parties.iter().position(is_it).or_else(|| {
+            let shared = &fleet[self.places[member]];
+            let (party, body) = shared.write(|car| car.as_party(shared, member, self.dt_s))?;
+            self.parties.push(party);
+            Some(self.crash.add_body(body))
+        })
+    }
+
+    pub(super) fn party_for(&mut self, obstacle: Obstacle) -> Option<usize> {
+        let is_it = |party: &Party| party.obstacle.rid == obstacle.rid;
+        self.parties.iter().position(is_it).or_else(|| {
+            let body = obstacle.body()?;
+            self.parties.push(Party::new(obstacle, &body));
+            Some(self.crash.add_body(body))
+        })
+    }
+
+    /// Materials combine as they do in Godot.
+    pub(super) fn meeting(&self, bodies: [usize; 2]) -> Meeting {
+        let [one, other] = bodies.map(|number| &self.parties[number]);
+        // Only another peer's vehicle that can be told of a blow gives way to it.
+        let moves = |this: &Party, by: &Party| {
+            let is_told = this.is_remote() && matches!(by.role(), Some(Role::Local));
+            this.feels(by) && (this.obstacle.is_free() || is_told)
+        };
+        Meeting {
+            bodies,
+            moves: [moves(one, other), moves(other, one)],
+            stays_level: [one.is_remote(), other.is_remote()],
+            is_other_swept: other.vehicle.is_some(),
+            holds_off: one.is_remote() || other.is_remote(),
+            friction: one.material[0].min(other.material[0]).abs(),
+            bounce: (one.material[1] + other.material[1]).clamp(0.0, 1.0),
+        }
+    }
+
+    pub(super) fn apply_impulses(&mut self) {
+        for (number, party) in self.parties.iter_mut().enumerate() {
+            let change = self.crash.body(number).velocity - party.velocity;
+            let is_sound = is_within_reason(DVec3::ZERO, change.fastest_m_s(1.0));
+            if change == Velocity::default() || !is_sound || !party.obstacle.is_free() {
+                continue;
+            }
+            if let Some(vehicle) = &party.vehicle {
+                vehicle.car.write(Car::wake);
+            }
+            let state = &mut party.obstacle.state;
+            let linear_m_s = state.get_linear_velocity() + change.linear_m_s.into_godot();
+            let angular_rad_s = state.get_angular_velocity() + change.angular_rad_s.into_godot();
+            state.set_linear_velocity(linear_m_s);
+            state.set_angular_velocity(angular_rad_s);
+        }
+    }
+}
+
+impl Car {
+    fn as_party(&mut self, shared: &SharedCar, member: usize, dt_s: f64) -> Option<(Party, Body)> {
+        // Scripts have run since it was watched.
+        let rid = self.is_in_fleet.then(|| self.body.get_rid())?;
+        (PhysicsServer3D::singleton().body_get_space(rid).is_valid()).then_some(())?;
+        let obstacle = Obstacle::new(rid, Some(self.body.instance_id()))?;
+        let body = self.crash_body(&obstacle, dt_s)?;
+        let shell = Shell::read(&self.body);
+        self.measure(&shell);
+        let vehicle = Vehicle {
+            car: shared.clone(),
+            member,
+            shell,
+            thinnest_m: 2.0 * self.guard.bounds?.half_m.min_element(),
+            filter: Filter::new(obstacle.state.get_space_state()?, &self.body),
+            role: self.role(),
+            landing: self.guard.landing.take(),
+        };
+        let party = Party {
+            vehicle: Some(vehicle),
+            ..Party::new(obstacle, &body)
+        };
+        Some((party, body))
+    }
+
+    fn crash_body(&self, obstacle: &Obstacle, dt_s: f64) -> Option<Body> {
+        let mut body = obstacle.body()?;
+        let mass = &self.sim.spec().mass;
+        body.centre_m = body.pose.transform_point3(mass.centre_m);
+        body.up = self.driving_plane(body.pose.matrix3.y_axis);
+        if let Some(remote) = self.remote() {
+            let axes = body.pose.matrix3;
+            let per_kg_m2 = axes * DMat3::from_diagonal(mass.inertia_kg_m2.recip());
+            body.mobility = Some((mass.mass_kg.recip(), per_kg_m2 * axes.transpose()));
+            body.velocity = velocity_of(remote.velocity);
+        } else if obstacle.mode == BodyMode::KINEMATIC {
+            let end = convert::unscaled(self.pose())?;
+            body.velocity = velocity_between(body.pose, end, mass.centre_m, dt_s);
+        } else if let Some((per_kg, per_kg_m2)) = body.mobility {
+            body.velocity.linear_m_s += self.guard.push.linear * per_kg * dt_s;
+            body.velocity.angular_rad_s += per_kg_m2 * self.guard.push.angular * dt_s;
+        } else {
+            body.velocity = Velocity::default();
+        }
+        let speed_m_s = body.velocity.fastest_m_s(self.guard.reach_m);
+        is_within_reason(body.centre_m, speed_m_s).then_some(body)
+    }
+
+    /// The normal of the ground under its wheels, or else of the horizon, if it is upright on that.
+    fn driving_plane(&self, roof: DVec3) -> Option<DVec3> {
+        if self.puppet.is_some() {
+            return Some(roof);
+        }
+        let wheels = (0..self.sim.wheel_count()).map(|index| self.sim.wheel(index));
+        let normals = wheels.filter(|wheel| wheel.is_grounded);
+        let ground = normals.map(|wheel| wheel.contact_normal).sum::<DVec3>();
+        let sky = || (-self.body.get_gravity().into_core()).try_normalize();
+        (ground.try_normalize().or_else(sky)).filter(|up| up.dot(roof) > UPRIGHT)
+    }
+}
+
+fn velocity_between(start: DAffine3, end: DAffine3, centre_m: DVec3, dt_s: f64) -> Velocity {
+    let turn = DQuat::from_mat3(&(end.matrix3 * start.matrix3.transpose()));
+    Velocity {
+        linear_m_s: (end.transform_point3(centre_m) - start.transform_point3(centre_m)) / dt_s,
+        angular_rad_s: if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis() / dt_s,
+    }
+}
