@@ -5,6 +5,7 @@ mod caster;
 mod crash;
 mod direct;
 mod drawing;
+mod exceptions;
 mod fleet;
 pub(crate) mod ground;
 mod handover;
