@@ -56,6 +56,8 @@ pub struct Body {
     pub velocity: Velocity,
     /// Its inverse mass, and its inverse inertia in the scene's frame, if impulses move it.
     pub mobility: Option<(f64, DMat3)>,
+    /// For a vehicle, its mass.
+    pub mass_kg: f64,
     /// For a vehicle that is on its wheels or upright, the normal of the plane that it drives in.
     pub up: Option<DVec3>,
 }

@@ -14,6 +14,11 @@ const EASING_M_S: f64 = 0.3;
 const NEAR_M: f64 = 0.005;
 /// The most friction of a hull on a wall or on another hull: about that of steel on concrete.
 const WALL_FRICTION: f64 = 0.4;
+/// The sine of the least slope that stops a vehicle and is no ramp: of scenery, of another vehicle,
+/// and of the underside of a heavier one.
+const WALL: f64 = 0.866;
+const NOSE: f64 = 0.5;
+const WEDGE: f64 = 0.08;
 
 /// A place where two shapes overlap.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +29,31 @@ pub struct Touch {
     pub normal: DVec3,
     /// How far that is. It is negative for shapes that are only near.
     pub depth_m: f64,
+}
+
+impl Touch {
+    /// If it is a blow from the side: the same, but level, and the normal of the plane it is in.
+    ///
+    /// A real body crumples. A rigid one would be thrown by a sloping nose.
+    pub fn levelled(self, bodies: [&Body; 2]) -> Option<(Self, DVec3)> {
+        let (up, least) = match bodies.map(|body| body.up) {
+            [Some(one), Some(other)] => {
+                let up = (one + other).try_normalize()?;
+                let lower = usize::from(self.normal.dot(up) > 0.0);
+                let is_wedged = bodies[lower].mass_kg < bodies[1 - lower].mass_kg;
+                (up, if is_wedged { WEDGE } else { NOSE })
+            }
+            [one, other] => (one.or(other)?, WALL),
+        };
+        let level = self.normal.reject_from_normalized(up);
+        let steepness = level.length();
+        let touch = Self {
+            normal: level / steepness,
+            depth_m: self.depth_m / steepness,
+            ..self
+        };
+        (steepness > least).then_some((touch, up))
+    }
 }
 
 /// How two bodies of a [`Crash`](crate::Crash) meet.
@@ -82,13 +112,13 @@ impl Contact {
             touch.point_m - bodies[0].centre_after_m(time_s),
             touch.point_m - bodies[1].centre_after_m(other_s),
         ];
-        let (mut normal, mut depth_m) = (touch.normal, touch.depth_m);
-        let up = plane_of(bodies, normal);
+        let levelled = touch.levelled(bodies);
+        let up = levelled.map(|(_, up)| up);
+        let Touch {
+            normal, depth_m, ..
+        } = levelled.map_or(touch, |(touch, _)| touch);
         if let Some(up) = up {
-            // A real body crumples, which spreads a blow over its height. A rigid one would be
-            // tipped by its highest or lowest corner, and thrown by a sloping nose.
-            normal = normal.reject_from_normalized(up).normalize();
-            depth_m /= normal.dot(touch.normal);
+            // Crumpling also spreads a blow over the body's height, so that no corner tips it.
             for (arm_m, _) in (arms_m.iter_mut().zip(bodies)).filter(|(_, it)| it.up.is_some()) {
                 *arm_m = arm_m.reject_from_normalized(up);
             }
@@ -137,15 +167,4 @@ impl Contact {
     pub(crate) fn relative_m_s(&self, velocities: [Velocity; 2]) -> DVec3 {
         velocities[0].at_m_s(self.arms_m[0]) - velocities[1].at_m_s(self.arms_m[1])
     }
-}
-
-/// The plane that the bodies drive in, if `normal` is that of a blow from the side.
-fn plane_of(bodies: [&Body; 2], normal: DVec3) -> Option<DVec3> {
-    /// The sines of 30° and 60°. A steeper face is a ramp, but no vehicle is one for another.
-    const LEANINGS: [f64; 2] = [0.5, 0.866];
-    let (up, leaning) = match bodies.map(|body| body.up) {
-        [Some(one), Some(other)] => ((one + other).try_normalize()?, LEANINGS[1]),
-        [one, other] => (one.or(other)?, LEANINGS[0]),
-    };
-    (normal.dot(up).abs() < leaning).then_some(up)
 }

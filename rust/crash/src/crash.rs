@@ -47,12 +47,15 @@ impl Crash {
         &self.bodies[number]
     }
 
-    /// Gives a body an impulse from outside, at `arm_m` from its centre of mass. Call it before
-    /// [`Self::solve`].
+    /// Adds to a body's velocity, from outside the crash.
+    pub fn accelerate(&mut self, number: usize, gain: Velocity) {
+        self.bodies[number].velocity = self.bodies[number].velocity + gain;
+        self.arrivals[number] = self.arrivals[number] + gain;
+    }
+
+    /// The same, by an impulse at `arm_m` from its centre of mass.
     pub fn kick(&mut self, number: usize, impulse_n_s: DVec3, arm_m: DVec3) {
-        let body = &mut self.bodies[number];
-        body.velocity = body.velocity + body.response(impulse_n_s, arm_m);
-        self.arrivals[number] = body.velocity;
+        self.accelerate(number, self.bodies[number].response(impulse_n_s, arm_m));
     }
 
     /// All that have been added.

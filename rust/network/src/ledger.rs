@@ -112,6 +112,11 @@ impl Ledger {
         }
     }
 
+    /// Whether it has anything to send.
+    pub fn is_open(&self) -> bool {
+        self.open_accounts().next().is_some()
+    }
+
     /// What to send.
     pub fn claims(&self) -> Claims {
         let mut claims = self.open_accounts().map(|account| Claim {

@@ -60,7 +60,11 @@ impl SharedCar {
 
     /// A handler may free the vehicle, which then lasts until the end of the frame.
     pub fn emit_signals(&self) {
-        let next = |car: &mut Car| Some((car.events.pop_front()?, car.body.clone()));
+        let next = |car: &mut Car| {
+            // The handler of another vehicle's signal may have freed this one.
+            let event = car.events.pop_front()?;
+            (car.body.is_instance_valid()).then(|| (event, car.body.clone()))
+        };
         while let Some((event, body)) = self.write(next) {
             emit(&body, event);
         }

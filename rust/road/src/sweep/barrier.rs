@@ -43,7 +43,8 @@ impl Cut<'_> {
         let (first, last) = (*self.rings.start(), *self.rings.end());
         for ring in first..last {
             let (near_m, far_m) = (outline_m(ring), outline_m(ring + 1));
-            for side in 0..3 {
+            // It is open at the top, so that no wheel stands on it.
+            for side in [0, 2] {
                 add_face([near_m[side], near_m[side + 1], far_m[side + 1], far_m[side]]);
             }
         }

@@ -29,7 +29,7 @@ pub struct Guard {
     pub(super) reach_m: f64,
     ticks_to_survey: u32,
     lookout: Lookout,
-    pub(super) blows: Blows,
+    pub(super) blows: Box<Blows>,
     /// How far the scene has moved since Godot found its contacts.
     pub(super) shift_m: DVec3,
     /// The force and torque of this tick, its weight included.

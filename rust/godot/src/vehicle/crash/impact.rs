@@ -2,12 +2,13 @@
 
 use backroads_crash::Blow;
 use glam::DVec3;
-use godot::classes::{PhysicsDirectBodyState3D, StaticBody3D};
+use godot::classes::physics_server_3d::BodyMode;
+use godot::classes::{PhysicsBody3D, PhysicsDirectBodyState3D, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 
 use super::Crashes;
+use super::obstacle::is_free;
 use crate::convert::IntoCore;
-use crate::vehicle::RaycastVehicle;
 use crate::vehicle::car::{Car, SharedCar};
 use crate::vehicle::direct::Direct;
 use crate::vehicle::signals::Event;
@@ -59,26 +60,34 @@ impl Car {
         }
     }
 
-    /// Takes in the contacts of Godot's last step. Returns those with vehicles, as they feel them,
-    /// since a puppet has none of its own.
-    pub(super) fn feel_contacts(&mut self, now_s: f64) -> Vec<(Gd<RaycastVehicle>, Impact)> {
+    /// Takes in the contacts of Godot's last step. Adds those with kinematic bodies to `returned`,
+    /// as those feel them, since a puppet has none of its own.
+    pub(super) fn feel_contacts(&mut self, now_s: f64, returned: &mut Vec<(InstanceId, Impact)>) {
         let shift_m = std::mem::take(&mut self.guard.shift_m);
         let state = self.rig.physics.as_ref().filter(|_| self.turn.is_some());
         let count = state.map_or(0, |state| Direct::new(state).get_contact_count());
         let Some(state) = state.filter(|_| count > 0) else {
-            return Vec::new();
+            return;
         };
         let reports = (0..count as i32).map(|index| Impact::reported(state, index));
         let mut impacts: Vec<_> = reports.collect();
         impacts.sort_by(|one, other| other.speed_m_s.total_cmp(&one.speed_m_s));
-        let this = Some(self.body.instance_id());
-        let felt = impacts.into_iter().filter_map(|mut impact| {
+        let (this, mask) = (self.body.instance_id(), self.body.get_collision_mask());
+        for mut impact in impacts {
             impact.point_m += shift_m;
+            let other =
+                (impact.other).and_then(|id| Gd::<PhysicsBody3D>::try_from_instance_id(id).ok());
+            let mode =
+                (other.as_ref()).map(|it| PhysicsServer3D::singleton().body_get_mode(it.get_rid()));
+            // Godot also reports a body that has this one in its mask, though nothing moves.
+            let is_passed = other.is_some_and(|other| other.get_collision_layer() & mask == 0);
+            if is_passed && !mode.is_some_and(is_free) {
+                continue;
+            }
             self.feel(impact, now_s);
-            let other = Gd::try_from_instance_id(impact.other?).ok()?;
-            Some((other, impact.returned(this)))
-        });
-        felt.collect()
+            let puppet = impact.other.filter(|_| mode == Some(BodyMode::KINEMATIC));
+            returned.extend(puppet.map(|id| (id, impact.returned(Some(this)))));
+        }
     }
 }
 
@@ -86,8 +95,7 @@ impl Crashes {
     /// Gives each puppet what a simulated vehicle has felt of it.
     pub(super) fn announce_to_puppets(&mut self, fleet: &[SharedCar]) -> Vec<SharedCar> {
         let mut told = Vec::new();
-        for (node, impact) in self.returned.drain(..) {
-            let id = node.instance_id_unchecked();
+        for (id, impact) in self.returned.drain(..) {
             let is_it = |car: &Car| car.body.instance_id_unchecked() == id && car.puppet.is_some();
             if let Some(puppet) = fleet.iter().find(|car| car.read(is_it)) {
                 puppet.write(|car| car.feel(impact, self.now_s));

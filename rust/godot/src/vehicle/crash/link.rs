@@ -53,12 +53,15 @@ pub enum Role {
 #[derive(Default)]
 pub struct Links {
     locals: Vec<usize>,
+    /// Those of `locals` that have lately crashed with another peer's vehicle.
+    claiming: Vec<usize>,
     remotes: Vec<usize>,
 }
 
 impl Links {
     pub fn clear(&mut self) {
         self.locals.clear();
+        self.claiming.clear();
         self.remotes.clear();
     }
 
@@ -67,6 +70,7 @@ impl Links {
             Some(Link::Local { ledger, .. }) => {
                 ledger.age(dt_s);
                 self.locals.push(member);
+                self.claiming.extend(ledger.is_open().then_some(member));
             }
             Some(Link::Remote(remote)) if remote.is_shown => self.remotes.push(member),
             _ => {}
@@ -171,7 +175,11 @@ impl Crashes {
             if remote.sway != Sway::default() {
                 self.party_of(far, fleet);
             }
-            for &near in &links.locals {
+            let locals = match remote.claims == Claims::default() {
+                true => &links.claiming,
+                false => &links.locals,
+            };
+            for &near in locals {
                 let has_business = fleet[self.places[near]].write(|car| {
                     car.ledger().is_some_and(|(stream, ledger)| {
                         remote.claims.on(stream).is_some() || ledger.debt(remote.stream).is_some()
@@ -297,12 +305,13 @@ impl Crashes {
     /// How far a puppet must be moved from `pose` to end the step clear of this peer's vehicle.
     /// Godot would give any contact between them the push of an endless mass.
     fn intrusion_m(&mut self, numbers: [usize; 2], pose: DAffine3) -> Option<DVec3> {
-        let up = self.crash.body(numbers[0]).up?;
         if self.meeting(numbers).moves != [true; 2] {
             return None;
         }
         let deepest = |poses| {
+            let bodies = numbers.map(|number| self.crash.body(number));
             let touches = self.touches(numbers, poses, SKIN_M);
+            let touches = touches.filter_map(|touch| Some(touch.levelled(bodies)?.0));
             touches.max_by(|one: &Touch, other| one.depth_m.total_cmp(&other.depth_m))
         };
         let ends = [pose, self.crash.body(numbers[1]).pose_after(self.dt_s)];
@@ -316,10 +325,8 @@ impl Crashes {
             None if is_landing => LANDING_M,
             None => -SKIN_M,
         };
-        let level = touch.normal.reject_from_normalized(up);
-        let is_from_side = level.length() > 0.5;
-        (is_from_side && touch.depth_m > allowed_m && self.do_collide(numbers, ends))
-            .then(|| level * (touch.depth_m - allowed_m) / level.length_squared())
+        (touch.depth_m > allowed_m && self.do_collide(numbers, ends))
+            .then(|| touch.normal * (touch.depth_m - allowed_m))
     }
 
     fn move_aside(&mut self, number: usize, by_m: DVec3) {

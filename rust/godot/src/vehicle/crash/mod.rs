@@ -15,7 +15,6 @@ mod sweep;
 use backroads_crash::{Crash, Crowd};
 use godot::prelude::*;
 
-use super::RaycastVehicle;
 use super::car::SharedCar;
 pub use guard::Guard;
 pub use impact::Impact;
@@ -35,7 +34,7 @@ pub struct Crashes {
     /// The members whose way ahead is not known to be clear.
     unsure: Vec<usize>,
     /// Blows that Godot has reported to one vehicle, for the other.
-    returned: Vec<(Gd<RaycastVehicle>, Impact)>,
+    returned: Vec<(InstanceId, Impact)>,
     links: Links,
     crash: Crash,
     /// One for each body of `crash`.
@@ -62,7 +61,7 @@ impl Crashes {
             self.places.push(place);
             self.crowd.members.push(member);
             self.links.enlist(index, car, self.dt_s);
-            self.returned.extend(car.feel_contacts(self.now_s));
+            car.feel_contacts(self.now_s, &mut self.returned);
             if !car.is_way_clear(&mut self.probe, self.dt_s) {
                 self.unsure.push(index);
             }

@@ -46,7 +46,7 @@ impl Obstacle {
     }
 
     pub fn is_free(&self) -> bool {
-        ![BodyMode::STATIC, BodyMode::KINEMATIC].contains(&self.mode)
+        is_free(self.mode)
     }
 
     /// Whether a vehicle of this mass and velocity must be stopped by it. One that travels with
@@ -78,7 +78,7 @@ impl Obstacle {
                 let per_kg_m2 = state.get_inverse_inertia_tensor().into_core();
                 (state.get_inverse_mass().into(), per_kg_m2)
             }),
-            up: None,
+            ..Body::default()
         };
         let is_sound = |(per_kg, per_kg_m2): (f64, glam::DMat3)| (per_kg_m2 * per_kg).is_finite();
         let speed_m_s = body.velocity.fastest_m_s(1.0);
@@ -99,4 +99,9 @@ impl Obstacle {
         let server = PhysicsServer3D::singleton();
         server.shape_get_type(server.body_get_shape(self.rid, shape)) == ShapeType::CONCAVE_POLYGON
     }
+}
+
+/// Whether impulses move a body in this mode.
+pub fn is_free(mode: BodyMode) -> bool {
+    ![BodyMode::STATIC, BodyMode::KINEMATIC].contains(&mode)
 }

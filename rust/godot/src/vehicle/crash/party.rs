@@ -43,6 +43,8 @@ pub struct Vehicle {
     pub thinnest_m: f64,
     pub filter: Filter,
     pub role: Option<Role>,
+    /// What this tick's forces add to its velocity.
+    pub gain: Velocity,
     pub landing: Option<(DVec3, f64)>,
 }
 
@@ -140,7 +142,15 @@ impl Car {
         let rid = self.is_in_fleet.then(|| self.body.get_rid())?;
         (PhysicsServer3D::singleton().body_get_space(rid).is_valid()).then_some(())?;
         let obstacle = Obstacle::new(rid, Some(self.body.instance_id()))?;
-        let body = self.crash_body(&obstacle, dt_s)?;
+        let mut body = self.crash_body(&obstacle, dt_s)?;
+        let push = self.guard.push;
+        let gain = (body.mobility).map_or_else(Velocity::default, |(per_kg, per_kg_m2)| Velocity {
+            linear_m_s: push.linear * per_kg * dt_s,
+            angular_rad_s: per_kg_m2 * push.angular * dt_s,
+        });
+        body.velocity = body.velocity + gain;
+        let speed_m_s = body.velocity.fastest_m_s(self.guard.reach_m);
+        is_within_reason(body.centre_m, speed_m_s).then_some(())?;
         let shell = Shell::read(&self.body);
         self.measure(&shell);
         let vehicle = Vehicle {
@@ -150,6 +160,7 @@ impl Car {
             thinnest_m: 2.0 * self.guard.bounds?.half_m.min_element(),
             filter: Filter::new(obstacle.state.get_space_state()?, &self.body),
             role: self.role(),
+            gain,
             landing: self.guard.landing.take(),
         };
         let party = Party {
@@ -163,6 +174,7 @@ impl Car {
         let mut body = obstacle.body()?;
         let mass = &self.sim.spec().mass;
         body.centre_m = body.pose.transform_point3(mass.centre_m);
+        body.mass_kg = mass.mass_kg;
         body.up = self.driving_plane(body.pose.matrix3.y_axis);
         if let Some(remote) = self.remote() {
             let axes = body.pose.matrix3;
@@ -172,14 +184,10 @@ impl Car {
         } else if obstacle.mode == BodyMode::KINEMATIC {
             let end = convert::unscaled(self.pose())?;
             body.velocity = velocity_between(body.pose, end, mass.centre_m, dt_s);
-        } else if let Some((per_kg, per_kg_m2)) = body.mobility {
-            body.velocity.linear_m_s += self.guard.push.linear * per_kg * dt_s;
-            body.velocity.angular_rad_s += per_kg_m2 * self.guard.push.angular * dt_s;
-        } else {
+        } else if !obstacle.is_free() {
             body.velocity = Velocity::default();
         }
-        let speed_m_s = body.velocity.fastest_m_s(self.guard.reach_m);
-        is_within_reason(body.centre_m, speed_m_s).then_some(body)
+        Some(body)
     }
 
     /// The normal of the ground under its wheels, or else of the horizon, if it is upright on that.

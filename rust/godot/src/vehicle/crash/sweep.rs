@@ -1,6 +1,6 @@
 //! Moves hulls along their coming paths, and gathers the contacts that they need.
 
-use backroads_crash::{Contact, Meeting, Member, SKIN_M, Touch, safe_speed_m_s};
+use backroads_crash::{Contact, Meeting, Member, SKIN_M, Touch, Velocity, safe_speed_m_s};
 use glam::DAffine3;
 use godot::prelude::Rid;
 
@@ -14,6 +14,8 @@ const MOST_ROUNDS: usize = 10;
 /// A hull that slides faster along a mesh is held off it. Godot would catch it on the edges between
 /// the triangles.
 const SLIDING_M_S: f64 = 3.0;
+/// About how far a hull reaches past its wheels.
+const SHORT_M: f64 = 0.3;
 
 impl Crashes {
     pub(super) fn sweep_all(&mut self, fleet: &[SharedCar]) {
@@ -28,7 +30,25 @@ impl Crashes {
             if self.crash.contacts().len() == known {
                 break;
             }
+            self.drop_stray_forces(known);
             self.crash.solve();
+        }
+    }
+
+    /// Wheels look for their ground where the step would take them. If a new contact stops the hull
+    /// well short of there, their forces are those of a place that it never reaches.
+    fn drop_stray_forces(&mut self, first_new: usize) {
+        for index in first_new..self.crash.contacts().len() {
+            let contact = self.crash.contacts()[index];
+            if contact.up.is_none() || contact.speed_m_s * self.dt_s - contact.gap_m < SHORT_M {
+                continue;
+            }
+            for number in contact.meeting.bodies {
+                if let Some(vehicle) = &mut self.parties[number].vehicle {
+                    let gain = std::mem::take(&mut vehicle.gain);
+                    self.crash.accelerate(number, Velocity::default() - gain);
+                }
+            }
         }
     }
 
@@ -120,8 +140,7 @@ impl Crashes {
         passed: &mut Vec<Rid>,
     ) -> bool {
         let (body, dt_s) = (*self.crash.body(number), self.dt_s);
-        let mass_kg = body.mobility.map_or(0.0, |(per_kg, _)| per_kg.recip());
-        let matters = |it: &Obstacle| it.matters_to(mass_kg, body.velocity.linear_m_s, dt_s);
+        let matters = |it: &Obstacle| it.matters_to(body.mass_kg, body.velocity.linear_m_s, dt_s);
         let Some(vehicle) = &mut self.parties[number].vehicle else {
             return false;
         };
