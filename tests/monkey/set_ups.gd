@@ -32,18 +32,17 @@ func build(set_up: String) -> Node3D:
 	return _level
 
 
-## A car that slides, is put straight and changes gear, over and over.
+## A car that slides, is put straight and changes gear, over and over, and one that rams a third.
 func _build_car() -> void:
 	_add_ground().set_meta("backroads_surface", Callbacks.surface_at)
 	var car := _add(_make_car(), {position = Vector3(3, 0, 0)})
 	car.motor.motor_type = RaycastVehicleMotor.TYPE_SCRIPT
 	car.motor.set_script(preload("users/motor.gd"))
 	_equip(car)
-	_add(
-		RaycastVehicleInput.new(),
-		{enabled = true},
-		_add(_make_car(), {position = Vector3.LEFT * 9})
-	)
+	var rammer := _add(_make_car(), {position = Vector3.LEFT * 9})
+	rammer.linear_velocity = Vector3.FORWARD * 20.0
+	_add(RaycastVehicleInput.new(), {enabled = true}, rammer)
+	_add(_make_car(), {position = Vector3(-9, 0, -7)})
 	_add(FloatingOrigin.new(), {threshold = 2.0, target = car})
 	_keep_sliding(car)
 	var stock := _add(VehicleBody3D.new(), {position = Vector3(20, 0.6, 0), brake = 500.0})

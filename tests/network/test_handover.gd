@@ -39,9 +39,35 @@ func test_the_server_takes_over_from_a_player_who_has_left() -> void:
 	_disconnect_all()
 
 
+func test_a_crash_is_shared_over_godots_multiplayer() -> void:
+	var peers := [await _connect(true), await _connect(true)]
+	var targets := peers.map(func(peer: Peer) -> Node: return peer.get_node("Target"))
+	for target: RaycastVehicle in targets:
+		target.set_multiplayer_authority(_id(peers[1]))
+	targets[1].teleport(at(-300, 0, -40))
+	await _until(func() -> bool: return targets[0].position.z < -39.0)
+	peers[0].car.teleport(at(0, 0, 0), 20.0)
+	var fastest_m_s := [0.0, 0.0]
+	for tick in 240:
+		# A packet takes real time, and a tick takes almost none.
+		OS.delay_usec(500)
+		await simulate_ticks(1)
+		for index in 2:
+			fastest_m_s[index] = maxf(fastest_m_s[index], targets[index].speed)
+	for index in 2:
+		assert_between(fastest_m_s[index] / 20.0, 0.35, 0.65, "its share of the speed")
+	_disconnect_all()
+
+
 ## The first is the server.
-func _connect() -> Peer:
+func _connect(has_target := false) -> Peer:
 	var peer := make_peer(1)
+	if has_target:
+		var target := make_sports_car()
+		target.name = "Target"
+		target.position.x = 50.0
+		target.add_child(RaycastVehicleReplicator.new(), true)
+		peer.add_child(target)
 	peer.name = "Peer%d" % _peers.size()
 	var link := ENetMultiplayerPeer.new()
 	if _peers.is_empty():

@@ -167,6 +167,15 @@ func test_a_one_sided_wall_and_a_pole_stop_a_car() -> void:
 	assert_worst(runs, told_m_s, 4.0, "what its first impact lacks of its speed")
 
 
+func test_a_wall_that_is_added_just_ahead_of_a_car_stops_it() -> void:
+	add_ground()
+	var runs := range(6).map(func(it): return launch("hatchback", at(9 * it, 0, 9 + it / 4.0), 300))
+	await simulate_ticks(4)
+	_add_wall()
+	await watch(runs, 0.3)
+	assert_worst(runs, func(run): return absf(run.car.position.z - 2.08), 0.05, "off the wall")
+
+
 func test_a_material_bounces_a_car_and_godots_own_contacts_still_come() -> void:
 	add_ground()
 	var wall := _add_wall()

@@ -101,6 +101,7 @@ fn sample() -> Snapshot {
             gear: -1,
             engine_rpm: 6543.0,
         },
+        ..Snapshot::default()
     }
 }
 
@@ -142,7 +143,7 @@ fn bad_bytes_are_refused_with_their_fault() {
         ),
         (64, &[0; 8], Refusal::Value("rotation")),
     ] {
-        let mut bytes = good;
+        let mut bytes = good.clone();
         bytes[at..at + patch.len()].copy_from_slice(patch);
         assert_eq!(Snapshot::from_bytes(&bytes), Err(refusal));
     }

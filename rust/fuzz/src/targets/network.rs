@@ -1,15 +1,23 @@
 //! A stream of packets from another peer, through to the frames that are shown.
 //!
-//! Each packet has a byte before it, which says how many ticks follow it.
+//! Each packet has a byte before it, which says how many ticks follow it and how many claims it
+//! has.
 
-use backroads_network::{Motion, Playback, Snapshot, Timing};
+use backroads_network::{Ledger, Motion, Playback, Push, Snapshot, Timing};
 use glam::{DQuat, DVec3};
 
 const FASTEST: f64 = 1000.001;
+const CLAIM_SIZE: usize = 32;
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let packet = |&(stream, jumps, time_s): &(u16, u8, f64)| {
+        let (mut ledger, impulse_n_s) = (Ledger::default(), DVec3::X * 1e3 * time_s);
+        for other in 0..jumps {
+            let arm_m = DVec3::Z;
+            ledger.give(other.into(), Push { impulse_n_s, arm_m });
+        }
         let snapshot = Snapshot {
+            claims: ledger.claims(),
             stream,
             jumps,
             time_s,
@@ -21,7 +29,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
             },
             ..Snapshot::default()
         };
-        [&[4], &snapshot.to_bytes()[..]].concat()
+        [&[4 + 16 * jumps], &snapshot.to_bytes()[..]].concat()
     };
     let streams: [&[_]; 3] = [
         &[(1, 0, 0.0)],
@@ -34,7 +42,11 @@ pub fn seeds() -> Vec<Vec<u8>> {
 pub fn check(input: &[u8]) -> bool {
     let mut playback = Playback::default();
     let mut is_accepted = true;
-    for part in input.chunks(1 + Snapshot::SIZE) {
+    let (mut ledger, mut rest) = (Ledger::default(), input);
+    while let Some(first) = rest.first() {
+        let size = 1 + Snapshot::SIZE + CLAIM_SIZE * usize::from(first / 16 % 4);
+        let part;
+        (part, rest) = rest.split_at(size.min(rest.len()));
         match Snapshot::from_bytes(&part[1..]) {
             Ok(snapshot) => {
                 check_snapshot(&snapshot);
@@ -46,6 +58,9 @@ pub fn check(input: &[u8]) -> bool {
         for _ in 0..part[0] % 16 {
             if let Some(frame) = playback.advance(tick_s, &Timing::default()) {
                 check_motion(&frame.motion);
+                let claim = frame.claims.on(0);
+                let due = claim.and_then(|claim| ledger.settle(frame.stream, claim));
+                assert!(due.is_none_or(|due| (due.impulse_n_s + due.arm_m).is_finite()));
                 assert!(frame.time_s.is_finite() && frame.cockpit.steering.abs() <= 1.0);
                 assert!((0.0..=65_535.0).contains(&frame.cockpit.engine_rpm));
             }
@@ -67,7 +82,7 @@ fn check_snapshot(snapshot: &Snapshot) {
     check_motion(&snapshot.motion);
     let again = Snapshot::from_bytes(&snapshot.to_bytes()).expect("our own bytes are accepted");
     let (sent, got) = (snapshot.motion, again.motion);
-    let exact = |it: &Snapshot| (it.stream, it.jumps, it.time_s, it.cockpit);
+    let exact = |it: &Snapshot| (it.stream, it.jumps, it.time_s, it.cockpit, it.claims);
     assert_eq!(exact(&again), exact(snapshot));
     assert_eq!(got.position_m, sent.position_m);
     assert!(got.rotation.abs_diff_eq(sent.rotation, 1e-4));

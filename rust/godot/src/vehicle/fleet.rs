@@ -69,6 +69,7 @@ fn add_ticker(root: &mut Gd<Window>) {
     root.add_child_ex(&ticker)
         .internal(InternalMode::BACK)
         .done();
+    Crashes::listen_for_scenery(&ticker.clone().upcast());
     TICKER.set(Some(ticker.instance_id()));
     if Engine::singleton().is_in_physics_frame() {
         let crashes = ticker.bind().crashes.clone();

@@ -179,6 +179,27 @@ fn a_real_road_has_its_shoulders_kerbs_and_rails_outside_its_width() {
 }
 
 #[test]
+fn a_guard_rail_collides_as_an_upright_wall_that_faces_out() {
+    let solid = build(|road| {
+        (road.width_m, road.end_width_m, road.use_guard_rails) = (7.0, 7.0, true);
+        road.course.length_m = 40.0;
+    });
+    let mut surfaces = solid.pieces[0].surfaces.iter();
+    let rail = surfaces.find(|it| it.part == Part::GuardRail).unwrap();
+    let corners_m: Vec<Vec3> = rail.collider_m().collect();
+    let mut area_m2 = 0.0;
+    for &[a, b, c] in corners_m.as_chunks().0 {
+        let (normal, middle_m) = ((c - a).cross(b - a) / 2.0, (a + b + c) / 3.0);
+        let inside_m = Vec3::new(3.5_f32.copysign(a.x), 0.5, 20.0);
+        assert!(normal.y.abs() < 1e-5 && normal.dot(middle_m - inside_m) > 0.0);
+        area_m2 += f64::from(normal.length());
+    }
+    assert_close(area_m2, 2.0 * 1.5 * 2.0 * (40.0 + 0.19), 1e-3);
+    let top_m = corners_m.iter().map(|it| it.y).fold(0.0, f32::max);
+    assert_close(top_m.into(), 1.31, 0.01);
+}
+
+#[test]
 fn a_bad_setting_is_refused_by_name() {
     type Change = fn(&mut Settings);
     let changes: [(&str, Change); 14] = [

@@ -13,8 +13,9 @@ use super::shell::Shell;
 use crate::convert::IntoCore;
 use crate::vehicle::car::Car;
 
-/// Godot gives no notice of a change to a body's shapes, so they are read this often.
-const SURVEY_EVERY_TICKS: u32 = 128;
+/// Godot gives no notice of a change to a body's shapes, so they are read this many ticks apart, and
+/// up to as many again, which spreads a fleet's over time.
+const SURVEY_TICKS: u64 = 64;
 /// Enough for a hull that lies on the ground to feel something else too.
 const REPORTED_CONTACTS: i32 = 8;
 /// Beyond these a 32-bit query means nothing.
@@ -27,8 +28,8 @@ pub struct Guard {
     /// The box round its shapes, in its own frame.
     pub(super) bounds: Option<Block>,
     pub(super) reach_m: f64,
-    ticks_to_survey: u32,
-    lookout: Lookout,
+    ticks_to_survey: u64,
+    pub(super) lookout: Lookout,
     pub(super) blows: Box<Blows>,
     /// How far the scene has moved since Godot found its contacts.
     pub(super) shift_m: DVec3,
@@ -97,17 +98,18 @@ impl Car {
     }
 
     fn survey_if_due(&mut self) {
-        if let Some(ticks) = self.guard.ticks_to_survey.checked_sub(1) {
-            self.guard.ticks_to_survey = ticks;
+        // One whose shapes are all disabled must be solid again as soon as they are not.
+        if self.guard.ticks_to_survey > 0 && self.guard.bounds.is_some() {
+            self.guard.ticks_to_survey -= 1;
             return;
         }
-        self.guard.ticks_to_survey = SURVEY_EVERY_TICKS;
         self.measure(&Shell::read(&self.body));
+        let (mut server, rid) = (PhysicsServer3D::singleton(), self.body.get_rid());
+        self.guard.ticks_to_survey = SURVEY_TICKS + rid.to_u64() % SURVEY_TICKS;
         // Goes to the server, so that the node's own property stays the user's. A puppet that
         // reported contacts would be tested against all the scenery that it passes.
         let least = self.puppet.map_or(REPORTED_CONTACTS, |_| 0);
         let count = Some(self.body.get_max_contacts_reported()).filter(|&count| count > 0);
-        let (mut server, rid) = (PhysicsServer3D::singleton(), self.body.get_rid());
         if server.body_get_max_contacts_reported(rid) != count.unwrap_or(least) {
             server.body_set_max_contacts_reported(rid, count.unwrap_or(least));
         }

@@ -12,15 +12,24 @@ mod probe;
 mod shell;
 mod sweep;
 
+use std::cell::Cell;
+
 use backroads_crash::{Crash, Crowd};
+use godot::classes::StaticBody3D;
 use godot::prelude::*;
 
 use super::car::SharedCar;
+use crate::origin::SELF_PLACED_GROUP;
 pub use guard::Guard;
 pub use impact::Impact;
 use link::Links;
 use party::Party;
 use probe::Probe;
+
+thread_local! {
+    // Nodes enter the tree on the main thread alone.
+    static IS_SCENERY_NEW: Cell<bool> = const { Cell::new(false) };
+}
 
 /// The fleet's room for one tick's crashes.
 #[derive(Default)]
@@ -28,6 +37,7 @@ pub struct Crashes {
     dt_s: f64,
     /// The time that it has watched for.
     now_s: f64,
+    is_scenery_new: bool,
     /// For each member of `crowd`, its vehicle's place in the fleet.
     places: Vec<usize>,
     crowd: Crowd,
@@ -43,7 +53,21 @@ pub struct Crashes {
 }
 
 impl Crashes {
+    /// Has `ticker` hear of new scenery, which may stand in space that was found empty.
+    pub fn listen_for_scenery(ticker: &Gd<Node>) {
+        let on_added = ticker.linked_callable("notice_scenery", |arguments| {
+            let body = arguments[0].try_to::<Gd<StaticBody3D>>();
+            // A terrain adds colliders all the time, and well ahead of any vehicle.
+            if body.is_ok_and(|body| !body.is_in_group(SELF_PLACED_GROUP)) {
+                IS_SCENERY_NEW.set(true);
+            }
+        });
+        ticker.get_tree().connect("node_added", &on_added);
+    }
+
     pub fn begin_tick(&mut self, dt_s: f64) {
+        self.is_scenery_new = IS_SCENERY_NEW.take();
+        self.parties.clear();
         (self.dt_s, self.now_s) = (dt_s, self.now_s + dt_s);
         self.places.clear();
         self.crowd.members.clear();
@@ -62,6 +86,9 @@ impl Crashes {
             self.crowd.members.push(member);
             self.links.enlist(index, car, self.dt_s);
             car.feel_contacts(self.now_s, &mut self.returned);
+            if self.is_scenery_new {
+                car.guard.lookout.forget();
+            }
             if !car.is_way_clear(&mut self.probe, self.dt_s) {
                 self.unsure.push(index);
             }

@@ -7,6 +7,7 @@ use godot::prelude::Rid;
 use super::Crashes;
 use super::obstacle::Obstacle;
 use super::party::Vehicle;
+use super::probe::Filter;
 use crate::vehicle::car::SharedCar;
 
 /// Each round's impulses change the paths, which the next round sweeps again.
@@ -124,10 +125,14 @@ impl Crashes {
                 break;
             }
         }
+        for rid in passed {
+            self.filter(number).heed(rid);
+        }
+    }
+
+    fn filter(&mut self, number: usize) -> &mut Filter {
         let vehicle = self.parties[number].vehicle.as_mut();
-        vehicle
-            .into_iter()
-            .for_each(|it| passed.iter().for_each(|&rid| it.filter.heed(rid)));
+        &mut vehicle.expect("only vehicles are swept").filter
     }
 
     /// Returns whether it found a body to leave out, which may hide another. One that moves is left
@@ -167,15 +172,12 @@ impl Crashes {
         };
         let is_solid = self.add_contacts(meeting, &overlap.touches, time_s);
         let is_passed = deepest.depth_m > SKIN_M && others_m_s.length() > safe_speed_m_s(dt_s);
-        if is_solid && is_passed {
-            passed.push(rid);
+        let is_left_out = !is_solid || is_passed;
+        if is_left_out {
+            self.filter(number).ignore(rid);
+            passed.extend(is_solid.then_some(rid));
         }
-        let vehicle = self.parties[number].vehicle.as_mut();
-        let filter = vehicle.map(|it| &mut it.filter);
-        (filter.filter(|_| !is_solid || is_passed)).is_some_and(|filter| {
-            filter.ignore(rid);
-            true
-        })
+        is_left_out
     }
 
     fn sweep_pair(&mut self, numbers: [usize; 2]) {
