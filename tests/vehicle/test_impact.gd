@@ -2,6 +2,8 @@
 extends "crash_case.gd"
 ## The `impact` signal, and what a crash must honour.
 
+const Example := preload("../manual/example.gd")
+
 ## From the sports car's origin to its nose.
 const NOSE_M := 2.1
 
@@ -156,7 +158,9 @@ func test_a_one_sided_wall_and_a_pole_stop_a_car() -> void:
 	shape.shape = mesh.create_trimesh_shape()
 	sheet.add_child(shape)
 	add_child(sheet)
-	var runs := range(8).map(func(it): return launch("hatchback", at(10 * it, 0, 9 + 3.3 * it), 300))
+	var runs := range(8).map(
+		func(it): return launch("hatchback", at(10 * it, 0, 9 + 3.3 * it), 300)
+	)
 	for index in 8:
 		add_ground(at(200 + 10 * index, 5, 0), Vector3(0.15, 5, 0.15))
 		var place := at(199.3 + 10.2 * index, 0, 9 + 3.3 * index)
@@ -181,7 +185,9 @@ func test_a_material_bounces_a_car_and_godots_own_contacts_still_come() -> void:
 	var wall := _add_wall()
 	wall.physics_material_override = PhysicsMaterial.new()
 	wall.physics_material_override.bounce = 0.5
-	var runs := range(5).map(func(it): return launch("sports_car", at(9 * it, 0, 5 + it / 7.0), 144))
+	var runs := range(5).map(
+		func(it): return launch("sports_car", at(9 * it, 0, 5 + it / 7.0), 144)
+	)
 	var touched := []
 	for run: Run in runs:
 		run.car.contact_monitor = true
@@ -205,6 +211,16 @@ func test_a_handler_may_free_both_cars() -> void:
 		)
 	await simulate_seconds(0.3)
 	assert_equal(cars.map(is_instance_valid), [false, false])
+
+
+func test_the_manuals_car_takes_damage() -> void:
+	add_ground()
+	_add_wall()
+	var car := make_bare_car()
+	car.set_script(Example.script_at("crashes.md#the-impact-signal"))
+	spawn(car, at(0, 0, 4), 30.0)
+	await simulate_seconds(0.5)
+	assert_near(car.get("damage"), 0.9, 0.02, "the damage at 30 m/s")
 
 
 ## Its face is at z = 0.1.

@@ -57,14 +57,17 @@ impl Claims {
         Self(next.0.map(|claim| claim.map(blend)))
     }
 
-    pub(crate) fn write(&self, bytes: &mut Vec<u8>) {
-        for claim in self.0.iter().flatten() {
-            bytes.extend(bytemuck::bytes_of(&Wire {
+    /// Returns how many bytes it has written.
+    pub(crate) fn write(&self, bytes: &mut [u8]) -> usize {
+        let claims = self.0.iter().flatten();
+        for (claim, bytes) in claims.clone().zip(bytes.chunks_exact_mut(Self::EACH_SIZE)) {
+            bytes.copy_from_slice(bytemuck::bytes_of(&Wire {
                 stream: claim.stream,
                 arm_mm: (claim.arm_m * STEPS_PER_M).round().as_i16vec3().into(),
                 taken_n_s: claim.taken_n_s.map(|sum_n_s| sum_n_s.min(MOST_N_S)),
             }));
         }
+        claims.count() * Self::EACH_SIZE
     }
 
     /// Whether `bytes` are as many as some claims take.

@@ -17,5 +17,5 @@ pub use ledger::{Ledger, Push};
 pub use motion::Motion;
 pub use playback::{Frame, Playback, Timing};
 pub use recorder::Recorder;
-pub use snapshot::{Cockpit, Refusal, Snapshot};
+pub use snapshot::{Bytes, Cockpit, Refusal, Snapshot};
 pub use sway::Sway;

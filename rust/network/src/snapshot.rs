@@ -1,5 +1,7 @@
 //! One moment of a vehicle, and its bytes.
 
+use std::ops::{Deref, DerefMut};
+
 use bytemuck::{Pod, Zeroable};
 use glam::{DQuat, DVec3, DVec4, Vec3};
 
@@ -66,6 +68,26 @@ pub enum Refusal {
     Value(&'static str),
 }
 
+/// A snapshot as it is sent.
+#[derive(Clone, Copy, Debug)]
+pub struct Bytes {
+    room: [u8; Snapshot::SIZE + Claims::MOST * Claims::EACH_SIZE],
+    size: usize,
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+    fn deref(&self) -> &[u8] {
+        &self.room[..self.size]
+    }
+}
+
+impl DerefMut for Bytes {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.room[..self.size]
+    }
+}
+
 /// Little-endian, as is every platform that Godot runs on.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
@@ -95,7 +117,7 @@ impl Snapshot {
     pub const SIZE: usize = size_of::<Wire>();
 
     /// The position and time are exact. The rotation is within 0.004°.
-    pub fn to_bytes(&self) -> Vec<u8> {
+    pub fn to_bytes(&self) -> Bytes {
         let (motion, cockpit) = (&self.motion, &self.cockpit);
         let limited = |velocity: DVec3| velocity.clamp_length_max(0.999 * FASTEST).as_vec3().into();
         let signed = |share: f64| (share * UNIT).round() as i16;
@@ -114,9 +136,11 @@ impl Snapshot {
             pedals: cockpit.pedals.map(|pedal| (pedal * PEDAL).round() as u8),
             steering: signed(cockpit.steering),
         };
-        let mut bytes = bytemuck::bytes_of(&wire).to_vec();
-        self.claims.write(&mut bytes);
-        bytes
+        let mut room = [0; _];
+        let (head, tail) = room.split_at_mut(Self::SIZE);
+        head.copy_from_slice(bytemuck::bytes_of(&wire));
+        let size = Self::SIZE + self.claims.write(tail);
+        Bytes { room, size }
     }
 
     /// Whatever this accepts is safe to give to physics.

@@ -10,7 +10,7 @@ fn bytes_of(claims: Claims) -> Vec<u8> {
         claims,
         ..Snapshot::default()
     };
-    snapshot.to_bytes()
+    snapshot.to_bytes().to_vec()
 }
 
 fn push(impulse_n_s: DVec3) -> Push {

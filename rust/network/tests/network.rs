@@ -143,7 +143,7 @@ fn bad_bytes_are_refused_with_their_fault() {
         ),
         (64, &[0; 8], Refusal::Value("rotation")),
     ] {
-        let mut bytes = good.clone();
+        let mut bytes = good;
         bytes[at..at + patch.len()].copy_from_slice(patch);
         assert_eq!(Snapshot::from_bytes(&bytes), Err(refusal));
     }

@@ -80,7 +80,7 @@ checked_class! {
         #[func]
         pub fn get_state(&self) -> PackedByteArray {
             match &self.role {
-                Role::Sending(recorder) => recorder.latest().to_bytes().as_slice().into(),
+                Role::Sending(recorder) => recorder.latest().to_bytes()[..].into(),
                 Role::Following { bytes, .. } if !bytes.is_empty() => bytes.clone(),
                 // Godot may ask a new authority before its first tick.
                 _ => self.first_state().unwrap_or_default(),
@@ -257,7 +257,7 @@ impl RaycastVehicleReplicator {
             }
             (Role::Sending(recorder), false) => Role::Following {
                 playback: Playback::after(*recorder.latest()).into(),
-                bytes: recorder.latest().to_bytes().as_slice().into(),
+                bytes: recorder.latest().to_bytes()[..].into(),
                 shown: None,
             },
             (Role::Undecided, false) => Role::Following {
@@ -282,13 +282,7 @@ impl RaycastVehicleReplicator {
     fn first_state(&self) -> Option<PackedByteArray> {
         let (motion, cockpit) = vehicle::read(&self.vehicle()?)?;
         let is_authority = self.own_peer() == Some(self.base().get_multiplayer_authority());
-        is_authority.then(|| {
-            Recorder::new(0, motion, cockpit)
-                .latest()
-                .to_bytes()
-                .as_slice()
-                .into()
-        })
+        is_authority.then(|| Recorder::new(0, motion, cockpit).latest().to_bytes()[..].into())
     }
 
     fn new_stream(&self) -> u16 {
