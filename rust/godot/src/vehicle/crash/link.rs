@@ -328,13 +328,4 @@ impl Crashes {
         (touch.depth_m > allowed_m && self.do_collide(numbers, ends))
             .then(|| touch.normal * (touch.depth_m - allowed_m))
     }
-
-    fn move_aside(&mut self, number: usize, by_m: DVec3) {
-        if by_m != DVec3::ZERO {
-            self.vehicle(number).car.write(Car::wake);
-            let state = &mut self.parties[number].obstacle.state;
-            let pose = state.get_transform().translated(by_m.into_godot());
-            state.set_transform(pose);
-        }
-    }
 }

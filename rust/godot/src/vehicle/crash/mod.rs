@@ -113,6 +113,7 @@ impl Crashes {
         self.settle_claims(fleet);
         let mut signalling = self.announce_to_puppets(fleet);
         self.sweep_all(fleet);
+        self.clear_snags();
         self.announce_contacts();
         self.note_claims();
         let poses = self.sway_puppets(fleet);

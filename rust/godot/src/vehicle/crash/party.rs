@@ -17,6 +17,10 @@ use crate::vehicle::car::{Car, SharedCar};
 
 /// The cosine of the lean up to which a vehicle counts as upright.
 const UPRIGHT: f64 = 0.8;
+/// The cosine of the tilt beyond which a wheel is on an obstacle, and not on the ground.
+const FLAT: f64 = 0.966;
+/// From this speed, a vehicle's velocity is not upset by its springs.
+const DRIVING_M_S: f64 = 10.0;
 
 pub struct Party {
     pub obstacle: Obstacle,
@@ -117,6 +121,16 @@ impl Crashes {
         }
     }
 
+    /// Moves a vehicle a little, before the step.
+    pub(super) fn move_aside(&mut self, number: usize, by_m: DVec3) {
+        if by_m != DVec3::ZERO {
+            self.vehicle(number).car.write(Car::wake);
+            let state = &mut self.parties[number].obstacle.state;
+            let pose = state.get_transform().translated(by_m.into_godot());
+            state.set_transform(pose);
+        }
+    }
+
     pub(super) fn apply_impulses(&mut self) {
         for (number, party) in self.parties.iter_mut().enumerate() {
             let change = self.crash.body(number).velocity - party.velocity;
@@ -175,11 +189,14 @@ impl Car {
         let mass = &self.sim.spec().mass;
         body.centre_m = body.pose.transform_point3(mass.centre_m);
         body.mass_kg = mass.mass_kg;
-        body.up = self.driving_plane(body.pose.matrix3.y_axis);
+        body.up = self.driving_plane(&body);
+        // Godot Physics has not worked these out before a body's first step.
+        let can_turn = obstacle.mode != BodyMode::RIGID_LINEAR;
+        let principal = DMat3::from_diagonal(mass.inertia_kg_m2.recip() * f64::from(can_turn));
+        let per_kg_m2 = body.pose.matrix3 * principal * body.pose.matrix3.transpose();
+        let is_mobile = obstacle.is_free() || self.remote().is_some();
+        body.mobility = is_mobile.then_some((mass.mass_kg.recip(), per_kg_m2));
         if let Some(remote) = self.remote() {
-            let axes = body.pose.matrix3;
-            let per_kg_m2 = axes * DMat3::from_diagonal(mass.inertia_kg_m2.recip());
-            body.mobility = Some((mass.mass_kg.recip(), per_kg_m2 * axes.transpose()));
             body.velocity = velocity_of(remote.velocity);
         } else if obstacle.mode == BodyMode::KINEMATIC {
             let end = convert::unscaled(self.pose())?;
@@ -191,15 +208,21 @@ impl Car {
     }
 
     /// The normal of the ground under its wheels, or else of the horizon, if it is upright on that.
-    fn driving_plane(&self, roof: DVec3) -> Option<DVec3> {
+    fn driving_plane(&self, body: &Body) -> Option<DVec3> {
+        let roof = body.pose.matrix3.y_axis;
         if self.puppet.is_some() {
             return Some(roof);
         }
         let wheels = (0..self.sim.wheel_count()).map(|index| self.sim.wheel(index));
-        let normals = wheels.filter(|wheel| wheel.is_grounded);
-        let ground = normals.map(|wheel| wheel.contact_normal).sum::<DVec3>();
+        let normals = wheels.filter_map(|wheel| wheel.is_grounded.then_some(wheel.contact_normal));
+        let ground: DVec3 = normals.filter(|normal| normal.dot(roof) > FLAT).sum();
         let sky = || (-self.body.get_gravity().into_core()).try_normalize();
-        (ground.try_normalize().or_else(sky)).filter(|up| up.dot(roof) > UPRIGHT)
+        let up = (ground.try_normalize().or_else(sky)).filter(|up| up.dot(roof) > UPRIGHT)?;
+        // A wheel on a bump tilts that, but the plane must hold the way that the vehicle goes.
+        let velocity_m_s = body.velocity.linear_m_s;
+        let square = up.reject_from(velocity_m_s).normalize_or_zero();
+        let is_driving = velocity_m_s.length() > DRIVING_M_S && square.dot(up) > FLAT;
+        Some(if is_driving { square } else { up })
     }
 }
 

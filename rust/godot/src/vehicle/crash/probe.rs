@@ -153,10 +153,7 @@ impl Probe {
         let normal = found.get("normal")?.to::<Vector3>().into_core();
         let normal = normal.try_normalize()?;
         // Only the deepest face is to be trusted. The others may be the edges between triangles.
-        let query = filter.space.collide_shape_ex(&self.query);
-        let points = query.max_results(MOST_POINTS).done();
-        let points_m: Vec<DVec3> = points.iter_shared().map(IntoCore::into_core).collect();
-        let touch = |&[own_m, point_m]: &[DVec3; 2]| {
+        let touch = |[own_m, point_m]: [DVec3; 2]| {
             let depth_m = (point_m - own_m).dot(normal);
             (depth_m > SAME_FACE * point_m.distance(own_m)).then_some(Touch {
                 point_m,
@@ -164,13 +161,32 @@ impl Probe {
                 depth_m: depth_m - SKIN_M,
             })
         };
-        let mut touches: Vec<_> = points_m.as_chunks().0.iter().filter_map(touch).collect();
+        let mut touches: Vec<_> = self.pairs_m(filter).filter_map(touch).collect();
         touches.sort_by(|one, other| other.depth_m.total_cmp(&one.depth_m));
         Some(Overlap {
             obstacle,
             shape: found.get("shape")?.to(),
             touches,
         })
+    }
+
+    /// Every contact that Godot would find for `shape`, those with edges between triangles too.
+    pub fn contacts(&mut self, shape: Rid, pose: DAffine3, filter: &mut Filter) -> Vec<Touch> {
+        self.aim(shape, pose, 0.0);
+        let touch = |[own_m, point_m]: [DVec3; 2]| Touch {
+            point_m,
+            normal: (point_m - own_m).normalize_or_zero(),
+            depth_m: point_m.distance(own_m),
+        };
+        self.pairs_m(filter).map(touch).collect()
+    }
+
+    /// For each point of the query's overlaps: where it is on the shape, and on the other body.
+    fn pairs_m(&mut self, filter: &mut Filter) -> impl Iterator<Item = [DVec3; 2]> + use<> {
+        let query = filter.aim(&mut self.query).collide_shape_ex(&self.query);
+        let points = query.max_results(MOST_POINTS).done();
+        (0..points.len() / 2)
+            .map(move |pair| [0, 1].map(|side| points.at(2 * pair + side).into_core()))
     }
 
     /// Whether `other` would push `body` out, were that at `pose`, where the two touch.

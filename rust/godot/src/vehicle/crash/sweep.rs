@@ -1,6 +1,8 @@
 //! Moves hulls along their coming paths, and gathers the contacts that they need.
 
-use backroads_crash::{Contact, Meeting, Member, SKIN_M, Touch, Velocity, safe_speed_m_s};
+use backroads_crash::{
+    Contact, LANDING_M, Meeting, Member, SKIN_M, Touch, Velocity, safe_speed_m_s,
+};
 use glam::DAffine3;
 use godot::prelude::Rid;
 
@@ -15,6 +17,8 @@ const MOST_ROUNDS: usize = 10;
 /// A hull that slides faster along a mesh is held off it. Godot would catch it on the edges between
 /// the triangles.
 const SLIDING_M_S: f64 = 3.0;
+/// A contact that still closes faster after the solving is with such an edge.
+const SNAG_M_S: f64 = 1.0;
 /// About how far a hull reaches past its wheels.
 const SHORT_M: f64 = 0.3;
 
@@ -33,6 +37,43 @@ impl Crashes {
             }
             self.drop_stray_forces(known);
             self.crash.solve();
+        }
+    }
+
+    /// A blow lands just inside what it hits. If Godot would catch a sliding hull there on an edge
+    /// between two triangles, this moves the hull out.
+    pub(super) fn clear_snags(&mut self) {
+        for number in 0..self.parties.len() {
+            let is_sliding = |contact: &&Contact| {
+                let Meeting {
+                    bodies,
+                    holds_off,
+                    is_other_swept,
+                    ..
+                } = contact.meeting;
+                bodies[0] == number && holds_off && !is_other_swept && !contact.is_arriving()
+            };
+            let contact = self.crash.contacts().iter().find(is_sliding).copied();
+            let (Some(contact), Some(vehicle)) = (contact, &mut self.parties[number].vehicle)
+            else {
+                continue;
+            };
+            let body = self.crash.body(number);
+            let found = |&(shape, place): &(Rid, DAffine3)| {
+                (self.probe).contacts(shape, body.pose * place, &mut vehicle.filter)
+            };
+            let touches: Vec<_> = vehicle.shell.shapes.iter().flat_map(found).collect();
+            let snags = |touch: &Touch| {
+                let velocity_m_s = body.velocity.at_m_s(touch.point_m - body.centre_m);
+                velocity_m_s.dot(touch.normal) < -SNAG_M_S
+            };
+            if touches.iter().any(snags) {
+                let depth_m = touches.iter().map(|it| it.depth_m).fold(0.0, f64::max);
+                self.move_aside(
+                    number,
+                    contact.normal * (depth_m + LANDING_M).min(2.0 * SKIN_M),
+                );
+            }
         }
     }
 
@@ -182,6 +223,9 @@ impl Crashes {
 
     fn sweep_pair(&mut self, numbers: [usize; 2]) {
         let meeting = self.meeting(numbers);
+        if meeting.moves == [false; 2] {
+            return;
+        }
         let [one, other] = numbers.map(|number| self.member(number));
         let speed_m_s = one.velocity_m_s.distance(other.velocity_m_s);
         let margin_m = if meeting.holds_off { SKIN_M } else { 0.0 };
