@@ -1,9 +1,11 @@
 //! One moment of a vehicle, and its bytes.
 
+use std::ops::{Deref, DerefMut};
+
 use bytemuck::{Pod, Zeroable};
 use glam::{DQuat, DVec3, DVec4, Vec3};
 
-use crate::Motion;
+use crate::{Claims, Motion};
 
 const VERSION: u8 = 1;
 
@@ -40,13 +42,20 @@ pub struct Snapshot {
     pub motion: Motion,
     /// Its controls, gear and revs.
     pub cockpit: Cockpit,
+    /// What it has lately taken from other peers' vehicles.
+    pub claims: Claims,
 }
 
 /// Why some bytes are no snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
     /// There are too few or too many.
-    #[error("it has {0} bytes, and not {size}", size = Snapshot::SIZE)]
+    #[error(
+        "it has {0} bytes, and not {size}, with {claim} more for each of up to {most} crashes",
+        size = Snapshot::SIZE,
+        claim = Claims::EACH_SIZE,
+        most = Claims::MOST
+    )]
     Size(usize),
     /// They are in another format.
     #[error(
@@ -57,6 +66,26 @@ pub enum Refusal {
     /// A number cannot be used.
     #[error("its {0} is NaN or out of range")]
     Value(&'static str),
+}
+
+/// A snapshot as it is sent.
+#[derive(Clone, Copy, Debug)]
+pub struct Bytes {
+    room: [u8; Snapshot::SIZE + Claims::MOST * Claims::EACH_SIZE],
+    size: usize,
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+    fn deref(&self) -> &[u8] {
+        &self.room[..self.size]
+    }
+}
+
+impl DerefMut for Bytes {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.room[..self.size]
+    }
 }
 
 /// Little-endian, as is every platform that Godot runs on.
@@ -84,15 +113,15 @@ const UNIT: f64 = i16::MAX as f64;
 const PEDAL: f64 = u8::MAX as f64;
 
 impl Snapshot {
-    /// The length of its bytes.
+    /// The length of its bytes, when it has no claims.
     pub const SIZE: usize = size_of::<Wire>();
 
     /// The position and time are exact. The rotation is within 0.004°.
-    pub fn to_bytes(&self) -> [u8; Self::SIZE] {
+    pub fn to_bytes(&self) -> Bytes {
         let (motion, cockpit) = (&self.motion, &self.cockpit);
         let limited = |velocity: DVec3| velocity.clamp_length_max(0.999 * FASTEST).as_vec3().into();
         let signed = |share: f64| (share * UNIT).round() as i16;
-        bytemuck::cast(Wire {
+        let wire = Wire {
             version: VERSION,
             jumps: self.jumps,
             stream: self.stream,
@@ -106,7 +135,12 @@ impl Snapshot {
             rotation: motion.rotation.to_array().map(signed),
             pedals: cockpit.pedals.map(|pedal| (pedal * PEDAL).round() as u8),
             steering: signed(cockpit.steering),
-        })
+        };
+        let mut room = [0; _];
+        let (head, tail) = room.split_at_mut(Self::SIZE);
+        head.copy_from_slice(bytemuck::bytes_of(&wire));
+        let size = Self::SIZE + self.claims.write(tail);
+        Bytes { room, size }
     }
 
     /// Whatever this accepts is safe to give to physics.
@@ -114,8 +148,10 @@ impl Snapshot {
         if let Some(&version) = bytes.first().filter(|&&version| version != VERSION) {
             return Err(Refusal::Version(version));
         }
-        let wire: Wire =
-            bytemuck::try_pod_read_unaligned(bytes).map_err(|_| Refusal::Size(bytes.len()))?;
+        let (head, tail) = (bytes.split_at_checked(Self::SIZE))
+            .filter(|(_, tail)| Claims::fit(tail))
+            .ok_or(Refusal::Size(bytes.len()))?;
+        let wire: Wire = bytemuck::pod_read_unaligned(head);
         let position_m = DVec3::from(wire.position_m);
         let [velocity_m_s, spin_rad_s] =
             [wire.velocity_m_s, wire.spin_rad_s].map(|velocity| Vec3::from(velocity).as_dvec3());
@@ -148,6 +184,7 @@ impl Snapshot {
                 gear: wire.gear.into(),
                 engine_rpm: wire.engine_rpm.into(),
             },
+            claims: Claims::read(tail).ok_or(Refusal::Value("crash"))?,
         })
     }
 }

@@ -101,6 +101,7 @@ fn sample() -> Snapshot {
             gear: -1,
             engine_rpm: 6543.0,
         },
+        ..Snapshot::default()
     }
 }
 

@@ -3,6 +3,7 @@
 mod car;
 mod caster;
 mod copying;
+mod crash;
 mod direct;
 mod drawing;
 mod exceptions;

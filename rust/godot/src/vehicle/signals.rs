@@ -7,13 +7,16 @@ use godot::prelude::*;
 
 use super::RaycastVehicleWheel;
 use super::car::{Car, SharedCar};
+use super::crash::Impact;
 use super::slot::Slot;
+use crate::convert::IntoGodot;
 use crate::signal;
 
 pub enum Event {
     WheelSlip(usize, InstanceId, SlipChange),
     Slip(SlipChange),
     Gear(i32),
+    Impact(Impact),
     FellAsleep,
 }
 
@@ -57,7 +60,11 @@ impl SharedCar {
 
     /// A handler may free the vehicle, which then lasts until the end of the frame.
     pub fn emit_signals(&self) {
-        let next = |car: &mut Car| Some((car.events.pop_front()?, car.body.clone()));
+        let next = |car: &mut Car| {
+            // The handler of another vehicle's signal may have freed this one.
+            let event = car.events.pop_front()?;
+            (car.body.is_instance_valid()).then(|| (event, car.body.clone()))
+        };
         while let Some((event, body)) = self.write(next) {
             emit(&body, event);
         }
@@ -82,6 +89,11 @@ fn emit(vehicle: &Gd<RigidBody3D>, event: Event) {
         Event::Slip(SlipChange::Continued) => {}
         Event::Slip(SlipChange::Stopped(duration_s)) => emit("slip_stopped", vslice![duration_s]),
         Event::Gear(gear) => emit("gear_changed", vslice![gear]),
+        Event::Impact(impact) => {
+            let other = (impact.other).and_then(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
+            let position = impact.point_m.into_godot();
+            emit("impact", vslice![impact.speed_m_s, position, other]);
+        }
         Event::FellAsleep => emit("sleeping_state_changed", &[]),
     }
 }
