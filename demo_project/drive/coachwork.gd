@@ -24,7 +24,7 @@ func repaint(preset: PackedScene, color: Color) -> PackedScene:
 	var paint: StandardMaterial3D = body.mesh.surface_get_material(0).duplicate()
 	paint.albedo_color = color
 	body.set_surface_override_material(0, paint)
-	# Traffic keeps to the road, where a swept wheel costs many rays and gains nothing.
+	# Traffic keeps to the road, where a swept wheel costs three rays and gains nothing.
 	for wheel: RaycastVehicleWheel in car.get_wheels():
 		wheel.swept = false
 	var scene: PackedScene = PackedScene.new()

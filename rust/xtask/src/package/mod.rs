@@ -156,10 +156,16 @@ fn list_only(extension: &str, targets: &[&Target]) -> String {
 
 /// The demo's project, with the manual beside it.
 fn demo_contents() -> Result<Contents> {
-    Ok(tracked(&["demo_project", "docs", "README.md", "LICENSE"])?
-        .into_iter()
-        .map(|(name, bytes)| (name.trim_start_matches("demo_project/").to_owned(), bytes))
-        .collect())
+    Ok(tracked(&[
+        "demo_project",
+        "docs",
+        "README.md",
+        "CHANGELOG.md",
+        "LICENSE",
+    ])?
+    .into_iter()
+    .map(|(name, bytes)| (name.trim_start_matches("demo_project/").to_owned(), bytes))
+    .collect())
 }
 
 /// What git tracks under these paths, so that no backup, cache or experiment is shipped.
