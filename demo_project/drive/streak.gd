@@ -12,8 +12,8 @@ const POINTS_PER_M: float = 0.1
 const HIGHEST_MULTIPLIER: int = 9
 const CLOSE_GAP_M: float = 0.9
 const CLOSE_PASS_SPEED_M_S: float = 5.0
-## Tyres give about a tenth of this.
-const CRASH_ACCELERATION_M_S2: float = 120.0
+## A slower blow is a nudge.
+const CRASH_SPEED_M_S: float = 2.0
 const OFF_ROAD_GRACE_S: float = 1.0
 const ROAD_SURFACES: Array[StringName] = [&"tarmac", &"gravel"]
 
@@ -26,7 +26,6 @@ var multiplier: int = 1
 var best_points: int = 0
 
 var _off_road_s: float = 0.0
-var _last_velocity: Vector3 = Vector3.ZERO
 ## The cars that have come close since the last crash.
 var _close_cars: Array[Node3D] = []
 
@@ -43,14 +42,10 @@ func _exit_tree() -> void:
 
 func _physics_process(delta_s: float) -> void:
 	var car: RaycastVehicle = player.car
-	var jolt_m_s: float = car.linear_velocity.distance_to(_last_velocity)
 	var step_m: float = absf(car.speed) * delta_s
-	_last_velocity = car.linear_velocity
 	_off_road_s = 0.0 if car.get_wheels().any(_is_on_road) else _off_road_s + delta_s
 	driven_m += step_m
-	if jolt_m_s > CRASH_ACCELERATION_M_S2 * delta_s and car.get_contact_count() > 0:
-		end("Crash")
-	elif _off_road_s > OFF_ROAD_GRACE_S:
+	if _off_road_s > OFF_ROAD_GRACE_S:
 		end("Off the road")
 	elif not player.is_on_autopilot:
 		points += step_m * POINTS_PER_M * multiplier
@@ -59,7 +54,7 @@ func _physics_process(delta_s: float) -> void:
 
 ## Gives a new car the senses that scoring needs.
 func follow(car: RaycastVehicle) -> void:
-	car.max_contacts_reported = 1
+	car.impact.connect(_on_impact)
 	var body: MeshInstance3D = car.get_node("Body")
 	var box: BoxShape3D = BoxShape3D.new()
 	box.size = body.get_aabb().size + Vector3(2.0 * CLOSE_GAP_M, -0.6, 0.0)
@@ -82,6 +77,11 @@ func end(reason: String) -> void:
 	points = 0.0
 	multiplier = 1
 	_close_cars.clear()
+
+
+func _on_impact(speed_m_s: float, _position: Vector3, _body: Node3D) -> void:
+	if speed_m_s > CRASH_SPEED_M_S:
+		end("Crash")
 
 
 func _on_body_near(body: Node3D) -> void:
