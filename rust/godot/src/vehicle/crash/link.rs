@@ -6,7 +6,7 @@
 use backroads_crash::{LANDING_M, SKIN_M, Touch};
 use backroads_network::{Claims, Frame, Ledger, Push, Sway};
 use backroads_vehicle::Spatial;
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 use godot::prelude::*;
 
 use super::Crashes;
@@ -36,6 +36,8 @@ pub struct Remote {
     claims: Claims,
     /// As it was sent.
     pub velocity: Spatial,
+    /// As it was sent. An arm that turned with the sway would spin it ever faster.
+    rotation: DQuat,
     sway: Sway,
     /// Whether its node has been put where its states have it, for this tick.
     is_shown: bool,
@@ -45,8 +47,7 @@ pub struct Remote {
 #[derive(Clone, Copy)]
 pub enum Role {
     Local,
-    /// With its stream.
-    Remote(u16),
+    Remote,
 }
 
 /// The members of the crowd that have a link.
@@ -99,6 +100,7 @@ impl RaycastVehicle {
             stream: frame.stream,
             claims: frame.claims,
             velocity: Spatial { linear, angular },
+            rotation: frame.motion.rotation,
             sway: sway.unwrap_or_default(),
             is_shown: true,
         });
@@ -132,7 +134,7 @@ impl Car {
     pub(super) fn role(&self) -> Option<Role> {
         match self.guard.link.as_deref()? {
             Link::Local { .. } => Some(Role::Local),
-            Link::Remote(_) => self.remote().map(|remote| Role::Remote(remote.stream)),
+            Link::Remote(_) => self.remote().map(|_| Role::Remote),
         }
     }
 
@@ -209,7 +211,7 @@ impl Crashes {
             (due, ledger.debt(remote.stream))
         });
         if let Some(debt) = debt {
-            (self.crash).kick(other, debt.impulse_n_s, others.pose.matrix3 * debt.arm_m);
+            (self.crash).kick(other, debt.impulse_n_s, remote.rotation * debt.arm_m);
         }
         let (Some(due), Some((per_kg, _))) = (due, body.mobility) else {
             return;
@@ -250,9 +252,9 @@ impl Crashes {
             *weights += weight;
         }
         for ([own, other], mut push, weights) in gifts.into_iter().filter(|gift| gift.2 > 0.0) {
-            push.arm_m = self.crash.body(other).pose.matrix3.transpose() * push.arm_m / weights;
-            if let Some(Role::Remote(stream)) = self.parties[other].role() {
-                let give = |car: &mut Car| car.ledger().map(|(_, it)| it.give(stream, push));
+            if let Some(remote) = self.vehicle(other).car.read(|car| car.remote().copied()) {
+                push.arm_m = remote.rotation.inverse() * push.arm_m / weights;
+                let give = |car: &mut Car| car.ledger().map(|(_, it)| it.give(remote.stream, push));
                 self.vehicle(own).car.write(give);
             }
         }
@@ -276,12 +278,21 @@ impl Crashes {
 
     fn sway(&mut self, number: usize, fleet: &[SharedCar]) -> Option<(SharedCar, Transform3D)> {
         let car = self.vehicle(number).car.clone();
-        let (mut sway, sent_pose, centre_m) = car.read(|car| {
-            let pose = convert::unscaled(car.pose())?;
-            Some((car.remote()?.sway, pose, car.sim.spec().mass.centre_m))
+        let (mut sway, sent_pose, centre_m, shown) = car.read(|car| {
+            let (pose, shown) = (convert::unscaled(car.pose())?, car.puppet?.velocity);
+            Some((
+                car.remote()?.sway,
+                pose,
+                car.sim.spec().mass.centre_m,
+                shown,
+            ))
         })?;
         let velocity = self.crash.body(number).velocity;
-        let lead = velocity - self.parties[number].velocity;
+        let mut lead = velocity - self.parties[number].velocity;
+        if sway != Sway::default() {
+            // A blow that comes after lost states is slid into them slowly, but was shown at once.
+            lead.linear_m_s = velocity.linear_m_s - shown.linear;
+        }
         let speed_m_s = velocity.linear_m_s.length();
         sway.advance([lead.linear_m_s, lead.angular_rad_s], speed_m_s, self.dt_s);
         for own in self.neighbours(number, fleet) {
@@ -314,8 +325,18 @@ impl Crashes {
             let touches = touches.filter_map(|touch| Some(touch.levelled(bodies)?.0));
             touches.max_by(|one: &Touch, other| one.depth_m.total_cmp(&other.depth_m))
         };
-        let ends = [pose, self.crash.body(numbers[1]).pose_after(self.dt_s)];
-        let touch = deepest(ends)?;
+        // It is moved there from where the crash has it, since only a shallow touch leads out.
+        let solved = numbers.map(|number| self.crash.body(number).pose_after(self.dt_s));
+        let stray_m = pose.translation - solved[0].translation;
+        let thinnest_m = self.vehicle(numbers[0]).thinnest_m;
+        let mut times_s = (self.crash).times_s(stray_m.length() / self.dt_s, thinnest_m);
+        let (touch, ends) = times_s.find_map(|time_s| {
+            let left_m = stray_m * (1.0 - time_s / self.dt_s);
+            let ends = [DAffine3::from_translation(-left_m) * pose, solved[1]];
+            let mut touch = deepest(ends)?;
+            touch.depth_m -= left_m.dot(touch.normal);
+            Some((touch, ends))
+        })?;
         let start = deepest(numbers.map(|number| self.crash.body(number).pose));
         let is_landing = self.crash.contacts().iter().any(|contact| {
             contact.is_arriving() && numbers.iter().all(|it| contact.meeting.bodies.contains(it))

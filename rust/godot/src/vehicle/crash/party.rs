@@ -77,7 +77,7 @@ impl Party {
     }
 
     pub fn is_remote(&self) -> bool {
-        matches!(self.role(), Some(Role::Remote(_)))
+        matches!(self.role(), Some(Role::Remote))
     }
 }
 
