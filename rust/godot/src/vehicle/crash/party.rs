@@ -151,6 +151,16 @@ impl Crashes {
 }
 
 impl Car {
+    /// Undoes what its wheels have put on rigid bodies in this tick.
+    pub(super) fn take_back_reactions(&self) {
+        for (index, slot) in self.slots.iter().enumerate() {
+            if let Some(footing) = &slot.footing {
+                let wheel = self.sim.wheel(index);
+                footing.push_back(-wheel.force_n(), wheel.contact_point_m);
+            }
+        }
+    }
+
     fn as_party(&mut self, shared: &SharedCar, member: usize, dt_s: f64) -> Option<(Party, Body)> {
         // Scripts have run since it was watched.
         let rid = self.is_in_fleet.then(|| self.body.get_rid())?;

@@ -10,7 +10,7 @@ use super::Crashes;
 use super::obstacle::Obstacle;
 use super::party::Vehicle;
 use super::probe::Filter;
-use crate::vehicle::car::SharedCar;
+use crate::vehicle::car::{Car, SharedCar};
 
 /// Each round's impulses change the paths, which the next round sweeps again.
 const MOST_ROUNDS: usize = 10;
@@ -88,6 +88,9 @@ impl Crashes {
             for number in contact.meeting.bodies {
                 if let Some(vehicle) = &mut self.parties[number].vehicle {
                     let gain = std::mem::take(&mut vehicle.gain);
+                    if gain != Velocity::default() {
+                        vehicle.car.read(Car::take_back_reactions);
+                    }
                     self.crash.accelerate(number, Velocity::default() - gain);
                 }
             }
