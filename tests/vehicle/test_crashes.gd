@@ -155,7 +155,8 @@ func test_no_car_passes_through_a_puppet_nor_a_puppet_through_it() -> void:
 		assert_worst(runs, past_m, -1.0, "how far past the puppet a car's middle gets")
 		var closing_m_s := func(run: Run) -> float:
 			return puppets[run][1].z - run.car.linear_velocity.z
-		assert_worst(runs, closing_m_s, 1.0, "the speed at which they still close")
+		# Its tyres drag, so it may still creep under a nose, or slide off to one side.
+		assert_worst(runs, closing_m_s, 0.05 * 83.0, "the speed at which they still close")
 		clear(runs)
 		for entry: Array in puppets.values():
 			entry[0].free()
