@@ -13,7 +13,9 @@ mod envelope;
 mod ground;
 mod ground_search;
 mod lanes;
+mod last_bits;
 mod layout;
+mod lost;
 mod prefetch;
 mod puppet;
 mod quad;
@@ -31,7 +33,7 @@ mod vehicle;
 mod wheel;
 
 pub use body::{Body, MassProperties, Spatial};
-pub use driver::{ActiveAssists, AssistSpec, Controls};
+pub use driver::{ActiveAssists, AssistSpec, Controls, SteeringLock};
 pub use drivetrain::{
     Coupling, DifferentialKind, DifferentialSpec, DriveLayout, DrivetrainSpec, MotorKind,
     MotorSpec, SkidSteering,
@@ -39,6 +41,7 @@ pub use drivetrain::{
 pub use ground::{Ground, Probe};
 pub use ground_search::{CastRay, RayHit};
 pub use layout::Footprint;
+pub use lost::LostWheel;
 pub use prefetch::{prefetch, prefetch_all};
 pub use saved::SavedState;
 pub use slip::{SlipChange, SlipThresholds, SlipTimer};
@@ -46,6 +49,6 @@ pub use state::{State, StateError};
 pub use surface::{Surface, SurfaceKind};
 pub use suspension::SuspensionSpec;
 pub use telemetry::WheelTelemetry;
-pub use tyre::{GripCurve, TyreSpec};
+pub use tyre::{GripCurve, TreadChange, TyreSpec};
 pub use vehicle::{ChassisSpec, Vehicle, VehicleSpec};
 pub use wheel::{Role, WheelControls, WheelPose, WheelSpec};

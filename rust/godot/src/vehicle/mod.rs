@@ -2,6 +2,7 @@
 
 mod car;
 mod caster;
+mod copying;
 mod crash;
 mod direct;
 mod drawing;
@@ -9,6 +10,7 @@ mod exceptions;
 mod fleet;
 pub(crate) mod ground;
 mod handover;
+mod losses;
 mod node;
 mod placing;
 mod presence;
@@ -16,12 +18,14 @@ pub(crate) mod properties;
 mod puppet;
 mod recovery;
 mod rig;
+mod saving;
 mod settings;
 mod signals;
 mod sleep;
 mod slot;
 mod source;
 mod tick;
+mod tyres;
 mod warnings;
 mod wheel;
 

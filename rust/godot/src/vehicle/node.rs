@@ -55,6 +55,12 @@ checked_class! {
         #[export]
         #[var(set)]
         pub(super) assists: Option<Gd<RaycastVehicleAssists>>,
+        /// Only `duplicate()` sets it. See [code]resource_local_to_scene[/code].
+        #[var(get = get_is_copy, set = set_is_copy, usage_flags = [STORAGE, INTERNAL])]
+        _is_copy: PhantomVar<bool>,
+        /// The places of the wheels that it has lost, which a copy of it keeps.
+        #[var(get = get_lost_wheels, set = set_lost_wheels, usage_flags = [STORAGE, INTERNAL])]
+        _lost_wheels: PhantomVar<PackedFloat64Array>,
         /// −1 is reverse, 0 is neutral and 1 is first. Setting it starts a shift. An automatic
         /// gearbox goes on choosing among the forward gears, and stays in neutral.
         #[var(get, set)]
@@ -69,6 +75,7 @@ checked_class! {
         #[var(get, set)]
         puppet: PhantomVar<bool>,
 
+        pub(super) copies: crate::local_copies::LocalCopies,
         pub(super) revision: Revision,
         pub(super) controls: Controls,
         pub(super) chassis: ChassisSpec,
@@ -161,8 +168,12 @@ checked_class! {
         applied_brake: f64 = |this| this.read_sim(Vehicle::applied_brake);
         /// The mean angle of the steered wheels after the assists, in radians.
         steer_angle: f64 = |this| this.read_sim(Vehicle::steer_rad);
-        /// The steered tyres' aligning torque, in N·m and positive to the left, for force feedback.
+        /// The ground's torque about the steering axes, in N·m and positive to the left. It pulls
+        /// the wheels toward the way that they travel. The suspension's geometry shapes it.
         steering_torque: f64 = |this| this.read_sim(Vehicle::steering_torque_nm);
+        /// [member steering_torque] from −1 to 1, for the motor of a force feedback wheel. The
+        /// hardest bend gives about 0.6 in any vehicle, which leaves room for kerbs and downforce.
+        force_feedback: f64 = |this| this.read_sim(Vehicle::force_feedback);
         /// How many wheels touch the ground.
         grounded_wheel_count: i32 = |this| this.wheel_telemetry().filter(|wheel| wheel.is_grounded).count() as i32;
         /// Whether any wheel slips lengthwise.
@@ -272,6 +283,26 @@ checked_class! {
         fn set_assists(&mut self, assists: Option<Gd<RaycastVehicleAssists>>) {
             self.assists = assists;
             self.settings_changed();
+        }
+
+        #[func(rename = _get_is_copy)]
+        fn get_is_copy(&self) -> bool {
+            false
+        }
+
+        #[func(rename = _set_is_copy)]
+        fn set_is_copy(&mut self, _is_copy: bool) {
+            self.own_resources();
+        }
+
+        #[func(rename = _get_lost_wheels)]
+        fn get_lost_wheels(&self) -> PackedFloat64Array {
+            self.lost_wheel_numbers()
+        }
+
+        #[func(rename = _set_lost_wheels)]
+        fn set_lost_wheels(&mut self, numbers: PackedFloat64Array) {
+            self.take_lost_wheel_numbers(numbers.as_slice());
         }
 
         #[func]
@@ -389,14 +420,32 @@ impl RaycastVehicle {
             .collect()
     }
 
-    /// Changes up one gear, if there is one. From reverse it goes to neutral.
+    /// Changes up as a player's key should, and returns whether it did. It takes no forward gear
+    /// while rolling backwards, and leaves neutral in a gear that suits the speed. An automatic
+    /// gearbox passes over neutral, refuses a gear that is too high, and keeps the new one for 5 s.
+    #[func]
+    fn request_shift_up(&mut self) -> bool {
+        self.request_shift(true)
+    }
+
+    /// Changes down as a player's key should, and returns whether it did. It refuses a gear that
+    /// would over-rev the engine, and reverse at over 2 m/s. An automatic gearbox passes over
+    /// neutral, and keeps the new gear for 5 s, or for as long as it coasts down a hill.
+    #[func]
+    fn request_shift_down(&mut self) -> bool {
+        self.request_shift(false)
+    }
+
+    /// Changes up one gear, if there is one, at any speed. From reverse it goes to neutral. For a
+    /// player's key, use [method request_shift_up].
     #[func]
     fn shift_up(&mut self) {
         self.refresh_between_ticks();
         self.car.write(|car| car.sim.shift_to(car.sim.gear() + 1));
     }
 
-    /// Changes down one gear. From first it goes to neutral, and then to reverse.
+    /// Changes down one gear, at any speed. From first it goes to neutral, and then to reverse. For
+    /// a player's key, use [method request_shift_down].
     #[func]
     fn shift_down(&mut self) {
         self.refresh_between_ticks();
@@ -430,6 +479,14 @@ impl RaycastVehicle {
     /// Reads the simulation and the chassis. `read` must run no script.
     pub fn read_chassis<T>(&self, read: impl FnOnce(&Vehicle, backroads_vehicle::Body) -> T) -> T {
         self.car.read(|car| read(&car.sim, car.read_body()))
+    }
+
+    fn request_shift(&mut self, is_up: bool) -> bool {
+        self.refresh_between_ticks();
+        self.car.write(|car| {
+            let body = car.read_body();
+            car.sim.request_shift(&body, is_up)
+        })
     }
 
     fn read_sim<T>(&self, read: impl FnOnce(&Vehicle) -> T) -> T {
