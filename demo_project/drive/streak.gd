@@ -28,6 +28,8 @@ var best_points: int = 0
 var _off_road_s: float = 0.0
 ## The cars that have come close since the last crash.
 var _close_cars: Array[Node3D] = []
+## A fast blow is signalled before the other car has come close.
+var _hit_body: Node3D
 
 
 func _ready() -> void:
@@ -79,17 +81,20 @@ func end(reason: String) -> void:
 	_close_cars.clear()
 
 
-func _on_impact(speed_m_s: float, _position: Vector3, _body: Node3D) -> void:
+func _on_impact(speed_m_s: float, _position: Vector3, body: Node3D) -> void:
 	if speed_m_s > CRASH_SPEED_M_S:
+		_hit_body = body
 		end("Crash")
 
 
 func _on_body_near(body: Node3D) -> void:
-	if body is RaycastVehicle and body != player.car:
+	if body is RaycastVehicle and body not in [player.car, _hit_body]:
 		_close_cars.append(body)
 
 
 func _on_body_gone(body: Node3D) -> void:
+	if body == _hit_body:
+		_hit_body = null
 	if body not in _close_cars:
 		return
 	_close_cars.erase(body)

@@ -39,6 +39,7 @@ func test_it_meets_oncoming_traffic_and_stays_on_its_wheels() -> void:
 			break
 	await _drive(1.0, 0.0, _beside_the_road.bind(-1.85))
 	assert_true(is_hit.call(), "it has hit a car")
+	assert_equal(streak.multiplier, 1, "the multiplier, which a crash does not raise")
 	assert_less(car.speed, 15.0, "the speed after it")
 	assert_less(highest_m, 1.0, "the height over the ground")
 	assert_less(tilt_degrees, 45.0, "the tilt")

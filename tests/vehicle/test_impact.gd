@@ -69,6 +69,22 @@ func test_the_ground_a_crate_and_a_falling_ball_each_give_one() -> void:
 	assert_equal(parked.impacts.map(func(it): return it.body), [ball])
 
 
+func test_a_hard_landing_on_the_wheels_gives_one_and_a_jump_gives_none() -> void:
+	var ground := add_ground()
+	var runs := []
+	for speed_m_s: float in [3.0, 14.0, 30.0, 60.0]:
+		runs.append(launch("rally_car", at(10.0 * runs.size(), 0.05 * speed_m_s, 0), 0.0))
+		runs[-1].car.linear_velocity.y = -speed_m_s
+		runs[-1].car.set_meta("speed_m_s", speed_m_s)
+	await watch(runs, 1.5)
+	assert_equal(runs.pop_front().impacts, [], "the impacts of a jump")
+	for run: Run in runs:
+		if assert_equal(run.impacts.size(), 1, "the impacts of a hard landing"):
+			assert_near(run.impacts[0].speed, run.car.get_meta("speed_m_s"), 1.0, "its speed")
+			assert_near(run.impacts[0].place.y, 0.0, 0.01, "its place, on the ground")
+			assert_equal(run.impacts[0].body, ground)
+
+
 func test_both_cars_hear_of_a_crash_be_one_a_puppet_or_asleep() -> void:
 	add_ground()
 	var pairs := []

@@ -18,7 +18,28 @@ const CRUMPLING_M_S: f64 = 10.0;
 pub(crate) const HORIZON_TICKS: f64 = 1.5;
 const SWEEPS: usize = 8;
 
+/// A fall that a wheel's spring and stop could not take.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HardLanding {
+    /// The first wheel to strike.
+    pub wheel: usize,
+    /// How fast it was closing on its ground.
+    pub speed_m_s: f64,
+}
+
 impl Vehicle {
+    /// That of the last tick, if there was one.
+    pub fn hard_landing(&self) -> Option<HardLanding> {
+        self.hard_landing
+    }
+
+    fn note_hard_landing(&mut self, wheel: usize, body: &Body, centre_m: DVec3) {
+        let Spatial { linear, angular } = body.velocity;
+        let velocity_m_s = linear + angular.cross(self.contacts[wheel].point_m - centre_m);
+        let speed_m_s = self.closing_m_s(wheel, velocity_m_s);
+        (self.hard_landing).get_or_insert(HardLanding { wheel, speed_m_s });
+    }
+
     /// The impulse that stops such a fall, given the chassis's `velocity` at the end of the tick.
     pub(crate) fn bottom_out(
         &mut self,
@@ -27,6 +48,7 @@ impl Vehicle {
         velocity: Spatial,
     ) -> Spatial {
         let (mut total, tick_s) = (Spatial::default(), self.plan.dt_s);
+        self.hard_landing = None;
         if body.is_held || !self.quads.iter().any(|quad| quad.is_near_stop(tick_s)) {
             return total;
         }
@@ -50,6 +72,7 @@ impl Vehicle {
                 if excess_m_s <= 0.0 {
                     continue;
                 }
+                self.note_hard_landing(index, body, centre_m);
                 let contact = &mut self.contacts[index];
                 let arm_m = (contact.point_m - centre_m) * f64::from(!is_crumpling);
                 let unit = Spatial::force_at(contact.normal, arm_m);

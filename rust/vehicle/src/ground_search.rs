@@ -149,8 +149,9 @@ impl Search<'_, '_> {
         if !self.is_wall_top(&hit) {
             return self.measure(hit);
         }
-        // With nothing lower, the wheel is buried in its ground.
-        let hit = (self.cast_down(DVec3::ZERO, self.wall_m)).or(expects_ground.then_some(hit))?;
+        // With nothing lower, a slow wheel is buried in its ground. A fast one has yet to hit it.
+        let is_buried = expects_ground && self.stride_length_m < LONG_STRIDE * self.end.radius_m;
+        let hit = (self.cast_down(DVec3::ZERO, self.wall_m)).or(is_buried.then_some(hit))?;
         self.measure(hit)
     }
 

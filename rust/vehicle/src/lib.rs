@@ -33,6 +33,7 @@ mod vehicle;
 mod wheel;
 
 pub use body::{Body, MassProperties, Spatial};
+pub use bottoming::HardLanding;
 pub use driver::{ActiveAssists, AssistSpec, Controls, SteeringLock};
 pub use drivetrain::{
     Coupling, DifferentialKind, DifferentialSpec, DriveLayout, DrivetrainSpec, MotorKind,

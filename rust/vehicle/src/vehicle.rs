@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::body::{Body, MassProperties};
+use crate::bottoming::HardLanding;
 use crate::contact::Contact;
 use crate::driver::{AssistSpec, Controls, Plan};
 use crate::drivetrain::{Driveline, DrivetrainSpec, MotorSpec, ShaftState, SkidSteering};
@@ -106,6 +107,7 @@ pub struct Vehicle {
     pub(crate) contacts: Vec<Contact>,
     pub(crate) wheel_plans: Vec<WheelPlans>,
     pub(crate) quads: Vec<Quad>,
+    pub(crate) hard_landing: Option<HardLanding>,
 }
 
 impl Vehicle {
@@ -143,6 +145,7 @@ impl Vehicle {
             contacts: vec![Contact::default(); count],
             wheel_plans: vec![WheelPlans::default(); count.div_ceil(LANE_COUNT)],
             quads,
+            hard_landing: None,
         }
     }
 

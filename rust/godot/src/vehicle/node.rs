@@ -216,8 +216,8 @@ checked_class! {
 
         /// Its collision shapes have hit [param body] at the global [param position], closing at
         /// [param speed] m/s. It comes once for each blow of 1 m/s or more, and not again during a
-        /// scrape. It needs no `contact_monitor`. [param body] is null if it is no node, or was
-        /// freed.
+        /// scrape. A landing that is too hard for the bump stops counts too. It needs no
+        /// `contact_monitor`. [param body] is null if it is no node, or was freed.
         #[signal]
         fn impact(speed: f64, position: Vector3, body: Option<Gd<Node3D>>);
 

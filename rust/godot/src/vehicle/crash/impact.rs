@@ -60,6 +60,23 @@ impl Car {
         }
     }
 
+    /// A landing that reaches the rims is a blow too, though the hull may touch nothing.
+    pub(super) fn feel_landing(&mut self, now_s: f64) {
+        if let Some(landing) = self.sim.hard_landing().filter(|_| self.turn.is_some()) {
+            let (wheel, footing) = (
+                self.sim.wheel(landing.wheel),
+                self.slots[landing.wheel].footing,
+            );
+            let impact = Impact {
+                speed_m_s: landing.speed_m_s,
+                point_m: wheel.contact_point_m,
+                other: footing.and_then(|footing| footing.collider.id),
+                normal: wheel.contact_normal,
+            };
+            self.feel(impact, now_s);
+        }
+    }
+
     /// Takes in the contacts of Godot's last step. Adds those with kinematic bodies to `returned`,
     /// as those feel them, since a puppet has none of its own.
     pub(super) fn feel_contacts(&mut self, now_s: f64, returned: &mut Vec<(InstanceId, Impact)>) {

@@ -86,6 +86,7 @@ impl Crashes {
             self.crowd.members.push(member);
             self.links.enlist(index, car, self.dt_s);
             car.feel_contacts(self.now_s, &mut self.returned);
+            car.feel_landing(self.now_s);
             if self.is_scenery_new {
                 car.guard.lookout.forget();
             }
