@@ -38,6 +38,17 @@ func bench_100_cars() -> void:
 	report("a parked car / a driving one", rows.parked, "<= 0.1")
 
 
+func bench_swept_wheels() -> void:
+	_add_ground()
+	var ratios := []
+	for round_index in ROUNDS:
+		var empty_us := await _tick_us(200)
+		var ray_us := await _car_us(_make_our_car, 100, empty_us)
+		var swept_us := await _car_us(_make_our_car.bind(true, true), 100, empty_us)
+		ratios.append(swept_us.x / ray_us.x)
+	report("100 cars: swept wheels / ray wheels", ratios, "<= 3")
+
+
 func bench_1000_cars() -> void:
 	_add_ground()
 	var counts := [10, 30, 100, 300, 1000]
@@ -91,13 +102,14 @@ func _assert_doing_its_job(car: RigidBody3D) -> void:
 		assert_greater(car.basis.y.y, 0.9, "how upright it is")
 
 
-func _make_our_car(is_driving := true) -> RigidBody3D:
+func _make_our_car(is_driving := true, is_swept := false) -> RigidBody3D:
 	var car := RaycastVehicle.new()
 	car.mass = 1500.0
 	_add_shape(car, Vector3(1.8, 0.6, 4.0), 0.7)
 	for place in WHEELS_M:
 		var wheel := RaycastVehicleWheel.new()
 		wheel.position = place
+		wheel.swept = is_swept
 		car.add_child(wheel)
 	if is_driving:
 		car.throttle = 0.4

@@ -208,3 +208,46 @@ func test_a_wheel_follows_still_ground_that_a_script_raises() -> void:
 		await simulate_ticks(1)
 	await simulate_seconds(2.0)
 	assert_near(car.position.y, 2.0, 0.002, "the height")
+
+
+func test_light_boxes_scatter_and_overturn_nothing() -> void:
+	add_ground()
+	var cars: Array[RaycastVehicle] = []
+	for index in 12:
+		var x := 30.0 * index
+		var car := make_bare_car() if index % 2 else _make_off_roader()
+		cars.append(spawn(car, at(x, 0, 0), 8.0 + 2.0 * index))
+		var side_m := 0.3 + 0.15 * (index % 3)
+		for place in 3:
+			var box := RigidBody3D.new()
+			box.mass = 3.0 + index
+			add_box(box, at(x + 0.8 * (place - 1), side_m, -8), Vector3.ONE * side_m)
+	var least_upright := 1.0
+	for tick in 180:
+		await simulate_ticks(1)
+		for car in cars:
+			least_upright = minf(least_upright, car.global_basis.y.y)
+	assert_less(rad_to_deg(acos(least_upright)), 20.0, "the greatest tilt")
+
+
+func test_a_swept_wheel_does_not_climb_a_wall_that_it_is_steered_into() -> void:
+	add_ground()
+	var cars: Array[RaycastVehicle] = []
+	for index in 6:
+		add_ground(at(30.0 * index + 3.0, 3, 0), Vector3(0.3, 3, 400))
+		cars.append(spawn(_make_off_roader(), at(30.0 * index, 0, 0), 10.0 + 2.0 * index))
+		cars[-1].throttle = 1.0
+		cars[-1].steering = -1.0
+	var highest_m := 0.0
+	for tick in 300:
+		await simulate_ticks(1)
+		for car in cars:
+			for wheel in car.get_wheels():
+				highest_m = maxf(highest_m, wheel.contact_point.y)
+	assert_less(highest_m, 0.01, "the highest contact")
+
+
+func _make_off_roader() -> RaycastVehicle:
+	var car: RaycastVehicle = load(SPORTS_CAR.replace("sports_car", "off_roader")).instantiate()
+	car.get_node("Engine").free()
+	return car

@@ -14,6 +14,9 @@ use crate::vehicle::Vehicle;
 const NUDGE_M: f64 = 0.003;
 /// A face within 10° of square to the strut is taken on trust.
 const TRUSTED_FACING: f64 = 0.985;
+/// Away from the hub, a face that is steeper than 60° is a wall. Its every point would pass for an
+/// edge, and the tyre would climb it.
+const LEDGE_FACING: f64 = 0.5;
 /// Two rays found the same face if its normals are within 14°.
 const SAME_FACE: f64 = 0.97;
 /// No plane steeper than 35° is expected to carry a wheel above its hub within a tick.
@@ -136,6 +139,11 @@ impl Search<'_, '_> {
     fn cast_down(&mut self, aside_m: DVec3, from_m: f64) -> Option<RayHit> {
         let Probe { hub_m, up, .. } = self.end;
         (self.cast)(hub_m + aside_m + up * from_m, up * (self.bottom_m - from_m))
+    }
+
+    fn find_ledge(&mut self, aside_m: DVec3) -> Option<RayHit> {
+        let hit = self.cast_down(aside_m, self.wall_m)?;
+        (hit.normal.dot(self.end.up) > LEDGE_FACING).then_some(hit)
     }
 
     /// `expects_ground` is for a wheel that was on the ground, or has just been placed.
@@ -262,7 +270,7 @@ impl Search<'_, '_> {
             if aside_m.dot(onwards) > NUDGE_M {
                 break;
             }
-            let top = self.cast_down(aside_m, self.wall_m).and_then(|mut hit| {
+            let top = self.find_ledge(aside_m).and_then(|mut hit| {
                 hit.point_m -= self.laid_on(ground_normal, aside_m);
                 self.as_edge(hit, ground_normal)
             });
@@ -341,7 +349,7 @@ struct Sample {
 
 impl Rim {
     fn try_at(&mut self, search: &mut Search, aside_m: DVec3) {
-        let Some(hit) = search.cast_down(aside_m, search.wall_m) else {
+        let Some(hit) = search.find_ledge(aside_m) else {
             return;
         };
         let best = &mut self.best[usize::from(aside_m.dot(search.end.ahead()) > 0.0)];

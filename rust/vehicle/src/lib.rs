@@ -7,6 +7,7 @@
 mod body;
 mod bottoming;
 mod contact;
+mod debris;
 mod driver;
 mod drivetrain;
 mod envelope;
@@ -34,6 +35,7 @@ mod wheel;
 
 pub use body::{Body, MassProperties, Spatial};
 pub use bottoming::HardLanding;
+pub use debris::{DebrisFilter, LooseBody};
 pub use driver::{ActiveAssists, AssistSpec, Controls, SteeringLock};
 pub use drivetrain::{
     Coupling, DifferentialKind, DifferentialSpec, DriveLayout, DrivetrainSpec, MotorKind,

@@ -1,6 +1,6 @@
 //! Casts a vehicle's rays in Godot's physics.
 
-use backroads_vehicle::{Ground, RayHit, Vehicle, prefetch};
+use backroads_vehicle::{DebrisFilter, Ground, RayHit, Vehicle, prefetch};
 use glam::{DAffine3, DMat3, DVec3};
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
 use godot::classes::{RayCast3D, RigidBody3D};
@@ -33,6 +33,8 @@ pub struct Caster {
     exceptions: Exceptions,
     /// The colliders that rays have met, and not looked through, since the exceptions were read.
     met: Vec<Collider>,
+    /// That of the wheel that was last cast.
+    debris: DebrisFilter,
     /// Whether the ray looks through another body than its own.
     has_exceptions: bool,
 }
@@ -50,6 +52,7 @@ impl Caster {
             own_body: body.get_rid(),
             exceptions: Exceptions::new(body),
             met: Vec::new(),
+            debris: DebrisFilter::default(),
             has_exceptions: false,
             ray,
         }
@@ -73,6 +76,7 @@ impl Caster {
     }
 
     pub fn find_ground(&mut self, sim: &mut Vehicle, wheel: usize, mask: u32) -> Option<Hit> {
+        self.debris = sim.debris_filter(wheel);
         let mut cast = |from_m, along_m| self.cast(from_m, along_m, mask);
         let (ground, collider) = sim.find_ground(wheel, &mut cast)?;
         let collider = self.met[collider];
@@ -113,6 +117,9 @@ impl Caster {
             return None;
         }
         let collider = Collider::find(rid, || self.ray.get_collider());
+        if (collider.loose_body()).is_some_and(|body| self.debris.ignores(&body)) {
+            return None;
+        }
         if let Some(index) = self.met.iter().position(|met| met.rid == rid) {
             self.met[index] = collider;
             return Some(index);

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use backroads_vehicle::{Ground, Surface, SurfaceKind};
+use backroads_vehicle::{Ground, LooseBody, Surface, SurfaceKind};
 use glam::DVec3;
 use godot::classes::physics_server_3d::BodyMode;
 use godot::classes::{PhysicsServer3D, SoftBody3D};
@@ -131,6 +131,18 @@ impl Collider {
         };
         COLLIDERS.with_borrow_mut(|colliders| colliders[place] = Some((tick, collider)));
         collider
+    }
+
+    /// Nothing unless it is free to move and to turn.
+    #[inline]
+    pub fn loose_body(&self) -> Option<LooseBody> {
+        (self.motion == Motion::Free).then_some(())?;
+        let state = PhysicsServer3D::singleton().body_get_direct_state(self.rid)?;
+        Some(LooseBody {
+            mass_kg: f64::from(state.get_inverse_mass()).recip(),
+            inertia_kg_m2: (state.get_inverse_inertia_tensor().into_core()).try_inverse()?,
+            speed_m_s: state.get_linear_velocity().length().into(),
+        })
     }
 
     /// Calls the collider's `Callable`, which may run a script.
