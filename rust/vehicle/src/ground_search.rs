@@ -31,7 +31,7 @@ const WALL_ABOVE_HUB: f64 = 0.25;
 /// A wheel that moves further in a tick could step over a stone.
 const LONG_STRIDE: f64 = 0.4;
 /// How high rays skim over the ground, for a ray wheel and for a swept one.
-const RAY_SKIM_HEIGHT: f64 = 0.12;
+pub(crate) const RAY_SKIM_HEIGHT: f64 = 0.12;
 const SWEPT_SKIM_HEIGHT: f64 = 0.05;
 /// How far from the hub the rim is searched.
 const RIM_REACH: f64 = 0.96;
@@ -104,27 +104,39 @@ impl Vehicle {
             wall_m: wheel.compression_m.max(0.0) + WALL_ABOVE_HUB * radius_m + 0.5 * fall_m,
             bottom_m: -(spec.suspension.droop_travel_m + 1.25 * radius_m + HORIZON_TICKS * fall_m),
         };
-        let mut support = search.under_hub(wheel.is_grounded || !wheel.has_ticked);
-        // How far the hub must drop to stay on that ground, which is nothing on a smooth one.
-        let drop_m = support.map_or(f64::MAX, |support| {
-            let normal = support.hit.normal;
-            let gained_m = -normal.dot(stride_m + probe.up * (0.5 * rise_m)) / normal.dot(probe.up);
-            wheel.compression_m - (support.lift_m - gained_m)
-        });
+        let first = search.cast_down(DVec3::ZERO, search.top_m);
+        let is_long_stride = stride_length_m > LONG_STRIDE * radius_m;
+        wheel.clear_ahead_m = if is_long_stride && first.is_some() {
+            wheel.clear_ahead_m - stride_length_m
+        } else {
+            0.0
+        };
+        // Nearly every tick of a ray wheel ends here.
+        if let Some(hit) = &first
+            && !spec.is_swept
+            && wheel.clear_ahead_m >= 0.0
+            && hit.normal.dot(probe.up) >= TRUSTED_FACING
+            && !search.is_wall_top(hit)
+        {
+            wheel.is_on_edge = false;
+            return Some((Ground::new(hit.point_m, hit.normal), hit.collider));
+        }
+
+        let mut support = search.under_hub(first, wheel.is_grounded || !wheel.has_ticked);
         if spec.is_swept {
-            let has_stepped_off = wheel.is_grounded && drop_m > SWEPT_SKIM_HEIGHT * radius_m;
+            let drop_m = |under: &Support| {
+                let normal = under.hit.normal;
+                let travel_m = stride_m + probe.up * (0.5 * rise_m);
+                wheel.compression_m - under.lift_m - normal.dot(travel_m) / normal.dot(probe.up)
+            };
+            let has_stepped_off = wheel.is_grounded
+                && support.is_none_or(|under| drop_m(&under) > SWEPT_SKIM_HEIGHT * radius_m);
             let is_rough = wheel.is_on_edge || has_stepped_off || !wheel.has_ticked;
             support = search.round_rim(support, spec.width_m, is_rough);
-        } else if let Some(under) = support.filter(|_| stride_length_m > LONG_STRIDE * radius_m) {
-            if drop_m.abs() > RAY_SKIM_HEIGHT * radius_m {
-                wheel.clear_ahead_m = 0.0;
-            }
-            support = higher(
-                support,
-                search.along_stride(&under, &mut wheel.clear_ahead_m),
-            );
-        } else {
             wheel.clear_ahead_m = 0.0;
+        } else if let Some(under) = support.filter(|_| wheel.clear_ahead_m < 0.0) {
+            let passed = search.along_stride(&under, &mut wheel.clear_ahead_m);
+            support = higher(support, passed);
         }
         wheel.is_on_edge = support.is_some_and(|support| support.is_edge);
         support.map(|Support { hit, is_edge, .. }| {
@@ -146,10 +158,10 @@ impl Search<'_, '_> {
         (hit.normal.dot(self.end.up) > LEDGE_FACING).then_some(hit)
     }
 
-    /// `expects_ground` is for a wheel that was on the ground, or has just been placed.
-    #[inline]
-    fn under_hub(&mut self, expects_ground: bool) -> Option<Support> {
-        let hit = self.cast_down(DVec3::ZERO, self.top_m).or_else(|| {
+    /// Goes on from the `first` ray. `expects_ground` is for a wheel that was on the ground, or has
+    /// just been placed.
+    fn under_hub(&mut self, first: Option<RayHit>, expects_ground: bool) -> Option<Support> {
+        let hit = first.or_else(|| {
             // Rays can slip between two triangles or two colliders.
             let aside_m = (self.end.axle * 0.6 + self.end.ahead()) * NUDGE_M;
             expects_ground.then(|| self.cast_down(aside_m, self.top_m))?
@@ -164,6 +176,7 @@ impl Search<'_, '_> {
     }
 
     /// Whether it is too high to roll onto, and is no ramp that leads there.
+    #[inline]
     fn is_wall_top(&self, hit: &RayHit) -> bool {
         let height_m = (hit.point_m - self.end.hub_m).dot(self.end.up);
         height_m > self.wall_m && {
@@ -174,7 +187,6 @@ impl Search<'_, '_> {
     }
 
     /// Takes the ground under the hub as a face or as an edge.
-    #[inline(always)]
     fn measure(&mut self, hit: RayHit) -> Option<Support> {
         let facing = hit.normal.dot(self.end.up);
         if facing < TRUSTED_FACING && !self.reaches_rim(&hit, facing) {
@@ -188,7 +200,6 @@ impl Search<'_, '_> {
     }
 
     /// Whether a tilted face goes on uphill as far as the rim would touch it.
-    #[cold]
     fn reaches_rim(&mut self, hit: &RayHit, facing: f64) -> bool {
         let radius_m = self.end.radius_m;
         let uphill = self.end.up - hit.normal * facing;
@@ -243,10 +254,6 @@ impl Search<'_, '_> {
     fn along_stride(&mut self, under: &Support, clear_ahead_m: &mut f64) -> Option<Support> {
         // Strides overlap a little, since a ray that starts inside a stone does not see it.
         const OVERLAP: f64 = 1.05;
-        *clear_ahead_m -= self.stride_length_m;
-        if *clear_ahead_m >= 0.0 {
-            return None;
-        }
         let (level_m, normal) = self.level(Some(under));
         let stride_m = self.laid_on(normal, self.stride_m);
         let from_m = level_m - stride_m * OVERLAP + normal * (RAY_SKIM_HEIGHT * self.end.radius_m);

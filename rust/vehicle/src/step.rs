@@ -15,6 +15,7 @@ use crate::body::{Body, Mobility, Spatial};
 use crate::contact::Contact;
 use crate::envelope::{self, CREEP_M_S, Hub, Ramp};
 use crate::ground::Ground;
+use crate::ground_search::RAY_SKIM_HEIGHT;
 use crate::lanes::{LANE_COUNT, Lane, Lanes};
 use crate::quad::{Chassis, Quad, Substep};
 use crate::spin::Fours;
@@ -173,9 +174,13 @@ impl Vehicle {
         body: &Body,
         chassis: &Chassis,
     ) -> Option<Ramp> {
-        let (wheel, contact) = (&self.state.wheels[index], &mut self.contacts[index]);
+        let (wheel, contact) = (&mut self.state.wheels[index], &mut self.contacts[index]);
         let (quad, lane) = (&mut self.quads[index / LANE_COUNT], index % LANE_COUNT);
         let step_m = quad.touch_m.lane(lane) - wheel.compression_m;
+        if step_m.abs() > RAY_SKIM_HEIGHT * self.probes[index].radius_m {
+            // What was seen ahead was at another level.
+            wheel.clear_ahead_m = 0.0;
+        }
         let (free_m, is_touching) = (CREEP_M_S * chassis.tick_s, wheel.load_n > 0.0);
         let is_smooth = step_m < free_m && (step_m > -free_m || !is_touching);
         if contact.facing == 0.0 || (!ground.is_edge && (is_smooth || !wheel.has_ticked)) {

@@ -11,10 +11,22 @@ use super::exceptions::Exceptions;
 use super::ground::Collider;
 use crate::convert::{IntoCore, IntoGodot};
 
+const MEMORY_TICKS: u32 = 30;
+
 /// Starts to fetch Godot's side of a 3D node, which may have been freed.
 pub fn prefetch_node<T: Inherits<Node3D>>(node: &Gd<T>) {
     const NODE_3D_BYTES: usize = 1280;
     prefetch(node.obj_sys(), NODE_3D_BYTES);
+}
+
+/// Godot's normals are unit to 32 bits, and one of Newton's steps is quicker than a square root.
+fn unit(normal: DVec3) -> DVec3 {
+    let excess = normal.length_squared() - 1.0;
+    if excess.abs() < 1e-5 {
+        normal * (1.0 - 0.5 * excess)
+    } else {
+        normal.normalize_or_zero()
+    }
 }
 
 /// What a wheel can stand on.
@@ -37,6 +49,7 @@ pub struct Caster {
     debris: DebrisFilter,
     /// Whether the ray looks through another body than its own.
     has_exceptions: bool,
+    age_ticks: u32,
 }
 
 impl Caster {
@@ -54,6 +67,7 @@ impl Caster {
             met: Vec::new(),
             debris: DebrisFilter::default(),
             has_exceptions: false,
+            age_ticks: 0,
             ray,
         }
     }
@@ -67,8 +81,13 @@ impl Caster {
         prefetch_node(&self.ray);
     }
 
-    /// Collision exceptions give no notice of change, so call this every few ticks.
-    pub fn forget_exceptions(&mut self) {
+    /// Call it once a tick. Collision exceptions give no notice of change, so now and then each
+    /// collider is met anew.
+    pub fn age(&mut self) {
+        self.age_ticks = (self.age_ticks + 1) % MEMORY_TICKS;
+        if self.age_ticks > 0 {
+            return;
+        }
         self.met.clear();
         if std::mem::take(&mut self.has_exceptions) && self.ray.is_instance_valid() {
             self.ray.clear_exceptions();
@@ -100,7 +119,7 @@ impl Caster {
             if let Some(collider) = self.meet(rid) {
                 return Some(RayHit {
                     point_m: ray.get_collision_point().into_core(),
-                    normal: ray.get_collision_normal().into_core().normalize_or_zero(),
+                    normal: unit(ray.get_collision_normal().into_core()),
                     collider,
                 });
             }

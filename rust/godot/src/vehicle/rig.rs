@@ -144,11 +144,9 @@ impl Car {
             return Some(Upkeep::ResetUpright);
         }
         self.rig.unpolled_ticks = (self.rig.unpolled_ticks + 1) % POLL_EVERY_TICKS;
-        let is_thorough = self.rig.unpolled_ticks == 0;
-        if let Some(caster) = self.rig.caster.as_mut().filter(|_| is_thorough) {
-            caster.forget_exceptions();
-        }
-        self.needs_rebuild(is_thorough).then_some(Upkeep::Rebuild)
+        self.rig.caster.iter_mut().for_each(Caster::age);
+        self.needs_rebuild(self.rig.unpolled_ticks == 0)
+            .then_some(Upkeep::Rebuild)
     }
 
     fn needs_rebuild(&mut self, is_thorough: bool) -> bool {
