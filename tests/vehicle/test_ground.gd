@@ -210,7 +210,7 @@ func test_a_wheel_follows_still_ground_that_a_script_raises() -> void:
 	assert_near(car.position.y, 2.0, 0.002, "the height")
 
 
-func test_light_boxes_under_the_wheels_overturn_nothing() -> void:
+func test_light_boxes_scatter_and_overturn_nothing() -> void:
 	add_ground()
 	var cars: Array[RaycastVehicle] = []
 	for index in 12:
@@ -218,20 +218,28 @@ func test_light_boxes_under_the_wheels_overturn_nothing() -> void:
 		var car := make_bare_car() if index % 2 else _make_off_roader()
 		cars.append(spawn(car, at(x, 0, 0), 8.0 + 2.0 * index))
 		var side_m := 0.3 + 0.15 * (index % 3)
-		# A hull can trip on a box too, so here it only pushes them.
-		for wheel in car.get_wheels():
-			wheel.collision_mask = 3
 		for place in 3:
 			var box := RigidBody3D.new()
 			box.mass = 3.0 + index
-			box.collision_layer = 2
 			add_box(box, at(x + 0.8 * (place - 1), side_m, -8), Vector3.ONE * side_m)
 	var least_upright := 1.0
 	for tick in 180:
 		await simulate_ticks(1)
 		for car in cars:
 			least_upright = minf(least_upright, car.global_basis.y.y)
-	assert_less(rad_to_deg(acos(least_upright)), 2.0, "the greatest tilt")
+	assert_less(rad_to_deg(acos(least_upright)), 30.0, "the greatest tilt")
+
+
+func test_a_barrel_that_explodes_on_impact_still_throws_the_car() -> void:
+	add_ground()
+	var barrel := RigidBody3D.new()
+	add_box(barrel, at(0, 0.9, -6), Vector3(0.6, 0.9, 0.6))
+	var car := spawn(make_bare_car(), Transform3D.IDENTITY, 8.0)
+	car.max_contacts_reported = 4
+	await seconds_until(func() -> bool: return car.get_contact_count() > 0, 2.0)
+	car.apply_central_impulse(Vector3.UP * 8.0 * car.mass)
+	await simulate_ticks(6)
+	assert_near(car.linear_velocity.y, 8.0 - 0.1 * GRAVITY, 0.5, "the speed upwards")
 
 
 func test_a_swept_wheel_does_not_climb_a_wall_that_it_is_steered_into() -> void:

@@ -195,6 +195,11 @@ impl OutsideForces {
         }
     }
 
+    /// The velocity that the last tick's own forces led to.
+    pub fn expected(&self) -> Option<Spatial> {
+        self.has_expectation.then_some(self.expected_velocity)
+    }
+
     pub fn expect(&mut self, velocity: Spatial) {
         self.expected_velocity = velocity;
         self.has_expectation = true;

@@ -4,6 +4,7 @@ mod car;
 mod caster;
 mod copying;
 mod crash;
+mod debris;
 mod direct;
 mod drawing;
 mod exceptions;

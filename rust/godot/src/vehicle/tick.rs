@@ -185,6 +185,9 @@ impl Car {
                 self.sim.restart_at(speed_m_s);
             }
         }
+        if state.get_contact_count() > 0 {
+            body.velocity = self.crush_debris(body.velocity).unwrap_or(body.velocity);
+        }
         let demand = self.sim.plan(&body, &self.controls, dt_s);
         self.turn = Some(Turn {
             dt_s,

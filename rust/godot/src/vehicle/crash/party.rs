@@ -140,6 +140,7 @@ impl Crashes {
             }
             if let Some(vehicle) = &party.vehicle {
                 vehicle.car.write(Car::wake);
+                vehicle.car.write(|car| car.sim.forget_outside_forces());
             }
             let state = &mut party.obstacle.state;
             let linear_m_s = state.get_linear_velocity() + change.linear_m_s.into_godot();

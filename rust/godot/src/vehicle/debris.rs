@@ -1,0 +1,27 @@
+//! Takes back what wedged debris has done to a hull in Godot's last step.
+
+use backroads_vehicle::Spatial;
+use godot::prelude::*;
+
+use super::car::Car;
+use super::ground::Collider;
+use crate::convert::IntoGodot;
+
+impl Car {
+    /// Returns the velocity to go on with. The body must have contacts.
+    pub fn crush_debris(&mut self, velocity: Spatial) -> Option<Spatial> {
+        // The node has the step's own result, without the impulses that scripts have given since.
+        let stepped = self.read_body().velocity;
+        let state = self.rig.physics.as_mut()?;
+        let touched = (0..state.get_contact_count()).map(|index| {
+            // A script may have freed it since.
+            let id = InstanceId::try_from_i64(state.get_contact_collider_id(index) as i64)?;
+            let object = Gd::try_from_instance_id(id).ok()?;
+            Collider::find(state.get_contact_collider(index), || Some(object)).loose_body()
+        });
+        let velocity = velocity + (self.sim.crush_debris(stepped, touched)? - stepped);
+        state.set_linear_velocity(velocity.linear.into_godot());
+        state.set_angular_velocity(velocity.angular.into_godot());
+        Some(velocity)
+    }
+}
