@@ -173,7 +173,9 @@ impl WheelPose {
         let axle = -axle_direction(self.steer_rad, self.lean_rad);
         let back = DVec3::new(-axle.z, 0.0, axle.x).normalize_or(DVec3::Z);
         let up = back.cross(axle);
-        let (sin, cos) = libm::sincos(self.angle_rad);
+        // It is only drawn, in 32 bits.
+        let (sin, cos) = libm::sincosf(self.angle_rad as f32);
+        let (sin, cos) = (f64::from(sin), f64::from(cos));
         DMat3::from_cols(axle, up * cos - back * sin, back * cos + up * sin)
     }
 }

@@ -8,7 +8,7 @@ use godot::prelude::*;
 
 use super::direct::Direct;
 use super::exceptions::Exceptions;
-use super::ground::Collider;
+use super::ground::{self, Collider};
 use crate::convert::{IntoCore, IntoGodot};
 
 const MEMORY_TICKS: u32 = 30;
@@ -44,7 +44,8 @@ pub struct Caster {
     own_body: Rid,
     exceptions: Exceptions,
     /// The colliders that rays have met, and not looked through, since the exceptions were read.
-    met: Vec<Collider>,
+    /// Each has the tick in which it was last read.
+    met: Vec<(Collider, u64)>,
     /// That of the wheel that was last cast.
     debris: DebrisFilter,
     /// Whether the ray looks through another body than its own.
@@ -98,7 +99,7 @@ impl Caster {
         self.debris = sim.debris_filter(wheel);
         let mut cast = |from_m, along_m| self.cast(from_m, along_m, mask);
         let (ground, collider) = sim.find_ground(wheel, &mut cast)?;
-        let collider = self.met[collider];
+        let collider = self.met[collider].0;
         Some(Hit { ground, collider })
     }
 
@@ -135,16 +136,21 @@ impl Caster {
         if rid == self.own_body {
             return None;
         }
+        let known = self.met.iter().position(|(met, _)| met.rid == rid);
+        let tick = ground::tick();
+        if known.is_some_and(|index| self.met[index].1 == tick) {
+            return known;
+        }
         let collider = Collider::find(rid, || self.ray.get_collider());
         if (collider.loose_body()).is_some_and(|body| self.debris.ignores(&body)) {
             return None;
         }
-        if let Some(index) = self.met.iter().position(|met| met.rid == rid) {
-            self.met[index] = collider;
-            return Some(index);
+        if let Some(index) = known {
+            self.met[index] = (collider, tick);
+            return known;
         }
         (!self.exceptions.has(&collider)).then(|| {
-            self.met.push(collider);
+            self.met.push((collider, tick));
             self.met.len() - 1
         })
     }

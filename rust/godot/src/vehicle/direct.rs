@@ -22,8 +22,11 @@ impl<T: GodotClass> Direct<T> {
     }
 
     pub fn try_new(handle: &Gd<T>) -> Option<Self> {
-        handle.is_instance_valid().then(|| Self {
-            object: handle.obj_sys(),
+        let id = handle.instance_id_unchecked().to_i64() as u64;
+        // SAFETY: Godot takes any id, and gives null for an object that has been freed.
+        let object = unsafe { sys::interface_fn!(object_get_instance_from_id)(id) };
+        (!object.is_null()).then_some(Self {
+            object,
             class: PhantomData,
         })
     }
