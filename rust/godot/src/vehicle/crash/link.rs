@@ -25,6 +25,7 @@ const SHOVE_M_S: f64 = 0.25;
 /// How fast a puppet that overlaps this peer's vehicle is eased out of it.
 const EASING_M_S: f64 = 0.5;
 
+#[expect(clippy::large_enum_variant, reason = "the guard boxes the whole link")]
 pub enum Link {
     Local { stream: u16, ledger: Ledger },
     Remote(Remote),
