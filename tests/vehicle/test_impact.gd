@@ -85,6 +85,33 @@ func test_a_hard_landing_on_the_wheels_gives_one_and_a_jump_gives_none() -> void
 			assert_equal(run.impacts[0].body, ground)
 
 
+func test_no_impact_is_faster_than_the_bodies_closed() -> void:
+	var ground := add_ground()
+	var runs := []
+	for kind: String in ["hatchback", "sports_car", "rally_car"]:
+		var x_m := 20.0 * runs.size()
+		runs.append(launch(kind, at(x_m, 0, 0), 0.0))
+		launch("truck", heading(deg_to_rad(20), Vector3(x_m + 0.2, 5, 0)), 0.0)
+	for speed_kmh: float in [20.0, 40.0]:
+		var x_m := 20.0 * runs.size()
+		runs.append(launch("off_roader", at(x_m, 0, 0), speed_kmh))
+		for index in 3:
+			var place := at(x_m + 0.7 * (index - 1), 0.6, -6)
+			add_box(RigidBody3D.new(), place, Vector3.ONE * 0.6).mass = 3.0
+	var fastest_m_s := {}
+	var note := func(run: Run) -> void:
+		var spin_m_s := run.car.angular_velocity.length() * 2.5
+		var speed_m_s := run.car.linear_velocity.length() + spin_m_s
+		fastest_m_s[run] = maxf(fastest_m_s.get(run, 0.0), speed_m_s)
+	await watch(runs, 3.0, note)
+	for run: Run in runs:
+		assert_false(run.impacts.is_empty(), "the %s has no impact" % run.title)
+		for impact: Dictionary in run.impacts:
+			var others_m_s := sqrt(2.0 * GRAVITY * 5.0) if impact.body is RaycastVehicle else 0.0
+			var what := "the %s, on %s" % [run.title, "ground" if impact.body == ground else "body"]
+			assert_less(impact.speed, maxf(fastest_m_s[run], others_m_s) + 0.1, what)
+
+
 func test_both_cars_hear_of_a_crash_be_one_a_puppet_or_asleep() -> void:
 	add_ground()
 	var pairs := []

@@ -164,7 +164,7 @@ impl Contact {
     }
 
     /// The first body's velocity here, less the second's.
-    pub(crate) fn relative_m_s(&self, velocities: [Velocity; 2]) -> DVec3 {
+    pub fn relative_m_s(&self, velocities: [Velocity; 2]) -> DVec3 {
         velocities[0].at_m_s(self.arms_m[0]) - velocities[1].at_m_s(self.arms_m[1])
     }
 }

@@ -4,7 +4,7 @@ use backroads_crash::{Block, Blows, Lookout, Member, Path, Velocity, safe_speed_
 use backroads_vehicle::{Body, Spatial};
 use glam::{DAffine3, DVec3};
 use godot::classes::PhysicsServer3D;
-use godot::obj::Singleton;
+use godot::obj::{InstanceId, Singleton};
 
 use super::link::Link;
 use super::obstacle::Obstacle;
@@ -37,6 +37,10 @@ pub struct Guard {
     pub(super) push: Spatial,
     /// For a blow that has yet to land: its normal, and how fast it will rebound.
     pub(super) landing: Option<(DVec3, f64)>,
+    /// Its velocity before Godot's last step, and before the coming one.
+    pub(super) velocities: [Velocity; 2],
+    /// The bodies that Godot last reported it to touch.
+    pub(super) touched: Vec<InstanceId>,
     pub(super) link: Option<Box<Link>>,
 }
 
@@ -84,6 +88,7 @@ impl Car {
             (None, Some(puppet)) => (puppet.velocity, true, dt_s),
             (None, None) => (Spatial::default(), false, 0.0),
         };
+        self.guard.velocities = [self.guard.velocities[1], velocity_of(velocity)];
         let centre_m = (pose.into_core()).transform_point3(self.sim.spec().mass.centre_m);
         let member = Member {
             centre_m: centre_m - velocity.linear * ahead_s,

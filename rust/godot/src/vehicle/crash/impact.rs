@@ -2,15 +2,16 @@
 
 use backroads_crash::Blow;
 use glam::DVec3;
-use godot::classes::physics_server_3d::BodyMode;
 use godot::classes::{PhysicsBody3D, PhysicsDirectBodyState3D, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 
 use super::Crashes;
 use super::obstacle::is_free;
 use crate::convert::IntoCore;
+use crate::vehicle::RaycastVehicle;
 use crate::vehicle::car::{Car, SharedCar};
 use crate::vehicle::direct::Direct;
+use crate::vehicle::ground::Motion;
 use crate::vehicle::signals::Event;
 
 #[derive(Clone, Copy)]
@@ -20,6 +21,17 @@ pub struct Impact {
     pub other: Option<InstanceId>,
     /// The way that it pushes the vehicle.
     pub(super) normal: DVec3,
+}
+
+/// A contact of Godot's last step. Its velocities hold some of that step's forces and impulses,
+/// which in a squeeze are far greater than any real motion.
+pub struct Report {
+    /// That of the vehicle in the fleet.
+    place: usize,
+    impact: Impact,
+    /// The other body's velocity there, or zero if the vehicle itself may have flung it.
+    others_m_s: DVec3,
+    is_with_vehicle: bool,
 }
 
 impl Impact {
@@ -67,8 +79,14 @@ impl Car {
                 self.sim.wheel(landing.wheel),
                 self.slots[landing.wheel].footing,
             );
+            let mut speed_m_s = landing.speed_m_s;
+            // The wheel itself may have flung a loose body, so that body's speed adds nothing.
+            if footing.is_none_or(|footing| footing.collider.motion != Motion::Driven) {
+                let own_m_s = self.velocity_at_m_s(1, wheel.contact_point_m);
+                speed_m_s = speed_m_s.min(-own_m_s.dot(wheel.contact_normal));
+            }
             let impact = Impact {
-                speed_m_s: landing.speed_m_s,
+                speed_m_s,
                 point_m: wheel.contact_point_m,
                 other: footing.and_then(|footing| footing.collider.id),
                 normal: wheel.contact_normal,
@@ -77,49 +95,81 @@ impl Car {
         }
     }
 
-    /// Takes in the contacts of Godot's last step. Adds those with kinematic bodies to `returned`,
-    /// as those feel them, since a puppet has none of its own.
-    pub(super) fn feel_contacts(&mut self, now_s: f64, returned: &mut Vec<(InstanceId, Impact)>) {
+    /// The velocity that its point at `point_m` had before the last step (0), or has now (1).
+    fn velocity_at_m_s(&self, when: usize, point_m: DVec3) -> DVec3 {
+        let pose = self.last_pose.unwrap_or_default().into_core();
+        let arm_m = point_m - pose.transform_point3(self.sim.spec().mass.centre_m);
+        self.guard.velocities[when].at_m_s(arm_m)
+    }
+
+    /// Adds the contacts of Godot's last step to `reports`. It is at `place` in the fleet.
+    pub(super) fn report_contacts(&mut self, place: usize, reports: &mut Vec<Report>) {
         let shift_m = std::mem::take(&mut self.guard.shift_m);
         let state = self.rig.physics.as_ref().filter(|_| self.turn.is_some());
         let count = state.map_or(0, |state| Direct::new(state).get_contact_count());
         let Some(state) = state.filter(|_| count > 0) else {
-            return;
+            return self.guard.touched.clear();
         };
-        let reports = (0..count as i32).map(|index| Impact::reported(state, index));
-        let mut impacts: Vec<_> = reports.collect();
-        impacts.sort_by(|one, other| other.speed_m_s.total_cmp(&one.speed_m_s));
-        let (this, mask) = (self.body.instance_id(), self.body.get_collision_mask());
-        for mut impact in impacts {
+        let (first, mask) = (reports.len(), self.body.get_collision_mask());
+        for index in 0..count as i32 {
+            let mut impact = Impact::reported(state, index);
             impact.point_m += shift_m;
             let other =
                 (impact.other).and_then(|id| Gd::<PhysicsBody3D>::try_from_instance_id(id).ok());
             let mode =
                 (other.as_ref()).map(|it| PhysicsServer3D::singleton().body_get_mode(it.get_rid()));
+            let is_loose = mode.is_some_and(is_free);
             // Godot also reports a body that has this one in its mask, though nothing moves.
-            let is_passed = other.is_some_and(|other| other.get_collision_layer() & mask == 0);
-            if is_passed && !mode.is_some_and(is_free) {
+            if !is_loose && (other.as_ref()).is_some_and(|it| it.get_collision_layer() & mask == 0)
+            {
                 continue;
             }
-            self.feel(impact, now_s);
-            let puppet = impact.other.filter(|_| mode == Some(BodyMode::KINEMATIC));
-            returned.extend(puppet.map(|id| (id, impact.returned(Some(this)))));
+            let is_pressed = is_loose && impact.other.is_some_and(|id| self.presses_on(id));
+            let others_m_s = state.get_contact_collider_velocity_at_position(index);
+            reports.push(Report {
+                place,
+                impact,
+                others_m_s: others_m_s.into_core() * f64::from(!is_pressed),
+                is_with_vehicle: other.is_some_and(|it| it.try_cast::<RaycastVehicle>().is_ok()),
+            });
         }
+        self.guard.touched.clear();
+        (self.guard.touched).extend(reports[first..].iter().filter_map(|it| it.impact.other));
+    }
+
+    /// Whether it already touches a body, or has a wheel on it.
+    fn presses_on(&self, id: InstanceId) -> bool {
+        let mut footings = self.slots.iter().filter_map(|slot| slot.footing);
+        self.guard.touched.contains(&id) || footings.any(|it| it.collider.id == Some(id))
     }
 }
 
 impl Crashes {
-    /// Gives each puppet what a simulated vehicle has felt of it.
-    pub(super) fn announce_to_puppets(&mut self, fleet: &[SharedCar]) -> Vec<SharedCar> {
-        let mut told = Vec::new();
-        for (id, impact) in self.returned.drain(..) {
-            let is_it = |car: &Car| car.body.instance_id_unchecked() == id && car.puppet.is_some();
-            if let Some(puppet) = fleet.iter().find(|car| car.read(is_it)) {
-                puppet.write(|car| car.feel(impact, self.now_s));
-                told.push(puppet.clone());
+    /// Tells vehicles of the contacts that Godot has reported, and returns those that it told.
+    pub(super) fn announce_reports(&mut self, fleet: &[SharedCar]) -> Vec<SharedCar> {
+        let mut felt = Vec::new();
+        for report in self.reports.drain(..) {
+            let (mut impact, own) = (report.impact, &fleet[report.place]);
+            let is_it = |car: &Car| Some(car.body.instance_id_unchecked()) == impact.other;
+            let find = || fleet.iter().find(|car| car.read(is_it));
+            let other = report.is_with_vehicle.then(find).flatten();
+            let point_m = impact.point_m;
+            let before_m_s = |car: &SharedCar| car.read(|car| car.velocity_at_m_s(0, point_m));
+            let closing_m_s = other.map_or(report.others_m_s, before_m_s) - before_m_s(own);
+            impact.speed_m_s = impact.speed_m_s.min(closing_m_s.dot(impact.normal));
+            felt.push((own, impact));
+            // A puppet has no contacts of its own.
+            if let Some(puppet) = other.filter(|it| it.read(|car| car.puppet.is_some())) {
+                let this = own.read(|car| car.body.instance_id_unchecked());
+                felt.push((puppet, impact.returned(Some(this))));
             }
         }
-        told
+        felt.sort_by(|(_, one), (_, other)| other.speed_m_s.total_cmp(&one.speed_m_s));
+        felt.retain(|(car, impact)| {
+            car.write(|car| car.feel(*impact, self.now_s));
+            car.has_signals()
+        });
+        felt.into_iter().map(|(car, _)| car.clone()).collect()
     }
 
     /// Tells both parties of a blow whose normal points toward the first.
@@ -148,7 +198,10 @@ impl Crashes {
     pub(super) fn announce_contacts(&self) {
         for contact in self.crash.contacts() {
             let (numbers, normal) = (contact.meeting.bodies, contact.normal);
-            self.announce(numbers, contact.speed_m_s, contact.point_m, normal);
+            // A body that is squeezed between two others seems to close on each.
+            let arrivals = numbers.map(|number| self.parties[number].arrival);
+            let speed_m_s = (contact.speed_m_s).min(-contact.relative_m_s(arrivals).dot(normal));
+            self.announce(numbers, speed_m_s, contact.point_m, normal);
             let rebound_m_s = contact.meeting.bounce * contact.speed_m_s;
             for (number, normal) in numbers.into_iter().zip([normal, -normal]) {
                 let vehicle = self.parties[number].vehicle.as_ref();

@@ -22,6 +22,7 @@ use super::car::SharedCar;
 use crate::origin::SELF_PLACED_GROUP;
 pub use guard::Guard;
 pub use impact::Impact;
+use impact::Report;
 use link::Links;
 use party::Party;
 use probe::Probe;
@@ -43,8 +44,7 @@ pub struct Crashes {
     crowd: Crowd,
     /// The members whose way ahead is not known to be clear.
     unsure: Vec<usize>,
-    /// Blows that Godot has reported to one vehicle, for the other.
-    returned: Vec<(InstanceId, Impact)>,
+    reports: Vec<Report>,
     links: Links,
     crash: Crash,
     /// One for each body of `crash`.
@@ -85,7 +85,7 @@ impl Crashes {
             self.places.push(place);
             self.crowd.members.push(member);
             self.links.enlist(index, car, self.dt_s);
-            car.feel_contacts(self.now_s, &mut self.returned);
+            car.report_contacts(place, &mut self.reports);
             car.feel_landing(self.now_s);
             if self.is_scenery_new {
                 car.guard.lookout.forget();
@@ -112,7 +112,7 @@ impl Crashes {
         }
         self.unsure = due;
         self.settle_claims(fleet);
-        let mut signalling = self.announce_to_puppets(fleet);
+        let mut signalling = self.announce_reports(fleet);
         self.sweep_all(fleet);
         self.clear_snags();
         self.announce_contacts();

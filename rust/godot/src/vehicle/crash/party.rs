@@ -30,6 +30,8 @@ pub struct Party {
     material: [f64; 2],
     /// The velocity that it would move with, but for the crash.
     pub velocity: Velocity,
+    /// Its velocity before this tick's forces.
+    pub arrival: Velocity,
     /// The velocity that it was last swept with.
     pub swept: Option<Velocity>,
     /// Whether it must be swept through the scenery, whatever its velocity.
@@ -61,6 +63,7 @@ impl Party {
             mask: server.body_get_collision_mask(obstacle.rid),
             material: obstacle.material(),
             velocity: body.velocity,
+            arrival: body.velocity,
             swept: None,
             is_unsure: false,
             solids: Vec::new(),
@@ -189,6 +192,7 @@ impl Car {
         };
         let party = Party {
             vehicle: Some(vehicle),
+            arrival: body.velocity - gain,
             ..Party::new(obstacle, &body)
         };
         Some((party, body))
