@@ -126,6 +126,26 @@ func test_no_car_passes_through_another_and_their_momentum_is_kept() -> void:
 		clear(runs)
 
 
+func test_a_truck_that_pushes_a_cars_side_does_not_tip_it() -> void:
+	add_ground()
+	var runs := []
+	for kind: String in ["sports_car", "hatchback", "drift_car", "rally_car"]:
+		for speed_kmh: float in [5.0, 10.0, 20.0, 30.0]:
+			var x_m := 30.0 * (runs.size() - 8)
+			var truck := launch("truck", at(x_m, 0, 0), speed_kmh).car
+			truck.gear = 1
+			truck.throttle = 1.0
+			runs.append(launch(kind, heading(PI / 2, Vector3(x_m + 0.5, 0, -7)), 0.0))
+			runs[-1].title += ", pushed from %d km/h" % speed_kmh
+	var tilt_deg := {}
+	var note := func(run: Run) -> void:
+		var now_deg := rad_to_deg(run.car.basis.y.angle_to(Vector3.UP))
+		tilt_deg[run] = maxf(tilt_deg.get(run, 0.0), now_deg)
+	await watch(runs, 5.0, note)
+	assert_worst(runs, tilt_deg, 15.0, "the tilt")
+	assert_worst(runs, func(run): return run.car.position.z, -8.0, "where it is pushed to")
+
+
 func test_no_car_passes_through_a_puppet_nor_a_puppet_through_it() -> void:
 	add_ground()
 	for rate_hz: int in tick_rates():

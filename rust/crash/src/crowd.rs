@@ -2,7 +2,10 @@
 
 use glam::DVec3;
 
-use crate::safe_speed_m_s;
+use crate::{Block, safe_speed_m_s};
+
+/// Two vehicles that are both slower are left to rest against each other.
+const PARKED_M_S: f64 = 0.05;
 
 /// A vehicle, as a moving ball.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -11,6 +14,8 @@ pub struct Member {
     pub centre_m: DVec3,
     /// Its radius.
     pub radius_m: f64,
+    /// The box round its hull, in the scene.
+    pub bounds: Block,
     /// Its velocity.
     pub velocity_m_s: DVec3,
     /// The speed that spin gives its rim.
@@ -28,9 +33,23 @@ impl Member {
         let reach_m = self.radius_m + other.radius_m + speed_m_s * dt_s;
         self.centre_m.distance_squared(other.centre_m) < reach_m * reach_m
             && !(self.is_driven && other.is_driven)
-            && (self.is_wary
-                || other.is_wary
-                || speed_m_s + self.spin_m_s + other.spin_m_s > safe_speed_m_s(dt_s))
+            && (!self.is_gentle(other, dt_s) || self.may_shove(other, dt_s))
+    }
+
+    /// Whether a physics engine can keep the two apart, though a push from the side may tip one.
+    pub fn is_gentle(&self, other: &Self, dt_s: f64) -> bool {
+        !(self.is_wary || other.is_wary) && self.closing_m_s(other) <= safe_speed_m_s(dt_s)
+    }
+
+    fn may_shove(&self, other: &Self, dt_s: f64) -> bool {
+        let is_moving = |it: &Self| it.velocity_m_s.length_squared() > PARKED_M_S * PARKED_M_S;
+        (is_moving(self) || is_moving(other))
+            && (self.bounds).is_near(&other.bounds, self.closing_m_s(other) * dt_s)
+    }
+
+    /// No two of their points close faster.
+    fn closing_m_s(&self, other: &Self) -> f64 {
+        self.velocity_m_s.distance(other.velocity_m_s) + self.spin_m_s + other.spin_m_s
     }
 }
 

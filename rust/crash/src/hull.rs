@@ -52,6 +52,17 @@ impl Block {
         })
     }
 
+    /// False only if the two are more than `margin_m` apart.
+    pub(crate) fn is_near(&self, other: &Self, margin_m: f64) -> bool {
+        [(self, other), (other, self)]
+            .into_iter()
+            .all(|(one, other)| {
+                let axes = one.pose.matrix3;
+                let apart_m = axes.transpose() * (other.pose.translation - one.pose.translation);
+                (apart_m.abs() - one.half_m - other.half_along_m(axes)).max_element() <= margin_m
+            })
+    }
+
     /// Half of its extent along each of the columns of `axes`.
     pub(crate) fn half_along_m(&self, axes: DMat3) -> DVec3 {
         (axes.transpose() * self.pose.matrix3).abs() * self.half_m

@@ -81,7 +81,7 @@ impl Car {
         if self.asleep_s.is_none() {
             self.survey_if_due();
         }
-        self.guard.bounds?;
+        let mut bounds = self.guard.bounds?;
         let (velocity, is_driven, ahead_s) = match (&self.turn, &self.puppet) {
             (Some(turn), _) => (turn.body.velocity, turn.body.is_held, 0.0),
             // Its node is already where the step will take it.
@@ -90,7 +90,10 @@ impl Car {
         };
         self.guard.velocities = [self.guard.velocities[1], velocity_of(velocity)];
         let centre_m = (pose.into_core()).transform_point3(self.sim.spec().mass.centre_m);
+        bounds.pose = pose.into_core() * bounds.pose;
+        bounds.pose.translation -= velocity.linear * ahead_s;
         let member = Member {
+            bounds,
             centre_m: centre_m - velocity.linear * ahead_s,
             radius_m: self.guard.reach_m,
             velocity_m_s: velocity.linear,

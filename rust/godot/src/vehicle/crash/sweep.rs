@@ -230,6 +230,13 @@ impl Crashes {
             return;
         }
         let [one, other] = numbers.map(|number| self.member(number));
+        // A gentle meeting is Godot's, unless it is from the side and between upright vehicles.
+        let is_gentle = one.is_gentle(&other, self.dt_s);
+        let bodies = numbers.map(|number| *self.crash.body(number));
+        if is_gentle && bodies.iter().any(|body| body.up.is_none()) {
+            return;
+        }
+        let is_ours = |touch: &Touch| !is_gentle || touch.levelled(bodies.each_ref()).is_some();
         let speed_m_s = one.velocity_m_s.distance(other.velocity_m_s);
         let margin_m = if meeting.holds_off { SKIN_M } else { 0.0 };
         let known = self.crash.contacts().len();
@@ -239,7 +246,10 @@ impl Crashes {
             .times_s(speed_m_s + one.spin_m_s + other.spin_m_s, thinnest_m)
         {
             let poses = numbers.map(|number| self.crash.body(number).pose_after(time_s));
-            let touches: Vec<_> = self.touches(numbers, poses, margin_m).collect();
+            let touches: Vec<_> = self
+                .touches(numbers, poses, margin_m)
+                .filter(is_ours)
+                .collect();
             if !self.add_contacts(meeting, &touches, time_s) || self.crash.contacts().len() > known
             {
                 break;
