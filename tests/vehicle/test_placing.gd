@@ -143,6 +143,31 @@ func test_reset_upright_and_self_righting_each_put_it_back_on_its_wheels() -> vo
 	assert_less(cars[3].basis.y.y, -0.9, "the roof of the car that was left alone")
 
 
+func test_reset_upright_finds_room_on_its_own_side_of_a_wall_or_a_rail() -> void:
+	add_ground(Transform3D.IDENTITY, Vector3(400, 4, 200))
+	var cars: Array[RaycastVehicle] = []
+	for height_m: float in [6.0, 0.8]:
+		for turn: float in [0.0, 0.8, PI / 2, PI]:
+			var x_m := 20.0 * cars.size()
+			add_ground(at(x_m, height_m, -0.1), Vector3(18, height_m, 0.2))
+			var car := spawn(make_bare_car(), at(x_m, 0, 30))
+			cars.append(car)
+			car.set_meta("pose", Transform3D(Basis(Vector3.UP, turn), Vector3(x_m, 1.5, 0.6)))
+	var alone := spawn(make_bare_car(), at(-20, 0, 30))
+	await simulate_ticks(2)
+	for car in cars:
+		car.teleport(car.get_meta("pose").rotated_local(Vector3.RIGHT, -1.4))
+		car.reset_upright()
+		car.set_meta("place", car.position)
+	alone.reset_upright()
+	await simulate_seconds(1.0)
+	assert_near(alone.position, Vector3(-20, 0, 30), 0.02, "where one with room is")
+	for car in cars:
+		assert_between(car.position.z, 0.5, 3.0, "how far it is from the wall")
+		assert_near(car.position, car.get_meta("place"), 0.08, "where it settles")
+		assert_equal(car.grounded_wheel_count, 4, "the wheels on the ground")
+
+
 func test_25_an_origin_shift_at_speed_makes_no_jump_in_load() -> void:
 	add_ground(Transform3D.IDENTITY, Vector3(200, 4, 2000))
 	var car := spawn(make_test_car(), Transform3D.IDENTITY, 50.0)

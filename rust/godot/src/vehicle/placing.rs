@@ -1,15 +1,14 @@
 //! Putting a vehicle somewhere.
 
 use backroads_base::check;
-use backroads_vehicle::{Footprint, Spatial};
-use glam::{DAffine3, DMat3, DVec3};
+use backroads_vehicle::Spatial;
+use glam::DVec3;
 use godot::classes::{Engine, ProjectSettings};
 use godot::prelude::*;
 
 use super::RaycastVehicle;
 use super::car::Car;
 use super::puppet::make_kinematic;
-use super::rig::default_gravity_m_s2;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::{convert, report};
 
@@ -58,6 +57,7 @@ impl RaycastVehicle {
     }
 
     /// Stands the vehicle on its wheels where it is, at rest and with the heading that it had.
+    /// If a wall or another body is in the way, it goes to the nearest free place on its own side.
     /// With physics on its own thread, a call between ticks acts in the next one.
     #[func]
     pub fn reset_upright(&mut self) {
@@ -111,48 +111,5 @@ impl RaycastVehicle {
         if is_puppet {
             make_kinematic(node.get_rid(), pose);
         }
-    }
-}
-
-impl Car {
-    /// On its wheels on the ground below, or where it is if there is none, with its heading.
-    fn upright_pose(&mut self) -> Transform3D {
-        let body = self.read_body();
-        let gravity = if self.rig.has_ticked {
-            self.body.get_gravity().into_core()
-        } else {
-            DVec3::ZERO
-        };
-        let sky =
-            -gravity.normalize_or(default_gravity_m_s2(&self.body).normalize_or(DVec3::NEG_Y));
-        let footprint = Footprint::new(&self.sim.spec().wheels);
-        let centre_m = body.to_scene_m(self.sim.spec().mass.centre_m);
-
-        let reach_m = footprint.wheelbase_m + footprint.track_m;
-        let (mask, is_in_tree) = (self.body.get_collision_mask(), self.body.is_inside_tree());
-        let ground = self
-            .rig
-            .caster
-            .as_mut()
-            .filter(|_| is_in_tree)
-            .and_then(|caster| {
-                caster.cast(centre_m + sky * footprint.radius_m, sky * -reach_m, mask)
-            });
-        let up = ground
-            .map(|hit| hit.normal)
-            .filter(|normal| normal.dot(sky) > 0.7)
-            .unwrap_or(sky);
-        // Standing on its nose or tail, it falls the way that its roof faces.
-        let right = body
-            .forward()
-            .cross(up)
-            .try_normalize()
-            .unwrap_or_else(|| body.up().cross(up).normalize());
-        let basis = DMat3::from_cols(right, up, right.cross(up));
-        let origin_m = match ground {
-            Some(hit) => hit.point_m + up * 0.05 - basis * footprint.ground_m,
-            None => centre_m - basis * self.sim.spec().mass.centre_m,
-        };
-        DAffine3::from_mat3_translation(basis, origin_m).into_godot()
     }
 }

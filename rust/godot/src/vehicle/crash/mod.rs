@@ -11,6 +11,7 @@ mod party;
 mod probe;
 mod shell;
 mod sweep;
+mod upright;
 
 use std::cell::Cell;
 
