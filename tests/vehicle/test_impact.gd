@@ -242,6 +242,24 @@ func test_a_material_bounces_a_car_and_godots_own_contacts_still_come() -> void:
 	assert_equal(touched, [wall, wall, wall, wall, wall])
 
 
+func test_rewinding_through_a_crash_gives_none_and_driving_on_gives_one() -> void:
+	add_ground()
+	_add_wall()
+	var runs := [launch("rally_car", at(0, 0, 4), 20.0), launch("rally_car", at(9, 0, 9), 80.0)]
+	var tape := []
+	for tick in 40:
+		await simulate_ticks(1)
+		tape.append(runs.map(func(run): return run.car.save_state()))
+	while tape:
+		for index in 2:
+			runs[index].car.restore_state(tape[-1][index])
+		tape.pop_back()
+		await simulate_ticks(1)
+	assert_equal(runs.map(func(run): return run.impacts.size()), [1, 1], "after the rewind")
+	await simulate_ticks(40)
+	assert_equal(runs.map(func(run): return run.impacts.size()), [2, 2], "after driving on")
+
+
 func test_a_handler_may_free_both_cars() -> void:
 	add_ground()
 	var runs := [launch("hatchback", at(0, 0, 9), 200.0), launch("hatchback", at(0, 0, 0), 0.0)]

@@ -93,6 +93,7 @@ impl Car {
 
     fn restore(&mut self, saved: &SavedState) -> Result<(), StateError> {
         self.wake();
+        self.guard.is_restored = true;
         if let Some(puppet) = &mut self.puppet {
             (puppet.is_restored, puppet.is_crank_given) = (true, true);
         }

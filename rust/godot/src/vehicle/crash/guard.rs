@@ -41,6 +41,10 @@ pub struct Guard {
     pub(super) velocities: [Velocity; 2],
     /// The bodies that Godot last reported it to touch.
     pub(super) touched: Vec<InstanceId>,
+    /// Whether a saved state has been restored since it was last watched.
+    pub is_restored: bool,
+    /// Whether this tick starts from such a state, whose blows have been signalled once already.
+    pub(super) is_replaying: bool,
     pub(super) link: Option<Box<Link>>,
 }
 

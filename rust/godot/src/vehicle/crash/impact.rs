@@ -67,7 +67,7 @@ impl Car {
             speed_m_s: impact.speed_m_s,
         };
         let is_sound = (impact.point_m * impact.speed_m_s).is_finite();
-        if is_sound && self.guard.blows.feel(blow, now_s) {
+        if is_sound && !self.guard.is_replaying && self.guard.blows.feel(blow, now_s) {
             self.events.push_back(Event::Impact(impact));
         }
     }

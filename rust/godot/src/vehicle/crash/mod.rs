@@ -79,6 +79,7 @@ impl Crashes {
     /// Call it for each vehicle, between the solving of its turn and the end of that.
     pub fn watch(&mut self, place: usize, car: &SharedCar) {
         car.write(|car| {
+            car.guard.is_replaying = std::mem::take(&mut car.guard.is_restored);
             let Some(member) = car.as_member(self.dt_s) else {
                 return;
             };
