@@ -246,7 +246,6 @@ fn a_crowd_finds_the_same_pairs_as_trying_every_one() {
     let (mut random, mut crowd) = (Rng::with_seed(4), Crowd::default());
     for spread in [DVec3::new(1.0, 0.1, 0.3), DVec3::new(0.1, 0.1, 1.0)] {
         let member = |_| Member {
-            bounds: Block::default(),
             centre_m: within(&mut random, 100.0) * spread,
             radius_m: 1.0 + 3.0 * random.f64(),
             velocity_m_s: within(&mut random, 60.0),
