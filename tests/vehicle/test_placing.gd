@@ -153,6 +153,9 @@ func test_reset_upright_finds_room_on_its_own_side_of_a_wall_or_a_rail() -> void
 			var car := spawn(make_bare_car(), at(x_m, 0, 30))
 			cars.append(car)
 			car.set_meta("pose", Transform3D(Basis(Vector3.UP, turn), Vector3(x_m, 1.5, 0.6)))
+	# This one's centre of mass is beyond the edge of a deck.
+	add_ground(at(0, 20, 65), Vector3(20, 1, 10))
+	var leaning := spawn(make_bare_car(), at(0, 20, 65))
 	var alone := spawn(make_bare_car(), at(-20, 0, 30))
 	await simulate_ticks(2)
 	for car in cars:
@@ -160,7 +163,10 @@ func test_reset_upright_finds_room_on_its_own_side_of_a_wall_or_a_rail() -> void
 		car.reset_upright()
 		car.set_meta("place", car.position)
 	alone.reset_upright()
+	leaning.teleport(at(0, 21.5, 59.7))
+	leaning.reset_upright()
 	await simulate_seconds(1.0)
+	assert_near(leaning.position, Vector3(0, 20, 61.5), 0.6, "where one at an edge is")
 	assert_near(alone.position, Vector3(-20, 0, 30), 0.02, "where one with room is")
 	for car in cars:
 		assert_between(car.position.z, 0.5, 3.0, "how far it is from the wall")

@@ -34,8 +34,8 @@ struct Search<'a> {
 }
 
 impl Car {
-    /// On its wheels with its heading, at the nearest free place. With no ground below, or no such
-    /// place, its centre of mass stays over the same spot.
+    /// On its wheels with its heading, at the nearest free place. With none in reach, its centre of
+    /// mass stays over the same spot.
     pub fn upright_pose(&mut self) -> Transform3D {
         let gravity = if self.rig.has_ticked {
             self.body.get_gravity().into_core()
@@ -58,9 +58,8 @@ impl Car {
 impl Search<'_> {
     fn nearest(&mut self) -> DAffine3 {
         let (middle_m, level) = (self.body.to_scene_m(self.centre_m), self.basis(self.sky));
-        let Some(first) = self.stand_under(middle_m) else {
-            return DAffine3::from_mat3_translation(level, middle_m - level * self.centre_m);
-        };
+        let in_air = DAffine3::from_mat3_translation(level, middle_m - level * self.centre_m);
+        let first = self.stand_under(middle_m).unwrap_or(in_air);
         let start_m = first.transform_point3(self.centre_m);
         let (sky, step_m) = (self.sky, FURTHEST * self.size_m() / f64::from(RINGS));
         let offsets_m = (1..=RINGS).flat_map(|ring| {
