@@ -39,8 +39,8 @@ pub struct Guard {
     pub(super) landing: Option<(DVec3, f64)>,
     /// Its velocity before Godot's last step, and before the coming one.
     pub(super) velocities: [Velocity; 2],
-    /// The bodies that Godot last reported it to touch.
-    pub(super) touched: Vec<InstanceId>,
+    /// The loose bodies that its hull or a wheel has lately touched, each with the time.
+    pub(super) touched: Vec<(InstanceId, f64)>,
     /// Whether a saved state has been restored since it was last watched.
     pub is_restored: bool,
     /// Whether this tick starts from such a state, whose blows have been signalled once already.

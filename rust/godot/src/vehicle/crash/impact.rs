@@ -5,14 +5,17 @@ use glam::DVec3;
 use godot::classes::{PhysicsBody3D, PhysicsDirectBodyState3D, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 
-use super::Crashes;
 use super::obstacle::is_free;
+use super::{Crashes, Guard};
 use crate::convert::IntoCore;
 use crate::vehicle::RaycastVehicle;
 use crate::vehicle::car::{Car, SharedCar};
 use crate::vehicle::direct::Direct;
 use crate::vehicle::ground::Motion;
 use crate::vehicle::signals::Event;
+
+/// For this long after a vehicle has touched a loose body, that body's speed may be its own doing.
+const FLUNG_S: f64 = 0.5;
 
 #[derive(Clone, Copy)]
 pub struct Impact {
@@ -103,14 +106,20 @@ impl Car {
     }
 
     /// Adds the contacts of Godot's last step to `reports`. It is at `place` in the fleet.
-    pub(super) fn report_contacts(&mut self, place: usize, reports: &mut Vec<Report>) {
+    pub(super) fn report_contacts(&mut self, place: usize, now_s: f64, reports: &mut Vec<Report>) {
         let shift_m = std::mem::take(&mut self.guard.shift_m);
+        (self.guard.touched).retain(|(_, then_s)| now_s - then_s < FLUNG_S);
+        for footing in self.slots.iter().filter_map(|slot| slot.footing.as_ref()) {
+            if let (Motion::Free, Some(id)) = (footing.collider.motion, footing.collider.id) {
+                self.guard.touch(id, now_s);
+            }
+        }
         let state = self.rig.physics.as_ref().filter(|_| self.turn.is_some());
         let count = state.map_or(0, |state| Direct::new(state).get_contact_count());
         let Some(state) = state.filter(|_| count > 0) else {
-            return self.guard.touched.clear();
+            return;
         };
-        let (first, mask) = (reports.len(), self.body.get_collision_mask());
+        let (mut loose, mask) = (Vec::new(), self.body.get_collision_mask());
         for index in 0..count as i32 {
             let mut impact = Impact::reported(state, index);
             impact.point_m += shift_m;
@@ -124,23 +133,26 @@ impl Car {
             {
                 continue;
             }
-            let is_pressed = is_loose && impact.other.is_some_and(|id| self.presses_on(id));
+            loose.extend(impact.other.filter(|_| is_loose));
+            let is_flung = (self.guard.touched.iter()).any(|(id, _)| Some(*id) == impact.other);
             let others_m_s = state.get_contact_collider_velocity_at_position(index);
             reports.push(Report {
                 place,
                 impact,
-                others_m_s: others_m_s.into_core() * f64::from(!is_pressed),
+                others_m_s: others_m_s.into_core() * f64::from(!is_flung),
                 is_with_vehicle: other.is_some_and(|it| it.try_cast::<RaycastVehicle>().is_ok()),
             });
         }
-        self.guard.touched.clear();
-        (self.guard.touched).extend(reports[first..].iter().filter_map(|it| it.impact.other));
+        for id in loose {
+            self.guard.touch(id, now_s);
+        }
     }
+}
 
-    /// Whether it already touches a body, or has a wheel on it.
-    fn presses_on(&self, id: InstanceId) -> bool {
-        let mut footings = self.slots.iter().filter_map(|slot| slot.footing);
-        self.guard.touched.contains(&id) || footings.any(|it| it.collider.id == Some(id))
+impl Guard {
+    fn touch(&mut self, id: InstanceId, now_s: f64) {
+        self.touched.retain(|(known, _)| *known != id);
+        self.touched.push((id, now_s));
     }
 }
 

@@ -87,7 +87,7 @@ impl Crashes {
             self.places.push(place);
             self.crowd.members.push(member);
             self.links.enlist(index, car, self.dt_s);
-            car.report_contacts(place, &mut self.reports);
+            car.report_contacts(place, self.now_s, &mut self.reports);
             car.feel_landing(self.now_s);
             if self.is_scenery_new {
                 car.guard.lookout.forget();
