@@ -95,8 +95,8 @@ func test_no_impact_is_faster_than_the_bodies_closed() -> void:
 	for speed_kmh: float in [20.0, 40.0]:
 		var x_m := 20.0 * runs.size()
 		runs.append(launch("off_roader", at(x_m, 0, 0), speed_kmh))
-		for index in 3:
-			var place := at(x_m + 0.7 * (index - 1), 0.6, -6)
+		for index in 6:
+			var place := at(x_m + 0.7 * (index % 3 - 1), 0.6 if index < 3 else 1.2, -8)
 			add_box(RigidBody3D.new(), place, Vector3.ONE * 0.6).mass = 3.0
 	var fastest_m_s := {}
 	var note := func(run: Run) -> void:

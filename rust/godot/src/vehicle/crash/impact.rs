@@ -2,10 +2,12 @@
 
 use backroads_crash::Blow;
 use glam::DVec3;
-use godot::classes::{PhysicsBody3D, PhysicsDirectBodyState3D, PhysicsServer3D, StaticBody3D};
+use godot::classes::{
+    PhysicsBody3D, PhysicsDirectBodyState3D, PhysicsServer3D, RigidBody3D, StaticBody3D,
+};
 use godot::prelude::*;
 
-use super::obstacle::is_free;
+use super::obstacle::{LIGHTEST_SHARE, is_free};
 use super::{Crashes, Guard};
 use crate::convert::IntoCore;
 use crate::vehicle::RaycastVehicle;
@@ -105,6 +107,12 @@ impl Car {
         self.guard.velocities[when].at_m_s(arm_m)
     }
 
+    fn outweighs(&self, id: InstanceId) -> bool {
+        let lightest_kg = LIGHTEST_SHARE * self.sim.spec().mass.mass_kg;
+        let other = Gd::<RigidBody3D>::try_from_instance_id(id);
+        other.is_ok_and(|other| f64::from(other.get_mass()) < lightest_kg)
+    }
+
     /// Adds the contacts of Godot's last step to `reports`. It is at `place` in the fleet.
     pub(super) fn report_contacts(&mut self, place: usize, now_s: f64, reports: &mut Vec<Report>) {
         let shift_m = std::mem::take(&mut self.guard.shift_m);
@@ -134,7 +142,10 @@ impl Car {
                 continue;
             }
             loose.extend(impact.other.filter(|_| is_loose));
-            let is_flung = (self.guard.touched.iter()).any(|(id, _)| Some(*id) == impact.other);
+            // A light one may also be squeezed through another that it touches.
+            let is_light = || impact.other.is_some_and(|id| self.outweighs(id));
+            let is_flung =
+                (self.guard.touched.iter()).any(|(id, _)| Some(*id) == impact.other || is_light());
             let others_m_s = state.get_contact_collider_velocity_at_position(index);
             reports.push(Report {
                 place,

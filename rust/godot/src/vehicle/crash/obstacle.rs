@@ -10,7 +10,7 @@ use crate::convert::IntoCore;
 use crate::vehicle::RaycastVehicle;
 
 /// A body under this share of a vehicle's mass hardly slows it, and is left to Godot.
-const LIGHTEST_SHARE: f64 = 0.05;
+pub const LIGHTEST_SHARE: f64 = 0.05;
 
 #[derive(Clone)]
 pub struct Obstacle {
