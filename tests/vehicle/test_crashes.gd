@@ -146,6 +146,18 @@ func test_a_truck_that_pushes_a_cars_side_does_not_tip_it() -> void:
 	assert_worst(runs, func(run): return run.car.position.z, -8.0, "where it is pushed to")
 
 
+func test_cars_that_are_nudged_together_come_to_rest() -> void:
+	add_ground()
+	var runs := range(3).map(func(it): return launch("hatchback", at(0, 0, 4.1 * it), 0.0))
+	runs.append(launch("hatchback", at(0, 0, 12.6), 15.0))
+	await simulate_seconds(1.0)
+	assert_less(runs[0].car.position.z, -0.02, "how far the first is pushed")
+	for run: Run in runs:
+		run.car.brake = 1.0
+	await simulate_seconds(4.0)
+	assert_worst(runs, func(run): return run.car.linear_velocity.length(), 0.002, "the speed")
+
+
 func test_no_car_passes_through_a_puppet_nor_a_puppet_through_it() -> void:
 	add_ground()
 	for rate_hz: int in tick_rates():
