@@ -4,7 +4,7 @@ use backroads_crash::{Block, Blows, Lookout, Member, Path, Velocity, safe_speed_
 use backroads_vehicle::{Body, Spatial};
 use glam::{DAffine3, DVec3};
 use godot::classes::PhysicsServer3D;
-use godot::obj::Singleton;
+use godot::obj::{InstanceId, Singleton};
 
 use super::link::Link;
 use super::obstacle::Obstacle;
@@ -37,6 +37,14 @@ pub struct Guard {
     pub(super) push: Spatial,
     /// For a blow that has yet to land: its normal, and how fast it will rebound.
     pub(super) landing: Option<(DVec3, f64)>,
+    /// Its velocity before Godot's last step, and before the coming one.
+    pub(super) velocities: [Velocity; 2],
+    /// The loose bodies that its hull or a wheel has lately touched, each with the time.
+    pub(super) touched: Vec<(InstanceId, f64)>,
+    /// Whether a saved state has been restored since it was last watched.
+    pub is_restored: bool,
+    /// Whether this tick starts from such a state, whose blows have been signalled once already.
+    pub(super) is_replaying: bool,
     pub(super) link: Option<Box<Link>>,
 }
 
@@ -77,15 +85,19 @@ impl Car {
         if self.asleep_s.is_none() {
             self.survey_if_due();
         }
-        self.guard.bounds?;
+        let mut bounds = self.guard.bounds?;
         let (velocity, is_driven, ahead_s) = match (&self.turn, &self.puppet) {
             (Some(turn), _) => (turn.body.velocity, turn.body.is_held, 0.0),
             // Its node is already where the step will take it.
             (None, Some(puppet)) => (puppet.velocity, true, dt_s),
             (None, None) => (Spatial::default(), false, 0.0),
         };
+        self.guard.velocities = [self.guard.velocities[1], velocity_of(velocity)];
         let centre_m = (pose.into_core()).transform_point3(self.sim.spec().mass.centre_m);
+        bounds.pose = pose.into_core() * bounds.pose;
+        bounds.pose.translation -= velocity.linear * ahead_s;
         let member = Member {
+            bounds,
             centre_m: centre_m - velocity.linear * ahead_s,
             radius_m: self.guard.reach_m,
             velocity_m_s: velocity.linear,
