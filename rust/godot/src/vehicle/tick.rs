@@ -21,6 +21,8 @@ use crate::report;
 pub struct Turn {
     pub dt_s: f64,
     pub body: Body,
+    /// Whether the hull touched anything in the last step.
+    pub has_contacts: bool,
     source: Option<CrankOutput>,
     pub push: Spatial,
 }
@@ -185,13 +187,15 @@ impl Car {
                 self.sim.restart_at(speed_m_s);
             }
         }
-        if state.get_contact_count() > 0 {
+        let has_contacts = state.get_contact_count() > 0;
+        if has_contacts {
             body.velocity = self.crush_debris(body.velocity).unwrap_or(body.velocity);
         }
         let demand = self.sim.plan(&body, &self.controls, dt_s);
         self.turn = Some(Turn {
             dt_s,
             body,
+            has_contacts,
             source: None,
             push: Spatial::default(),
         });

@@ -12,7 +12,6 @@ use super::{Crashes, Guard};
 use crate::convert::IntoCore;
 use crate::vehicle::RaycastVehicle;
 use crate::vehicle::car::{Car, SharedCar};
-use crate::vehicle::direct::Direct;
 use crate::vehicle::ground::Motion;
 use crate::vehicle::signals::Event;
 
@@ -122,13 +121,12 @@ impl Car {
                 self.guard.touch(id, now_s);
             }
         }
-        let state = self.rig.physics.as_ref().filter(|_| self.turn.is_some());
-        let count = state.map_or(0, |state| Direct::new(state).get_contact_count());
-        let Some(state) = state.filter(|_| count > 0) else {
+        let has_contacts = (self.turn.as_ref()).is_some_and(|turn| turn.has_contacts);
+        let Some(state) = self.rig.physics.as_ref().filter(|_| has_contacts) else {
             return;
         };
         let (mut loose, mask) = (Vec::new(), self.body.get_collision_mask());
-        for index in 0..count as i32 {
+        for index in 0..state.get_contact_count() {
             let mut impact = Impact::reported(state, index);
             impact.point_m += shift_m;
             let other =
