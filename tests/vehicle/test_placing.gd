@@ -202,11 +202,7 @@ func test_25_a_restored_state_replays_the_same_drive() -> void:
 		assert_equal(car.restore_state(saved), OK)
 	assert_false(endings[0] == saved, "the drive went nowhere")
 	assert_true(endings[1] == endings[2], "two replays agree bit for bit")
-	if OS.has_feature("jolt"):
-		for axis in 3:
-			assert_near(endings[1][axis], endings[0][axis], 1e-4, "where the replay ends")
-	else:
-		assert_true(endings[0] == endings[1], "the replay agrees with the drive bit for bit")
+	assert_true(endings[0] == endings[1], "the replay agrees with the drive bit for bit")
 
 
 func _weave(car: RaycastVehicle) -> void:

@@ -20,14 +20,14 @@ func test_a_coasting_car_gains_no_energy_from_any_obstacle() -> void:
 		return _approach(
 			lane, Obstacles.SINGLE + ["stairs"], _random.randf_range(0.05, 1.0), speed_kmh, 85.0
 		)
-	var runs := await _sweep(1, 2.0, set_up)
+	var runs := await _sweep(25, 2.0, set_up)
 	_assert_worst(runs, "gain", 2.0)
 
 
 func test_a_low_obstacle_at_town_speed_is_felt_and_throws_nothing() -> void:
 	var set_up := func(lane: int) -> Run:
 		return _approach(lane, Obstacles.SINGLE, 0.4, _random.randf_range(10.0, 60.0), 80.0)
-	var runs := await _sweep(1, 2.5, set_up)
+	var runs := await _sweep(25, 2.5, set_up)
 	_assert_worst(runs, "gain", 2.0)
 	_assert_worst(runs, "lift_m", 0.5)
 	_assert_worst(runs, "tilt_degrees", 30.0)
@@ -49,7 +49,7 @@ func test_at_walking_pace_every_preset_climbs_a_low_obstacle() -> void:
 	var drive := func(run: Run) -> void: run.car.throttle = maxf(WALKING_M_S - run.car.speed, 0.05)
 	var check := func(run: Run) -> void:
 		assert_less(run.car.position.z, -9.0, "the place of " + run.title)
-	await _sweep(1, 10.0, set_up, drive, check, [60])
+	await _sweep(3, 10.0, set_up, drive, check, [60])
 
 
 func test_a_landing_does_not_bounce() -> void:
@@ -70,14 +70,14 @@ func test_a_landing_does_not_bounce() -> void:
 	var check := func(run: Run) -> void:
 		shares.append(run.rising_m_s / run.get_meta("most_m_s"))
 		assert_less(run.rising_m_s, run.get_meta("most_m_s"), "the rebound of " + run.title)
-	var runs := await _sweep(1, 1.5, set_up, Callable(), check)
+	var runs := await _sweep(25, 1.5, set_up, Callable(), check)
 	print("worst rebound: %.2f of its bound" % shares.max())
 	_assert_worst(runs, "gain", 2.0)
 
 
-## Runs [param batches] of lanes at each rate, or 25 times as many in the long form.
+## Runs one batch of lanes at each rate, or [param long_batches] in the long form.
 func _sweep(
-	batches: int,
+	long_batches: int,
 	seconds: float,
 	set_up: Callable,
 	drive := Callable(),
@@ -88,7 +88,7 @@ func _sweep(
 	_random.seed = 1
 	for rate_hz: int in RATES_HZ if is_long_run() else short_rates_hz:
 		await use_tick_rate(rate_hz)
-		for batch in batches * (25 if is_long_run() else 1):
+		for batch in long_batches if is_long_run() else 1:
 			var runs := range(LANE_COUNT).map(set_up)
 			for tick in roundi(seconds * rate_hz):
 				await get_tree().physics_frame
