@@ -27,6 +27,12 @@ impl Spatial {
         }
     }
 
+    /// For a velocity, that of the point at `arm_m` from the centre of mass.
+    #[inline]
+    pub(crate) fn at_m_s(&self, arm_m: DVec3) -> DVec3 {
+        self.linear + self.angular.cross(arm_m)
+    }
+
     /// Whether no part is NaN or infinite.
     pub fn is_finite(&self) -> bool {
         self.linear.is_finite() && self.angular.is_finite()

@@ -34,8 +34,9 @@ impl Vehicle {
     }
 
     fn note_hard_landing(&mut self, wheel: usize, body: &Body, centre_m: DVec3) {
-        let Spatial { linear, angular } = body.velocity;
-        let velocity_m_s = linear + angular.cross(self.contacts[wheel].point_m - centre_m);
+        let velocity_m_s = body
+            .velocity
+            .at_m_s(self.contacts[wheel].point_m - centre_m);
         let speed_m_s = self.closing_m_s(wheel, velocity_m_s);
         (self.hard_landing).get_or_insert(HardLanding { wheel, speed_m_s });
     }
@@ -99,7 +100,7 @@ impl Vehicle {
     /// How much too fast a wheel closes on its ground, if its rim is to stay out of it.
     fn bottoming_m_s(&self, index: usize, centre_m: DVec3, velocity: Spatial) -> f64 {
         let contact = &self.contacts[index];
-        let own_m_s = velocity.linear + velocity.angular.cross(contact.point_m - centre_m);
+        let own_m_s = velocity.at_m_s(contact.point_m - centre_m);
         let room_m = self.quads[index / LANE_COUNT].struts.rim_m.lane(index) - contact.cast_m;
         self.closing_m_s(index, own_m_s) - contact.facing * room_m.max(0.0) / self.plan.dt_s
     }

@@ -9,8 +9,8 @@ use glam::{DMat3, DVec3};
 use crate::body::Spatial;
 use crate::vehicle::Vehicle;
 
-/// Debris is lighter than this share of the vehicle.
-const HEAVIEST_SHARE: f64 = 0.05;
+/// A body under this share of a vehicle's mass hardly slows it. Debris is that light.
+pub const LIGHT_BODY_SHARE: f64 = 0.05;
 /// It is also smaller than a cube of this side. A ramp or a see-saw is no debris, however light.
 const LARGEST_M: f64 = 1.2;
 /// What a wheel climbs, in radii.
@@ -36,7 +36,7 @@ impl LooseBody {
     }
 
     fn is_debris(&self, vehicle_kg: f64) -> bool {
-        self.mass_kg < HEAVIEST_SHARE * vehicle_kg && self.diagonal_m2() < 3.0 * LARGEST_M.powi(2)
+        self.mass_kg < LIGHT_BODY_SHARE * vehicle_kg && self.diagonal_m2() < 3.0 * LARGEST_M.powi(2)
     }
 }
 

@@ -35,7 +35,7 @@ mod wheel;
 
 pub use body::{Body, MassProperties, Spatial};
 pub use bottoming::HardLanding;
-pub use debris::{DebrisFilter, LooseBody};
+pub use debris::{DebrisFilter, LIGHT_BODY_SHARE, LooseBody};
 pub use driver::{ActiveAssists, AssistSpec, Controls, SteeringLock};
 pub use drivetrain::{
     Coupling, DifferentialKind, DifferentialSpec, DriveLayout, DrivetrainSpec, MotorKind,

@@ -190,8 +190,7 @@ impl Vehicle {
             &self.probes[index],
             body.to_scene_m(self.spec.mass.centre_m),
         );
-        let Spatial { linear, angular } = chassis.velocity;
-        let velocity_m_s = linear + angular.cross(contact.point_m - centre_m);
+        let velocity_m_s = chassis.velocity.at_m_s(contact.point_m - centre_m);
         let hub = Hub {
             compression_m: wheel.has_ticked.then_some(wheel.compression_m),
             bump_travel_m: self.spec.wheels[index].suspension.bump_travel_m,

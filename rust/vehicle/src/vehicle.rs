@@ -329,7 +329,7 @@ impl Vehicle {
         for (index, probe) in self.probes.iter_mut().enumerate() {
             let (spec, wheel) = (&self.spec.wheels[index], &self.state.wheels[index]);
             let arm_m = body.basis * (spec.position_m - self.spec.mass.centre_m);
-            let velocity_m_s = body.velocity.linear + body.velocity.angular.cross(arm_m);
+            let velocity_m_s = body.velocity.at_m_s(arm_m);
             *probe = Probe {
                 hub_m: body.to_scene_m(spec.position_m),
                 up,

@@ -1,13 +1,14 @@
 //! The `impact` signal, from the fleet's own contacts and from those that Godot reports.
 
 use backroads_crash::Blow;
+use backroads_vehicle::LIGHT_BODY_SHARE;
 use glam::DVec3;
 use godot::classes::{
     PhysicsBody3D, PhysicsDirectBodyState3D, PhysicsServer3D, RigidBody3D, StaticBody3D,
 };
 use godot::prelude::*;
 
-use super::obstacle::{LIGHTEST_SHARE, is_free};
+use super::obstacle::is_free;
 use super::{Crashes, Guard};
 use crate::convert::IntoCore;
 use crate::vehicle::RaycastVehicle;
@@ -107,7 +108,7 @@ impl Car {
     }
 
     fn outweighs(&self, id: InstanceId) -> bool {
-        let lightest_kg = LIGHTEST_SHARE * self.sim.spec().mass.mass_kg;
+        let lightest_kg = LIGHT_BODY_SHARE * self.sim.spec().mass.mass_kg;
         let other = Gd::<RigidBody3D>::try_from_instance_id(id);
         other.is_ok_and(|other| f64::from(other.get_mass()) < lightest_kg)
     }

@@ -1,6 +1,7 @@
 //! A body in the physics server, as a crash sees it.
 
 use backroads_crash::{Body, Velocity, safe_speed_m_s};
+use backroads_vehicle::LIGHT_BODY_SHARE;
 use glam::DVec3;
 use godot::classes::physics_server_3d::{BodyMode, BodyParameter, ShapeType};
 use godot::classes::{PhysicsDirectBodyState3D, PhysicsServer3D, SoftBody3D};
@@ -8,9 +9,6 @@ use godot::prelude::*;
 
 use crate::convert::IntoCore;
 use crate::vehicle::RaycastVehicle;
-
-/// A body under this share of a vehicle's mass hardly slows it, and is left to Godot.
-pub const LIGHTEST_SHARE: f64 = 0.05;
 
 #[derive(Clone)]
 pub struct Obstacle {
@@ -57,7 +55,7 @@ impl Obstacle {
         }
         let per_kg = f64::from(self.state.get_inverse_mass());
         let own_m_s = self.state.get_linear_velocity().into_core();
-        let is_light = self.is_free() && per_kg * mass_kg * LIGHTEST_SHARE > 1.0;
+        let is_light = self.is_free() && per_kg * mass_kg * LIGHT_BODY_SHARE > 1.0;
         !is_light && own_m_s.distance(velocity_m_s) > safe_speed_m_s(dt_s).min(own_m_s.length())
     }
 
