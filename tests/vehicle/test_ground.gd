@@ -227,7 +227,7 @@ func test_light_boxes_scatter_and_overturn_nothing() -> void:
 		await simulate_ticks(1)
 		for car in cars:
 			least_upright = minf(least_upright, car.global_basis.y.y)
-	assert_less(rad_to_deg(acos(least_upright)), 30.0, "the greatest tilt")
+	assert_less(rad_to_deg(acos(least_upright)), 10.0, "the greatest tilt")
 
 
 func test_a_barrel_that_explodes_on_impact_still_throws_the_car() -> void:

@@ -63,6 +63,7 @@ impl Vehicle {
     pub fn crush_debris(
         &self,
         velocity: Spatial,
+        up: DVec3,
         touched: impl IntoIterator<Item = Option<LooseBody>>,
     ) -> Option<Spatial> {
         let (mass, expected) = (&self.spec.mass, self.state.outside.expected()?);
@@ -72,10 +73,18 @@ impl Vehicle {
             heaviest_kg = heaviest_kg.max(body.filter(|it| it.is_debris(mass.mass_kg))?.mass_kg);
         }
         let change = velocity - expected;
-        let gyration_m = (mass.inertia_kg_m2.min_element() / mass.mass_kg).sqrt();
-        let change_m_s = change.linear.length() + change.angular.length() * gyration_m;
         // An elastic blow sends it off at twice the vehicle's speed.
         let most_m_s = 2.0 * speed_m_s * heaviest_kg / mass.mass_kg;
+        // Only a wedge pushes up, and it does so tick after tick. A load presses down.
+        if change.linear.dot(up) > 0.0 {
+            let level_m_s = change.linear.reject_from_normalized(up);
+            return Some(Spatial {
+                linear: expected.linear + level_m_s.clamp_length_max(most_m_s),
+                angular: expected.angular,
+            });
+        }
+        let gyration_m = (mass.inertia_kg_m2.min_element() / mass.mass_kg).sqrt();
+        let change_m_s = change.linear.length() + change.angular.length() * gyration_m;
         (change_m_s > most_m_s).then(|| expected + change * (most_m_s / change_m_s))
     }
 }

@@ -11,7 +11,8 @@ impl Car {
     /// Returns the velocity to go on with. The body must have contacts.
     pub fn crush_debris(&mut self, velocity: Spatial) -> Option<Spatial> {
         // The node has the step's own result, without the impulses that scripts have given since.
-        let stepped = self.read_body().velocity;
+        let body = self.read_body();
+        let stepped = body.velocity;
         let state = self.rig.physics.as_mut()?;
         let touched = (0..state.get_contact_count()).map(|index| {
             // A script may have freed it since.
@@ -19,7 +20,7 @@ impl Car {
             let object = Gd::try_from_instance_id(id).ok()?;
             Collider::find(state.get_contact_collider(index), || Some(object)).loose_body()
         });
-        let velocity = velocity + (self.sim.crush_debris(stepped, touched)? - stepped);
+        let velocity = velocity + (self.sim.crush_debris(stepped, body.up(), touched)? - stepped);
         state.set_linear_velocity(velocity.linear.into_godot());
         state.set_angular_velocity(velocity.angular.into_godot());
         Some(velocity)
