@@ -1,5 +1,6 @@
 extends RefCounted
-## The script API as lines of text. A change that keeps old scripts working only adds lines.
+## The script API as lines of text. A change that keeps old scripts working only adds lines, or
+## widens a parameter.
 
 const Addon := preload("../addon/addon_case.gd")
 const Values := preload("values.gd")
@@ -22,6 +23,36 @@ static func list() -> PackedStringArray:
 	for folder in PUBLIC_FOLDERS:
 		lines.append_array(_files("res://addons/backroads/" + folder))
 	return lines
+
+
+## The lines of an old list that no line of [param now] makes good. A method may take more than it
+## did, but what it returns and what a signal gives must stay.
+static func broken(then: PackedStringArray, now: PackedStringArray) -> Array:
+	var lines := Array(now)
+	var is_gone := func(line): return line not in now and not lines.any(_widens.bind(line))
+	return Array(then).filter(is_gone)
+
+
+static func _widens(new_line: String, old_line: String) -> bool:
+	var opening := old_line.get_slice("(", 0) + "("
+	if not (") -> " in old_line and new_line.begins_with(opening)):
+		return false
+	var old := old_line.trim_prefix(opening).split(") -> ")
+	var new := new_line.trim_prefix(opening).split(") -> ")
+	var old_types := old[0].split(", ")
+	var new_types := new[0].split(", ")
+	if new[-1] != old[-1] or new_types.size() != old_types.size():
+		return false
+	return range(old_types.size()).all(func(at): return _takes(new_types[at], old_types[at]))
+
+
+## A Variant parameter is listed as Nil.
+static func _takes(wide: String, narrow: String) -> bool:
+	if wide == narrow or (wide == "Nil" and narrow != ""):
+		return true
+	if wide == "Array":
+		return narrow.begins_with("Array[")
+	return ClassDB.class_exists(narrow) and ClassDB.is_parent_class(narrow, wide)
 
 
 static func _members(type: StringName) -> Array:

@@ -15,7 +15,25 @@ const HOW_TO_RECORD := "run `BACKROADS_RECORD=<version> cargo xtask test compati
 func test_every_line_of_each_api_is_still_there() -> void:
 	var api := Api.list()
 	for folder in _releases():
-		assert_equal(_missing(_read_lines(folder, "api.txt"), api), [], "what is gone of " + folder)
+		assert_equal(
+			Api.broken(_read_lines(folder, "api.txt"), api), [], "what is gone of " + folder
+		)
+
+
+func test_a_widened_parameter_is_no_break_and_any_other_change_is() -> void:
+	var old := "A.f(Array[Node], Node3D) -> Array[Node]"
+	for wider in ["Array, Node3D", "Array[Node], Node", "Nil, Nil"]:
+		assert_equal(Api.broken([old], ["A.f(%s) -> Array[Node]" % wider]), [], wider)
+	for changed in [
+		"A.f(Array[Node3D], Node3D) -> Array[Node]",
+		"A.f(Array[Node], Camera3D) -> Array[Node]",
+		"A.f(Array[Node], Node3D) -> Array",
+		"A.f(Array) -> Array[Node]",
+		"A.g(Array, Node) -> Array[Node]",
+	]:
+		assert_equal(Api.broken([old], [changed]), [old], changed)
+	for pair in [["A.s signal(Node3D)", "A.s signal(Node)"], ["A.p: Array[Node]", "A.p: Array"]]:
+		assert_equal(Api.broken([pair[0]], [pair[1]]), [pair[0]], pair[1])
 
 
 func test_the_newest_list_has_the_whole_api() -> void:

@@ -1,6 +1,7 @@
 //! The Backroads nodes: binds the simulation crates to Godot.
 
 mod built_in_material;
+mod collection;
 mod convert;
 mod driving;
 mod effects;

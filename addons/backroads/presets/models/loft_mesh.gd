@@ -7,7 +7,7 @@ const ARCH_STEPS := 10
 
 ## Outlines of the +X half, front (-Z) to back, each with as many points, in metres. An outline
 ## that runs upward faces +X. One outline alone is spun round the X axis, as for a tyre.
-@export var sections: Array[PackedVector3Array] = []:
+@export_custom(PROPERTY_HINT_ARRAY_TYPE, "PackedVector3Array") var sections := []:
 	set(value):
 		sections = value
 		request_update()
@@ -49,7 +49,7 @@ func _create_mesh_array() -> Array:
 
 func _outlines_m() -> Array[PackedVector3Array]:
 	var outlines_m: Array[PackedVector3Array] = []
-	for section in sections:
+	for section: PackedVector3Array in sections:
 		if section.size() > 1 and section.size() == sections[0].size():
 			outlines_m.append(section.duplicate())
 	if outlines_m.size() == 1:

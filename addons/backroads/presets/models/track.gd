@@ -13,7 +13,7 @@ const END_STEPS: int = 6
 const END_WRAP_RAD: float = 0.82 * PI
 
 ## The wheels that stand on it, front to back. Their radius includes the links.
-@export var road_wheels: Array[RaycastVehicleWheel] = []
+@export_custom(PROPERTY_HINT_TYPE_STRING, "24/34:RaycastVehicleWheel") var road_wheels := []
 ## From the hub of an end wheel to the middle of a link.
 @export_range(0.05, 2.0, 0.005, "suffix:m") var end_radius_m: float = 0.265
 ## The number of links in the loop.

@@ -7,6 +7,7 @@ use godot::prelude::*;
 use super::profile::RaycastVehicleTyreEffectsProfile;
 use super::speaker::{self, Hearing, Speaker};
 use super::sprites::Sprites;
+use crate::collection::NamedObjects;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::skid::LATE_PRIORITY;
 use crate::skid::settings::Count;
@@ -37,7 +38,8 @@ checked_class! {
         /// Profiles by surface name, such as `dirt`, in place of the built-in ones. An empty entry
         /// gives nothing there. A surface with a name of its own falls back on its type's profile.
         #[export]
-        profiles: Dictionary<StringName, Option<Gd<RaycastVehicleTyreEffectsProfile>>>,
+        #[var(set)]
+        profiles: NamedObjects<RaycastVehicleTyreEffectsProfile>,
         /// Draws the particles in place of the built-in puffs. It should be a transparent
         /// billboard that keeps its scale and uses vertex colour.
         #[export]
@@ -135,6 +137,13 @@ checked_class! {
         fn set_wheel_indices(&mut self, indices: PackedInt32Array) {
             self.wheels = WheelFilter::new(indices);
             self.base_mut().update_configuration_warnings();
+        }
+
+        #[func]
+        fn set_profiles(&mut self, profiles: NamedObjects<RaycastVehicleTyreEffectsProfile>) {
+            if let Some(profiles) = profiles.checked(&self.to_gd(), "profiles") {
+                self.profiles = profiles;
+            }
         }
 
         #[func]

@@ -17,6 +17,7 @@ use super::rebuild::Built;
 use super::values::Kept;
 use super::vertex_group::RoadGeneratorVertexGroup;
 use super::way_point::RoadGeneratorWayPoint;
+use crate::collection::{Converted, Objects};
 use crate::node_link::NodeLink;
 use crate::terrain::QuadTreeTerrain;
 use crate::{reprieve, thread_group};
@@ -201,7 +202,7 @@ road_class! {
         /// in the scene, but only those below this node stay exact far from the origin.
         #[export]
         #[var(get, set)]
-        pub(super) way_points: Array<Option<Gd<RoadGeneratorWayPoint>>>,
+        pub(super) way_points: Objects<RoadGeneratorWayPoint>,
         /// Joins way points with curves that leave along each one's +Z. Raise [member segments] too.
         #[export]
         #[var(set)]
@@ -259,7 +260,7 @@ road_class! {
         #[export_group(name = "Custom")]
         #[export]
         #[var(get, set)]
-        pub(super) vertex_groups: Array<Option<Gd<RoadGeneratorVertexGroup>>>,
+        pub(super) vertex_groups: Objects<RoadGeneratorVertexGroup>,
         /// A `@tool` script with `func generate(vars: Dictionary) -> Array`. That returns a list of
         /// sub-meshes, each `[vertices, uvs, normals, triangles]`. Clockwise is the front, and empty
         /// normals are computed. A bad result keeps the last good mesh.
@@ -269,11 +270,11 @@ road_class! {
         /// What [member custom_script] receives. It runs again when one changes.
         #[export]
         #[var(get, set)]
-        pub(super) variables: VarDictionary,
+        pub(super) variables: Converted<VarDictionary>,
         /// The material of each of [member custom_script]'s sub-meshes. Empty gives concrete.
         #[export]
         #[var(get, set)]
-        pub(super) custom_materials: Array<Option<Gd<Material>>>,
+        pub(super) custom_materials: Objects<Material>,
 
         pub(super) terrain_link: NodeLink,
         pub(super) store: Store,
@@ -374,7 +375,7 @@ road_class! {
 
         // A script may change a list that it gets, so the getters have theirs checked too.
         #[func]
-        pub fn get_way_points(&self) -> Array<Option<Gd<RoadGeneratorWayPoint>>> {
+        pub fn get_way_points(&self) -> Objects<RoadGeneratorWayPoint> {
             if !self.auto_collect {
                 self.inbox.post_list();
             }
@@ -382,7 +383,10 @@ road_class! {
         }
 
         #[func]
-        pub fn set_way_points(&mut self, value: Array<Option<Gd<RoadGeneratorWayPoint>>>) {
+        pub fn set_way_points(&mut self, value: Objects<RoadGeneratorWayPoint>) {
+            let Some(value) = value.checked(&self.to_gd(), "way_points") else {
+                return;
+            };
             self.way_points = value;
             self.inbox.post_list();
         }
@@ -411,13 +415,16 @@ road_class! {
         }
 
         #[func]
-        pub fn get_vertex_groups(&self) -> Array<Option<Gd<RoadGeneratorVertexGroup>>> {
+        pub fn get_vertex_groups(&self) -> Objects<RoadGeneratorVertexGroup> {
             self.inbox.post_settings();
             self.vertex_groups.clone()
         }
 
         #[func]
-        pub fn set_vertex_groups(&mut self, value: Array<Option<Gd<RoadGeneratorVertexGroup>>>) {
+        pub fn set_vertex_groups(&mut self, value: Objects<RoadGeneratorVertexGroup>) {
+            let Some(value) = value.checked(&self.to_gd(), "vertex_groups") else {
+                return;
+            };
             self.vertex_groups = value;
             self.inbox.post_settings();
         }
@@ -429,25 +436,31 @@ road_class! {
         }
 
         #[func]
-        pub fn get_variables(&self) -> VarDictionary {
+        pub fn get_variables(&self) -> Converted<VarDictionary> {
             self.inbox.post_settings();
             self.variables.clone()
         }
 
         #[func]
-        pub fn set_variables(&mut self, value: VarDictionary) {
+        pub fn set_variables(&mut self, value: Converted<VarDictionary>) {
+            let Some(value) = value.checked(&self.to_gd(), "variables") else {
+                return;
+            };
             self.variables = value;
             self.inbox.post_settings();
         }
 
         #[func]
-        pub fn get_custom_materials(&self) -> Array<Option<Gd<Material>>> {
+        pub fn get_custom_materials(&self) -> Objects<Material> {
             self.inbox.post_settings();
             self.custom_materials.clone()
         }
 
         #[func]
-        pub fn set_custom_materials(&mut self, value: Array<Option<Gd<Material>>>) {
+        pub fn set_custom_materials(&mut self, value: Objects<Material>) {
+            let Some(value) = value.checked(&self.to_gd(), "custom_materials") else {
+                return;
+            };
             self.custom_materials = value;
             self.inbox.post_settings();
         }

@@ -164,7 +164,7 @@ impl RoadGenerator {
         let outcome = self.store.set_all(&values);
         self.note_setting(outcome);
         // Godot's copy would share the original's variables.
-        self.variables = original.variables.duplicate_deep();
+        self.variables = original.variables.duplicate_deep().into();
         let pose =
             original.base().get_transform().into_core() * end.pose() * start.pose().inverse();
         self.base_mut().set_transform(pose.into_godot());
@@ -183,7 +183,7 @@ impl RoadGenerator {
         if original.built.roster.has_outsiders {
             let nodes = original.built.roster.nodes().map(|node| node.to_variant());
             let (_, points) = Roster::gather(&original.base(), nodes, &original.inbox);
-            self.set_way_points(Array::new());
+            self.set_way_points(Default::default());
             self.remove_way_points();
             self.add_way_points(&points);
         } else if !self.auto_collect {

@@ -285,11 +285,7 @@ impl RoadGenerator {
                 .collect()
         } else {
             // A typed list would panic on a way point that has been freed.
-            self.way_points
-                .clone()
-                .upcast_any_array()
-                .iter_shared()
-                .collect()
+            self.way_points.to_godot().iter_shared().collect()
         };
         let (roster, points) = Roster::gather(&road, candidates.into_iter(), &self.inbox);
         self.built.roster = roster;

@@ -12,6 +12,7 @@ use super::snapshot::Snapshot;
 use super::streamer::{Frame, Streamer};
 use super::works::Works;
 use super::{cameras, rescue};
+use crate::collection::Objects;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::{origin, report, reprieve, signal, thread_group};
 
@@ -37,7 +38,8 @@ pub struct QuadTreeTerrain {
     /// The cameras to build for. Empty means the current camera of every viewport that shows this
     /// world, so split screens work. Fill it to leave out a mirror or a map.
     #[export]
-    cameras: Array<Option<Gd<Camera3D>>>,
+    #[var(get, set)]
+    cameras: Objects<Camera3D>,
 
     /// The ground's material. Empty means grass, rock, sand and snow; to change their colours or
     /// give them textures, use a copy of [code]presets/terrain/material.tres[/code]. UVs are in
@@ -164,6 +166,18 @@ impl QuadTreeTerrain {
     /// A body that was under the ground has been put back on it.
     #[signal]
     fn body_rescued(body: Gd<Node3D>);
+
+    #[func]
+    fn get_cameras(&self) -> Objects<Camera3D> {
+        self.cameras.clone()
+    }
+
+    #[func]
+    fn set_cameras(&mut self, cameras: Objects<Camera3D>) {
+        if let Some(cameras) = cameras.checked(&self.to_gd(), "cameras") {
+            self.cameras = cameras;
+        }
+    }
 
     /// Sets [member morph_time], which must not be negative.
     #[func]

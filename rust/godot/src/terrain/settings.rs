@@ -5,10 +5,13 @@ use backroads_terrain::layer::Layer;
 use backroads_terrain::{Ground, Land, Layout, LayoutSettings, SurfaceRules};
 use godot::prelude::*;
 
+use crate::collection::Converted;
 use crate::convert;
 
 use super::layers::{LayerResource, QuadTreeTerrainNoise, choice, layer_of};
 use super::snapshot::Snapshot;
+
+type Layers = Converted<Array<Option<DynGd<Resource, dyn LayerResource>>>>;
 
 const LANDS: [Land; 6] = [
     Land::Countryside,
@@ -39,7 +42,8 @@ pub struct QuadTreeTerrainSettings {
     /// [QuadTreeTerrainNoise], [QuadTreeTerrainFlatten] and [QuadTreeTerrainHeightMap] resources,
     /// applied first to last. Empty slots are skipped.
     #[export]
-    layers: Array<Option<DynGd<Resource, dyn LayerResource>>>,
+    #[var(get, set)]
+    layers: Layers,
 
     /// Draws water over the ground below [member sea_level]. It has no collider.
     #[export_group(name = "Sea", prefix = "sea_")]
@@ -109,6 +113,18 @@ impl QuadTreeTerrainSettings {
     #[constant]
     const LAND_DESERT: i32 = 5;
 
+    #[func]
+    fn get_layers(&self) -> Layers {
+        self.layers.clone()
+    }
+
+    #[func]
+    fn set_layers(&mut self, layers: Layers) {
+        if let Some(layers) = layers.checked(&self.to_gd(), "layers") {
+            self.layers = layers;
+        }
+    }
+
     /// Turns [member land] into [QuadTreeTerrainNoise] layers that you can edit, at the start of
     /// [member layers], and sets it to [constant LAND_FLAT]. The ground stays the same.
     #[func]
@@ -117,7 +133,7 @@ impl QuadTreeTerrainSettings {
             return;
         };
         // A copy, as a duplicate of these settings may share the array.
-        self.layers = self.layers.duplicate_shallow();
+        self.layers = self.layers.duplicate_shallow().into();
         for layer in land.layers().iter().rev() {
             let layer = QuadTreeTerrainNoise::from_layer(layer).into_dyn::<dyn LayerResource>();
             self.layers.push_front(&layer.upcast::<Resource>());
@@ -136,13 +152,7 @@ impl QuadTreeTerrainSettings {
         let land = choice("land", self.land, &LANDS)?;
         let mut layers: Vec<Layer> = land.layers().into_iter().map(Layer::Noise).collect();
         // As variants, since a script can put any resource in the array.
-        for (index, slot) in self
-            .layers
-            .clone()
-            .upcast_any_array()
-            .iter_shared()
-            .enumerate()
-        {
+        for (index, slot) in self.layers.to_godot().iter_shared().enumerate() {
             let Ok(resource) = slot.try_to::<Gd<Resource>>() else {
                 continue;
             };

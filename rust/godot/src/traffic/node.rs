@@ -12,6 +12,7 @@ use super::map::{self, Freshness};
 use super::pool::{Plan, Pool, Round};
 use super::sight::Sight;
 use super::{driver, key_of, roads};
+use crate::collection::Objects;
 use crate::convert::IntoCore;
 use crate::node_link::NodeLink;
 use crate::road::RoadGenerator;
@@ -45,7 +46,7 @@ checked_class! {
         /// list a scene twice to see it twice as often. A scene may bring its own driver.
         #[export]
         #[var(get, set)]
-        vehicle_scenes: PhantomVar<Array<Option<Gd<PackedScene>>>>,
+        vehicle_scenes: PhantomVar<Objects<PackedScene>>,
         /// How many vehicles there are. Each needs about 70 m of lane within [member radius].
         #[export(range = (0.0, 200.0, 1.0, or_greater))]
         #[var(set)]
@@ -55,7 +56,7 @@ checked_class! {
         #[export]
         seed: i64,
 
-        scenes: Array<Option<Gd<PackedScene>>>,
+        scenes: Objects<PackedScene>,
         /// Those that have turned out not to be vehicles.
         bad_scenes: Vec<InstanceId>,
         road_link: NodeLink,
@@ -130,12 +131,15 @@ checked_class! {
         }
 
         #[func]
-        fn get_vehicle_scenes(&self) -> Array<Option<Gd<PackedScene>>> {
+        fn get_vehicle_scenes(&self) -> Objects<PackedScene> {
             self.scenes.clone()
         }
 
         #[func]
-        fn set_vehicle_scenes(&mut self, scenes: Array<Option<Gd<PackedScene>>>) {
+        fn set_vehicle_scenes(&mut self, scenes: Objects<PackedScene>) {
+            let Some(scenes) = scenes.checked(&self.to_gd(), "vehicle_scenes") else {
+                return;
+            };
             self.scenes = scenes;
             self.base_mut().update_configuration_warnings();
         }

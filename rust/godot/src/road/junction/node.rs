@@ -6,6 +6,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 
 use super::rebuild::Built;
+use crate::collection::Objects;
 use crate::road::RoadGenerator;
 use crate::road::inbox::Inbox;
 use crate::vehicle::properties::{Choice, checked_class};
@@ -29,7 +30,7 @@ checked_class! {
         /// [member reach] of this node, and the widest is the major one.
         #[export]
         #[var(get, set)]
-        pub(super) roads: Array<Option<Gd<RoadGenerator>>>,
+        pub(super) roads: Objects<RoadGenerator>,
         /// The material of its lanes, whose texture coordinates are metres along X and Z. Empty
         /// gives the major road's. Set it where that road's texture has lines in it.
         #[export]
@@ -78,13 +79,16 @@ checked_class! {
 
         // A script may change a list that it gets, so the getter has it checked too.
         #[func]
-        pub fn get_roads(&self) -> Array<Option<Gd<RoadGenerator>>> {
+        pub fn get_roads(&self) -> Objects<RoadGenerator> {
             self.inbox.post_settings();
             self.roads.clone()
         }
 
         #[func]
-        pub fn set_roads(&mut self, value: Array<Option<Gd<RoadGenerator>>>) {
+        pub fn set_roads(&mut self, value: Objects<RoadGenerator>) {
+            let Some(value) = value.checked(&self.to_gd(), "roads") else {
+                return;
+            };
             self.roads = value;
             self.inbox.post_settings();
         }

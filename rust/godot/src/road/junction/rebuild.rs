@@ -166,7 +166,7 @@ impl RoadGeneratorJunction {
 
     /// The list's entries. A typed list would panic on a road that has been freed.
     pub(super) fn listed_roads(&self) -> Vec<Option<Gd<RoadGenerator>>> {
-        let entries = self.roads.clone().upcast_any_array();
+        let entries = self.roads.to_godot();
         let roads = entries.iter_shared().map(|entry| entry.try_to().ok());
         roads.collect()
     }

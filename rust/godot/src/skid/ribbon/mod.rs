@@ -16,6 +16,7 @@ use super::look::SkidMarkRibbonLook;
 use super::settings::Count;
 use super::subject::{self, Subject, WheelFilter};
 use super::{LATE_PRIORITY, keeper};
+use crate::collection::NamedObjects;
 use crate::vehicle::properties::checked_class;
 use crate::{origin, reprieve, thread_group};
 
@@ -45,7 +46,8 @@ checked_class! {
         /// Looks by surface name, such as `dirt`, in place of the built-in ones. An empty entry
         /// leaves no marks there. A surface with a name of its own falls back on its type's look.
         #[export]
-        looks: Dictionary<StringName, Option<Gd<SkidMarkRibbonLook>>>,
+        #[var(set)]
+        looks: NamedObjects<SkidMarkRibbonLook>,
         /// Draws rubber marks in place of the built-in tread. It should be transparent and use
         /// vertex alpha, which holds the intensity and the fade. U runs from 0 to 1 across.
         #[export]
@@ -139,6 +141,13 @@ checked_class! {
         #[func]
         fn get_material(&self) -> Option<Gd<Material>> {
             self.common.material.clone()
+        }
+
+        #[func]
+        fn set_looks(&mut self, looks: NamedObjects<SkidMarkRibbonLook>) {
+            if let Some(looks) = looks.checked(&self.to_gd(), "looks") {
+                self.looks = looks;
+            }
         }
 
         #[func]
