@@ -1,5 +1,5 @@
 @tool
-extends EditorNode3DGizmoPlugin
+extends "gizmo_plugin.gd"
 ## What the gizmos of roads and way points share: a drag that is one undo step.
 
 const Pointer := preload("pointer.gd")

@@ -1,5 +1,5 @@
 @tool
-extends EditorNode3DGizmoPlugin
+extends "gizmo_plugin.gd"
 ## Lets a junction be picked, and shows its outline and how far it looks for roads.
 
 const HandleGizmos := preload("handle_gizmos.gd")

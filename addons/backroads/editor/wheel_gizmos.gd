@@ -1,5 +1,5 @@
 @tool
-extends EditorNode3DGizmoPlugin
+extends "gizmo_plugin.gd"
 ## Shows a wheel's tyre, its travel and the way that it rolls, with handles for its size.
 
 const Pointer := preload("pointer.gd")
