@@ -59,6 +59,24 @@ static func line_near_hz(samples: PackedFloat32Array, near_hz: float, rate_hz :=
 	return best.x
 
 
+## How far Godot's mix of three turns of a loop is from that of its samples written out three times.
+static func worst_seam_error(loop: AudioStreamWAV) -> float:
+	var turn := loop.data.slice(0, 2 * loop.loop_end)
+	var unrolled: AudioStreamWAV = loop.duplicate()
+	unrolled.loop_mode = AudioStreamWAV.LOOP_DISABLED
+	unrolled.data = turn + turn + turn + turn
+	var frame_count := int(3 * loop.loop_end * AudioServer.get_mix_rate() / loop.mix_rate)
+	var mixes := []
+	for stream in [loop, unrolled]:
+		var playback: AudioStreamPlayback = stream.instantiate_playback()
+		playback.start()
+		mixes.append(playback.mix_audio(1.0, frame_count))
+	var worst := 0.0
+	for index in frame_count:
+		worst = maxf(worst, absf(mixes[0][index].x - mixes[1][index].x))
+	return worst
+
+
 ## Goertzel's algorithm.
 static func _power(samples: PackedFloat32Array, cycles_per_sample: float) -> float:
 	var coefficient := 2.0 * cos(TAU * cycles_per_sample)

@@ -156,6 +156,14 @@ func test_sweeps_and_loops_save_as_wav_files() -> void:
 	assert_equal(definition.render_sound(1000.0, 1.0, -1.0).data.size(), 0)
 
 
+func test_godot_mixes_a_rendered_loop_with_no_click_at_its_seams() -> void:
+	for file in ["v8_cross_plane.mr", "single.mr"]:
+		var definition: EngineSimDefinition = load("res://addons/backroads/engines/" + file)
+		for take in [[900.0, 0.0, 0.3], [3000.0, 0.5, 0.5], [5130.0, 1.0, 0.05]]:
+			var loop: AudioStreamWAV = definition.render_loop.callv(take)
+			assert_less(Microphone.worst_seam_error(loop), 1e-6, "%s at %s" % [file, take])
+
+
 func _wait_until_heard() -> void:
 	var level_rms := 0.0
 	for attempt in 10:

@@ -87,16 +87,29 @@ func test_the_squeal_is_heard_at_its_pitch_and_level_on_its_bus() -> void:
 	var tone_hz := SQUEAL_HZ * effects.squeal_pitch
 	assert_greater(effects.squeal_pitch, 1.08, "the pitch of a fast slide")
 	assert_near(Microphone.line_near_hz(sound, tone_hz), tone_hz, 0.05 * tone_hz, "the tone")
-	var loud := Microphone.rms(sound)
-	assert_greater(loud, 0.025, "the level")
+	assert_greater(Microphone.rms(sound), 0.025, "the level")
+	# The built-in squeal swells and fades, so two stretches of it cannot be compared.
+	effects.squeal_stream = _steady_tone()
+	await simulate_ticks(3)
+	var loud := Microphone.rms(microphone.record_still(0.2))
 	effects.volume_db = -20.0
 	await simulate_ticks(3)
-	assert_near(Microphone.rms(microphone.record_still(0.5)) / loud, 0.1, 0.04, "20 dB down")
+	assert_near(Microphone.rms(microphone.record_still(0.2)) / loud, 0.1, 0.01, "20 dB down")
 	car.brake = 0.0
 	await simulate_seconds(1.2)
 	assert_less(Microphone.rms(microphone.record_still(0.1)), 1e-5, "the level when it rolls")
 	microphone.free()
 	AudioServer.remove_bus(1)
+
+
+func test_the_built_in_sounds_loop_without_losing_a_sample() -> void:
+	add_ground()
+	var effects := _add_effects(spawn_sliding(20.0))
+	await simulate_seconds(0.5)
+	var players := effects.find_children("*", "AudioStreamPlayer3D", false, false)
+	assert_equal(players.size(), 2, "the number of players")
+	for player in players:
+		assert_less(Microphone.worst_seam_error(player.stream), 1e-6, "the error at a seam")
 
 
 func test_a_freed_vehicle_is_named_once_and_its_smoke_drifts_on() -> void:
@@ -153,3 +166,12 @@ func _add_effects(car: RaycastVehicle) -> RaycastVehicleTyreEffects:
 
 func _state(effects: RaycastVehicleTyreEffects) -> Array:
 	return [effects.particle_count > 0, effects.squeal_level > 0.0, effects.scrub_level > 0.0]
+
+
+## 200 Hz, well under the filter with which Godot dulls a quiet sound.
+func _steady_tone() -> AudioStreamWAV:
+	var tone := AudioStreamWAV.new()
+	tone.data = PackedByteArray(range(221).map(func(at): return int(40.0 * sin(TAU * at / 220.0))))
+	tone.loop_mode = AudioStreamWAV.LOOP_FORWARD
+	tone.loop_end = 220
+	return tone

@@ -30,6 +30,7 @@ mod test_hooks;
 mod thread_group;
 mod traffic;
 mod vehicle;
+mod wav;
 
 use godot::prelude::*;
 

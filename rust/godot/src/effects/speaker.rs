@@ -4,27 +4,26 @@ use std::sync::LazyLock;
 
 use backroads_skid::effects::loops;
 use godot::classes::audio_stream_player_3d::DopplerTracking;
-use godot::classes::audio_stream_wav::{Format, LoopMode};
 use godot::classes::node::InternalMode;
-use godot::classes::{AudioStream, AudioStreamPlayer3D, AudioStreamWav, RigidBody3D};
+use godot::classes::{AudioStream, AudioStreamPlayer3D, RigidBody3D};
 use godot::prelude::*;
 use parking_lot::Mutex;
 
-use crate::last_mix;
+use crate::{last_mix, wav};
 
-pub static SQUEAL: Loop = Loop::new(|| sixteen_bit(&loops::squeal()));
-pub static SCRUB: Loop = Loop::new(|| sixteen_bit(&loops::scrub()));
+pub static SQUEAL: Loop = Loop::new(loops::squeal);
+pub static SCRUB: Loop = Loop::new(loops::scrub);
 
 /// A built-in sound. It is synthesised once, and all vehicles share its stream.
 pub struct Loop {
-    bytes: LazyLock<Vec<u8>>,
+    samples: LazyLock<Vec<f32>>,
     stream: Mutex<Option<InstanceId>>,
 }
 
 impl Loop {
-    const fn new(synthesise: fn() -> Vec<u8>) -> Self {
+    const fn new(synthesise: fn() -> Vec<f32>) -> Self {
         Self {
-            bytes: LazyLock::new(synthesise),
+            samples: LazyLock::new(synthesise),
             stream: Mutex::new(None),
         }
     }
@@ -34,20 +33,10 @@ impl Loop {
         if let Some(Ok(stream)) = made.map(Gd::try_from_instance_id) {
             return stream;
         }
-        let mut stream = AudioStreamWav::new_gd();
-        stream.set_format(Format::FORMAT_16_BITS);
-        stream.set_mix_rate(loops::RATE_HZ as i32);
-        stream.set_data(&PackedByteArray::from(self.bytes.as_slice()));
-        stream.set_loop_mode(LoopMode::FORWARD);
-        stream.set_loop_end(self.bytes.len() as i32 / 2 - 1);
+        let stream = wav::looping(&self.samples, loops::RATE_HZ);
         *made = Some(stream.instance_id());
         stream.upcast()
     }
-}
-
-fn sixteen_bit(samples: &[f32]) -> Vec<u8> {
-    let to_bytes = |sample: &f32| ((sample * f32::from(i16::MAX)) as i16).to_le_bytes();
-    samples.iter().flat_map(to_bytes).collect()
 }
 
 /// Where and how both sounds are heard.
