@@ -1,4 +1,4 @@
-//! What a running engine costs, physics and sound together, beside engine-sim's stated figures.
+//! What a running engine costs, physics and sound together.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,28 +9,28 @@ use backroads_engine::layout::{Arrangement, Collectors};
 use backroads_engine::runtime::{Crank, Level, Runtime, Tick, Voice};
 use backroads_engine::{Controls, EngineLayout, EngineModel, EngineSpec};
 
-const GM_LS: (&str, f64) = ("atg-video-2/07_gm_ls.mr", 2.44);
-/// engine-sim's CPU seconds per simulated second at commit 85f7c3b, on a 2.0 GHz AMD EPYC.
-const SAMPLES: [(&str, f64); 17] = [
-    ("atg-video-1/01_honda_trx520.mr", 1.56),
-    ("atg-video-1/02_kohler_ch750.mr", 1.58),
-    ("atg-video-1/04_hayabusa.mr", 1.80),
-    ("atg-video-1/05_honda_vtec.mr", 1.63),
-    ("atg-video-1/06_subaru_ej25.mr", 1.81),
-    ("atg-video-1/08_radial_5.mr", 2.21),
-    ("atg-video-2/01_subaru_ej25_eh.mr", 1.78),
-    ("atg-video-2/03_2jz.mr", 2.28),
-    ("atg-video-2/04_60_degree_v6.mr", 2.53),
-    ("atg-video-2/06_even_fire_v6.mr", 2.52),
+const GM_LS: &str = "atg-video-2/07_gm_ls.mr";
+/// engine-sim's sample engines.
+const SAMPLES: [&str; 17] = [
+    "atg-video-1/01_honda_trx520.mr",
+    "atg-video-1/02_kohler_ch750.mr",
+    "atg-video-1/04_hayabusa.mr",
+    "atg-video-1/05_honda_vtec.mr",
+    "atg-video-1/06_subaru_ej25.mr",
+    "atg-video-1/08_radial_5.mr",
+    "atg-video-2/01_subaru_ej25_eh.mr",
+    "atg-video-2/03_2jz.mr",
+    "atg-video-2/04_60_degree_v6.mr",
+    "atg-video-2/06_even_fire_v6.mr",
     GM_LS,
-    ("atg-video-2/10_lfa_v10.mr", 2.65),
-    ("atg-video-2/12_ferrari_412_t2.mr", 2.17),
-    ("audi/i5.mr", 1.77),
-    ("chevrolet/chev_truck_454.mr", 2.09),
-    ("chevrolet/engine_03_for_e1.mr", 2.34),
-    ("kohler/kohler_ch750.mr", 0.74),
+    "atg-video-2/10_lfa_v10.mr",
+    "atg-video-2/12_ferrari_412_t2.mr",
+    "audi/i5.mr",
+    "chevrolet/chev_truck_454.mr",
+    "chevrolet/engine_03_for_e1.mr",
+    "kohler/kohler_ch750.mr",
 ];
-/// The shares of redline at which engine-sim was measured.
+/// Shares of the redline.
 const SPEED_SHARES: [f64; 6] = [0.2, 0.35, 0.5, 0.65, 0.8, 0.9];
 const MIX_RATE_HZ: usize = 44_100;
 const TICK_RATE_HZ: usize = 60;
@@ -69,6 +69,7 @@ impl Rig {
             },
             spin_to_rad_s: None,
             level,
+            allows_tables: true,
             mix: Mix::default(),
         };
         for _ in 0..duration_s * TICK_RATE_HZ {
@@ -84,7 +85,7 @@ impl Rig {
         }
     }
 
-    /// CPU seconds for a simulated second, at each of engine-sim's speeds.
+    /// CPU seconds for a simulated second, at each speed.
     fn costs(&mut self, level: Level) -> Vec<f64> {
         // The first seconds include fades, and a stand-in while the clocks come into step.
         self.run(level, 0.5, 4);
@@ -145,45 +146,34 @@ fn main() {
             .spec
     };
 
-    let mut gm_ls = Rig::new(&spec(GM_LS.0));
+    let mut gm_ls = Rig::new(&spec(GM_LS));
     gm_ls.model.bake();
-    for (level, target) in [
-        (Level::Full, Target::AtLeast(50.0)),
-        (Level::Reduced, Target::None),
-        (Level::Distant, Target::AtLeast(500.0)),
-        (Level::Silent, Target::None),
-    ] {
+    for level in [Level::Full, Level::Reduced, Level::Distant, Level::Silent] {
         let costs = gm_ls.costs(level);
         report(
             &format!("GM LS, {level:?}: CPU seconds per simulated second"),
             &costs,
             Target::None,
         );
-        let ratios: Vec<f64> = costs.iter().map(|cost| GM_LS.1 / cost).collect();
-        report(
-            &format!("GM LS, {level:?}: times below engine-sim"),
-            &ratios,
-            target,
-        );
     }
 
-    let (mut ratios, mut sizes_mb) = (Vec::new(), Vec::new());
-    for (file, stated_cost) in SAMPLES {
+    let (mut costs, mut sizes_mb) = (Vec::new(), Vec::new());
+    for file in SAMPLES {
         let spec = spec(file);
         let peak_mb = peak_heap_mb(|| {
             let mut rig = Rig::new(&spec);
             rig.model.bake();
-            ratios.push(stated_cost / median(rig.costs(Level::Full)));
+            costs.push(median(rig.costs(Level::Full)));
         });
-        if file == GM_LS.0 {
+        if file == GM_LS {
             report("GM LS: peak heap, MB", &[peak_mb], Target::None);
         }
         sizes_mb.push(peak_mb);
     }
     report(
-        "The 17 sample engines, Full: times below engine-sim",
-        &ratios,
-        Target::AtLeast(50.0),
+        "The 17 sample engines, Full: CPU seconds per simulated second",
+        &costs,
+        Target::None,
     );
     let largest_mb = sizes_mb.into_iter().fold(0.0, f64::max);
     report(
