@@ -92,6 +92,41 @@ func test_lockstep_repeats_bit_for_bit_and_a_seed_changes_it() -> void:
 	assert_true(histories[0] != histories[2], "another seed gives another")
 
 
+func test_lockstep_spreads_a_bake_over_many_ticks_and_repeats_whoever_baked_before() -> void:
+	var definition := EngineSimDefinition.new()
+	definition.engine_name = "Never baked before"
+	var histories := []
+	var switch_ticks := []
+	for run in 2:
+		await get_tree().process_frame
+		var players := []
+		for detail in [EngineSimPlayer.DETAIL_SILENT, EngineSimPlayer.DETAIL_REDUCED]:
+			var player := EngineSimPlayer.new()
+			player.definition = definition
+			player.detail = detail
+			player.sync_mode = EngineSimPlayer.SYNC_LOCKSTEP
+			player.held_rpm = 3000.0
+			player.autoplay = false
+			add_child(player)
+			players.append(player)
+		var history := []
+		# A silent engine runs as a reduced one until it has its tables.
+		while players[0].torque == players[1].torque and history.size() < 3600:
+			await simulate_ticks(1)
+			history.append(players[0].torque)
+		switch_ticks.append(history.size())
+		for tick in 60:
+			await simulate_ticks(1)
+			history.append(players[0].torque)
+		histories.append(history)
+		for player in players:
+			player.free()
+	assert_greater(switch_ticks[0], 500, "the ticks that share the bake's seconds of work")
+	assert_less(switch_ticks[0], 3600, "the tick in which the tables take over")
+	assert_true(histories[0] == histories[1], "the run that found the tables ready is the same")
+	print("The tables took over in tick %d" % switch_ticks[0])
+
+
 func test_real_time_runs_ahead_of_a_late_worker_and_counts_its_misses() -> void:
 	# More work than two cores can do in a tick of a game that runs flat out.
 	var players := []

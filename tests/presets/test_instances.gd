@@ -89,7 +89,7 @@ func test_equal_engines_share_one_bake_even_after_the_first_is_gone() -> void:
 		assert_false(await _is_baked(take_definition.call()), "baked before any use")
 		var first := _add_engine(take_definition.call(), EngineSimPlayer.DETAIL_DISTANT)
 		first.sync_mode = EngineSimPlayer.SYNC_LOCKSTEP
-		await simulate_ticks(2)
+		await simulate_seconds(60.0)
 		first.free()
 		await simulate_ticks(10)
 		assert_true(await _is_baked(take_definition.call()), "baked for a later " + preset)

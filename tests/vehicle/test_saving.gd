@@ -5,6 +5,8 @@ extends "res://tests/vehicle/vehicle_case.gd"
 
 const Example := preload("../manual/example.gd")
 
+## By now a distant engine of up to eight cylinders has its tables.
+const BAKED_TICKS := 2400
 const PRESETS := [
 	"hatchback", "sports_car", "rally_car", "drift_car", "off_roader", "truck", "tracked_carrier"
 ]
@@ -54,10 +56,29 @@ func test_a_ten_second_replay_ends_within_a_centimetre_at_each_level_of_detail()
 	print("%d replays end within %.6f m" % [replays.size(), worst_m])
 
 
+func test_a_replay_takes_up_the_baked_tables_in_the_same_tick_as_the_drive() -> void:
+	add_ground()
+	var cars := [DETAILS[1], DETAILS[3]].map(func(detail): return spawn(_make("hatchback", detail)))
+	await _weave(cars, 200)
+	var states := cars.map(func(car): return car.save_state())
+	var switch_ticks := []
+	for run in 2:
+		var tick := 0
+		# A silent engine runs as a reduced one until it has its tables.
+		while cars[0].engine.torque == cars[1].engine.torque and tick < BAKED_TICKS - 200:
+			await _weave(cars, 1)
+			tick += 1
+		switch_ticks.append(tick)
+		for index in 2:
+			cars[index].restore_state(states[index])
+	assert_near(switch_ticks[0], 1300, 800, "the tick in which the tables take over")
+	assert_equal(switch_ticks[1], switch_ticks[0], "that tick in the replay")
+
+
 func test_a_state_restores_outside_the_tree_before_a_bake_and_in_real_time() -> void:
 	add_ground()
 	var car := spawn(_make("hatchback", EngineSimPlayer.DETAIL_SILENT))
-	await _weave([car], 200)
+	await _weave([car], BAKED_TICKS)
 	var state := car.save_state()
 	var copies := []
 	for mode in [EngineSimPlayer.SYNC_LOCKSTEP, EngineSimPlayer.SYNC_REAL_TIME]:

@@ -21,6 +21,8 @@ const MAX_CYCLES: u32 = 30;
 const SETTLED_PA: f64 = 250.0;
 /// Its torque, as a mean effective pressure, must also have changed by less than this in a cycle.
 const STEADY_PA: f64 = 1500.0;
+/// A paced bake costs as much as this many running engines of up to eight cylinders.
+const BAKE_PACE: f64 = 16.0;
 /// Readings of the manifold in a cycle.
 const READINGS_PER_CYCLE: usize = 32;
 
@@ -44,6 +46,7 @@ pub struct Baker {
     visit: usize,
     cycles_at_node: u32,
     last_cycle: Reading,
+    step_count: u64,
 }
 
 impl EngineModel {
@@ -57,6 +60,16 @@ impl EngineModel {
     /// Whether the tables for [`Detail::Baked`] are ready.
     pub fn is_baked(&self) -> bool {
         self.baked.get().is_some()
+    }
+
+    /// The steps that its bake took, once that is done. It is the same in every run.
+    pub fn bake_step_count(&self) -> Option<u64> {
+        self.baked.get().map(|tables| tables.step_count)
+    }
+
+    /// The steps that a bake may take in `dt_s` of a game without being felt.
+    pub fn bake_steps_in(&self, dt_s: f64) -> f64 {
+        BAKE_PACE * dt_s * f64::from(STEP_RATE_HZ) / self.blocks.len() as f64
     }
 }
 
@@ -90,12 +103,19 @@ impl Baker {
                 pulse_grid,
                 block_count,
                 pulses: vec![Default::default(); row_count].into(),
+                step_count: 0,
             }),
             pass: Pass::FiredMap(0),
             visit: 0,
             cycles_at_node: 0,
             last_cycle: Reading::default(),
+            step_count: 0,
         }
+    }
+
+    /// The steps that it has simulated so far.
+    pub fn step_count(&self) -> u64 {
+        self.step_count
     }
 
     /// Simulates one cycle, and returns whether the model is now baked.
@@ -126,6 +146,7 @@ impl Baker {
                     Pass::FiredPulses => Pass::UnfiredMap,
                     Pass::UnfiredMap => Pass::UnfiredPulses,
                     Pass::UnfiredPulses => {
+                        tables.step_count = self.step_count;
                         model.baked.get_or_init(|| tables);
                         return true;
                     }
@@ -185,6 +206,7 @@ impl Baker {
         let records = matches!(self.pass, Pass::FiredPulses | Pass::UnfiredPulses);
         self.trace.clear();
         let step_count = cycle_steps(speed_rad_s);
+        self.step_count += step_count as u64;
         let fuel_before_kg = engine.fuel_used_kg();
         let mut mean = Reading::default();
         for part in 0..READINGS_PER_CYCLE {

@@ -67,6 +67,8 @@ pub(crate) struct BakedTables {
     block_count: usize,
     /// By cycle, then block, then row. The fired cycles come first.
     pulses: Box<[Signals<Lanes>]>,
+    /// The steps that baking them took.
+    step_count: u64,
 }
 
 impl BakedTables {

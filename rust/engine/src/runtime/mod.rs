@@ -69,6 +69,8 @@ pub struct Tick {
     pub spin_to_rad_s: Option<f64>,
     /// How much work to spend.
     pub level: Level,
+    /// Whether the distant levels may use the baked tables. Without them the physics is reduced.
+    pub allows_tables: bool,
     /// The layers' volumes.
     pub mix: Mix,
 }
@@ -151,8 +153,8 @@ impl Runtime {
         }
         self.engine.set_detail(match tick.level {
             Level::Full => Detail::Full,
-            Level::Reduced => Detail::Reduced,
-            Level::Distant | Level::Silent => Detail::Baked,
+            Level::Distant | Level::Silent if tick.allows_tables => Detail::Baked,
+            _ => Detail::Reduced,
         });
         let load = match tick.crank {
             Crank::Driven { speed_rad_s } => Load::Held {

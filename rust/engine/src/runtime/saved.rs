@@ -31,6 +31,8 @@ pub struct Panel {
     pub spin_to_rad_s: Option<f64>,
     /// The speed that a drivetrain last gave it.
     pub driven_rad_s: Option<f64>,
+    /// How far a bake of its own would have got.
+    pub bake_step_count: f64,
 }
 
 /// How much of a saved state fitted.
@@ -64,6 +66,7 @@ impl Panel {
         tape.signed(&mut self.earlier_fuel_m3, LARGEST);
         tape.optional(&mut self.spin_to_rad_s, 0.0..=LARGEST);
         tape.optional(&mut self.driven_rad_s, 0.0..=LARGEST);
+        tape.number(&mut self.bake_step_count, 0.0..=LARGEST);
     }
 }
 

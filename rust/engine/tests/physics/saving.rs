@@ -21,6 +21,7 @@ fn tick(throttle: f64, level: Level, crank: Crank) -> Tick {
         crank,
         spin_to_rad_s: None,
         level,
+        allows_tables: true,
         mix: Default::default(),
     }
 }

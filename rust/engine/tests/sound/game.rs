@@ -68,6 +68,7 @@ impl Game {
                 },
                 spin_to_rad_s: None,
                 level: Level::Full,
+                allows_tables: true,
                 mix: Mix::default(),
             },
             status: Status::default(),

@@ -67,6 +67,7 @@ fn run(engine: &mut Runtime, speed_rad_s: f64, dt_s: f64) -> Status {
         crank: Crank::Driven { speed_rad_s },
         spin_to_rad_s: None,
         level: Level::Full,
+        allows_tables: true,
         mix: Default::default(),
     })
 }

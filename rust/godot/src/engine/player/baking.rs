@@ -1,6 +1,9 @@
 //! Bakes an engine's tables a little each tick, once for all the players that use it.
+//!
+//! In lockstep, the tick in which a player takes up the tables must not depend on threads, or on
+//! who baked before it. So each player counts the steps that a bake of its own would have done.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -15,6 +18,8 @@ const JOB_DURATION: Duration = Duration::from_millis(4);
 pub struct Baking {
     model: Arc<EngineModel>,
     baker: Mutex<Option<Baker>>,
+    /// The baker's count, which can be read while it works.
+    step_count: AtomicU64,
     has_job: AtomicBool,
 }
 
@@ -31,6 +36,7 @@ impl Baking {
             let baking = Arc::new(Self {
                 model: Arc::clone(model),
                 baker: Mutex::default(),
+                step_count: 0.into(),
                 has_job: false.into(),
             });
             all.push(Arc::downgrade(&baking));
@@ -45,10 +51,25 @@ impl Baking {
         }
         let this = Arc::clone(self);
         pool::spawn(move || {
-            let (start, mut baker) = (Instant::now(), this.baker.lock());
-            let baker = baker.get_or_insert_with(|| Baker::new(&this.model));
-            while !baker.run_slice() && start.elapsed() < JOB_DURATION {}
+            let start = Instant::now();
+            while !this.run_slice() && start.elapsed() < JOB_DURATION {}
             this.has_job.store(false, Ordering::Relaxed);
         });
+    }
+
+    /// Whether the bake takes no more than `step_count` steps. If the workers have not got that
+    /// far, this thread does the rest.
+    pub fn is_done_within(&self, step_count: f64) -> bool {
+        let is_behind = || (self.step_count.load(Ordering::Acquire) as f64) < step_count;
+        while !self.model.is_baked() && is_behind() && !self.run_slice() {}
+        (self.model.bake_step_count()).is_some_and(|needed| needed as f64 <= step_count)
+    }
+
+    fn run_slice(&self) -> bool {
+        let mut baker = self.baker.lock();
+        let baker = baker.get_or_insert_with(|| Baker::new(&self.model));
+        let is_done = baker.run_slice();
+        self.step_count.store(baker.step_count(), Ordering::Release);
+        is_done
     }
 }

@@ -28,6 +28,7 @@ impl EngineSimPlayer {
             earlier_fuel_m3: simulation.earlier_fuel_m3,
             spin_to_rad_s: simulation.spin_to_rad_s,
             driven_rad_s: simulation.driven.map(|(speed_rad_s, _)| speed_rad_s),
+            bake_step_count: simulation.bake_step_count,
         };
         Some(SavedSource {
             ignition: Some(self.ignition),
@@ -62,14 +63,15 @@ impl EngineSimPlayer {
             }
         };
         worker.answer_with(panel.next);
-        let uses_tables = worker.runtime().lock().engine().uses_tables();
-        if uses_tables {
-            worker.bake(self.is_lockstep());
+        if self.is_lockstep() {
+            // A replay is exact only if this run has baked as far as the one that saved.
+            worker.baking().is_done_within(panel.bake_step_count);
         }
         (self.ignition, self.starter, self.throttle) = (ignition, panel.starter, panel.throttle);
         let simulation = &mut self.simulation;
         simulation.catching_s = panel.catching_s;
         simulation.level = panel.level;
+        simulation.bake_step_count = panel.bake_step_count;
         simulation.status = panel.shown;
         simulation.earlier_fuel_m3 = panel.earlier_fuel_m3;
         simulation.spin_to_rad_s = panel.spin_to_rad_s;
@@ -98,6 +100,7 @@ impl EngineSimPlayer {
             earlier_fuel_m3: self.simulation.earlier_fuel_m3,
             spin_to_rad_s: Some(speed_rad_s),
             driven_rad_s: Some(speed_rad_s),
+            bake_step_count: self.simulation.bake_step_count,
         }
     }
 }

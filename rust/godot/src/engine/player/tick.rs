@@ -7,7 +7,7 @@ use backroads_base::{
     BundledGearbox, CrankDemand, CrankOutput, DamagedSource, SavedSource, TorqueSource,
 };
 use backroads_engine::acoustics::Mix;
-use backroads_engine::runtime::{Crank, Level, Status, Tick};
+use backroads_engine::runtime::{Crank, LONGEST_TICK_S, Level, Status, Tick};
 use backroads_engine::{Controls, EngineLayout, EngineModel};
 use godot::classes::{DisplayServer, Engine};
 use godot::global::db_to_linear;
@@ -44,6 +44,8 @@ pub struct Simulation {
     /// Used by the engines that the present one replaced.
     pub earlier_fuel_m3: f64,
     pub worker: Option<Worker>,
+    /// How far a bake of its own would have got, at the pace that lockstep allows.
+    pub bake_step_count: f64,
     seed: i64,
     gearbox: Option<BundledGearbox>,
     /// The speed that the vehicle last gave, and the ticks for which it still counts.
@@ -61,6 +63,25 @@ impl Simulation {
         self.spin_to_rad_s
             .or(driven_rad_s)
             .unwrap_or(self.status.speed_rad_s)
+    }
+
+    /// Counts a tick at a distant level towards the bake. Returns whether the tables may be used.
+    fn earn_tables(&mut self, dt_s: f64, is_lockstep: bool) -> bool {
+        let Some(worker) = &self.worker else {
+            return false;
+        };
+        let model = worker.model();
+        let earned = self.bake_step_count + model.bake_steps_in(dt_s.min(LONGEST_TICK_S));
+        let is_ready = if is_lockstep {
+            self.bake_step_count = earned;
+            worker.baking().is_done_within(earned)
+        } else {
+            model.is_baked()
+        };
+        if let Some(needed) = model.bake_step_count().filter(|_| is_ready) {
+            self.bake_step_count = needed as f64;
+        }
+        is_ready
     }
 }
 
@@ -139,6 +160,7 @@ impl EngineSimPlayer {
             .as_ref()
             .and_then(|definition| definition.bind().gearbox());
         simulation.seed = self.combustion_seed;
+        simulation.bake_step_count = 0.0;
         simulation.spin_to_rad_s = Some(simulation.speed_rad_s());
         simulation.earlier_fuel_m3 += std::mem::take(&mut simulation.status.fuel_used_m3);
         simulation.worker = Some(Worker::new(
@@ -194,6 +216,7 @@ impl EngineSimPlayer {
 
     fn exchange(&mut self, dt_s: f64, crank: Crank) {
         self.simulation.level = self.choose_level();
+        let is_lockstep = self.is_lockstep();
         let tick = Tick {
             dt_s,
             controls: Controls {
@@ -208,9 +231,10 @@ impl EngineSimPlayer {
             crank,
             spin_to_rad_s: self.simulation.spin_to_rad_s.take(),
             level: self.simulation.level,
+            allows_tables: self.simulation.level >= Level::Distant
+                && self.simulation.earn_tables(dt_s, is_lockstep),
             mix: self.mix(),
         };
-        let is_lockstep = self.is_lockstep();
         let simulation = &mut self.simulation;
         let Some(worker) = &simulation.worker else {
             return;
@@ -225,10 +249,10 @@ impl EngineSimPlayer {
             ..status
         };
         simulation.missed_tick_count += i64::from(!is_fresh);
-        if tick.level >= Level::Distant {
-            worker.bake(is_lockstep);
-        }
         worker.send(tick);
+        if tick.level >= Level::Distant {
+            worker.baking().advance();
+        }
     }
 
     pub(super) fn is_lockstep(&self) -> bool {

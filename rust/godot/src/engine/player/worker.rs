@@ -77,13 +77,8 @@ impl Worker {
         &self.shared.runtime
     }
 
-    /// Gets the tables of the distant levels under way. Until they are ready those levels run as
-    /// reduced, so lockstep must have them at once to repeat.
-    pub fn bake(&self, is_lockstep: bool) {
-        if is_lockstep && !self.model.is_baked() {
-            self.model.bake();
-        }
-        self.baking.advance();
+    pub fn baking(&self) -> &Arc<Baking> {
+        &self.baking
     }
 
     /// Queues a tick. One that is still waiting is merged into it, so no time is lost.
