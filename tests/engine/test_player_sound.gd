@@ -1,3 +1,4 @@
+# runs-alone
 extends TestCase
 ## EngineSimPlayer as the audio buses hear it.
 

@@ -1,3 +1,4 @@
+# runs-alone
 # timeout-s: 600
 extends TestCase
 ## The manual's example: this process is its server, and two more are its players.

@@ -1,3 +1,4 @@
+# runs-alone
 extends TestCase
 ## Godot takes Doppler speed from successive positions, so it would hear a shift as a leap.
 

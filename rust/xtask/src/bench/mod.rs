@@ -13,7 +13,7 @@ use self::results::Results;
 use crate::library::{self, Profile};
 use crate::suite::log::{self, Outcome};
 use crate::suite::{Stage, Suite};
-use crate::{files, process};
+use crate::{files, godot, process};
 
 const START_UP: &str = "start_up";
 
@@ -53,7 +53,7 @@ fn run_suites(
     if suites.is_empty() {
         return Ok(());
     }
-    let stage = Stage::with_demo("benchmarks", library, false)?;
+    let stage = Stage::with_demo("benchmarks", &godot::find_or_fetch()?, library, false)?;
     for suite in suites {
         let methods = suite.benchmarks.iter();
         for method in methods.filter(|name| name.contains(name_filter)) {

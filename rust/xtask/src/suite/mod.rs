@@ -37,7 +37,9 @@ pub struct Suite {
     pub modes: Vec<(String, Mode)>,
     /// The names of its `bench_` methods.
     pub benchmarks: Vec<String>,
-    timeout_s: u64,
+    pub timeout_s: u64,
+    /// It follows the wall clock, so no other suite may take the cores from it.
+    pub runs_alone: bool,
 }
 
 impl Suite {
@@ -88,6 +90,14 @@ impl Suite {
             path: path.to_owned(),
             modes,
             timeout_s,
+            runs_alone: directive("# runs-alone").is_some(),
         })
+    }
+
+    /// Its part in a quick run, if it has one: the first of its modes, if that is a headless game.
+    pub fn quick(mut self) -> Option<Self> {
+        self.modes.truncate(1);
+        let is_game = matches!(self.modes[0].1, Mode::GodotPhysics | Mode::Jolt);
+        (is_game && !self.runs_alone && self.timeout_s <= DEFAULT_TIMEOUT_S).then_some(self)
     }
 }

@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 
 use super::screen::Screen;
 use super::{LONG_VARIABLE, Mode, Suite, log};
+use crate::files;
 use crate::process::{self, Finished};
 use crate::project::Project;
-use crate::{files, godot};
 
 const LONG_TIMEOUT_FACTOR: u64 = 30;
 
@@ -22,8 +22,8 @@ pub struct Stage {
 
 impl Stage {
     /// A copy of the demo in `target/godot/<name>`, made anew.
-    pub fn with_demo(name: &str, library: &Path, is_long: bool) -> Result<Self> {
-        let project = Project::scratch(name, &godot::find_or_fetch()?)?;
+    pub fn with_demo(name: &str, godot: &Path, library: &Path, is_long: bool) -> Result<Self> {
+        let project = Project::scratch(name, godot)?;
         files::copy_tree(
             &files::root().join("demo_project"),
             &project.dir,

@@ -1,6 +1,7 @@
 //! Counts results and prints them.
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use crate::suite::log::Outcome;
 
@@ -9,10 +10,13 @@ pub struct Tally {
     pub passed: usize,
     pub skipped: usize,
     pub failed: Vec<String>,
+    /// Of each run of a suite, with its title.
+    pub durations: Vec<(Duration, String)>,
 }
 
 /// A fault that repeats every frame would bury the rest of the report.
 const MAX_FAULTS_SHOWN: usize = 8;
+const SLOWEST_SHOWN: usize = 10;
 
 impl Tally {
     pub fn record(&mut self, name: &str, outcome: Outcome) {
@@ -53,7 +57,14 @@ impl Tally {
         self.passed + self.skipped + self.failed.len()
     }
 
-    pub fn finish(self) -> ExitCode {
+    pub fn finish(mut self) -> ExitCode {
+        if self.durations.len() > SLOWEST_SHOWN {
+            println!("\nThe slowest suites:");
+            self.durations.sort();
+            for (duration, title) in self.durations.iter().rev().take(SLOWEST_SHOWN) {
+                println!("{:6.1} s  {title}", duration.as_secs_f64());
+            }
+        }
         println!();
         for name in &self.failed {
             println!("FAILED  {name}");
