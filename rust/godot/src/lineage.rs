@@ -1,7 +1,7 @@
 //! What a node inherits from those above it.
 
-use godot::classes::Viewport;
 use godot::classes::node::ProcessMode;
+use godot::classes::{Viewport, World3D};
 use godot::prelude::*;
 
 /// The parent, its parent, and so on.
@@ -16,12 +16,16 @@ pub fn carriers(node: Gd<Node3D>) -> impl Iterator<Item = Gd<Node3D>> {
 
 /// Each viewport that shows the world of `node`, which must be in the tree.
 pub fn viewports(node: &Node3D) -> Vec<Gd<Viewport>> {
-    let world = node.get_world_3d();
+    viewports_of(&node.get_tree(), node.get_world_3d().as_ref())
+}
+
+/// Each viewport that shows `world`.
+pub fn viewports_of(tree: &SceneTree, world: Option<&Gd<World3D>>) -> Vec<Gd<Viewport>> {
     // Godot's own list of viewports; nothing else enumerates them.
-    let all = node.get_tree().get_nodes_in_group("_viewports");
+    let all = tree.get_nodes_in_group("_viewports");
     all.iter_shared()
         .filter_map(|node| node.try_cast::<Viewport>().ok())
-        .filter(|viewport| viewport.find_world_3d() == world)
+        .filter(|viewport| viewport.find_world_3d().as_ref() == world)
         .collect()
 }
 
