@@ -133,7 +133,11 @@ impl INode3D for QuadTreeTerrain {
         }
         reprieve::notice(self, what);
         match what {
-            Node3DNotification::ENTER_TREE => self.enter(),
+            Node3DNotification::ENTER_TREE => {
+                self.enter();
+                // The origin may have moved while it was out of the tree.
+                self.follow_origin();
+            }
             Node3DNotification::INTERNAL_PROCESS => self.update_chunks(),
             Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.update_colliders(),
             Node3DNotification::Unknown(origin::NOTIFICATION_SHIFTED) => self.follow_origin(),
