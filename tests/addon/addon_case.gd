@@ -7,6 +7,7 @@ const HIDDEN := [
 	&"BackroadsMetronome",
 	&"BackroadsTestHooks",
 	&"EngineSimScriptLoader",
+	&"FloatingOriginStamp",
 	&"RaycastVehicleFleet",
 	&"SkidMarkRibbonKeeper"
 ]

@@ -11,27 +11,8 @@ use crate::convert::{IntoCore, IntoGodot};
 /// Holds the body's instance id and its first pose, relative to the joint.
 const REST_POSE: &str = "_backroads_rest_pose";
 
-/// Notes the poses for the joints in `tree`. Disconnect the result from `node_added` to stop.
-pub fn watch(tree: &mut Gd<SceneTree>) -> Callable {
-    let on_node_added = Callable::from_fn("note_joint", |arguments| {
-        if let Some(Ok(joint)) = arguments.first().map(|node| node.try_to::<Gd<Joint3D>>()) {
-            note_later(joint);
-        }
-    });
-    tree.connect("node_added", &on_node_added);
-    if let Some(root) = tree.get_root() {
-        let joints = root
-            .find_children_ex("*")
-            .type_("Joint3D")
-            .owned(false)
-            .done();
-        joints.iter_shared().map(Gd::cast).for_each(note_later);
-    }
-    on_node_added
-}
-
 /// By the end of the frame a script has given the joint its body, and physics has yet to move that.
-fn note_later(joint: Gd<Joint3D>) {
+pub fn note_later(joint: Gd<Joint3D>) {
     let id = joint.instance_id();
     let note = Callable::from_fn("note_rest_pose", move |_| {
         if let Ok(mut joint) = Gd::<Joint3D>::try_from_instance_id(id)

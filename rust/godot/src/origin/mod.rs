@@ -1,22 +1,34 @@
 //! The floating origin.
 
+mod aftermath;
+mod animation;
+mod detached;
 mod doppler;
 mod joints;
+mod landing;
+mod loading;
+mod moves;
+mod navigation;
 mod node;
 mod particles;
 mod physics;
 mod placements;
+mod players;
+mod rechecks;
 mod registry;
 mod shift;
 mod soft_bodies;
+mod stamp;
 mod strays;
 mod survey;
 mod teleport;
+mod tree_watch;
+mod tweens;
 
 use godot::prelude::*;
 
 pub use node::teleport;
-pub use registry::{NOTIFICATION_SHIFTED, listen, position_m};
+pub use registry::{NOTIFICATION_SHIFTED, listen, origin_of_m, position_m};
 pub use survey::{CONTAINER_GROUP, SELF_PLACED_GROUP};
 
 /// A listener's script may have freed or removed any node.

@@ -4,18 +4,21 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{Engine, ProjectSettings, RenderingServer, World3D};
 use godot::prelude::*;
 
+use super::detached::Detached;
+use super::players::{PlayerWatch, Players};
+use super::registry::{self, POSITION_LIMIT_M};
 use super::shift::{self, Memory, PreviousPoses, Shift};
 use super::survey::Survey;
 use super::teleport::{Departure, Teleport};
-use super::{joints, registry};
+use super::tree_watch::TreeWatch;
+use super::{is_present, landing, stamp};
 use crate::convert::{IntoCore, IntoGodot};
+use crate::lineage::ancestors;
 use crate::{report, reprieve, signal, thread_group};
 
 /// Before everything else in the tick.
 const PHYSICS_PRIORITY: i32 = -2_000_000;
-const ORIGIN_GROUP: &str = "_backroads_floating_origins";
-/// Past this a 64-bit position is itself coarser than a tenth of a millimetre.
-const POSITION_LIMIT_M: f64 = 1e12;
+pub(super) const ORIGIN_GROUP: &str = "_backroads_floating_origins";
 /// A shader's world position plus the wrapped origin is the true position, less a multiple of this.
 const SHADER_PERIOD_M: f64 = 8192.0;
 
@@ -27,7 +30,11 @@ const SHADER_PERIOD_M: f64 = 8192.0;
 /// A plain [Node3D] that only groups others stays put while its children move: the scene's root,
 /// one above this node, one with no transform and no script, or any node in the group
 /// [code]backroads_origin_container[/code]. Nodes in the group [code]backroads_origin_fixed[/code]
-/// do not move at all. If a script keeps global positions, connect it to [signal shifted].
+/// do not move at all.
+///
+/// Navigation targets, position animations, nodes that have left the tree and scenes packed after a
+/// shift keep their true positions too. If a script or a [Tween] keeps global positions, connect it
+/// to [signal shifted].
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct FloatingOrigin {
@@ -64,13 +71,18 @@ pub struct FloatingOrigin {
     /// The true Z of the scene's zero.
     #[var(no_set)]
     origin_z: f64,
+    /// Keeps the origin in a scene that is packed after a shift.
+    #[var(get = get_saved_origin, set = set_saved_origin, usage_flags = [STORAGE, INTERNAL])]
+    _saved_origin: PhantomVar<PackedFloat64Array>,
 
     /// The world whose origin this node holds.
     world: Option<Gd<World3D>>,
     memory: Memory,
     /// Recorded when a shift is due in the next tick.
     previous_poses: Option<PreviousPoses>,
-    joint_watcher: Option<Callable>,
+    detached: Detached,
+    tree_watch: Option<TreeWatch>,
+    player_watch: PlayerWatch,
     is_shifting: bool,
     has_warned: bool,
     base: Base<Node>,
@@ -87,7 +99,9 @@ impl INode for FloatingOrigin {
             NodeNotification::ENTER_TREE => self.enter(),
             NodeNotification::EXIT_TREE => self.exit(),
             NodeNotification::INTERNAL_PHYSICS_PROCESS => {
+                self.memory.watches.catch_up();
                 self.follow_target();
+                self.watch_players();
                 self.memory.sounds.release_when_due();
             }
             NodeNotification::PAUSED => self.memory.sounds.release(),
@@ -191,7 +205,12 @@ impl FloatingOrigin {
                 "the node to teleport is not in the scene tree",
             );
         };
-        let Some(world) = &self.world else { return };
+        let reentry = reprieve::open(self);
+        landing::take_back_under(&node);
+        drop(reentry);
+        let Some(world) = self.world.as_ref().filter(|_| is_present(&node)) else {
+            return;
+        };
         let target = self.followed_node();
         let scene = Departure {
             survey: &Survey::of(&self.to_gd().upcast(), world),
@@ -215,15 +234,35 @@ impl FloatingOrigin {
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
         let mut warnings = PackedStringArray::new();
-        if self.has_rival() {
+        if self.rival().is_some() {
             warnings.push(
                 "Another FloatingOrigin moves this world, so this one does nothing. Remove one.",
             );
         }
-        if self.base().is_inside_tree() && self.followed_node().is_none() {
+        let Some(players) = self.players() else {
+            return warnings;
+        };
+        if let Some(problem) = players.split_screen_problem(0.0) {
+            warnings.push(&problem);
+        } else if players.target.is_none() {
             warnings.push("There is nothing to follow. Add a Camera3D, or set `target`.");
+        } else if let Some(problem) = players.far_player_problem() {
+            warnings.push(&problem);
         }
         warnings
+    }
+
+    #[func(rename = _get_saved_origin)]
+    fn get_saved_origin(&self) -> PackedFloat64Array {
+        let origin_m = Some(self.origin_m()).filter(|&it| it != WorldPosition::ZERO);
+        origin_m.iter().flat_map(DVec3::to_array).collect()
+    }
+
+    #[func(rename = _set_saved_origin)]
+    fn set_saved_origin(&mut self, numbers: PackedFloat64Array) {
+        if let Some(origin_m) = stamp::position_from(&numbers).filter(|_| self.world.is_none()) {
+            [self.origin_x, self.origin_y, self.origin_z] = origin_m.round().to_array();
+        }
     }
 }
 
@@ -244,7 +283,7 @@ pub fn teleport(node: &Gd<Node3D>, to_m: WorldPosition) {
 }
 
 impl FloatingOrigin {
-    fn origin_m(&self) -> WorldPosition {
+    pub(super) fn origin_m(&self) -> WorldPosition {
         DVec3::new(self.origin_x, self.origin_y, self.origin_z)
     }
 
@@ -262,9 +301,18 @@ impl FloatingOrigin {
     }
 
     fn claim_world(&mut self) {
-        if self.world.is_none() && !self.has_rival() {
+        if self.world.is_some() || is_leaving(&self.to_gd().upcast()) {
+            return;
+        }
+        // A saved level may come before the one that it replaces has been freed.
+        if let Some(mut rival) = self.rival().filter(|it| is_leaving(&it.clone().upcast())) {
+            let _reentry = reprieve::open(self);
+            rival.bind_mut().exit();
+        }
+        if self.base().is_inside_tree() && self.rival().is_none() {
             self.world = world_of(&self.base());
-            self.joint_watcher = Some(joints::watch(&mut self.to_gd().get_tree()));
+            let (this, world) = (self.to_gd().upcast(), self.world.as_ref());
+            self.tree_watch = world.map(|world| TreeWatch::start(&this, world, &self.detached));
             self.publish(self.origin_m());
         }
     }
@@ -274,8 +322,9 @@ impl FloatingOrigin {
         self.publish(WorldPosition::ZERO);
         self.world = None;
         self.memory.sounds.release();
-        if let Some(watcher) = self.joint_watcher.take() {
-            self.base().get_tree().disconnect("node_added", &watcher);
+        self.memory.watches.stop();
+        if let Some(watch) = self.tree_watch.take() {
+            watch.stop(&mut self.base().get_tree());
         }
         self.previous_poses = None;
     }
@@ -288,25 +337,49 @@ impl FloatingOrigin {
         }
     }
 
-    /// Whether another holds this world, or in the editor, comes before this one.
-    fn has_rival(&self) -> bool {
+    /// Another that holds this world, or in the editor, comes before this one.
+    fn rival(&self) -> Option<Gd<Self>> {
         if self.world.is_some() || !self.base().is_inside_tree() {
-            return false;
+            return None;
         }
         let (world, this) = (world_of(&self.base()), self.to_gd());
         let origins = self.base().get_tree().get_nodes_in_group(ORIGIN_GROUP);
         let others = origins
             .iter_shared()
             .filter_map(|node| node.try_cast::<Self>().ok());
-        others.filter(|other| *other != this).any(|other| {
-            let is_earlier = Engine::singleton().is_editor_hint() && this.is_greater_than(&other);
-            (is_earlier || other.bind().world.is_some()) && world_of(&other) == world
+        others.filter(|other| *other != this).find(|other| {
+            let is_earlier = Engine::singleton().is_editor_hint() && this.is_greater_than(other);
+            (is_earlier || other.bind().world.is_some()) && world_of(other) == world
         })
     }
 
     fn followed_node(&self) -> Option<Gd<Node3D>> {
         let target = self.get_target().filter(|node| node.is_inside_tree());
         target.or_else(|| Some(self.base().get_viewport()?.get_camera_3d()?.upcast()))
+    }
+
+    fn players(&self) -> Option<Players> {
+        let world = self
+            .base()
+            .is_inside_tree()
+            .then(|| world_of(&self.base()))??;
+        Some(Players {
+            tree: self.base().get_tree(),
+            world,
+            target: self.followed_node(),
+            threshold_m: self.threshold,
+        })
+    }
+
+    fn watch_players(&mut self) {
+        if self.enabled
+            && self.world.is_some()
+            && self.player_watch.is_due()
+            && let Some(players) = self.players()
+            && let Some(problem) = self.player_watch.new_problem(&players)
+        {
+            report::warning(&self.to_gd(), problem);
+        }
     }
 
     fn shifted_axes(&self, offset_m: DVec3) -> DVec3 {
@@ -317,7 +390,8 @@ impl FloatingOrigin {
         self.claim_world();
         let previous_poses = self.previous_poses.take();
         let Some(world) = self.world.clone() else {
-            if !std::mem::replace(&mut self.has_warned, true) {
+            if !is_leaving(&self.to_gd().upcast()) && !std::mem::replace(&mut self.has_warned, true)
+            {
                 report::warning(
                     &self.to_gd(),
                     "another FloatingOrigin moves this world, so this one does nothing",
@@ -375,14 +449,16 @@ impl FloatingOrigin {
             target: self.followed_node(),
             teleport,
             auto_top_level: self.auto_top_level,
+            detached: self.detached.clone(),
         };
+        let detached = self.detached.clone();
         let mut memory = std::mem::take(&mut self.memory);
         self.is_shifting = true;
         // The guard lets listeners and handlers call back.
         let node = reprieve::open(self);
-        shift.run(&node.clone(), &world, &mut memory);
-        if to_m != from_m {
+        if let Some(aftermath) = shift.run(&node.clone(), &world, &mut memory) {
             signal::emit(&node, "shifted", vslice![(to_m - from_m).into_godot()]);
+            aftermath.carry(&node, &detached, &memory.watches);
         }
         drop(node);
         self.is_shifting = false;
@@ -390,11 +466,16 @@ impl FloatingOrigin {
         // A handler may have taken this node out of the tree.
         if self.world.is_none() {
             self.memory.sounds.release();
+            self.memory.watches.stop();
         }
     }
 }
 
-fn world_of(node: &Node) -> Option<Gd<World3D>> {
+fn is_leaving(node: &Gd<Node>) -> bool {
+    node.is_queued_for_deletion() || ancestors(node).any(|above| above.is_queued_for_deletion())
+}
+
+pub(super) fn world_of(node: &Node) -> Option<Gd<World3D>> {
     node.get_viewport()?.find_world_3d()
 }
 

@@ -13,7 +13,9 @@ use parking_lot::{Mutex, MutexGuard};
 /// each compares [`position_m`] with the origin that it last saw.
 pub const NOTIFICATION_SHIFTED: i32 = 0x0B4C_0001;
 
-const LISTENERS: &str = "_backroads_origin_listeners";
+pub(super) const LISTENERS: &str = "_backroads_origin_listeners";
+/// Past this a 64-bit position is itself coarser than a tenth of a millimetre.
+pub(super) const POSITION_LIMIT_M: f64 = 1e12;
 
 fn origins() -> MutexGuard<'static, HashMap<InstanceId, WorldPosition>> {
     static ORIGINS: LazyLock<Mutex<HashMap<InstanceId, WorldPosition>>> =
@@ -24,9 +26,16 @@ fn origins() -> MutexGuard<'static, HashMap<InstanceId, WorldPosition>> {
 /// The true position of the scene's zero in `node`'s world. Zero with no `FloatingOrigin`.
 pub fn position_m(node: &Node3D) -> WorldPosition {
     let world = node.is_inside_tree().then(|| node.get_world_3d()).flatten();
-    world
-        .and_then(|world| origins().get(&world.instance_id()).copied())
-        .unwrap_or_default()
+    world.as_ref().map(origin_of_m).unwrap_or_default()
+}
+
+/// The true position of the scene's zero in `world`.
+pub fn origin_of_m(world: &Gd<World3D>) -> WorldPosition {
+    (origins().get(&world.instance_id()).copied()).unwrap_or_default()
+}
+
+pub(super) fn is_in_range(position_m: WorldPosition) -> bool {
+    position_m.is_finite() && position_m.abs().max_element() <= POSITION_LIMIT_M
 }
 
 /// Has `node` receive [`NOTIFICATION_SHIFTED`] whenever it is in the tree.

@@ -7,10 +7,12 @@ use glam::DVec3;
 use godot::classes::{RigidBody3D, World3D};
 use godot::prelude::*;
 
+use super::aftermath::{Aftermath, Watches};
+use super::detached::Detached;
 use super::doppler::HeldSounds;
 use super::particles::Particles;
 use super::physics::HeldBodies;
-use super::placements::Placements;
+use super::placements::{self, Placements};
 use super::survey::Survey;
 use super::teleport::{Departure, Teleport};
 use super::{is_present, joints, registry, soft_bodies, strays};
@@ -24,6 +26,7 @@ pub type PreviousPoses = HashMap<InstanceId, Transform3D>;
 pub struct Memory {
     pub placements: Placements,
     pub sounds: HeldSounds,
+    pub watches: Watches,
     particles: Particles,
     warned_strays: HashSet<InstanceId>,
 }
@@ -36,12 +39,24 @@ pub struct Shift {
     pub target: Option<Gd<Node3D>>,
     pub teleport: Option<Teleport>,
     pub auto_top_level: bool,
+    pub detached: Detached,
 }
 
 impl Shift {
-    /// Hold no `bind` on any node meanwhile.
-    pub fn run(self, origin: &Gd<Node>, world: &Gd<World3D>, memory: &mut Memory) {
+    /// Hold no `bind` on any node meanwhile. If the origin moves, returns what is left to carry.
+    pub fn run(
+        self,
+        origin: &Gd<Node>,
+        world: &Gd<World3D>,
+        memory: &mut Memory,
+    ) -> Option<Aftermath> {
         let mut survey = self.survey(origin, world, memory);
+        let aftermath = (self.to_m != self.from_m).then(|| {
+            memory.watches.stop();
+            let branches =
+                (self.detached).branches(origin, world, (&memory.placements, self.from_m));
+            Aftermath::note(&self, origin, (&survey, branches), &mut memory.watches)
+        });
         let held = HeldBodies::hold(&survey.collision_objects, |body| self.teleports(body));
         self.move_soft_bodies(&mut survey);
         self.move_nodes(&mut survey, &mut memory.placements);
@@ -70,6 +85,7 @@ impl Shift {
         memory
             .sounds
             .restart_tracking(&survey.trackers, can_release);
+        aftermath
     }
 
     fn teleports(&self, node: &Gd<Node3D>) -> bool {
@@ -123,6 +139,7 @@ impl Shift {
                 let true_m = earlier.true_position_m(node, self.from_m);
                 placements.place(node, true_m, self.to_m);
             }
+            placements::forget_arrived();
         }
         for (mut node, position) in fixed {
             node.set_global_position(position);

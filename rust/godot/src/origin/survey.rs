@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use godot::classes::{
-    CharacterBody3D, CollisionObject3D, CsgShape3D, GridMap, Joint3D, MeshInstance3D, RigidBody3D,
-    SoftBody3D, Viewport, World3D,
+    AnimationMixer, CharacterBody3D, CollisionObject3D, CsgShape3D, GridMap, Joint3D,
+    MeshInstance3D, RigidBody3D, SoftBody3D, Viewport, World3D,
 };
 use godot::prelude::*;
+
+use crate::lineage::ancestors;
 
 /// Nodes in this group stay where they are, with everything under them.
 const FIXED_GROUP: &str = "backroads_origin_fixed";
@@ -14,6 +16,9 @@ const FIXED_GROUP: &str = "backroads_origin_fixed";
 pub const CONTAINER_GROUP: &str = "backroads_origin_container";
 /// Nodes in this group are moved by a listener, from a 64-bit position.
 pub const SELF_PLACED_GROUP: &str = "_backroads_origin_self_placed";
+
+/// These join the container group only as they enter the tree.
+const CONTAINER_CLASSES: [&str; 2] = ["QuadTreeTerrain", "RaycastVehicleTraffic"];
 
 /// A shift does no more than move a node that is none of these.
 const SPECIAL_CLASSES: [&str; 10] = [
@@ -46,15 +51,35 @@ pub struct Survey {
     pub trackers: Vec<Gd<Node3D>>,
     /// Every other node that ends up moved.
     pub plain: Vec<Gd<Node3D>>,
+    pub containers: Vec<Gd<Node3D>>,
+    /// What a script may pack as a level: the nodes that no parent carries, and that hold others or
+    /// are made to.
+    pub levels: Vec<Gd<Node>>,
+    /// Those of other worlds too, since a track may lead to this one.
+    pub mixers: Vec<Gd<AnimationMixer>>,
+    /// Navigation agents, and the regions that end up moved.
+    pub agents: Vec<Gd<Node>>,
+    pub regions: Vec<Gd<Node3D>>,
 }
 
 struct Walk<'a> {
-    origin: &'a Gd<Node>,
+    origin: Option<&'a Gd<Node>>,
     world: &'a Gd<World3D>,
     groups: [StringName; 3],
-    /// Each cast is a call into Godot, so a class is asked once whether it is special.
-    special_classes: HashMap<GString, bool>,
+    /// Each cast is a call into Godot, so a class is asked once what it is.
+    kinds: HashMap<GString, Kind>,
     survey: Survey,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Plain,
+    Special,
+    Region,
+    Viewport,
+    Mixer,
+    Agent,
+    Folder,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -68,31 +93,17 @@ struct Above {
 impl Survey {
     /// Surveys every node in `world`, for the `FloatingOrigin` that is `origin`.
     pub fn of(origin: &Gd<Node>, world: &Gd<World3D>) -> Self {
-        let mut walk = Walk {
-            origin,
-            world,
-            groups: [FIXED_GROUP, CONTAINER_GROUP, SELF_PLACED_GROUP].map(StringName::from),
-            special_classes: HashMap::new(),
-            survey: Self::default(),
-        };
-        let mut to_visit = Vec::new();
-        to_visit.extend(
-            origin
-                .get_tree()
-                .get_root()
-                .map(|root| (root.upcast(), Above::default())),
-        );
-        while let Some((node, above)) = to_visit.pop() {
-            if walk.is_bare_mesh(&node) {
-                continue;
-            }
-            let above = walk.visit(&node, above);
-            if node.get_child_count_ex().include_internal(true).done() > 0 {
-                let children = node.get_children_ex().include_internal(true).done();
-                to_visit.extend(children.iter_shared().map(|child| (child, above)));
-            }
-        }
-        walk.survey
+        let root = origin.get_tree().get_root().map(Gd::upcast);
+        let mut walk = Walk::new(Some(origin), world);
+        root.map(|root| walk.descend(root, Above::default()))
+            .unwrap_or_default()
+    }
+
+    /// Whether a shift would change the `position` of a node that is in the tree.
+    pub fn moves_alone(origin: Option<&Gd<Node>>, world: &Gd<World3D>, node: &Gd<Node3D>) -> bool {
+        let mut walk = Walk::new(origin, world);
+        walk.climb(&node.clone().upcast());
+        walk.survey.movers.last() == Some(node)
     }
 
     /// Leaves out the nodes that `is_kept` refuses.
@@ -108,7 +119,97 @@ impl Survey {
     }
 }
 
-impl Walk<'_> {
+/// Whether a node is of a class that does nothing but hold others.
+pub fn is_folder(node: &Gd<Node>) -> bool {
+    let class = node.get_class();
+    class == "Node3D" || class == "Node"
+}
+
+/// Surveys branches that are not in the tree, or are just entering it.
+pub struct Branches<'a> {
+    walk: Walk<'a>,
+    parents: HashMap<InstanceId, Above>,
+}
+
+impl<'a> Branches<'a> {
+    pub fn new(origin: Option<&'a Gd<Node>>, world: &'a Gd<World3D>) -> Self {
+        Self {
+            walk: Walk::new(origin, world),
+            parents: HashMap::new(),
+        }
+    }
+
+    /// Surveys `root` as if it were under `parent`. With none, its position is a global one.
+    pub fn survey(&mut self, root: &Gd<Node>, parent: Option<&Gd<Node>>) -> Survey {
+        let above = parent.map_or(Above::WORLD, |parent| {
+            let known = self.parents.entry(parent.instance_id());
+            *known.or_insert_with(|| self.walk.climb(parent))
+        });
+        self.walk.descend(root.clone(), above)
+    }
+}
+
+impl Above {
+    const WORLD: Self = Self {
+        is_moved: false,
+        is_fixed: false,
+        is_in_world: true,
+    };
+}
+
+impl Kind {
+    fn of(node: &Gd<Node>) -> Self {
+        let kinds = [
+            ("Viewport", Self::Viewport),
+            ("AnimationMixer", Self::Mixer),
+            ("NavigationAgent3D", Self::Agent),
+            ("NavigationRegion3D", Self::Region),
+        ];
+        let special = SPECIAL_CLASSES.map(|class| (class, Self::Special));
+        let mut kinds = kinds.into_iter().chain(special);
+        match kinds.find(|&(class, _)| node.is_class(class)) {
+            Some((_, kind)) => kind,
+            None if is_folder(node) => Self::Folder,
+            None => Self::Plain,
+        }
+    }
+}
+
+impl<'a> Walk<'a> {
+    fn new(origin: Option<&'a Gd<Node>>, world: &'a Gd<World3D>) -> Self {
+        Self {
+            origin,
+            world,
+            groups: [FIXED_GROUP, CONTAINER_GROUP, SELF_PLACED_GROUP].map(StringName::from),
+            kinds: HashMap::new(),
+            survey: Survey::default(),
+        }
+    }
+
+    fn descend(&mut self, root: Gd<Node>, above: Above) -> Survey {
+        self.survey = Survey::default();
+        let mut to_visit = vec![(root, above)];
+        while let Some((node, above)) = to_visit.pop() {
+            if self.is_bare_mesh(&node) {
+                continue;
+            }
+            let above = self.visit(&node, above);
+            if node.get_child_count_ex().include_internal(true).done() > 0 {
+                let children = node.get_children_ex().include_internal(true).done();
+                to_visit.extend(children.iter_shared().map(|child| (child, above)));
+            }
+        }
+        std::mem::take(&mut self.survey)
+    }
+
+    /// Visits a node's ancestors and then the node. Returns what its children have above them.
+    fn climb(&mut self, node: &Gd<Node>) -> Above {
+        let lineage: Vec<_> = std::iter::once(node.clone())
+            .chain(ancestors(node))
+            .collect();
+        (lineage.iter().rev()).fold(Above::WORLD, |above, node| self.visit(node, above))
+    }
+
     /// Most nodes are chunks and pieces of road with nothing on them, which need no shifting.
     fn is_bare_mesh(&self, node: &Gd<Node>) -> bool {
         node.is_in_group(&self.groups[2])
@@ -124,20 +225,15 @@ impl Walk<'_> {
             is_fixed: above.is_fixed || node.is_in_group(fixed),
             ..above
         };
-        let spatial = match_class! { node.clone(),
-            spatial @ Node3D => spatial,
-            viewport @ Viewport => {
-                here.is_in_world = viewport.find_world_3d().as_ref() == Some(self.world);
-                return here;
-            },
-            _ => return here,
+        let kind = *(self.kinds.entry(node.get_class())).or_insert_with(|| Kind::of(node));
+        let Ok(spatial) = node.clone().try_cast::<Node3D>() else {
+            return self.visit_other(node, kind, here);
         };
         if !here.is_in_world {
             return here;
         }
         let is_carried = above.is_moved && !spatial.is_set_as_top_level();
-        let is_special = *(self.special_classes.entry(node.get_class()))
-            .or_insert_with(|| SPECIAL_CLASSES.iter().any(|&class| node.is_class(class)));
+        let is_special = kind == Kind::Special;
         if node.is_in_group(self_placed) {
             (here.is_moved, here.is_fixed) = (true, false);
         } else if here.is_fixed {
@@ -148,14 +244,35 @@ impl Walk<'_> {
             self.survey.soft_bodies.push(body);
         } else if is_carried {
             here.is_moved = true;
-        } else if !self.is_container(&spatial) {
+        } else if self.is_container(&spatial) {
+            self.survey.containers.push(spatial.clone());
+            self.survey.levels.push(node.clone());
+        } else {
+            let is_level = kind == Kind::Folder || node.get_child_count() > 0;
+            self.survey.levels.extend(is_level.then(|| node.clone()));
             here.is_moved = true;
             self.survey.movers.push(spatial.clone());
         }
         if here.is_moved && is_special {
             self.note_special(spatial);
         } else if here.is_moved {
+            (self.survey.regions).extend((kind == Kind::Region).then(|| spatial.clone()));
             self.survey.plain.push(spatial);
+        }
+        here
+    }
+
+    fn visit_other(&mut self, node: &Gd<Node>, kind: Kind, mut here: Above) -> Above {
+        let is_shifted = here.is_in_world && !here.is_fixed;
+        match kind {
+            Kind::Viewport => {
+                let world = node.clone().cast::<Viewport>().find_world_3d();
+                here.is_in_world = world.as_ref() == Some(self.world);
+            }
+            Kind::Mixer => self.survey.mixers.push(node.clone().cast()),
+            Kind::Agent if is_shifted => self.survey.agents.push(node.clone()),
+            Kind::Folder if is_shifted => self.survey.levels.push(node.clone()),
+            _ => {}
         }
         here
     }
@@ -177,11 +294,17 @@ impl Walk<'_> {
         if node.is_in_group(&self.groups[1]) {
             return true;
         }
-        if node.get_class() != "Node3D" {
-            return false;
+        let (class, is_inside) = (node.get_class(), node.is_inside_tree());
+        if class != "Node3D" {
+            return !is_inside && CONTAINER_CLASSES.iter().any(|&it| class == it);
         }
-        let is_scene = node.get_tree().get_current_scene() == Some(node.clone().upcast());
-        if is_scene || node.is_ancestor_of(self.origin) {
+        let is_scene =
+            is_inside && node.get_tree().get_current_scene() == Some(node.clone().upcast());
+        if is_scene
+            || self
+                .origin
+                .is_some_and(|origin| node.is_ancestor_of(origin))
+        {
             return true;
         }
         let has_script = node.get_script().is_some();
@@ -193,7 +316,7 @@ impl Walk<'_> {
                 _ => false,
             }
         };
-        node.get_transform() == Transform3D::IDENTITY
-            && node.get_children().iter_shared().any(holds)
+        let mut children = (0..node.get_child_count()).filter_map(|index| node.get_child(index));
+        node.get_transform() == Transform3D::IDENTITY && children.any(holds)
     }
 }

@@ -105,6 +105,12 @@ impl Teleport {
         self.leaders.iter().any(|leader| holds(leader, node))
     }
 
+    /// Whether a node goes along and keeps its own `position`, since its parent goes too.
+    pub fn takes_with_parent(&self, node: &Gd<Node3D>) -> bool {
+        node.get_parent_node_3d()
+            .is_some_and(|parent| self.takes(&parent))
+    }
+
     /// How far the true position of each node that goes along moves.
     pub fn travel_m(&self) -> DVec3 {
         self.to_m - self.from_m
