@@ -15,6 +15,7 @@ use godot::prelude::*;
 use super::drawing::{self, Drawing, View};
 use super::grounds;
 use super::palette::Palette;
+use super::parts::Parts;
 use crate::node_link::NodeLink;
 use crate::origin;
 
@@ -48,6 +49,8 @@ pub struct Board {
     pub palette: Palette,
     /// The node that keeps a shared board when its ribbons have gone.
     pub keeper: NodeLink,
+    /// What a shared board's marks go with.
+    pub parts: Parts,
     /// The budget that each of its ribbons asks for.
     budgets: BTreeMap<InstanceId, usize>,
     view: View,
@@ -60,6 +63,7 @@ impl Board {
             drawing: None,
             palette: Palette::default(),
             keeper: NodeLink::default(),
+            parts: Parts::default(),
             budgets: BTreeMap::new(),
             view: View {
                 origin_m: WorldPosition::ZERO,
@@ -104,6 +108,10 @@ impl Board {
         self.budgets.remove(&ribbon);
     }
 
+    pub fn has_ribbons(&self) -> bool {
+        !self.budgets.is_empty()
+    }
+
     pub fn apply(&mut self, settings: &BoardSettings) {
         let lifetime_s = Some(settings.lifetime_s).filter(|&lifetime_s| lifetime_s > 0.0);
         self.marks.set_lifetime(lifetime_s);
@@ -122,9 +130,19 @@ impl Board {
         }
     }
 
-    /// Moves the pages to the origin of `node`'s world. No vertex changes.
-    pub fn follow_origin(&mut self, node: &Node3D) {
-        let origin_m = origin::position_m(node);
+    /// Removes the marks of the parts that have left its world.
+    pub fn drop_lost_parts(&mut self) {
+        let world = self.world().cloned();
+        let lost = self.parts.take_lost(world.as_ref());
+        if !lost.is_empty() {
+            self.marks.remove_parts(|part| lost.contains(&part));
+            self.draw();
+        }
+    }
+
+    /// Moves the pages to the origin of its world. No vertex changes.
+    pub fn follow_origin(&mut self) {
+        let origin_m = self.world().map(origin::origin_of_m).unwrap_or_default();
         if std::mem::replace(&mut self.view.origin_m, origin_m) != origin_m {
             self.redraw();
         }

@@ -1,12 +1,13 @@
-//! Ribbons that ride in cars share one board for each world, which a node in the level keeps. So
-//! they have one budget, and their marks outlive them.
+//! Ribbons that ride in cars share one board for each world, which a hidden node keeps. So they
+//! have one budget, and their marks outlive them.
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use godot::classes::node::InternalMode;
-use godot::classes::notify::Node3DNotification;
-use godot::classes::{CharacterBody3D, RigidBody3D, Viewport, World3D};
+use godot::classes::notify::NodeNotification;
+use godot::classes::object::ConnectFlags;
+use godot::classes::{CharacterBody3D, RigidBody3D, World3D};
 use godot::prelude::*;
 
 use super::LATE_PRIORITY;
@@ -34,8 +35,9 @@ pub fn carrier_of(node: &Node) -> Option<Gd<Node>> {
 pub fn join(world: Gd<World3D>, budget: usize, settings: &BoardSettings) -> SharedBoard {
     BOARDS.with_borrow_mut(|boards| {
         boards.retain(|board| board.strong_count() > 0);
-        let mut living = boards.iter().filter_map(Weak::upgrade);
-        if let Some(board) = living.find(|board| board.borrow().world() == Some(&world)) {
+        let living = boards.iter().filter_map(Weak::upgrade);
+        let mut here = living.filter(|board| board.borrow().world() == Some(&world));
+        if let Some(board) = here.find(is_in_use) {
             board.borrow_mut().apply(settings);
             return board;
         }
@@ -46,20 +48,24 @@ pub fn join(world: Gd<World3D>, budget: usize, settings: &BoardSettings) -> Shar
     })
 }
 
+/// A new level does not inherit the budget of one that has just gone.
+fn is_in_use(board: &SharedBoard) -> bool {
+    let mut board = board.borrow_mut();
+    if !board.has_ribbons() {
+        board.drop_lost_parts();
+    }
+    board.has_ribbons() || board.marks.point_count() > 0
+}
+
 /// Whether a shared board has marks and no keeper.
 pub fn is_wanted(board: &Board) -> bool {
     let is_at_work = |keeper: Gd<Node>| keeper.is_inside_tree();
     board.marks.point_count() > 0 && !board.keeper.get().is_some_and(is_at_work)
 }
 
-/// Makes a keeper for a shared board. It goes in the level, which is taken to be the nearest node
-/// that holds both the car and the `ground` that it has marked.
-pub fn appoint(board: &SharedBoard, ribbon: &Gd<Node>, ground: Option<Gd<Node3D>>) {
-    let is_level = |node: &Gd<Node>| {
-        node.clone().try_cast::<Viewport>().is_ok()
-            || ground.as_ref().is_none_or(|it| node.is_ancestor_of(it))
-    };
-    let Some(mut level) = carrier_of(ribbon).and_then(|car| ancestors(&car).find(is_level)) else {
+/// Makes a keeper for a shared board. It goes under the root, which outlasts every part of a level.
+pub fn appoint(board: &SharedBoard, tree: &SceneTree) {
+    let Some(mut root) = tree.get_root() else {
         return;
     };
     let keeper = Gd::from_init_fn(|base| SkidMarkRibbonKeeper {
@@ -67,20 +73,20 @@ pub fn appoint(board: &SharedBoard, ribbon: &Gd<Node>, ground: Option<Gd<Node3D>
         base,
     });
     board.borrow_mut().keeper = NodeLink::to(Some(keeper.clone()));
-    (level.add_child_ex(&keeper).internal(InternalMode::BACK)).done();
+    (root.add_child_ex(&keeper).internal(InternalMode::BACK)).done();
 }
 
-/// Keeps and draws the marks of the ribbons inside cars, for as long as the level lasts.
+/// Keeps and draws the marks of the ribbons inside cars, while there are any marks or ribbons.
 #[derive(GodotClass)]
-#[class(init, internal, base = Node3D)]
+#[class(init, internal, base = Node)]
 struct SkidMarkRibbonKeeper {
     board: Option<SharedBoard>,
-    base: Base<Node3D>,
+    base: Base<Node>,
 }
 
 #[godot_api]
-impl INode3D for SkidMarkRibbonKeeper {
-    fn on_notification(&mut self, what: Node3DNotification) {
+impl INode for SkidMarkRibbonKeeper {
+    fn on_notification(&mut self, what: NodeNotification) {
         if thread_group::refuses(self, what) {
             return;
         }
@@ -88,26 +94,60 @@ impl INode3D for SkidMarkRibbonKeeper {
             return;
         };
         match what {
-            Node3DNotification::ENTER_TREE => {
+            NodeNotification::ENTER_TREE => {
                 let mut node = self.base_mut();
                 origin::listen(&mut node);
                 node.set_process_internal(true);
                 node.set_process_priority(LATE_PRIORITY + 1);
             }
-            Node3DNotification::EXIT_WORLD => {
-                board.borrow_mut().clear();
-                board.borrow_mut().keeper = NodeLink::default();
-                self.board = None;
-                self.base_mut().queue_free();
-            }
-            Node3DNotification::INTERNAL_PROCESS => {
+            NodeNotification::INTERNAL_PROCESS => {
+                self.watch_new_parts(&mut board.borrow_mut());
                 let dt_s = self.base().get_process_delta_time();
                 board.borrow_mut().advance(dt_s);
+                self.retire_if_idle();
             }
-            Node3DNotification::Unknown(origin::NOTIFICATION_SHIFTED) => {
-                board.borrow_mut().follow_origin(&self.base());
+            NodeNotification::Unknown(origin::NOTIFICATION_SHIFTED) => {
+                board.borrow_mut().follow_origin();
             }
             _ => {}
+        }
+    }
+}
+
+#[godot_api]
+impl SkidMarkRibbonKeeper {
+    #[func]
+    fn _on_part_exited(&mut self) {
+        if let Some(board) = &self.board {
+            board.borrow_mut().drop_lost_parts();
+        }
+        self.retire_if_idle();
+    }
+}
+
+impl SkidMarkRibbonKeeper {
+    /// The call is deferred, since a part that only changes its parent is back by then.
+    fn watch_new_parts(&self, board: &mut Board) {
+        let new = board.parts.take_new();
+        if new.is_empty() {
+            return;
+        }
+        let on_exit = self.base().callable("_on_part_exited");
+        for mut part in new.into_iter().filter(Gd::is_instance_valid) {
+            if !part.is_connected("tree_exited", &on_exit) {
+                part.connect_flags("tree_exited", &on_exit, ConnectFlags::DEFERRED);
+            }
+        }
+        board.drop_lost_parts();
+    }
+
+    fn retire_if_idle(&mut self) {
+        let is_idle = |board: &mut SharedBoard| {
+            let board = board.borrow();
+            !board.has_ribbons() && board.marks.point_count() == 0
+        };
+        if self.board.take_if(is_idle).is_some() {
+            self.base_mut().queue_free();
         }
     }
 }

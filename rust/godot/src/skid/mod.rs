@@ -6,6 +6,7 @@ mod grounds;
 mod keeper;
 mod look;
 mod palette;
+mod parts;
 mod ribbon;
 pub mod settings;
 mod stock;

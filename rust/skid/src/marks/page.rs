@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::fade::Age;
 use super::{Bounds, Buffer, Quad, vertices};
@@ -116,6 +116,22 @@ impl Page {
     pub(super) fn fade(&mut self, slot: usize) {
         let faded = self.faded.get_or_insert(slot..slot);
         *faded = faded.start.min(slot)..faded.end.max(slot + 1);
+    }
+
+    /// Shrinks the quads of lost parts to nothing, since a page has no gaps. Returns how
+    /// many points they were.
+    pub(super) fn erase(&mut self, is_lost: impl Fn(i64) -> bool) -> usize {
+        let mut point_count = 0;
+        for quad in &mut self.quads[self.first_live..] {
+            if quad.part.take_if(|part| is_lost(*part)).is_some() {
+                point_count += usize::from(std::mem::take(&mut quad.is_point));
+                for edge in &mut quad.edges {
+                    (edge.center_m, edge.half_span_m) = (self.anchor_m, Vec3::ZERO);
+                }
+            }
+        }
+        self.forget_drawing();
+        point_count
     }
 
     pub(super) fn clear_far_edge(&mut self, slot: usize) {

@@ -39,6 +39,8 @@ pub struct Quad {
     pub(super) born_s: f64,
     /// Whether it stands for a point, unlike a mark's fade out or the extra quads on a crest.
     pub(super) is_point: bool,
+    /// The part of the level that it goes with. None once it has gone.
+    pub(super) part: Option<i64>,
 }
 
 impl Quad {

@@ -71,9 +71,10 @@ impl Marks {
         for serial in old.first_serial()..old.age.next_serial {
             if let Some((index, slot)) = old.find(serial)
                 && let Some(quad) = old.pages[index].quad(slot, serial)
+                && let Some(part) = quad.part
             {
                 (self.age.next_serial, self.age.time_s) = (serial, quad.born_s);
-                self.push(old.pages[index].sheet, quad.edges, quad.is_point);
+                self.push((old.pages[index].sheet, part), quad.edges, quad.is_point);
             } else if let Some(&last) = self.entries.back() {
                 // A removed quad keeps its place, with an entry that leads to no quad of its serial.
                 self.make_room();
@@ -108,7 +109,7 @@ impl Marks {
         (self.first_serial()..self.age.next_serial).filter_map(|serial| {
             let (index, slot) = self.find(serial)?;
             let page = &self.pages[index];
-            let mut quad = *page.quad(slot, serial)?;
+            let mut quad = *page.quad(slot, serial).filter(|quad| quad.part.is_some())?;
             let opacity = self.age.opacity(&quad);
             quad.edges.iter_mut().for_each(|edge| edge.alpha *= opacity);
             Some((page.sheet, quad))
@@ -152,6 +153,20 @@ impl Marks {
         self.remove_pages(|sheet| sheet.ground == Some(ground));
     }
 
+    /// Removes the marks of the parts of the level that have gone. Others stay as they are.
+    pub fn remove_parts(&mut self, is_lost: impl Fn(i64) -> bool) {
+        for index in 0..self.pages.len() {
+            let quads = self.pages[index].quads();
+            if quads.iter().any(|quad| quad.part.is_some_and(&is_lost)) {
+                self.point_count -= self.change(index).erase(&is_lost);
+                if (self.pages[index].quads().iter()).all(|quad| quad.part.is_none()) {
+                    self.pages[index].empty();
+                    self.release(index);
+                }
+            }
+        }
+    }
+
     /// Has the next flush write everything, for a new canvas.
     pub fn redraw(&mut self) {
         for index in 0..self.pages.len() {
@@ -171,7 +186,12 @@ impl Marks {
     }
 
     /// Returns the new quad's serial.
-    pub(super) fn push(&mut self, sheet: Sheet, edges: [Edge; 2], is_point: bool) -> u64 {
+    pub(super) fn push(
+        &mut self,
+        (sheet, part): (Sheet, i64),
+        edges: [Edge; 2],
+        is_point: bool,
+    ) -> u64 {
         self.make_room();
         let index = self.page_for(sheet, &edges[0]);
         let (serial, born_s) = (self.age.next_serial, self.age.time_s);
@@ -180,6 +200,7 @@ impl Marks {
             serial,
             born_s,
             is_point,
+            part: Some(part),
         };
         let slot = self.change(index).push(sheet, quad);
         if slot + 1 == self.page_quads {
@@ -193,6 +214,13 @@ impl Marks {
         self.age.next_serial += 1;
         self.point_count += usize::from(is_point);
         serial
+    }
+
+    /// Whether a quad is gone, though it is not yet due for reuse.
+    pub(super) fn was_removed(&self, serial: u64) -> bool {
+        let quad =
+            (self.find(serial)).and_then(|(index, slot)| self.pages[index].quad(slot, serial));
+        serial >= self.first_serial() && quad.is_none_or(|quad| quad.part.is_none())
     }
 
     /// Makes a quad fade to nothing along its own length.

@@ -43,6 +43,8 @@ impl Default for Style {
 pub struct Point {
     /// Its ground and look. A change of either starts a new mark.
     pub sheet: Sheet,
+    /// The part of the level that it goes with, as a number of the caller's own.
+    pub part: i64,
     /// On the ground, in the ground's frame.
     pub position_m: DVec3,
     /// The ground's unit normal.
@@ -56,6 +58,10 @@ pub struct Point {
 }
 
 impl Point {
+    fn home(&self) -> (Sheet, i64) {
+        (self.sheet, self.part)
+    }
+
     fn edge(&self, heading: DVec3, v: f32, style: &Style) -> Edge {
         let sideways = self.normal.cross(heading).normalize_or_zero();
         Edge {
@@ -88,6 +94,7 @@ impl Point {
         let height_m = 4.0 * share * (1.0 - share) * rise_m;
         Self {
             sheet: end.sheet,
+            part: end.part,
             position_m: self.position_m.lerp(end.position_m, share) + normal * height_m,
             normal,
             intensity: mix(self.intensity, end.intensity),
@@ -115,7 +122,7 @@ pub struct Track {
 impl Track {
     /// Extends the mark, or starts one.
     pub fn add_point(&mut self, point: Point, marks: &mut Marks, style: &Style) {
-        if let Some(tip) = self.tip.as_mut().filter(|tip| tip.epoch == marks.epoch) {
+        if let Some(tip) = self.tip.as_mut().filter(|tip| tip.is_live(marks)) {
             let step_m = point.position_m - tip.point.position_m;
             if tip.point.sheet.ground != point.sheet.ground {
                 self.lift(marks);
@@ -146,7 +153,7 @@ impl Track {
         if let Some(tip) = self.take_tip(marks)
             && let Some((edge, _)) = tip.last
         {
-            marks.push(tip.point.sheet, [edge, faded(edge, 1.0, style)], false);
+            marks.push(tip.point.home(), [edge, faded(edge, 1.0, style)], false);
         }
     }
 
@@ -173,11 +180,19 @@ impl Track {
     }
 
     fn take_tip(&mut self, marks: &Marks) -> Option<Tip> {
-        self.tip.take().filter(|tip| tip.epoch == marks.epoch)
+        self.tip.take().filter(|tip| tip.is_live(marks))
     }
 }
 
 impl Tip {
+    /// Nothing runs on from a mark that has been removed.
+    fn is_live(&self, marks: &Marks) -> bool {
+        self.epoch == marks.epoch
+            && !self
+                .last
+                .is_some_and(|(_, serial)| marks.was_removed(serial))
+    }
+
     /// Runs on halfway to a point of another look, and returns where that one's mark starts.
     fn reach_border(&mut self, next: &Point, marks: &mut Marks, style: &Style) -> Point {
         let step_m = next.position_m - self.point.position_m;
@@ -191,7 +206,7 @@ impl Tip {
     /// Lays the fade in.
     fn begin(&mut self, heading: DVec3, marks: &mut Marks, style: &Style) {
         let edge = self.point.edge(heading, 0.0, style);
-        let serial = marks.push(self.point.sheet, [faded(edge, -1.0, style), edge], true);
+        let serial = marks.push(self.point.home(), [faded(edge, -1.0, style), edge], true);
         self.last = Some((edge, serial));
     }
 
@@ -214,7 +229,7 @@ impl Tip {
         for piece in 1..=pieces {
             let point = start.towards(&end, f64::from(piece) / f64::from(pieces), rise_m);
             let to = point.edge(step_m, from.v + v_step, style);
-            self.last = Some((to, marks.push(end.sheet, [from, to], piece == pieces)));
+            self.last = Some((to, marks.push(end.home(), [from, to], piece == pieces)));
             from = to;
         }
         self.point = end;

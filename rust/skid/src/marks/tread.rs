@@ -13,6 +13,8 @@ pub struct Footing {
     pub touch: Touch,
     /// Where its mark goes.
     pub sheet: Sheet,
+    /// The part of the level that its mark goes with.
+    pub part: i64,
     /// The mark that this ground takes.
     pub look: Look,
 }
@@ -34,7 +36,12 @@ impl Tread {
 
     /// Takes a tick on the ground.
     pub fn touch(&mut self, footing: &Footing, dt_s: f64, marks: &mut Marks, style: &Style) {
-        let Footing { touch, sheet, look } = footing;
+        let Footing {
+            touch,
+            sheet,
+            part,
+            look,
+        } = footing;
         if !self.marks(touch, look) {
             return self.end(marks, style);
         }
@@ -50,6 +57,7 @@ impl Tread {
         let pressed = (look.rolling_intensity * touch.pressing()).min(1.0);
         let point = Point {
             sheet: *sheet,
+            part: *part,
             position_m: touch.position_m,
             normal: touch.normal,
             intensity: pressed + (1.0 - pressed) * slide,

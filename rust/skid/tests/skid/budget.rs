@@ -1,5 +1,5 @@
 use assert_no_alloc::assert_no_alloc;
-use backroads_skid::marks::{MAX_LINGER, Marks, Point, Sheet, Style, Track};
+use backroads_skid::marks::{MAX_LINGER, Marks, Point, Quad, Sheet, Style, Track};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -131,6 +131,16 @@ fn another_budget_keeps_the_newest_marks_and_their_tracks_run_on() {
     assert!((starts_m.map(|quad| quad.edges[0].center_m.z)).eq((400..500).map(f64::from)));
 }
 
+/// Three parts of a level take turns every 8 m.
+fn part_at(z_m: f64) -> i64 {
+    (z_m / 8.0) as i64 % 3
+}
+
+/// A fade reaches past its point, and so over a border.
+fn is_mid_part(quad: &Quad) -> bool {
+    (quad.edges.iter()).all(|edge| (1.0..7.0).contains(&(edge.center_m.z % 8.0)))
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
@@ -168,8 +178,18 @@ proptest! {
                     marks.resize(if marks.budget() == 150 { 90 } else { 150 });
                     screen = Screen::new(&marks);
                 }
+                73..79 => {
+                    let lost = i64::from(action % 3);
+                    let is_kept = |quad: &Quad| part_at(quad.edges[1].center_m.z) != lost;
+                    let kept: Vec<_> = quads_of(&marks).into_iter().filter(is_kept).collect();
+                    marks.remove_parts(|part| part == lost);
+                    let left = quads_of(&marks);
+                    let is_inside = |it: &&Quad| is_mid_part(it);
+                    prop_assert!(left.iter().filter(is_inside).eq(kept.iter().filter(is_inside)));
+                }
                 _ => {
-                    let point = Point { sheet: *sheet, ..point([0.0, 9.0, 5e6][index], *z_m) };
+                    let place = point([0.0, 9.0, 5e6][index], *z_m);
+                    let point = Point { sheet: *sheet, part: part_at(*z_m), ..place };
                     track.add_point(point, &mut marks, &style);
                 }
             }

@@ -20,6 +20,7 @@ const DT_S: f64 = 1.0 / 60.0;
 fn point(x_m: f64, z_m: f64) -> Point {
     Point {
         sheet: Sheet::default(),
+        part: 0,
         position_m: DVec3::new(x_m, 0.0, z_m),
         normal: DVec3::Y,
         intensity: 0.8,

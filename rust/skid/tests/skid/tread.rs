@@ -9,7 +9,17 @@ fn drive(surface: &str, ticks: impl IntoIterator<Item = Option<Touch>>) -> Vec<Q
     let (sheet, look) = (Sheet::default(), Look::of(surface));
     for tick in ticks {
         match tick {
-            Some(touch) => tread.touch(&Footing { touch, sheet, look }, DT_S, &mut marks, &style),
+            Some(touch) => tread.touch(
+                &Footing {
+                    touch,
+                    sheet,
+                    part: 0,
+                    look,
+                },
+                DT_S,
+                &mut marks,
+                &style,
+            ),
             None => tread.miss(&mut marks),
         }
     }

@@ -21,16 +21,21 @@ pub struct Fleet {
     added: Vec<Subject>,
     pub wheels: WheelFilter,
     pub has_shifted: bool,
-    /// What was last marked.
-    pub last_collider: Option<InstanceId>,
     followed: BTreeMap<InstanceId, Vec<Wheel>>,
 }
 
 #[derive(Default)]
 struct Wheel {
     tread: Tread,
-    /// The collider that it last marked, and whether that may move.
-    collider: Option<(InstanceId, bool)>,
+    last_marked: Option<Marked>,
+}
+
+/// What is known of a collider.
+#[derive(Clone, Copy)]
+struct Marked {
+    collider: Option<InstanceId>,
+    may_move: bool,
+    part: i64,
 }
 
 #[godot_api(secondary)]
@@ -80,6 +85,7 @@ impl SkidMarkRibbon {
         drop(reentry);
 
         let dt_s = self.base().get_physics_process_delta_time();
+        let carried = self.is_carried.then_some(&node);
         let board = &mut *self.board.borrow_mut();
         for (vehicle, tyres) in vehicles.iter().zip(readings) {
             if !vehicle.is_instance_valid() {
@@ -96,9 +102,8 @@ impl SkidMarkRibbon {
                 if !self.fleet.wheels.has(index) {
                     wheel.tread.end(&mut board.marks, &self.style);
                 } else if let Some(contact) = &tyres.contacts[index] {
-                    if let Some(footing) = wheel.footing(contact, &self.looks, board) {
+                    if let Some(footing) = wheel.footing(contact, &self.looks, board, carried) {
                         (wheel.tread).touch(&footing, dt_s, &mut board.marks, &self.style);
-                        self.fleet.last_collider = contact.collider;
                     } else {
                         wheel.tread.end(&mut board.marks, &self.style);
                     }
@@ -141,8 +146,14 @@ impl SkidMarkRibbon {
 }
 
 impl Wheel {
-    /// The wheel's footing, if it leaves a mark in this tick.
-    fn footing(&mut self, contact: &Contact, looks: &Looks, board: &mut Board) -> Option<Footing> {
+    /// The wheel's footing, if it leaves a mark in this tick. `carried` is a ribbon in a car.
+    fn footing(
+        &mut self,
+        contact: &Contact,
+        looks: &Looks,
+        board: &mut Board,
+        carried: Option<&Gd<Node>>,
+    ) -> Option<Footing> {
         if !contact.surface.takes_marks {
             return None;
         }
@@ -151,7 +162,8 @@ impl Wheel {
         if !self.tread.marks(&contact.touch, &look) {
             return None;
         }
-        let ground = contact.collider.filter(|&id| self.may_move(id));
+        let marked = self.look_up(contact.collider, board, carried);
+        let ground = contact.collider.filter(|_| marked.may_move);
         let to_frame = match ground {
             Some(id) => grounds::physical_pose(&grounds::node_of(id.to_i64())?)?.inverse(),
             None => DAffine3::from_translation(board.origin_m()),
@@ -162,14 +174,28 @@ impl Wheel {
                 ground: ground.map(InstanceId::to_i64),
                 look: key,
             },
+            part: marked.part,
             look,
         })
     }
 
-    fn may_move(&mut self, id: InstanceId) -> bool {
-        self.collider.take_if(|(known, _)| *known != id);
-        let look_up = || grounds::node_of(id.to_i64()).is_some_and(|it| grounds::may_move(&it));
-        self.collider.get_or_insert_with(|| (id, look_up())).1
+    fn look_up(
+        &mut self,
+        collider: Option<InstanceId>,
+        board: &mut Board,
+        carried: Option<&Gd<Node>>,
+    ) -> Marked {
+        let is_lost = |known: &Marked| carried.is_some() && !board.parts.has(known.part);
+        self.last_marked
+            .take_if(|known| known.collider != collider || is_lost(known));
+        *self.last_marked.get_or_insert_with(|| {
+            let node = collider.and_then(|id| grounds::node_of(id.to_i64()));
+            Marked {
+                collider,
+                may_move: node.as_ref().is_some_and(grounds::may_move),
+                part: carried.map_or(0, |ribbon| board.parts.add(node, ribbon)),
+            }
+        })
     }
 }
 

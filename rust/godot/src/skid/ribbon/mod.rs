@@ -3,6 +3,8 @@
 mod following;
 mod scripted;
 
+use std::cell::Ref;
+
 use backroads_skid::marks::{MAX_BUDGET, MIN_BUDGET, Style};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Material, RigidBody3D};
@@ -27,8 +29,8 @@ checked_class! {
     ///
     /// Assign a [member vehicle], put the ribbon inside one, or call [method add_point] from a
     /// script. Marks lie on the ground whatever this node's transform is, and keep their place
-    /// through origin shifts. All ribbons inside cars share one budget, and their marks outlive the
-    /// cars.
+    /// through origin shifts. All ribbons inside cars share one budget, and their marks last as
+    /// long as the part of the level that they lie on.
     pub struct SkidMarkRibbon: Node3D {
         /// The [RaycastVehicle] or [VehicleBody3D] whose tyres leave marks. Empty follows the
         /// vehicle that this node is inside, if any.
@@ -184,7 +186,7 @@ impl INode3D for SkidMarkRibbon {
             }
             Node3DNotification::Unknown(origin::NOTIFICATION_SHIFTED) => {
                 self.fleet.has_shifted = true;
-                self.board.borrow_mut().follow_origin(&self.base());
+                self.board.borrow_mut().follow_origin();
             }
             _ => {}
         }
@@ -207,20 +209,20 @@ impl SkidMarkRibbon {
     /// point counts once it has a second.
     #[func]
     fn get_point_count(&self) -> i64 {
-        self.board.borrow().marks.point_count() as i64
+        self.current_board().marks.point_count() as i64
     }
 
     /// A global box that holds every mark. It visits them all.
     #[func]
     fn get_bounds(&self) -> Aabb {
-        self.board.borrow().bounds()
+        self.current_board().bounds()
     }
 
     /// A copy of the marks for `ArrayMesh.add_surface_from_arrays`: global vertices, four to a
     /// quad and oldest first, faded as they are drawn. It works headless.
     #[func]
     fn get_mesh_arrays(&self) -> VarArray {
-        self.board.borrow().mesh_arrays()
+        self.current_board().mesh_arrays()
     }
 
     /// What is wrong with its set-up, each with its cure. The editor shows the same.
@@ -251,6 +253,12 @@ impl SkidMarkRibbon {
         self.base().instance_id()
     }
 
+    /// The keeper sees only at the end of the frame that a part has gone.
+    fn current_board(&self) -> Ref<'_, Board> {
+        self.board.borrow_mut().drop_lost_parts();
+        self.board.borrow()
+    }
+
     fn start(&mut self) {
         self.is_running = true;
         let mut node = self.base_mut();
@@ -270,7 +278,7 @@ impl SkidMarkRibbon {
             }
             world => self.board.borrow_mut().show_in(world),
         }
-        self.board.borrow_mut().follow_origin(&self.base());
+        self.board.borrow_mut().follow_origin();
         self.follow_visibility();
     }
 
@@ -303,11 +311,12 @@ impl SkidMarkRibbon {
         if !(self.is_carried && keeper::is_wanted(&self.board.borrow())) {
             return;
         }
-        let (board, node) = (self.board.clone(), self.node());
-        let ground = (self.fleet.last_collider).and_then(|id| Gd::try_from_instance_id(id).ok());
-        // The level's scripts may hear of its new child.
-        let _reentry = reprieve::open(self);
-        keeper::appoint(&board, &node, ground);
+        let board = self.board.clone();
+        // Scripts may hear of the new node.
+        let node = reprieve::open(self);
+        if node.is_inside_tree() {
+            keeper::appoint(&board, &node.get_tree());
+        }
     }
 
     fn budget_changed(&mut self) {

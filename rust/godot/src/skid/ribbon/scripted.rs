@@ -9,12 +9,14 @@ use glam::DAffine3;
 use godot::prelude::*;
 
 use super::SkidMarkRibbon;
-use crate::convert::IntoCore;
+use crate::convert::{IntoCore, IntoGodot};
 use crate::report;
-use crate::skid::grounds;
+use crate::skid::{grounds, parts};
 use crate::vehicle::RaycastVehicleSurface;
 
 const TRACK_COUNT: usize = 1024;
+/// How far a track runs before the part of the level under it is looked for again.
+const PART_STEP_M: f32 = 2.0;
 
 #[derive(Default)]
 struct ScriptTrack {
@@ -22,6 +24,8 @@ struct ScriptTrack {
     /// Its name, and the built-in surface of that name. Tarmac when it was never set.
     surface: Option<(StringName, Option<SurfaceKind>)>,
     ground: Option<i64>,
+    /// The part of the level that was last found under it, and where.
+    part: Option<(i64, Vector3)>,
 }
 
 #[derive(Default)]
@@ -136,7 +140,18 @@ impl SkidMarkRibbon {
             |pose| pose.inverse(),
         );
         let width_m = self.width_m * look.width_scale;
+        let is_stale = |&mut (part, at): &mut (i64, Vector3)| {
+            at.distance_to(position) > PART_STEP_M || !board.parts.has(part)
+        };
+        track.part.take_if(is_stale);
+        if self.is_carried && track.part.is_none() {
+            let ground = (track.ground.and_then(grounds::node_of)).or_else(|| {
+                parts::collider_at(&self.base(), position, (normal / length).into_godot())
+            });
+            track.part = Some((board.parts.add(ground, &self.node()), position));
+        }
         let point = Point {
+            part: track.part.map_or(0, |(part, _)| part),
             sheet: Sheet {
                 ground: ground_pose.and(track.ground),
                 look: key,
