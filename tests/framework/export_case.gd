@@ -10,9 +10,10 @@ name="Game"
 platform="Linux"
 runnable=true
 export_filter="%s"
-export_files=PackedStringArray("res://main.tscn", "res://addons/backroads/backroads.gdextension")
+export_files=%s
 include_filter="%s"
 exclude_filter=""
+%s
 [preset.0.options]
 custom_template/release="%s"
 binary_format/architecture="%s"
@@ -20,6 +21,12 @@ binary_format/architecture="%s"
 
 var project := ProjectSettings.globalize_path("user://export/project")
 var game := ProjectSettings.globalize_path("user://export/game/game.bin")
+## The files that are ticked in the preset.
+var selected := PackedStringArray(["res://main.tscn"])
+## More lines for the preset, which override its own.
+var preset_lines := ""
+## A part of each error or warning that the export must log.
+var export_problems: Array[String] = []
 
 
 func _exit_tree() -> void:
@@ -39,12 +46,17 @@ func export_game(filter := "all_resources", included := "") -> bool:
 	if template.is_empty():
 		skip("there is no Linux export template")
 		return false
-	var preset := PRESET % [filter, included, template, Engine.get_architecture_name()]
+	var architecture := Engine.get_architecture_name()
+	var files := var_to_str(selected)
+	var preset := PRESET % [filter, files, included, preset_lines, template, architecture]
 	create("export_presets.cfg").store_string(preset)
 	create("project.godot").store_string(SETTINGS)
 	_copy("res://addons/backroads", project.path_join("addons/backroads"))
 	DirAccess.make_dir_recursive_absolute(game.get_base_dir())
-	_run(OS.get_executable_path(), ["--path", project, "--export-release", "Game", game])
+	var arguments: Array[String] = ["--path", project, "--export-release", "Game", game]
+	_run(OS.get_executable_path(), arguments, export_problems)
+	var settings := FileAccess.get_file_as_string(project.path_join("project.godot"))
+	assert_false("autoload" in settings, "the export left an autoload in the project")
 	_remove(project)
 	return true
 
@@ -86,12 +98,16 @@ func _remove(folder: String) -> void:
 	DirAccess.remove_absolute(folder)
 
 
-## Returns the program's log, which must be clean.
-func _run(program: String, arguments: Array[String]) -> String:
+## Returns the program's log, which must be clean but for the expected problems.
+func _run(program: String, arguments: Array[String], expected: Array[String] = []) -> String:
 	var output := []
 	var status := OS.execute(program, ["--headless"] + arguments, output, true)
 	var text := "".join(output)
 	var problems := RegEx.create_from_string(".*(ERROR|WARNING).*").search_all(text)
-	assert_equal(problems.map(func(found: RegExMatch) -> String: return found.get_string()), [])
+	var lines := problems.map(func(found: RegExMatch) -> String: return found.get_string())
+	for part in expected:
+		assert_contains("\n".join(lines), part, "the log")
+		lines = lines.filter(func(line: String) -> bool: return part not in line)
+	assert_equal(lines, [])
 	assert_equal(status, 0, "the exit status")
 	return text

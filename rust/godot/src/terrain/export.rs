@@ -8,6 +8,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
 use super::layers::{QuadTreeTerrainHeightMap, resolved};
+use crate::export::named_files;
 
 const CLASS_NAME: &str = "QuadTreeTerrainHeightMap";
 const HEIGHT_EXTENSIONS: [&str; 3] = ["hgt", "r16", "r32"];
@@ -54,17 +55,14 @@ impl Search {
         search.paths
     }
 
-    /// Takes each whole path in quotes, which leaves out a pattern such as `res://%s.hgt`.
     fn read_code(&mut self, code: &str) {
         let names_class = code.contains(CLASS_NAME);
-        let texts = code.split(['"', '\'']).map(GString::from);
-        for text in texts.filter(|text| text.begins_with("res://") || text.begins_with("uid://")) {
-            let file = resolved(&text);
+        for file in named_files::quoted_in(code) {
             let extension = file.get_extension().to_lower().to_string();
-            let holds_heights = HEIGHT_EXTENSIONS.contains(&extension.as_str())
-                || (names_class && SHARED_EXTENSIONS.contains(&extension.as_str()));
-            if holds_heights && FileAccess::file_exists(&file) {
-                self.paths.insert(text.to_string());
+            if HEIGHT_EXTENSIONS.contains(&extension.as_str())
+                || (names_class && SHARED_EXTENSIONS.contains(&extension.as_str()))
+            {
+                self.paths.insert(file.to_string());
             }
         }
     }
