@@ -34,6 +34,25 @@ func test_the_default_material_paints_each_surface_and_the_sea() -> void:
 	assert_true(rock.v < 0.6 and rock.s < 0.4, "rock, %s, is grey" % rock)
 
 
+func test_the_sea_of_a_height_map_is_water_from_near_and_far() -> void:
+	var coast := write_height_map("user://coast.r16", 41, func(x, _z): return maxf(x - 35, 0) * 20)
+	coast.cell_size = Vector2(90, 90)
+	terrain.settings.land = QuadTreeTerrainSettings.LAND_FLAT
+	terrain.settings.layers.append(coast)
+	terrain.settings.sea_enabled = true
+	camera.far = 5000.0
+	# Near the shore, far over the open sea, and past the map's edge.
+	for view in [Vector2(1150, 40), Vector2(-1000, 2000), Vector2(-9000, 100)]:
+		stand(view.x, 0, view.y, -90)
+		await settle(terrain)
+		var image := await picture()
+		var dry_count := 0
+		for index in image.get_width() * image.get_height():
+			var colour := image.get_pixel(index % image.get_width(), index / image.get_width())
+			dry_count += int(colour.b < colour.g or colour.b < colour.r)
+		assert_equal(dry_count, 0, "the pixels that are not blue from %d m up" % view.y)
+
+
 func test_a_texture_takes_the_place_of_a_plain_colour() -> void:
 	var red := Image.create_empty(2, 2, false, Image.FORMAT_RGB8)
 	red.fill(Color.RED)

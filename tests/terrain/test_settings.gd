@@ -186,3 +186,23 @@ func test_bad_numbers_on_the_node_or_in_a_query_are_named() -> void:
 		expect_logged("`%s` is -1" % property)
 		terrain.set(property, -1.0)
 		assert_equal(terrain.get(property), good)
+
+
+func test_an_image_that_could_be_misread_is_refused_until_it_is_explained() -> void:
+	var image := Image.create_empty(4, 4, false, Image.FORMAT_RGB8)
+	# 30,000 cm, in the code of Japan's GSI.
+	image.fill(Color8(0, 117, 48))
+	image.save_png("user://centimetres.png")
+	var map := QuadTreeTerrainHeightMap.from_file("user://centimetres.png")
+	assert_contains(map.error, "300 m as GSI")
+	map.format = QuadTreeTerrainHeightMap.FORMAT_GSI
+	assert_equal(map.get_sample(1, 1), 300.0)
+
+	image.convert(Image.FORMAT_RGBF)
+	image.fill(Color(50, 100, 150))
+	image.save_exr("user://channels.exr")
+	map = QuadTreeTerrainHeightMap.from_file("user://channels.exr")
+	map.exr_channel = "height"
+	assert_contains(map.error, 'has no channel "height"')
+	map.exr_channel = "G"
+	assert_equal(map.get_sample(1, 1), 100.0)

@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3};
 
 use crate::Region;
 use crate::earthworks::{Detail, Earthworks};
-use crate::layer::{Layer, Points};
+use crate::layer::{Blend, Layer, Points, SEA_DEPTH_M, is_awash};
 
 /// Points go through the layers this many at a time, in arrays on the stack.
 pub(crate) const BLOCK_LEN: usize = 64;
@@ -25,6 +25,8 @@ const POSITION_LIMIT_M: f64 = 1e9;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ground {
     seed: u32,
+    /// The level ground that the layers start from.
+    floor_m: f64,
     layers: Vec<Layer>,
     earthworks: Earthworks,
 }
@@ -35,9 +37,39 @@ impl Ground {
         layers.iter().try_for_each(Layer::check)?;
         Ok(Self {
             seed,
+            floor_m: 0.0,
             layers,
             earthworks: Earthworks::default(),
         })
+    }
+
+    /// Gives a bed to the water in its height files, which would otherwise be dry, level land in
+    /// the sea's surface. Where that water runs out onto the bare starting plain, that is sea too.
+    pub fn with_sea(mut self, level_m: f64) -> Self {
+        let (mut is_bare, mut has_open_sea) = (true, false);
+        for (index, layer) in self.layers.iter_mut().enumerate() {
+            match layer {
+                Layer::Noise(_) => is_bare = false,
+                Layer::Flatten(_) => {}
+                // Its zeros mean "no change".
+                Layer::HeightMap(map) if map.blend == Blend::Add && index > 0 => is_bare = false,
+                Layer::HeightMap(map) => {
+                    map.sea_value = map.find_sea(level_m);
+                    let is_open = |value| map.samples.is_sheet_open(value);
+                    has_open_sea |= map.sea_value.is_some_and(is_open);
+                }
+            }
+        }
+        if is_bare && has_open_sea && is_awash(0.0, level_m) {
+            self.floor_m = -SEA_DEPTH_M;
+            if let Some(Layer::HeightMap(first)) = self.layers.first_mut()
+                && first.blend == Blend::Add
+            {
+                // It was to be added to zero.
+                first.blend = Blend::Replace;
+            }
+        }
+        self
     }
 
     /// The roads that cut and fill it.
@@ -142,7 +174,7 @@ impl Ground {
     #[inline(always)]
     fn apply_layers(&self, points: Points, heights_m: &mut [f64]) {
         let block = LazyCell::new(|| Region::holding(points.xs_m, points.zs_m));
-        heights_m.fill(0.0);
+        heights_m.fill(self.floor_m);
         for layer in &self.layers {
             let region = layer.region();
             if region == Region::EVERYWHERE || region.overlaps(*block) {
@@ -162,7 +194,7 @@ impl Ground {
     /// Regions outside which this ground and `old` have the same heights, but for their roads:
     /// see [`Earthworks::changes_from`].
     pub fn changes_from(&self, old: &Self) -> Vec<Region> {
-        if self.seed != old.seed {
+        if (self.seed, self.floor_m) != (old.seed, old.floor_m) {
             return vec![Region::EVERYWHERE];
         }
         let (mut new, mut old) = (&self.layers[..], &old.layers[..]);

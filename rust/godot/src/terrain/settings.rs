@@ -45,7 +45,8 @@ pub struct QuadTreeTerrainSettings {
     #[var(get, set)]
     layers: Layers,
 
-    /// Draws water over the ground below [member sea_level]. It has no collider.
+    /// Draws water over the ground below [member sea_level]. It has no collider. Where a height
+    /// map has a level sheet at that height, as a survey of a coast does, it gets a sea bed.
     #[export_group(name = "Sea", prefix = "sea_")]
     #[export]
     sea_enabled: bool,
@@ -172,6 +173,11 @@ impl QuadTreeTerrainSettings {
             rock_slope_deg: self.rock_slope_degrees,
         };
         surfaces.check()?;
+        let sea_level_m = check::within("sea_level", self.sea_level, -1e9..=1e9)?;
+        let mut ground = Ground::new(self.noise_seed as u32, layers)?;
+        if self.sea_enabled {
+            ground = ground.with_sea(sea_level_m);
+        }
         Ok(Snapshot {
             layout: Layout::new(LayoutSettings {
                 main_chunk_size_m: self.main_chunk_size,
@@ -179,13 +185,9 @@ impl QuadTreeTerrainSettings {
                 detail: convert::narrowed(self.detail),
                 split_factor: self.split_factor,
             })?,
-            ground: Arc::new(Ground::new(self.noise_seed as u32, layers)?),
+            ground: Arc::new(ground),
             surfaces,
-            sea_level_m: (self.sea_enabled).then_some(check::within(
-                "sea_level",
-                self.sea_level,
-                -1e9..=1e9,
-            )?),
+            sea_level_m: self.sea_enabled.then_some(sea_level_m),
         })
     }
 }

@@ -1,9 +1,14 @@
 //! Elevation files, decoded to a grid of samples.
 
-mod images;
+mod colour_codes;
+mod exr_channels;
+mod exr_file;
+mod png_file;
 mod raw;
+mod sheets;
 mod voids;
 
+use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use glam::DVec2;
@@ -35,6 +40,8 @@ pub enum Format {
     Terrarium,
     /// PNG, as `(R·65536 + G·256 + B) / 10 − 10000` metres.
     TerrainRgb,
+    /// PNG, as signed 24-bit centimetres, from Japan's Geospatial Information Authority.
+    Gsi,
 }
 
 /// What must be known to decode a file.
@@ -48,6 +55,8 @@ pub struct Source {
     pub raw_size: [i32; 2],
     /// A raw file's byte order.
     pub raw_is_big_endian: bool,
+    /// The layer or channel of an EXR file that holds the heights. Empty means that names tell.
+    pub exr_channel: String,
 }
 
 /// Why a file cannot be used. Each reads on from the file's name.
@@ -79,12 +88,34 @@ pub enum FileError {
     Signed,
     #[error("is truncated or is no {kind} file: {cause}")]
     Undecodable { kind: &'static str, cause: String },
-    #[error("is in colour, but does not look like Terrarium or Terrain-RGB: set `format`")]
+    #[error(
+        "is in colour, and does not look like Terrarium, Terrain-RGB or GSI heights: save the \
+         heights as grey, or set `format` (PNG Gray reads the red)"
+    )]
     UnknownColours,
-    #[error("is not 8-bit RGB, as Terrarium and Terrain-RGB files are")]
+    #[error(
+        "is in a colour code that its pixels do not tell: its lowest is {terrain_rgb_m:.0} m as \
+         Terrain-RGB and {gsi_m:.0} m as GSI, so set `format`"
+    )]
+    AmbiguousColours { terrain_rgb_m: f32, gsi_m: f32 },
+    #[error(
+        "has data in its alpha channel, which would be lost: save the heights as grey, or set \
+         `format` to read the colours alone"
+    )]
+    DataInAlpha,
+    #[error("is not 8-bit RGB, as Terrarium, Terrain-RGB and GSI files are")]
     NotRgb,
     #[error("has no channel that holds heights: save them as R or Y")]
     NoHeightChannel,
+    #[error("has several layers that may hold the heights: set `exr_channel` to one of {0}")]
+    SeveralLayers(String),
+    #[error("has no channel \"{wanted}\": set `exr_channel` to one of {found}")]
+    NoSuchChannel { wanted: String, found: String },
+    #[error(
+        "looks like a colour picture or a normal map: save the heights as grey, or set \
+         `exr_channel` to \"{0}\" to read its red"
+    )]
+    ColourPicture(String),
     #[error("has no heights, only voids or transparent pixels")]
     OnlyVoids,
 }
@@ -97,6 +128,7 @@ pub struct Samples {
     /// Values run from 0 to 1 across a range that the user gives, and are not metres.
     is_relative: bool,
     cell_m: Option<DVec2>,
+    sheets: sheets::Sheets,
 }
 
 impl Samples {
@@ -110,14 +142,25 @@ impl Samples {
             (Format::Raw16, _) | (Format::Auto, "r16" | "raw") => raw::unsigned(source, bytes),
             (Format::Auto, "r32") => raw::floats(source, bytes),
             (Format::ExrMetres | Format::ExrRange, _) | (Format::Auto, "exr") => {
-                images::exr(source.format, bytes)
+                exr_file::decode(source, bytes)
             }
-            (Format::PngGrey | Format::Terrarium | Format::TerrainRgb, _)
-            | (Format::Auto, "png") => images::png(source.format, bytes),
+            (Format::PngGrey | Format::Terrarium | Format::TerrainRgb | Format::Gsi, _)
+            | (Format::Auto, "png") => png_file::decode(source.format, bytes),
             (Format::Auto, _) => Err(FileError::UnknownFormat),
         }?;
         voids::fill(&mut samples.values, samples.columns)?;
         Ok(samples)
+    }
+
+    /// Samples 1 m apart.
+    fn new(columns: usize, values: Vec<f32>, is_relative: bool) -> Self {
+        Self {
+            columns,
+            values,
+            is_relative,
+            cell_m: Some(DVec2::ONE),
+            sheets: sheets::Sheets::default(),
+        }
     }
 
     /// The number of columns and of rows.
@@ -156,7 +199,7 @@ impl Samples {
         )
     }
 
-    fn in_metres(&self, value: f64, [low_m, high_m]: [f64; 2]) -> f64 {
+    pub(crate) fn in_metres(&self, value: f64, [low_m, high_m]: [f64; 2]) -> f64 {
         if self.is_relative {
             low_m + value * (high_m - low_m)
         } else {
@@ -189,6 +232,13 @@ fn taps(position: f64, count: usize) -> [(usize, f64); 4] {
 /// Whether floats run from 0 to 1, and are not metres.
 fn fits_range(values: &[f32]) -> bool {
     (values.iter()).all(|value| value.is_nan() || RELATIVE_VALUES.contains(value))
+}
+
+fn undecodable<E: Display>(kind: &'static str) -> impl Fn(E) -> FileError {
+    move |cause| FileError::Undecodable {
+        kind,
+        cause: cause.to_string(),
+    }
 }
 
 fn check_size(columns: usize, rows: usize) -> Result<(), FileError> {

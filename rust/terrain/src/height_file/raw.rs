@@ -23,11 +23,10 @@ pub fn srtm(lowercase_name: &str, bytes: &[u8]) -> Result<Samples, FileError> {
     let equator_m = DEGREE_M / DVec2::new((columns - 1) as f64, (rows - 1) as f64);
     let cell_m =
         |south_deg: f64| DVec2::new(libm::cos((south_deg + 0.5).to_radians()), 1.0) * equator_m;
+    let values = bytes.as_chunks().0.iter().map(height_m).collect();
     Ok(Samples {
-        columns,
-        values: bytes.as_chunks().0.iter().map(height_m).collect(),
-        is_relative: false,
         cell_m: south_edge_deg(lowercase_name).map(cell_m),
+        ..Samples::new(columns, values, false)
     })
 }
 
@@ -58,16 +57,12 @@ pub fn unsigned(source: &Source, bytes: &[u8]) -> Result<Samples, FileError> {
     {
         return Err(FileError::WrongByteOrder(!is_big_endian));
     }
-    if bytes.len() >= 2 * TELLING_COUNT && wraps_at_zero(levels(is_big_endian), columns) {
+    if wraps_at_zero(levels(is_big_endian), columns) {
         return Err(FileError::Signed);
     }
     let share = |level| f32::from(level) / f32::from(u16::MAX);
-    Ok(Samples {
-        columns,
-        values: levels(is_big_endian).map(share).collect(),
-        is_relative: true,
-        cell_m: Some(DVec2::ONE),
-    })
+    let values = levels(is_big_endian).map(share).collect();
+    Ok(Samples::new(columns, values, true))
 }
 
 /// The mean step from one level to the next, as a share of their range.
@@ -79,14 +74,15 @@ fn roughness(levels: impl ExactSizeIterator<Item = u16> + Clone) -> f64 {
 }
 
 /// Whether the levels leap from end to end along a shore, and never do when read as signed.
-fn wraps_at_zero(levels: impl Iterator<Item = u16> + Clone, columns: usize) -> bool {
+pub fn wraps_at_zero(levels: impl ExactSizeIterator<Item = u16> + Clone, columns: usize) -> bool {
     const LEAP: u16 = 1 << 15;
     let mut steps = levels.clone().zip(levels.clone().skip(1));
     let leaps = steps.clone().filter(|(from, to)| from.abs_diff(*to) > LEAP);
     // A mask has only the two ends.
-    levels
-        .clone()
-        .any(|level| (LEAP..u16::MAX).contains(&level))
+    levels.len() >= TELLING_COUNT
+        && levels
+            .clone()
+            .any(|level| (LEAP..u16::MAX).contains(&level))
         && leaps.count() > columns / 8
         && steps.all(|(from, to)| from.cast_signed().abs_diff(to.cast_signed()) < LEAP / 2)
 }
@@ -108,12 +104,8 @@ pub fn floats(source: &Source, bytes: &[u8]) -> Result<Samples, FileError> {
         return Err(FileError::WrongByteOrder(!is_big_endian));
     }
     let values: Vec<f32> = floats(is_big_endian).map(voids::marked).collect();
-    Ok(Samples {
-        columns,
-        is_relative: fits_range(&values),
-        values,
-        cell_m: Some(DVec2::ONE),
-    })
+    let is_relative = fits_range(&values);
+    Ok(Samples::new(columns, values, is_relative))
 }
 
 /// Checks that the file is as long as its `raw_size` says, or else square.

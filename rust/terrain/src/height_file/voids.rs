@@ -23,17 +23,20 @@ pub fn marked(height_m: f32) -> f32 {
     }
 }
 
+/// The samples beside one, in a grid of `count`.
+pub fn neighbours(index: usize, columns: usize, count: usize) -> impl Iterator<Item = usize> {
+    let west = (!index.is_multiple_of(columns)).then(|| index - 1);
+    let east = (!(index + 1).is_multiple_of(columns)).then_some(index + 1);
+    let south = Some(index + columns).filter(|&south| south < count);
+    [west, east, index.checked_sub(columns), south]
+        .into_iter()
+        .flatten()
+}
+
 /// Replaces each NaN, from the rim of its hole inwards, then relaxes the patch like a soap film.
 pub fn fill(values: &mut [f32], columns: usize) -> Result<(), FileError> {
     let count = values.len();
-    let neighbours = move |index: usize| {
-        let west = (!index.is_multiple_of(columns)).then(|| index - 1);
-        let east = (!(index + 1).is_multiple_of(columns)).then_some(index + 1);
-        let south = Some(index + columns).filter(|&south| south < count);
-        [west, east, index.checked_sub(columns), south]
-            .into_iter()
-            .flatten()
-    };
+    let neighbours = move |index: usize| neighbours(index, columns, count);
     let mean_around = |values: &[f32], index: usize| {
         let known = neighbours(index)
             .map(|at| values[at])

@@ -7,6 +7,20 @@ use super::{Blend, Points, check_centre, check_height, ease};
 use crate::Region;
 use crate::height_file::Samples;
 
+/// The depth of the bed that a file's sea is given, far from the shore.
+pub(crate) const SEA_DEPTH_M: f64 = 20.0;
+/// How far from the shore that depth is reached.
+const SHELF_M: f64 = 200.0;
+/// A sheet this near the sea's level lies at that level.
+const LEVEL_TOLERANCE_M: f64 = 0.02;
+/// A sheet at zero is still the sea when the water has been raised this far over it.
+const TIDE_M: f64 = 2.0;
+
+/// Whether level ground at a height would lie in the sea's surface, or show just under it.
+pub(crate) fn is_awash(height_m: f64, sea_level_m: f64) -> bool {
+    (-LEVEL_TOLERANCE_M..=TIDE_M).contains(&(sea_level_m - height_m))
+}
+
 /// A height file, placed in the world with its first row to the north (−Z).
 #[derive(Clone, Debug, PartialEq)]
 pub struct HeightMap {
@@ -24,6 +38,8 @@ pub struct HeightMap {
     pub blend: Blend,
     /// The width of the band outside the grid in which its edge fades into that ground.
     pub falloff_m: f64,
+    /// The value of the samples that are the surface of the sea, and get a bed below them.
+    pub sea_value: Option<f32>,
 }
 
 impl HeightMap {
@@ -43,6 +59,15 @@ impl HeightMap {
         check::not_negative("falloff", self.falloff_m).map(drop)
     }
 
+    /// The value of the file's sheet of water at a sea's level, if it has one.
+    pub(crate) fn find_sea(&self, sea_level_m: f64) -> Option<f32> {
+        self.samples.sheet_values().iter().copied().find(|&value| {
+            let height_m = self.samples.in_metres(value.into(), self.range_m) + self.offset_m;
+            (height_m - sea_level_m).abs() <= LEVEL_TOLERANCE_M
+                || (value == 0.0 && is_awash(height_m, sea_level_m))
+        })
+    }
+
     pub(super) fn region(&self) -> Region {
         self.grid().grown(self.falloff_m)
     }
@@ -59,7 +84,11 @@ impl HeightMap {
             let outside = grid.distance_m(point_m) / falloff_m;
             if outside < 1.0 {
                 let at = (point_m - grid.min_m) / self.cell_m;
-                let map_m = self.samples.interpolate_m(at, self.range_m) + self.offset_m;
+                let mut map_m = self.samples.interpolate_m(at, self.range_m) + self.offset_m;
+                if let Some(value) = self.sea_value {
+                    let shelf_cells = SHELF_M / self.cell_m.max_element();
+                    map_m -= SEA_DEPTH_M * self.samples.offshore(value, at, shelf_cells);
+                }
                 *height_m = self.blend.join(*height_m, map_m, 1.0 - ease(outside));
             }
         }

@@ -9,6 +9,7 @@ use glam::DVec2;
 
 pub use flatten::{Flatten, FlattenShape};
 pub use height_map::HeightMap;
+pub(crate) use height_map::{SEA_DEPTH_M, is_awash};
 pub use noise_layer::{Blend, NoiseLayer};
 
 use crate::Region;

@@ -12,7 +12,7 @@ use godot::prelude::*;
 use super::{BLENDS, LayerResource, choice};
 use crate::report;
 
-const FORMATS: [Format; 8] = [
+const FORMATS: [Format; 9] = [
     Format::Auto,
     Format::Srtm,
     Format::Raw16,
@@ -21,6 +21,7 @@ const FORMATS: [Format; 8] = [
     Format::PngGrey,
     Format::Terrarium,
     Format::TerrainRgb,
+    Format::Gsi,
 ];
 
 /// A terrain layer of real ground, from an SRTM, raw, EXR or PNG file.
@@ -59,7 +60,7 @@ pub struct QuadTreeTerrainHeightMap {
     file_path: GString,
     /// How the file holds its heights: one of the [code]FORMAT_[/code] constants.
     #[export]
-    #[var(hint = ENUM, hint_string = "Auto,SRTM,Raw 16,EXR Meters,EXR Range,PNG Gray,Terrarium,Terrain RGB")]
+    #[var(hint = ENUM, hint_string = "Auto,SRTM,Raw 16,EXR Meters,EXR Range,PNG Gray,Terrarium,Terrain RGB,GSI")]
     format: i64,
     /// The height in metres of black, or 0, in a file that holds no true heights.
     #[export(range = (-2000.0, 9000.0, 0.01, or_greater, or_less, suffix = "m"))]
@@ -74,6 +75,11 @@ pub struct QuadTreeTerrainHeightMap {
     /// Whether a raw file's high byte comes first. If the ground is all spikes, flip this.
     #[export]
     raw_big_endian: bool,
+    /// The layer or channel of an EXR file that holds the heights, such as [code]bedrock[/code] or
+    /// [code]View.Depth.Z[/code]. Empty means the one that is named for heights, or else the main
+    /// picture's red, or else the only layer.
+    #[export]
+    exr_channel: GString,
 
     /// The true X of the map's middle, in metres.
     #[export_group(name = "Place")]
@@ -101,7 +107,7 @@ struct Decoded {
 
 #[godot_api]
 impl QuadTreeTerrainHeightMap {
-    /// Told from the extension. A colour PNG's code is told from its reds, and an EXR or a raw
+    /// Told from the extension. A colour PNG's code is told from its colours, and an EXR or a raw
     /// [code].r32[/code] file is in metres unless every value lies within 0.5 of the range 0 to 1.
     #[constant]
     const FORMAT_AUTO: i32 = 0;
@@ -126,6 +132,9 @@ impl QuadTreeTerrainHeightMap {
     /// A PNG in the Terrain-RGB colour code.
     #[constant]
     const FORMAT_TERRAIN_RGB: i32 = 7;
+    /// A PNG in the centimetre colour code of Japan's GSI elevation tiles.
+    #[constant]
+    const FORMAT_GSI: i32 = 8;
 
     /// A height map of the file at [param path], centred on true zero. It is never null: check
     /// [member error].
@@ -197,6 +206,7 @@ impl QuadTreeTerrainHeightMap {
             format: choice("format", self.format, &FORMATS)?,
             raw_size: self.raw_size.to_array(),
             raw_is_big_endian: self.raw_big_endian,
+            exr_channel: self.exr_channel.to_string(),
         };
         let mut decoded = self.decoded.borrow_mut();
         decoded.take_if(|decoded| decoded.source != source);
@@ -226,6 +236,7 @@ impl QuadTreeTerrainHeightMap {
             offset_m: self.offset,
             blend: choice("blend", self.blend, &BLENDS)?,
             falloff_m: self.falloff,
+            sea_value: None,
         };
         map.check().map_err(|error| error.to_string())?;
         Ok(map)
