@@ -34,6 +34,7 @@ pub fn check(input: &[u8]) -> bool {
         format: FORMATS[usize::from(format) % FORMATS.len()],
         raw_size: [columns, rows].map(|side| side.cast_signed().into()),
         raw_is_big_endian: name >= 0x80,
+        exr_channel: String::new(),
     };
     if is_slow(bytes) {
         return false;

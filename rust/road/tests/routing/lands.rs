@@ -55,6 +55,7 @@ impl Terrain {
             format: Format::Srtm,
             raw_size: [0; 2],
             raw_is_big_endian: false,
+            exr_channel: String::new(),
         };
         let samples = Samples::decode(&source, &bytes).unwrap();
         let map = HeightMap {
@@ -66,6 +67,7 @@ impl Terrain {
             offset_m: 0.01,
             blend: Blend::Replace,
             falloff_m: 0.0,
+            sea_value: None,
         };
         let places_m = [[599.0, 274.0], [470.0, 27.0]].map(|at| map.position_m(at.into()));
         (
