@@ -32,19 +32,34 @@ func add_origin(target: Node3D = null) -> FloatingOrigin:
 	return origin
 
 
-## A box that the terrain keeps ground under.
+## A box in the terrain's group.
 func add_box(position: Vector3, size_m := Vector3(2.0, 1.0, 4.0)) -> RigidBody3D:
-	var body := RigidBody3D.new()
-	var shape := CollisionShape3D.new()
-	shape.shape = BoxShape3D.new()
-	shape.shape.size = size_m
-	body.add_child(shape)
-	body.position = position
-	body.collision_layer = 2
+	var body := add_prop(position, box_shape(size_m))
 	body.linear_damp_mode = RigidBody3D.DAMP_MODE_REPLACE
 	body.add_to_group("backroads_terrain_bodies")
+	return body
+
+
+## A rigid body in no group, which `ray_down` does not hit.
+func add_prop(position: Vector3, shape: Shape3D = BoxShape3D.new()) -> RigidBody3D:
+	var body := RigidBody3D.new()
+	body.collision_layer = 2
+	return add_shaped(body, position, shape)
+
+
+func add_shaped(body: PhysicsBody3D, position: Vector3, shape: Shape3D) -> PhysicsBody3D:
+	var holder := CollisionShape3D.new()
+	holder.shape = shape
+	body.add_child(holder)
+	body.position = position
 	add_child(body)
 	return body
+
+
+func box_shape(size_m: Vector3) -> BoxShape3D:
+	var shape := BoxShape3D.new()
+	shape.size = size_m
+	return shape
 
 
 func settle(terrain: QuadTreeTerrain) -> void:

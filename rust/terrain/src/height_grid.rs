@@ -65,12 +65,6 @@ impl HeightGrid {
         }
     }
 
-    /// The heights in units of one quad, as a uniformly scaled height-map shape takes them.
-    pub fn heights_in_quads(&self) -> Vec<f32> {
-        let in_quads = |height_m: &f64| (height_m / self.quad_m) as f32;
-        self.heights_m.iter().map(in_quads).collect()
-    }
-
     /// The height of the grid's triangles at a true position, and that triangle's unit normal.
     pub fn surface_at(&self, point_m: DVec2) -> (f64, Vec3) {
         let size = I64Vec2::new(

@@ -1,33 +1,26 @@
-//! Height-map colliders under the bodies and cameras.
+//! Height-map colliders: whole chunks round the cameras and the group's bodies, and patches under
+//! every other body.
 //!
 //! Which collider arrives in which tick depends on the bodies alone. Workers only compute heights
 //! ahead of time; where they are late, the main thread computes the same ones.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use backroads_base::WorldPosition;
-use backroads_terrain::{ChunkKey, ColliderPlan, HeightGrid, Mover, Region};
-use glam::{DVec2, DVec3, Vec3Swizzles};
-use godot::classes::{HeightMapShape3D, PhysicsMaterial, RigidBody3D, StaticBody3D};
+use backroads_terrain::{
+    ChunkKey, ColliderPlan, ColliderShape, HeightGrid, Mover, OVERLAP_QUADS, PatchKey, PatchPlan,
+    Region,
+};
+use glam::{DVec2, DVec3};
 use godot::prelude::*;
 
-use super::adopt;
+use super::patches::Patches;
 use super::snapshot::Snapshot;
-use crate::convert::{IntoCore, IntoGodot};
+use super::solid::{ColliderSettings, Solid};
 use crate::pool;
 
 const PREFETCH_COUNT: usize = 2;
-/// How far from its origin a body may touch the ground: the length of a lorry.
-const BODY_REACH_M: f64 = 16.0;
-
-/// What the user has chosen.
-#[derive(Clone, Default, PartialEq)]
-pub struct ColliderSettings {
-    pub layer: u32,
-    pub mask: u32,
-    pub material: Option<Gd<PhysicsMaterial>>,
-}
 
 /// What one tick's update needs.
 pub struct Tick<'a> {
@@ -40,9 +33,8 @@ pub struct Tick<'a> {
 }
 
 struct Tile {
-    body: Gd<StaticBody3D>,
-    heights: HeightGrid,
-    centre_m: WorldPosition,
+    solid: Solid,
+    grid: HeightGrid,
 }
 
 #[derive(Default)]
@@ -53,170 +45,168 @@ pub struct Colliders {
     settings: ColliderSettings,
     origin_m: WorldPosition,
     tiles: BTreeMap<ChunkKey, Tile>,
-    prefetched: BTreeMap<ChunkKey, Arc<OnceLock<HeightGrid>>>,
+    /// The tiles near a mover. The others stay for as long as a body lies on them.
+    followed: BTreeSet<ChunkKey>,
+    prefetched: BTreeMap<ChunkKey, Arc<OnceLock<ColliderShape>>>,
+    patches: Patches,
+    /// The chunks whose tiles or claims have changed, and whose patches have yet to follow.
+    unsettled: BTreeSet<ChunkKey>,
 }
 
 impl Colliders {
-    pub fn update(&mut self, terrain: &mut Gd<Node3D>, tick: Tick) {
-        self.tiles.retain(|_, tile| tile.body.is_instance_valid());
+    /// Takes the tick's settings, and drops the colliders that they outdate. Returns where bodies
+    /// would feel a change. Call [`Colliders::update`] in the same tick.
+    pub fn follow_settings(&mut self, tick: &Tick) -> Vec<Region> {
         self.follow_origin(tick.origin_m);
-        if std::mem::replace(&mut self.settings, tick.settings) != self.settings {
-            for tile in self.tiles.values_mut() {
-                configure(&mut tile.body, &self.settings);
-            }
-            self.wake_bodies(terrain, &[Region::EVERYWHERE]);
-        }
         let layout = tick.snapshot.layout;
+        let quad_m = layout.quad_m(layout.max_depth());
         let changes = if layout == self.snapshot.layout {
             // A road presses down the corners of the triangles that it crosses.
-            let margin_m = 2.0 * layout.quad_m(layout.max_depth());
             let changes = tick.snapshot.ground.all_changes_from(&self.snapshot.ground);
-            changes.into_iter().map(|at| at.grown(margin_m)).collect()
+            changes.iter().map(|at| at.grown(2.0 * quad_m)).collect()
         } else {
             vec![Region::EVERYWHERE]
         };
-        let footprints = self.wake_bodies(terrain, &changes);
         self.snapshot = tick.snapshot.clone();
+        if !changes.is_empty() {
+            // At the world's edge a collider has both overlaps on one side.
+            let overlap_m = 2.0 * OVERLAP_QUADS as f64 * quad_m;
+            let is_outdated =
+                |region: Region| (changes.iter()).any(|at| at.overlaps(region.grown(overlap_m)));
+            self.prefetched
+                .retain(|&key, _| !is_outdated(layout.region(key)));
+            let tiles = self.tiles.keys().copied();
+            let tiles = Vec::from_iter(tiles.filter(|&key| is_outdated(layout.region(key))));
+            tiles.into_iter().for_each(|key| self.drop_tile(key));
+            let patches = self.patches.keys();
+            let patches = Vec::from_iter(patches.filter(|key| is_outdated(key.region(&layout))));
+            self.unsettled.extend(patches.iter().map(|key| key.chunk));
+            self.patches.remove(patches);
+        }
+        if self.settings == tick.settings {
+            return changes;
+        }
+        self.settings = tick.settings.clone();
+        self.solids()
+            .for_each(|solid| solid.configure(&tick.settings));
+        vec![Region::EVERYWHERE]
+    }
+
+    /// Call it when the next update's claims are not those of the last.
+    pub fn forget_claims(&mut self) {
+        let patches = self.patches.keys().map(|key| key.chunk);
+        self.unsettled
+            .extend(patches.chain(self.tiles.keys().copied()));
+    }
+
+    pub fn update(&mut self, terrain: &mut Gd<Node3D>, tick: &Tick, claims: &mut PatchPlan) {
+        let layout = tick.snapshot.layout;
         self.plan
             .update(&layout, tick.movers, tick.radius_m, tick.duration_s);
+        self.prefetched.retain(|&key, _| self.plan.keeps(key));
+        let is_lost = |key: &ChunkKey| self.tiles.get(key).is_some_and(|it| it.solid.is_lost());
+        let lost = Vec::from_iter(self.followed.iter().copied().filter(is_lost));
+        lost.into_iter().for_each(|key| self.drop_tile(key));
+        let left_behind = self.followed.extract_if(.., |&key| !self.plan.keeps(key));
+        self.unsettled.extend(left_behind);
+        self.build_tiles(terrain, tick);
+        self.unsettled.extend(claims.take_changed());
+        self.settle(terrain, tick, claims);
+    }
 
-        let is_good = |key: &ChunkKey| {
-            self.plan.keeps(*key) && !changes.iter().any(|at| at.overlaps(layout.region(*key)))
-        };
-        self.prefetched.retain(|key, _| is_good(key));
-        let dropped = self.tiles.extract_if(.., |key, _| !is_good(key));
-        dropped.for_each(|(_, tile)| tile.body.free());
-        // A body that has no colliders built for it would fall through while it waited its turn.
-        for key in footprints
-            .into_iter()
-            .flat_map(|it| layout.smallest_chunks_in(it))
-        {
-            if self.plan.keeps(key) && !self.tiles.contains_key(&key) {
-                self.attach(terrain, key);
-            }
+    pub fn follow_origin(&mut self, origin_m: WorldPosition) {
+        if std::mem::replace(&mut self.origin_m, origin_m) != origin_m {
+            self.solids().for_each(|solid| solid.place(origin_m));
         }
+    }
 
+    /// The number of chunks that are solid, in whole or in part.
+    pub fn count(&self) -> usize {
+        let patched = BTreeSet::from_iter(self.patches.keys().map(|key| key.chunk));
+        self.tiles.len() + patched.len()
+    }
+
+    /// The true height and the normal of the collider at a point, if there is one.
+    pub fn surface_at(&self, point_m: DVec2) -> Option<(f64, DVec3)> {
+        let key = PatchKey::at(&self.snapshot.layout, point_m)?;
+        let tile = self.tiles.get(&key.chunk).map(|tile| &tile.grid);
+        let (height_m, normal) = tile.or_else(|| self.patches.grid(key))?.surface_at(point_m);
+        Some((height_m, normal.as_dvec3()))
+    }
+
+    fn solids(&mut self) -> impl Iterator<Item = &mut Solid> {
+        let tiles = self.tiles.values_mut().map(|tile| &mut tile.solid);
+        tiles.chain(self.patches.solids())
+    }
+
+    /// Every urgent tile, or else one, once a worker has had a tick for it.
+    fn build_tiles(&mut self, terrain: &mut Gd<Node3D>, tick: &Tick) {
         let is_missing = |(key, _): &(ChunkKey, bool)| !self.tiles.contains_key(key);
         let missing: Vec<_> = self.plan.wanted().filter(is_missing).collect();
-        // Every urgent tile, or else one, once a worker has had a tick for it.
         let urgent_count = missing.iter().filter(|(_, is_urgent)| *is_urgent).count();
         let is_prefetched = |(key, _): &(ChunkKey, bool)| self.prefetched.contains_key(key);
         let due_count = urgent_count.max(missing.first().is_some_and(is_prefetched).into());
         for &(key, _) in &missing[..due_count] {
-            self.attach(terrain, key);
+            self.attach(terrain, key, tick);
         }
         for &(key, _) in missing[due_count..].iter().take(PREFETCH_COUNT) {
             self.prefetch(key);
         }
     }
 
-    pub fn follow_origin(&mut self, origin_m: WorldPosition) {
-        if std::mem::replace(&mut self.origin_m, origin_m) == origin_m {
-            return;
-        }
-        for tile in self.tiles.values_mut() {
-            if tile.body.is_instance_valid() {
-                tile.body
-                    .set_position((tile.centre_m - origin_m).into_godot());
+    /// Gives each unsettled chunk its tile or its claimed patches, never both.
+    fn settle(&mut self, terrain: &mut Gd<Node3D>, tick: &Tick, claims: &PatchPlan) {
+        let (mut unwanted, mut wanted) = (Vec::new(), Vec::new());
+        for chunk in std::mem::take(&mut self.unsettled) {
+            let patches = self.patches.keys_in(chunk);
+            if !self.tiles.contains_key(&chunk) {
+                unwanted.extend(patches.filter(|&key| !claims.is_claimed(key)));
+                wanted.extend(claims.claimed_in(chunk));
+                continue;
+            }
+            unwanted.extend(patches);
+            if self.plan.keeps(chunk) {
+                self.followed.insert(chunk);
+            } else if claims.claimed_in(chunk).next().is_none() {
+                self.drop_tile(chunk);
             }
         }
+        self.patches.remove(unwanted);
+        self.patches.add(terrain, wanted, tick);
     }
 
-    pub fn count(&self) -> usize {
-        self.tiles.len()
-    }
-
-    /// The true height and the normal of the collider at a point, if there is one.
-    pub fn surface_at(&self, point_m: DVec2) -> Option<(f64, DVec3)> {
-        let key = self.snapshot.layout.smallest_chunk_at(point_m)?;
-        let (height_m, normal) = self.tiles.get(&key)?.heights.surface_at(point_m);
-        Some((height_m, normal.as_dvec3()))
-    }
-
-    /// Wakes the rigid bodies over the tiles that `changes` touch, and returns where they may
-    /// stand. Jolt would leave a sleeper hanging where its ground was.
-    fn wake_bodies(&self, terrain: &Gd<Node3D>, changes: &[Region]) -> Vec<Region> {
-        let regions = self
-            .tiles
-            .keys()
-            .map(|&key| self.snapshot.layout.region(key));
-        let changed: Vec<_> = regions
-            .filter(|region| changes.iter().any(|at| at.overlaps(*region)))
-            .collect();
-        let Some(root) = terrain
-            .get_tree()
-            .get_root()
-            .filter(|_| !changed.is_empty())
-        else {
-            return Vec::new();
-        };
-        let bodies = root
-            .find_children_ex("*")
-            .type_("RigidBody3D")
-            .owned(false)
-            .done();
-        let mut footprints = Vec::new();
-        for mut body in bodies.iter_shared().map(Gd::cast::<RigidBody3D>) {
-            let position_m = self.origin_m + body.get_global_position().into_core();
-            let footprint = Region::around(position_m.xz(), DVec2::splat(BODY_REACH_M));
-            if body.get_world_3d() == terrain.get_world_3d()
-                && changed.iter().any(|region| region.overlaps(footprint))
-            {
-                body.set_sleeping(false);
-                footprints.push(footprint);
-            }
+    fn drop_tile(&mut self, key: ChunkKey) {
+        if let Some(tile) = self.tiles.remove(&key) {
+            tile.solid.free();
+            self.followed.remove(&key);
+            self.unsettled.insert(key);
         }
-        footprints
     }
 
     fn prefetch(&mut self, key: ChunkKey) {
         self.prefetched.entry(key).or_insert_with(|| {
             let slot = Arc::new(OnceLock::new());
             let (snapshot, result) = (self.snapshot.clone(), slot.clone());
-            pool::spawn(move || drop(result.set(heights(&snapshot, key))));
+            pool::spawn(move || drop(result.set(shape(&snapshot, key))));
             slot
         });
     }
 
-    fn attach(&mut self, terrain: &mut Gd<Node3D>, key: ChunkKey) {
+    fn attach(&mut self, terrain: &mut Gd<Node3D>, key: ChunkKey, tick: &Tick) {
         let prefetched = self
             .prefetched
             .remove(&key)
             .and_then(|slot| slot.get().cloned());
-        let heights = prefetched.unwrap_or_else(|| heights(&self.snapshot, key));
-        let layout = self.snapshot.layout;
-        let mut shape = HeightMapShape3D::new_gd();
-        shape.set_map_width(layout.detail() as i32 + 1);
-        shape.set_map_depth(layout.detail() as i32 + 1);
-        shape.set_map_data(&PackedArray::from(heights.heights_in_quads().as_slice()));
-
-        let mut body = StaticBody3D::new_alloc();
-        let owner = body.create_shape_owner(&*terrain);
-        let scale = Basis::from_scale(Vector3::splat(layout.quad_m(key.depth) as f32));
-        body.shape_owner_set_transform(owner, Transform3D::new(scale, Vector3::ZERO));
-        body.shape_owner_add_shape(owner, &shape);
-        let surface = Callable::from_object_method(terrain, "get_surface_at");
-        body.set_meta("backroads_surface", &surface.to_variant());
-        configure(&mut body, &self.settings);
-        let centre_m = layout.centre_m(key);
-        let centre_m = DVec3::new(centre_m.x, 0.0, centre_m.y);
-        body.set_position((centre_m - self.origin_m).into_godot());
-        adopt(terrain, body.clone().upcast());
-        let tile = Tile {
-            body,
-            heights,
-            centre_m,
-        };
-        self.tiles.insert(key, tile);
+        let shape = prefetched.unwrap_or_else(|| shape(&self.snapshot, key));
+        let mut solid = Solid::new(terrain, shape.centre_m, &self.settings);
+        solid.add_shape(terrain, &shape);
+        solid.attach(terrain, tick.origin_m);
+        let grid = shape.grid;
+        self.tiles.insert(key, Tile { solid, grid });
+        self.unsettled.insert(key);
     }
 }
 
-fn heights(snapshot: &Snapshot, key: ChunkKey) -> HeightGrid {
-    HeightGrid::of_collider(&snapshot.ground, &snapshot.layout, key)
-}
-
-fn configure(body: &mut Gd<StaticBody3D>, settings: &ColliderSettings) {
-    body.set_collision_layer(settings.layer);
-    body.set_collision_mask(settings.mask);
-    body.set_physics_material_override(settings.material.as_ref());
+fn shape(snapshot: &Snapshot, key: ChunkKey) -> ColliderShape {
+    ColliderShape::of_chunk(&snapshot.ground, &snapshot.layout, key)
 }

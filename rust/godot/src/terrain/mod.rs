@@ -1,17 +1,22 @@
 //! The terrain's node and resources.
 
+mod bodies;
+mod body;
 pub(crate) mod cameras;
 mod chunk;
 mod colliders;
+mod collision;
 mod export;
 mod layers;
 mod look;
 mod node;
+mod patches;
 mod rescue;
 mod roads;
 mod settings;
 mod site;
 mod snapshot;
+mod solid;
 mod streamer;
 mod works;
 
@@ -22,7 +27,7 @@ pub use node::QuadTreeTerrain;
 pub use site::Site;
 pub use works::Permit;
 
-/// Terrain keeps colliders under every 3D node in this group.
+/// Terrain keeps whole chunks solid round every 3D node in this group.
 pub const BODY_GROUP: &str = "backroads_terrain_bodies";
 
 /// Adds a generated node, which is never saved, and which the terrain places in the scene itself.

@@ -4,14 +4,16 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{Camera3D, Engine, Material, PhysicsMaterial};
 use godot::prelude::*;
 
+use super::cameras;
 use super::chunk::QuadTreeTerrainChunk;
-use super::colliders::{ColliderSettings, Colliders, Tick};
+use super::colliders::Tick;
+use super::collision::{self, Care, Collision};
 use super::look::LookSettings;
 use super::settings::QuadTreeTerrainSettings;
 use super::snapshot::Snapshot;
+use super::solid::ColliderSettings;
 use super::streamer::{Frame, Streamer};
 use super::works::Works;
-use super::{cameras, rescue};
 use crate::collection::Objects;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::{origin, report, reprieve, signal, thread_group};
@@ -65,14 +67,15 @@ pub struct QuadTreeTerrain {
     #[init(val = 1)]
     render_layers: i64,
 
-    /// Whether the ground is solid near the cameras and near the nodes in the group
-    /// [code]backroads_terrain_bodies[/code], which every [RaycastVehicle] joins.
+    /// Whether the ground is solid: under every physics body, wherever it is, and for
+    /// [member collision_radius] round the cameras.
     #[export_group(name = "Collision", prefix = "collision_")]
     #[export]
     #[init(val = true)]
     collision_enabled: bool,
-    /// How far round each of those the ground is solid, in metres. Raise it for long rays or loose
-    /// debris. It counts as 16 m at least, and as 8 of the smallest chunks at most.
+    /// How far the ground is solid round each camera and each node in the group
+    /// [code]backroads_terrain_bodies[/code], which every [RaycastVehicle] joins, in metres. Raise
+    /// it for long rays. It counts as 16 m at least, and as 8 of the smallest chunks at most.
     #[export(range = (16.0, 1000.0, 1.0, suffix = "m"))]
     #[var(set = set_collision_radius)]
     #[init(val = 100.0)]
@@ -89,14 +92,14 @@ pub struct QuadTreeTerrain {
     #[export]
     physics_material: Option<Gd<PhysicsMaterial>>,
 
-    /// Whether a rigid or character body of the group that is under the ground is put back on it.
-    /// Switch it off for tunnels.
+    /// Whether a body that has fallen through the ground is put back on it. One that was put in a
+    /// cave is left there, unless it is in the group, as vehicles are: switch this off for tunnels.
     #[export_group(name = "Rescue", prefix = "rescue_")]
     #[export]
     #[init(val = true)]
     rescue_enabled: bool,
-    /// How far under the ground a body's origin must be, in metres. Raise it if an origin lies
-    /// below its body.
+    /// How far under the ground a body must be, in metres. In the group its origin counts, so raise
+    /// this if an origin lies below its body. Otherwise the middle of its shapes counts.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set = set_rescue_depth)]
     #[init(val = 0.5)]
@@ -119,7 +122,7 @@ pub struct QuadTreeTerrain {
     settings_problem: Option<String>,
     warnings: Vec<String>,
     streamer: Option<Streamer>,
-    colliders: Option<Colliders>,
+    collision: Option<Collision>,
     has_loaded: bool,
     pub(super) works: Works,
     base: Base<Node3D>,
@@ -134,6 +137,9 @@ impl INode3D for QuadTreeTerrain {
         reprieve::notice(self, what);
         match what {
             Node3DNotification::ENTER_TREE => self.enter(),
+            Node3DNotification::EXIT_WORLD => {
+                self.collision.iter_mut().for_each(Collision::leave_world)
+            }
             Node3DNotification::INTERNAL_PROCESS => self.update_chunks(),
             Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.update_colliders(),
             Node3DNotification::Unknown(origin::NOTIFICATION_SHIFTED) => self.follow_origin(),
@@ -178,6 +184,11 @@ impl QuadTreeTerrain {
             self.cameras = cameras;
         }
     }
+
+    /// A body has gone past the edge of the world, where there is no ground. Put it back or free
+    /// it. With nothing connected, the first such body gets a warning.
+    #[signal]
+    fn body_left_world(body: Gd<Node3D>);
 
     /// Sets [member morph_time], which must not be negative.
     #[func]
@@ -252,9 +263,9 @@ impl QuadTreeTerrain {
     fn get_surface_at(&mut self, global_point: Vector3) -> StringName {
         let point_m = (origin::position_m(&self.base()) + global_point.into_core()).xz();
         match self
-            .colliders
+            .collision
             .as_ref()
-            .and_then(|solid| solid.surface_at(point_m))
+            .and_then(|it| it.colliders.surface_at(point_m))
         {
             Some((height_m, normal)) => self
                 .snapshot
@@ -305,10 +316,10 @@ impl QuadTreeTerrain {
         views.map(|view| view.node.clone().cast()).collect()
     }
 
-    /// The number of chunks that are solid now.
+    /// The number of chunks that are solid now, in whole or in part.
     #[func]
     fn get_collider_count(&self) -> i64 {
-        self.colliders.as_ref().map_or(0, Colliders::count) as i64
+        self.collision.as_ref().map_or(0, |it| it.colliders.count()) as i64
     }
 
     /// What is wrong with its set-up, each with its cure. The editor shows the same.
@@ -439,17 +450,17 @@ impl QuadTreeTerrain {
     fn update_colliders(&mut self) {
         let snapshot = self.snapshot().clone();
         let origin_m = origin::position_m(&self.base());
-        let (mut bodies, mut cameras) = (Vec::new(), Vec::new());
+        let (mut members, mut cameras) = (Vec::new(), Vec::new());
         if self.collision_enabled {
-            bodies = rescue::bodies(&self.base());
+            members = collision::members(&self.base());
             cameras = cameras::find(&self.base(), &self.cameras);
         }
-        let followed = bodies
+        let followed = members
             .iter()
             .cloned()
             .chain(cameras.into_iter().map(Gd::upcast));
         let movers: Vec<_> = followed
-            .map(|node| rescue::mover(&node, origin_m))
+            .map(|node| collision::mover(&node, origin_m))
             .collect();
         let tick = Tick {
             snapshot: &snapshot,
@@ -463,22 +474,17 @@ impl QuadTreeTerrain {
             duration_s: self.base().get_physics_process_delta_time(),
             origin_m,
         };
-        let rescue_depth_m = self.rescue_enabled.then_some(self.rescue_depth);
-        let (mut node, mut colliders) = (
-            self.to_gd().upcast(),
-            self.colliders.take().unwrap_or_default(),
-        );
+        let care = Care {
+            is_solid: self.collision_enabled,
+            does_rescue: self.rescue_enabled,
+            depth_m: self.rescue_depth,
+        };
+        let mut node = self.to_gd().upcast();
+        let mut collision = self.collision.take().unwrap_or_default();
         let guard = reprieve::open(self);
-        colliders.update(&mut node, tick);
-        for body in &bodies {
-            if rescue_depth_m
-                .is_some_and(|depth_m| rescue::rescue(body, &colliders, origin_m, depth_m))
-            {
-                signal::emit_later(&node, "body_rescued", vslice![*body]);
-            }
-        }
+        collision.update(&mut node, &tick, &members, care);
         drop(guard);
-        self.colliders = Some(colliders);
+        self.collision = Some(collision);
     }
 
     fn follow_origin(&mut self) {
@@ -486,8 +492,8 @@ impl QuadTreeTerrain {
         if let Some(streamer) = &mut self.streamer {
             streamer.follow_origin(origin_m);
         }
-        if let Some(colliders) = &mut self.colliders {
-            colliders.follow_origin(origin_m);
+        if let Some(collision) = &mut self.collision {
+            collision.colliders.follow_origin(origin_m);
         }
     }
 }

@@ -9,11 +9,11 @@ use crate::{assert_near, cases, source};
 
 const RANGE_M: [f64; 2] = [-100.0, 900.0];
 
-fn decode(path: &str, bytes: &[u8]) -> Result<Samples, FileError> {
+pub fn decode(path: &str, bytes: &[u8]) -> Result<Samples, FileError> {
     Samples::decode(&source(path), bytes)
 }
 
-fn decode_as(format: Format, bytes: &[u8]) -> Result<Samples, FileError> {
+pub fn decode_as(format: Format, bytes: &[u8]) -> Result<Samples, FileError> {
     Samples::decode(
         &Source {
             format,
@@ -23,11 +23,11 @@ fn decode_as(format: Format, bytes: &[u8]) -> Result<Samples, FileError> {
     )
 }
 
-fn at(samples: &Samples, column: usize, row: usize) -> f64 {
+pub fn at(samples: &Samples, column: usize, row: usize) -> f64 {
     samples.height_m(column, row, RANGE_M).unwrap()
 }
 
-fn png_file(size: [u32; 2], colour: ColorType, depth: BitDepth, data: &[u8]) -> Vec<u8> {
+pub fn png_file(size: [u32; 2], colour: ColorType, depth: BitDepth, data: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, size[0], size[1]);
     encoder.set_color(colour);

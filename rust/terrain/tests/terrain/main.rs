@@ -4,8 +4,11 @@ mod chunk_shape;
 mod chunk_tree;
 mod collider_plan;
 mod height_files;
+mod height_images;
 mod layers;
 mod noise_heights;
+mod patches;
+mod sea;
 mod selection;
 
 use std::sync::Arc;
@@ -63,6 +66,7 @@ fn source(path: &str) -> Source {
         format: Format::Auto,
         raw_size: [0; 2],
         raw_is_big_endian: false,
+        exr_channel: String::new(),
     }
 }
 
@@ -78,6 +82,7 @@ fn height_map(side: u16, cell_m: f64, height_m: impl Fn(u16, u16) -> u16) -> Hei
         offset_m: 0.0,
         blend: Blend::Replace,
         falloff_m: 0.0,
+        sea_value: None,
     }
 }
 
