@@ -115,7 +115,7 @@ func _build_traffic() -> void:
 	_add_traffic(road, _add(Camera3D.new(), {position = Vector3(9, 2, 0)}))
 
 
-## A road in a terrain that has a layer of each kind, and a crate under the ground.
+## A road in a terrain that has a layer of each kind, a crate under the ground and one that leaves.
 func _build_land() -> void:
 	var terrain := _add_terrain()
 	var hills := QuadTreeTerrainHeightMap.from_file("user://monkey/files/hills.r16")
@@ -130,6 +130,8 @@ func _build_land() -> void:
 	var crate := _add(RigidBody3D.new(), {position = Vector3(30, -5, 0)})
 	_add(CollisionShape3D.new(), {shape = BoxShape3D.new()}, crate)
 	crate.add_to_group("backroads_terrain_bodies")
+	var runaway := {position = Vector3(598, 30, 0), linear_velocity = Vector3.RIGHT * 20}
+	_add(CollisionShape3D.new(), {shape = BoxShape3D.new()}, _add(RigidBody3D.new(), runaway))
 	_add(Camera3D.new(), {position = Vector3.UP * 9, far = 300.0})
 	_after(0.1, terrain.settings.set.bind("noise_seed", 5), true)
 
