@@ -10,6 +10,7 @@ use glam::{DAffine3, DMat2, DQuat, DVec2, DVec3, FloatExt, Vec3Swizzles};
 
 use super::meeting::{Member, Pass};
 use super::plan::Ray;
+use super::ramp::Ramp;
 use super::{Gap, Markings};
 use crate::algorithm::slab::{CONCAVE_COLUMNS, KERB_M};
 use crate::path::ring::locate;
@@ -82,6 +83,7 @@ pub struct Arm {
     pub(super) pass: usize,
     /// The station of the mouth.
     pub(super) setback_m: f64,
+    pub(super) ramp: Option<Ramp>,
     /// The stations at which there is road.
     pub(super) room_m: Range<f64>,
     /// The road's distance at station 0.
@@ -93,6 +95,7 @@ pub struct Arm {
 
 /// A place beside an arm.
 pub(super) struct Beside {
+    pub station_m: f64,
     /// How far it lies outside the lanes, or 0.
     pub outside_m: f64,
     /// That of the road's surface, carried on sideways.
@@ -143,6 +146,7 @@ impl Arm {
             profile: Profile::of(member),
             pass: number,
             setback_m: 0.0,
+            ramp: None,
             room_m: ends_m[0].min(ends_m[1])..ends_m[0].max(ends_m[1]),
             zero_m,
             step_m,
@@ -234,8 +238,10 @@ impl Arm {
             rounds += 1;
             if steps_m.y.abs() < 1e-3 || rounds == 12 {
                 let up_y = (ring.rotation * DVec3::Y).y.max(0.5);
-                let plane_m = ring.position_m.y + left.y * steps_m.x + slope.y * steps_m.y;
+                let lift_m = (self.ramp).map_or(0.0, |it| it.lift_at_m(station_m, self.setback_m));
+                let plane_m = ring.position_m.y + left.y * steps_m.x + slope.y * steps_m.y + lift_m;
                 return Beside {
+                    station_m,
                     outside_m: (steps_m.x.abs() - ring.scale / 2.0).max(0.0),
                     height_m: plane_m + self.profile.top_m(&ring, steps_m.x) / up_y,
                     lowest_m: plane_m + self.profile.top_m(&ring, 0.0).min(0.0) / up_y,
@@ -254,10 +260,12 @@ impl Arm {
                 && one.is_bridge == other.is_bridge
                 && (one.scale - other.scale).abs() + (one.progress - other.progress).abs() < 1e-6
         };
+        let lift_m = |arm: &Self| arm.ramp.map_or(0.0, |ramp| ramp.lift_m);
         let mut stations_m = (0..8).map(|step| self.setback_m * f64::from(step) / 8.0);
         (self.road, self.pass, self.is_outbound) == (other.road, other.pass, other.is_outbound)
             && (self.profile, self.markings) == (other.profile, other.markings)
             && is_same(self.mouth, other.mouth)
+            && (lift_m(self) - lift_m(other)).abs() < 1e-6
             && stations_m.all(|at_m| is_same(self.ring_at(at_m), other.ring_at(at_m)))
     }
 

@@ -51,7 +51,7 @@ pub struct Deck {
 
 /// The mean of the arms' surfaces, each weighted by one over the square of its distance. So at a
 /// mouth it has that road's height and slope. A major road that runs through counts all the way
-/// across, and keeps its shape.
+/// across, and keeps its shape. So does a ramp.
 pub fn blended_height_m(layout: &Layout, at_m: DVec2) -> f64 {
     blended_m(layout, at_m, |beside| beside.height_m)
 }
@@ -65,8 +65,11 @@ pub fn blended_m(layout: &Layout, at_m: DVec2, height_m: fn(&Beside) -> f64) -> 
             continue;
         }
         let beside = arm.beside(at_m);
-        let away_m = match (index, opposite) {
-            (0, Some(_)) => beside.outside_m,
+        let away_m = match (index, opposite, arm.ramp) {
+            (0, Some(_), _) => beside.outside_m,
+            (.., Some(ramp)) => (ramp.foot_m - beside.station_m)
+                .max(0.0)
+                .hypot(beside.outside_m),
             _ => from_mouth_m(arm, at_m),
         };
         let weight = 1.0 / (away_m * away_m + 1e-12);

@@ -14,6 +14,7 @@ mod ground;
 mod meeting;
 mod paint;
 mod plan;
+mod ramp;
 mod setback;
 
 use std::sync::Arc;
@@ -108,6 +109,7 @@ impl Layout {
         arms.sort_by(|one, other| clockwise_rad(one).total_cmp(&clockwise_rad(other)));
 
         let radius_m = setback::solve(&mut arms, 0, options.corner_radius_m, span_m)?;
+        ramp::add(&mut arms, radius_m, span_m);
         let passes: Vec<_> = arms.iter().map(|arm| arm.pass).collect();
         for arm in &mut arms {
             arm.open(&members[arm.road].path, pose(arm.road));

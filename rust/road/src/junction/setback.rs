@@ -75,11 +75,17 @@ fn easing_m(arms: &[Arm], index: usize, major: usize) -> f64 {
         let at_m = arm.ray_at(2.0 * edge_m, left).at_m;
         (arm.beside(at_m).height_m - major.beside(at_m).height_m).abs()
     });
-    // An S of height h and length l bends by 6h / l² at its ends.
-    edge_m + (6.0 * steps_m[0].max(steps_m[1]) * VERTICAL_RADIUS_M).sqrt()
+    edge_m + easing_length_m(steps_m[0].max(steps_m[1]))
 }
 
-fn clear_corners(arms: &mut [Arm], radius_m: f64, span_m: f64) -> Result<(), Fault> {
+/// The length over which a surface can rise smoothly by `rise_m`.
+pub fn easing_length_m(rise_m: f64) -> f64 {
+    // An S of height h and length l bends by 6h / l² at its ends.
+    (6.0 * rise_m * VERTICAL_RADIUS_M).sqrt()
+}
+
+/// Moves mouths back until each corner has room for its arc.
+pub fn clear_corners(arms: &mut [Arm], radius_m: f64, span_m: f64) -> Result<(), Fault> {
     for _ in 0..ROUNDS {
         let mut is_settled = true;
         for first in 0..arms.len() {

@@ -28,6 +28,10 @@ fn area_m2(scene: &Scene) -> f64 {
     areas_m2.sum::<f64>() / 2.0
 }
 
+fn climb_degrees(step_m: DVec3) -> f64 {
+    step_m.normalize().y.abs().asin().to_degrees()
+}
+
 #[test]
 fn a_crossroads_is_its_roads_and_four_fillets() {
     let scene = join(&mut [through(), spoke(90.0, -100.0, PLAIN)], DVec3::ZERO).unwrap();
@@ -78,6 +82,33 @@ fn a_major_road_keeps_its_shape_past_a_steep_side_road() {
         let at_m = DVec2::new(x_m.into(), z_m.into());
         let change_m = scene.ground_m(at_m) - height_m(&whole, at_m).unwrap();
         assert!(change_m.abs() < 0.01, "{change_m} m at {at_m}");
+    }
+}
+
+#[test]
+fn a_fork_of_which_one_arm_climbs_and_one_falls_has_no_steep_face() {
+    for (degrees, width_m) in [(30.0_f64, 5.0), (30.0, 14.0), (45.0, 8.0), (60.0, 8.0)] {
+        let kind = Kind { width_m, ..COUNTRY };
+        let (x, z) = degrees.to_radians().sin_cos();
+        let falling = || road(&[[0.0; 3], [200.0 * x, -20.0, 200.0 * z]], kind);
+        let climbing =
+            |from_m: f64| road(&[[0.0, from_m / 10.0, from_m], [0.0, 20.0, 200.0]], kind);
+        let stem = spoke(190.0, 0.0, kind);
+        for mut roads in [
+            vec![climbing(-200.0), falling()],
+            vec![climbing(0.0), falling(), stem],
+        ] {
+            let scene = join(&mut roads, DVec3::ZERO).unwrap();
+            assert!(scene.worst_step_m() < 1e-3);
+            let lanes = scene.junction.lanes();
+            for [a, b, c] in lanes.surfaces[0].mesh.triangles() {
+                let tilt_degrees = 90.0 - climb_degrees((c - a).cross(b - a).into());
+                assert!(
+                    tilt_degrees < 20.0,
+                    "{tilt_degrees}° at {a}: {degrees}°, {width_m} m"
+                );
+            }
+        }
     }
 }
 
@@ -239,7 +270,7 @@ fn branches() -> impl Strategy<Value = Vec<([[f64; 3]; 3], Kind)>> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: if std::env::var_os("BACKROADS_LONG").is_some() { 400 } else { 80 },
+        cases: if std::env::var_os("BACKROADS_LONG").is_some() { 2000 } else { 80 },
         rng_seed: RngSeed::Fixed(8),
         failure_persistence: None,
         max_shrink_iters: 0,
@@ -269,8 +300,7 @@ proptest! {
             }
             for ends_m in way_m.windows(2) {
                 let step_m = ends_m[1] - ends_m[0];
-                // Arms that part sharply, one up and one down, are metres apart in height at their corner.
-                prop_assert!(step_m.y.abs() < 0.6 * step_m.length(), "{pair:?} climbs {step_m}");
+                prop_assert!(climb_degrees(step_m) < 20.0, "{pair:?} climbs {step_m}");
             }
         }
     }
