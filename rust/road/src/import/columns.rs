@@ -19,20 +19,34 @@ pub enum Role {
 }
 
 impl Role {
+    fn is_place(self) -> bool {
+        !matches!(self, Self::Width | Self::Left | Self::Right | Self::Banking)
+    }
+
     /// In metres, in degrees for a place, and in radians for a banking. `None` if the unit is of
     /// another kind.
     pub fn value(self, number: f64, unit: Option<Unit>) -> Option<f64> {
-        let is_place = matches!(self, Self::Longitude | Self::Latitude);
+        let is_on_globe = matches!(self, Self::Longitude | Self::Latitude);
         Some(match (self, unit) {
             (Self::Banking, None | Some(Unit::Degrees)) => number.to_radians(),
             (Self::Banking, Some(Unit::Radians)) | (_, None) => number,
             (Self::Banking, Some(Unit::Percent)) => libm::atan(number / 100.0),
             (Self::Banking, _) => return None,
-            (_, Some(Unit::Degrees)) if is_place => number,
-            (_, Some(Unit::Radians)) if is_place => number.to_degrees(),
-            (_, Some(Unit::Length(unit_m))) if !is_place => number * unit_m,
+            (_, Some(Unit::Degrees)) if is_on_globe => number,
+            (_, Some(Unit::Radians)) if is_on_globe => number.to_degrees(),
+            (_, Some(Unit::Length(unit_m))) if !is_on_globe => number * unit_m,
             _ => return None,
         })
+    }
+}
+
+/// Which of a road's two edges a word names, as 0 or 1.
+pub fn edge_named(name: &str) -> Option<usize> {
+    let mut words = words(name);
+    words.retain(|word| !is_among(EDGE_FILLERS, word) && !is_among(FILLERS, word));
+    match &words[..] {
+        [word] => edge(word),
+        _ => None,
     }
 }
 
@@ -40,6 +54,8 @@ impl Role {
 #[derive(Clone, Debug)]
 pub struct Column {
     pub role: Role,
+    /// The edge whose place it gives, if it is not the centre line's.
+    pub edge: Option<usize>,
     pub index: usize,
     pub name: String,
     pub unit: Option<Unit>,
@@ -52,11 +68,15 @@ pub struct Columns {
     /// Names that mean nothing to us, and so might be a width or a height.
     pub unknown: Vec<String>,
     pub count: usize,
+    /// The column that may say which edge each row belongs to.
+    pub edge_label: Option<usize>,
 }
 
 /// Words that say nothing of a column's role, as in `x_ref_m` or `GPS Latitude`.
 const FILLERS: &str = "pos position coord coordinate ref centre center centreline centerline \
     track tr road gps world local point utm total angle wgs84";
+/// The same beside the name of an edge, as in `left_bound_x`.
+const EDGE_FILLERS: &str = "edge bound bounds boundary border side limit line";
 /// First words of columns that circuits and loggers often have, and a road does not need.
 const UNNEEDED: &str = "id index idx i n no nr s t dist distance time timestamp date speed v vx vy \
     ax ay psi yaw heading kappa curvature name note notes comment comments remark remarks lap sector unnamed";
@@ -74,9 +94,14 @@ impl Columns {
             let unit = (words.iter().filter(is_unit)).find_map(|word| Unit::named(word));
             words.retain(|word| Unit::named(word).is_none() && !is_among(FILLERS, word));
             let is_needed = |word: &String| !is_among(UNNEEDED, word);
-            if let Some(role) = role(&words, unit) {
+            if matches!(&words[..], [word] if is_among(EDGE_FILLERS, word)) {
+                columns.edge_label = Some(index);
+            }
+            let of_centre = role(&words, unit).map(|role| (role, None));
+            if let Some((role, edge)) = of_centre.or_else(|| edge_role(&words, unit)) {
                 columns.used.push(Column {
                     role,
+                    edge,
                     index,
                     name: quoted(name.trim_start_matches(['#', ' '])),
                     unit,
@@ -92,6 +117,10 @@ impl Columns {
         self.used.iter().any(|column| column.role == role)
     }
 
+    pub fn has_edges(&self) -> bool {
+        self.used.iter().any(|column| column.edge.is_some())
+    }
+
     pub fn has_metres(&self) -> bool {
         self.has(Role::X) && (self.has(Role::Y) || self.has(Role::Z))
     }
@@ -102,6 +131,7 @@ impl Columns {
 
     /// Drops the columns that others make needless, and refuses those that contradict each other.
     pub fn settle(&mut self) -> Result<(), String> {
+        self.choose_edges_or_centre()?;
         let mut needless = if self.has_metres() {
             vec![Role::Longitude, Role::Latitude]
         } else {
@@ -120,7 +150,9 @@ impl Columns {
         self.used.retain(|column| !needless.contains(&column.role));
         for (index, column) in self.used.iter().enumerate() {
             let mut earlier = self.used[..index].iter();
-            if let Some(twin) = earlier.find(|other| other.role == column.role) {
+            if let Some(twin) =
+                earlier.find(|other| (other.role, other.edge) == (column.role, column.edge))
+            {
                 return Err(format!(
                     "the columns {} and {} mean the same: remove or rename one",
                     twin.name, column.name
@@ -129,6 +161,72 @@ impl Columns {
         }
         Ok(())
     }
+
+    /// Two edges say more than a centre line with no widths.
+    fn choose_edges_or_centre(&mut self) -> Result<(), String> {
+        let has_places = |edge: Option<usize>| {
+            let used = self.used.iter().filter(|column| column.edge == edge);
+            let used = used.cloned().collect();
+            Self {
+                used,
+                ..Self::default()
+            }
+            .has_positions()
+        };
+        let has_widths = self.has(Role::Width) || self.has(Role::Left);
+        let has_edges = has_places(Some(0)) && has_places(Some(1));
+        if has_places(None) && (has_widths || !has_edges) {
+            let (centre, edges) = self
+                .used
+                .drain(..)
+                .partition::<Vec<_>, _>(|it| it.edge.is_none());
+            self.unknown
+                .extend(edges.into_iter().map(|column| column.name));
+            self.used = centre;
+        } else if has_edges {
+            // One height for a row serves both edges.
+            let is_of_edges =
+                |role| (self.used.iter()).any(|it| it.role == role && it.edge.is_some());
+            let shared = [Role::Z, Role::Height, Role::Banking]
+                .map(|role| (!is_of_edges(role)).then_some(role));
+            self.used
+                .retain(|it| it.edge.is_some() || shared.contains(&Some(it.role)));
+        } else {
+            return Err(
+                "only one edge has a place: give `left_x`, `left_y`, `right_x` and \
+                `right_y`, or a centre line as `x` and `y`"
+                    .into(),
+            );
+        }
+        Ok(())
+    }
+}
+
+fn edge(word: &str) -> Option<usize> {
+    match word {
+        "left" | "l" | "inner" | "inside" => Some(0),
+        "right" | "r" | "outer" | "outside" => Some(1),
+        _ => None,
+    }
+}
+
+/// The role and edge of a name such as `left_bound_x`, `lat_r` or `xl`.
+fn edge_role(words: &[String], unit: Option<Unit>) -> Option<(Role, Option<usize>)> {
+    let words = words.iter().filter(|word| !is_among(EDGE_FILLERS, word));
+    let splits: Vec<_> = match &words.collect::<Vec<_>>()[..] {
+        [first, second] => vec![(first.as_str(), second.as_str())],
+        [word] => (1..word.len())
+            .filter_map(|at| word.split_at_checked(at))
+            .collect(),
+        _ => return None,
+    };
+    let mut orders = splits
+        .into_iter()
+        .flat_map(|(one, other)| [(one, other), (other, one)]);
+    orders.find_map(|(side, axis)| {
+        let role = role(&[axis.to_owned()], unit).filter(|role| role.is_place())?;
+        Some((role, Some(edge(side)?)))
+    })
 }
 
 fn role(words: &[String], unit: Option<Unit>) -> Option<Role> {

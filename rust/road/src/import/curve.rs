@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use glam::{DQuat, DVec3};
 
 use super::tidy::REPEAT_M;
-use super::{CentreLine, ImportError, MAX_POINTS, MAX_REACH_M, Point};
+use super::{CentreLine, ImportError, MAX_POINTS, MAX_REACH_M, Outliers, Point};
 use crate::WayPoint;
 
 /// A way point takes its heading from its neighbours, so they must be near even on a straight.
@@ -66,6 +66,7 @@ pub fn from_curve(curve: &[CurvePoint], is_closed: bool) -> Result<CentreLine, I
         points,
         is_closed,
         assumptions: Vec::new(),
+        outliers: Outliers::default(),
     };
     turn_over_in_loops(&mut line);
     Ok(line)

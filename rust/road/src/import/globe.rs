@@ -9,34 +9,32 @@ const EQUATOR_RADIUS_M: f64 = 6_378_137.0;
 const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
 const MEAN_RADIUS_M: f64 = 6_371_008.8;
 
-/// Maps the samples so that each keeps its distance and bearing from the first. Going by way of
-/// points in space leaves no seam at the date line or the poles.
-pub fn flatten(sections: &mut [Vec<Sample>]) -> Result<(), Fault> {
-    for sample in sections.iter().flatten() {
-        check(sample)?;
+/// Maps the samples so that each keeps its distance and bearing from the first.
+pub fn flatten(sections: &mut [Vec<Sample>]) {
+    if let Some(first) = sections.iter().flatten().next() {
+        let origin = first.plan;
+        flatten_about(origin, sections.iter_mut().flatten());
     }
-    drop_missing_fixes(sections);
-    let Some(first) = sections.iter().flatten().next() else {
-        return Ok(());
-    };
-    let (origin_m, up) = on_ellipsoid(first.plan);
-    let (sine, cosine) = first.plan.x.to_radians().sin_cos();
+}
+
+/// Going by way of points in space leaves no seam at the date line or the poles.
+pub fn flatten_about<'a>(origin: DVec2, samples: impl IntoIterator<Item = &'a mut Sample>) {
+    let (origin_m, up) = on_ellipsoid(origin);
+    let (sine, cosine) = origin.x.to_radians().sin_cos();
     let east = DVec3::new(-sine, cosine, 0.0);
     let north = up.cross(east);
-    for sample in sections.iter_mut().flatten() {
+    for sample in samples {
         let chord_m = on_ellipsoid(sample.plan).0 - origin_m;
         let half_angle_rad = (chord_m.length() / (2.0 * MEAN_RADIUS_M)).min(1.0).asin();
         let bearing = DVec2::new(chord_m.dot(east), chord_m.dot(north)).normalize_or(DVec2::Y);
         sample.plan = bearing * 2.0 * MEAN_RADIUS_M * half_angle_rad;
     }
-    Ok(())
 }
 
-fn check(sample: &Sample) -> Result<(), Fault> {
+pub fn check(sample: &Sample) -> Result<(), Fault> {
     for (name, value, limit) in [
         ("latitude", sample.plan.y, 90.0),
         ("longitude", sample.plan.x, 360.0),
-        ("elevation", sample.height_m.unwrap_or(0.0), 100_000.0),
     ] {
         if value.abs() > limit {
             let cause = format!("the {name} is {value:?}, but it must be within ±{limit}");
@@ -47,7 +45,7 @@ fn check(sample: &Sample) -> Result<(), Fault> {
 }
 
 /// A receiver with no fix logs 0° N, 0° E. That is a place only if the road is near it.
-fn drop_missing_fixes(sections: &mut [Vec<Sample>]) {
+pub fn drop_missing_fixes(sections: &mut [Vec<Sample>]) {
     let mut places = sections.iter().flatten().map(|sample| sample.plan);
     if !places.any(|place| place != DVec2::ZERO && place.length() < 1.0) {
         for section in sections {

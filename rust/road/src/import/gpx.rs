@@ -23,6 +23,7 @@ enum Element {
     /// Within a route's point, where Garmin lists the road that leads to the next one.
     RouteDetail,
     TrackElevation,
+    TrackTime,
     RouteElevation,
     Other,
 }
@@ -55,8 +56,10 @@ pub fn read(text: &str) -> Result<Survey, Fault> {
                 return Err(Fault::at(offset, cause));
             }
             Event::Start(tag) => open.push(contents.open(parent, &tag, offset)?),
-            // Some devices pad the file after its root.
-            Event::End(_) if parent == Some(Element::Root) => return contents.into_survey(),
+            // Some devices pad the file after its root, and some add a second root.
+            Event::End(_) if parent == Some(Element::Root) && !has_root(&text[offset..]) => {
+                return contents.into_survey();
+            }
             Event::End(_) => drop(open.pop()),
             Event::Text(text) => contents.text(parent, &text.xml10_content(), offset)?,
             Event::CData(text) => contents.text(parent, &text.xml10_content(), offset)?,
@@ -108,6 +111,7 @@ impl Contents {
             (Route, "rtept") => self.add_point(RoutePoint, tag, offset)?,
             (RouteDetail, "rpt") => self.add_point(RouteDetail, tag, offset)?,
             (TrackPoint, "ele") => TrackElevation,
+            (TrackPoint, "time") => TrackTime,
             (RoutePoint, "ele") => RouteElevation,
             (RoutePoint | RouteDetail, _) => RouteDetail,
             _ => Other,
@@ -146,15 +150,18 @@ impl Contents {
 
     fn text(&mut self, parent: Option<Element>, text: &str, offset: usize) -> Result<(), Fault> {
         let sections = match parent {
-            Some(Element::TrackElevation) => &mut self.segments,
+            Some(Element::TrackElevation | Element::TrackTime) => &mut self.segments,
             Some(Element::RouteElevation) => &mut self.routes,
             _ => return Ok(()),
         };
+        let Some(sample) = sections.last_mut().and_then(|section| section.last_mut()) else {
+            return Ok(());
+        };
         // Phones write NaN while they have no height.
         let is_missing = text.trim().is_empty() || text.trim().eq_ignore_ascii_case("nan");
-        if let Some(sample) = sections.last_mut().and_then(|section| section.last_mut())
-            && !is_missing
-        {
+        if parent == Some(Element::TrackTime) {
+            sample.time_s = time_of_day_s(text);
+        } else if !is_missing {
             sample.height_m = Some(number("ele", text, offset)?);
         }
         Ok(())
@@ -173,9 +180,21 @@ impl Contents {
         Ok(Survey {
             sections,
             is_in_degrees: true,
+            is_edges: false,
             assumptions: Vec::new(),
         })
     }
+}
+
+fn has_root(text: &str) -> bool {
+    text.contains("<gpx ") || text.contains("<gpx>")
+}
+
+/// From a time such as `2020-01-01T10:00:02.5Z`. Only the time between two fixes matters.
+fn time_of_day_s(text: &str) -> Option<f64> {
+    let (_, time) = text.trim().split_once(['T', ' '])?;
+    let mut fields = time.split([':', 'Z', '+', '-']).map(numbers::parse);
+    Some(3600.0 * fields.next()?? + 60.0 * fields.next()?? + fields.next()??)
 }
 
 fn start_section(sections: &mut Vec<Vec<Sample>>) {

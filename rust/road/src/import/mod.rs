@@ -1,12 +1,15 @@
 //! Centre lines from CSV files, GPX files and Bézier curves.
 //!
-//! Each reader gives raw samples. [`tidy`] turns those into way points: it drops repeats, fills
-//! gaps and tells a lap from an open road.
+//! Each reader gives raw samples. [`tidy`] turns those into way points: it drops repeats and a
+//! recording's outliers, fills gaps and tells a lap from an open road.
 
+mod bad_fixes;
 mod columns;
 mod curve;
+mod edges;
 mod globe;
 mod gpx;
+mod heights;
 mod numbers;
 mod recording;
 mod rows;
@@ -50,6 +53,36 @@ pub struct CentreLine {
     pub is_closed: bool,
     /// What the file left open and how it was taken, for the user to check.
     pub assumptions: Vec<String>,
+    /// What was wrong with a recording.
+    pub outliers: Outliers,
+}
+
+/// How many of a recording's readings were not believed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Outliers {
+    /// Fixes in the wrong place, which were left out.
+    pub fixes: usize,
+    /// Heights that were replaced, or moved into line.
+    pub heights: usize,
+    /// Heights that were then still too steep for a road, and were cut or filled.
+    pub steep_heights: usize,
+}
+
+impl Outliers {
+    /// A message for the user, if there were any.
+    pub fn summary(&self) -> Option<String> {
+        let steepest = format!("eased to a grade of {}%", 100.0 * heights::MAX_GRADE);
+        let kinds = [
+            (self.fixes, "bad fix(es) were left out".into()),
+            (self.heights, "bad height(s) were corrected".into()),
+            (self.steep_heights, format!("height(s) were {steepest}")),
+        ];
+        let found = kinds.iter().filter(|(count, _)| *count > 0);
+        let found: Vec<_> = found
+            .map(|(count, kind)| format!("{count} {kind}"))
+            .collect();
+        (!found.is_empty()).then(|| found.join(", and "))
+    }
 }
 
 impl CentreLine {
@@ -134,6 +167,8 @@ struct Sample {
     left_m: Option<f64>,
     right_m: Option<f64>,
     roll_rad: Option<f64>,
+    /// The time of day.
+    time_s: Option<f64>,
     /// Where it stands in the text.
     offset: usize,
 }
@@ -142,6 +177,8 @@ struct Sample {
 struct Survey {
     sections: Vec<Vec<Sample>>,
     is_in_degrees: bool,
+    /// Whether its two sections are the edges of one road.
+    is_edges: bool,
     assumptions: Vec<String>,
 }
 

@@ -1,6 +1,8 @@
 //! Takes a GPS receiver's noise out of a track.
 
-use super::Sample;
+use glam::DVec2;
+
+use super::{Sample, bad_fixes, globe};
 
 /// Fixes closer than this show more of the noise than of the road.
 pub const SPACING_M: f64 = 2.0;
@@ -10,15 +12,98 @@ const WANDER_M: f64 = 10.0;
 const REVERSAL_COSINE: f64 = -0.34;
 /// More fixes than a road can have within [`WANDER_M`] of one of them.
 const CROWD: usize = 16;
+/// No road turns back so often within such a radius.
+const TANGLE_REVERSALS: usize = 5;
+const TANGLE_M: f64 = 25.0;
 /// Heights are fitted over this distance to each side.
 const SMOOTHING_M: f64 = 30.0;
 
+/// The greatest of the least `share` of the values.
+pub fn quantile(values: impl Iterator<Item = f64>, share: f64) -> Option<f64> {
+    let mut values: Vec<_> = values.collect();
+    let rank = (values.len().checked_sub(1)? as f64 * share) as usize;
+    Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)
+}
+
+pub fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    quantile(values, 0.5)
+}
+
+/// Drops the fixes that are in the wrong place, and returns their number. They are in degrees.
+pub fn drop_bad_fixes(sections: &mut [Vec<Sample>]) -> usize {
+    let count = |sections: &[Vec<Sample>]| sections.iter().map(Vec::len).sum::<usize>();
+    let given = count(sections);
+    globe::drop_missing_fixes(sections);
+    for section in sections.iter_mut() {
+        // The first fix may be on the other side of the world.
+        let latitude = median(section.iter().map(|sample| sample.plan.y));
+        let Some(middle) = section.iter().find(|it| Some(it.plan.y) == latitude) else {
+            continue;
+        };
+        let mut flat = section.clone();
+        globe::flatten_about(middle.plan, &mut flat);
+        let mut is_bad = bad_fixes::find(&flat).into_iter();
+        section.retain(|_| is_bad.next() == Some(false));
+    }
+    given - count(sections)
+}
+
+/// Fixes [`SPACING_M`] apart or more. Each takes what it lacks from those that it stands for.
+pub fn thinned(samples: &[Sample]) -> Vec<Sample> {
+    let mut samples = samples.to_vec();
+    samples.dedup_by(|next, kept| {
+        let is_near = next.plan.distance(kept.plan) < SPACING_M;
+        if is_near {
+            kept.height_m = kept.height_m.or(next.height_m);
+            kept.left_m = kept.left_m.or(next.left_m);
+            kept.right_m = kept.right_m.or(next.right_m);
+            kept.roll_rad = kept.roll_rad.or(next.roll_rad);
+        }
+        is_near
+    });
+    samples
+}
+
+fn reverses(before: &Sample, at: &Sample, after: &Sample) -> bool {
+    let (inward, outward) = (at.plan - before.plan, after.plan - at.plan);
+    inward.dot(outward) < REVERSAL_COSINE * inward.length() * outward.length()
+}
+
+/// Puts one fix in the middle of each place where the track turns back again and again, as it
+/// does at a stop among tall houses.
+fn without_tangles(samples: &[Sample]) -> Vec<Sample> {
+    let corners = (1..).zip(samples.array_windows());
+    let reversals = corners.filter(|(_, [before, at, after])| reverses(before, at, after));
+    let reversals: Vec<usize> = reversals.map(|(index, _)| index).collect();
+    let are_close = |&one: &usize, &next: &usize| {
+        let is_near = |other: &Sample| other.plan.distance(samples[one].plan) < 2.0 * TANGLE_M;
+        next - one <= CROWD / 2 && samples[one..=next].iter().all(is_near)
+    };
+    let (mut kept, mut from) = (Vec::new(), 0);
+    for group in reversals
+        .chunk_by(are_close)
+        .filter(|it| it.len() >= TANGLE_REVERSALS)
+    {
+        let (first, last) = (group[0], group[group.len() - 1]);
+        let places_m = samples[first..=last].iter().map(|sample| sample.plan);
+        let plan = places_m.clone().sum::<DVec2>() / places_m.len() as f64;
+        let radius_m = places_m.map(|it| it.distance(plan)).fold(0.0, f64::max);
+        if (WANDER_M / 2.0..TANGLE_M).contains(&radius_m) {
+            kept.extend(&samples[from..first]);
+            kept.push(Sample {
+                plan,
+                ..samples[first]
+            });
+            from = last + 1;
+        }
+    }
+    kept.extend(&samples[from..]);
+    kept
+}
+
 /// Leaves out the knots that a receiver draws while it stands still.
 pub fn without_stops(samples: &[Sample]) -> Vec<Sample> {
-    let reverses = |before: &Sample, at: &Sample, after: &Sample| {
-        let (inward, outward) = (at.plan - before.plan, after.plan - at.plan);
-        inward.dot(outward) < REVERSAL_COSINE * inward.length() * outward.length()
-    };
+    let samples = &without_tangles(samples);
     let reverses_at = |at: usize| {
         (samples.get(at + 1)).is_some_and(|after| reverses(&samples[at - 1], &samples[at], after))
     };

@@ -4,15 +4,17 @@ use std::iter;
 
 use glam::DVec2;
 
-use super::columns::{Column, Columns, Role};
+use super::columns::{Column, Columns, Role, edge_named};
 use super::numbers::{self, DecimalMark};
+use super::recording::median;
 use super::rows::{OPENING_ROWS, Row, check_is_text, find_delimiter, rows};
 use super::units::Unit;
 use super::{Fault, MAX_POINTS, Sample, Survey, quoted};
 
-const WIDTHS_M: std::ops::RangeInclusive<f64> = 0.001..=1000.0;
-const NAME_THE_COLUMNS: &str =
-    "name the columns in a header, such as `x,y,height,width` or `lat,lon`";
+pub const WIDTHS_M: std::ops::RangeInclusive<f64> = 0.001..=1000.0;
+const NAME_THE_COLUMNS: &str = "name the columns in a header, such as `x,y,height,width`, `lat,lon` or `left_x,left_y,right_x,right_y`";
+/// A metre between the edges shows that an axis is level as surely as this many metres of road.
+const GAP_WEIGHT: f64 = 20.0;
 /// What NumPy, R and databases write for an empty cell.
 const BLANKS: [&str; 6] = ["", "nan", "na", "n/a", "null", "none"];
 
@@ -22,9 +24,10 @@ pub fn read(text: &str) -> Result<Survey, Fault> {
     let opening: Vec<Row> = rows(text, delimiter).take(OPENING_ROWS).collect();
     (opening.iter()).try_for_each(|row| row.check_quotes(delimiter))?;
     let mut assumptions = Vec::new();
-    let (columns, header) = match opening.iter().position(|row| row.is_header(delimiter)) {
+    let (mut columns, header) = match opening.iter().position(|row| row.is_header(delimiter)) {
         Some(index) => {
-            let (columns, row_count) = read_header(&opening[index..], delimiter)?;
+            let (columns, row_count) =
+                read_header(&opening[..index], &opening[index..], delimiter)?;
             (columns, index..index + row_count)
         }
         None => {
@@ -33,8 +36,21 @@ pub fn read(text: &str) -> Result<Survey, Fault> {
         }
     };
 
+    let label_column = columns.edge_label.filter(|&index| {
+        let mut cells = opening[header.end..]
+            .iter()
+            .filter_map(|row| row.cells.get(index));
+        !columns.has_edges() && cells.any(|cell| edge_named(cell).is_some())
+    });
+    if let Some(index) = label_column {
+        let name = quoted(&opening[header.start].names(delimiter)[index]);
+        columns.unknown.retain(|unknown| *unknown != name);
+    }
+    let is_edges = columns.has_edges() || label_column.is_some();
+
     let mut mark = DecimalMark::default();
-    let mut records = Vec::new();
+    // The centre line, or the two edges.
+    let mut lines = vec![Vec::new(); 1 + usize::from(is_edges)];
     let starts_with_label = columns.used.iter().all(|column| column.index > 0);
     let mut doubtful_remark = None;
     for row in rows(text, delimiter).skip(header.end) {
@@ -46,18 +62,32 @@ pub fn read(text: &str) -> Result<Survey, Fault> {
         if row.is_remark() || row.is_total() || repeats_header {
             continue;
         }
-        if records.len() == MAX_POINTS {
+        if let Some(index) = label_column {
+            if let Some(edge) = labelled_edge(&row, index)? {
+                lines[edge].push(Record::read(&row, &columns, None, &mut mark)?);
+            }
+        } else if is_edges {
+            for (edge, line) in lines.iter_mut().enumerate() {
+                // One edge may have fewer points than the other.
+                let mut own = columns.used.iter().filter(|it| it.edge == Some(edge));
+                if own.any(|it| row.cells.get(it.index).is_some_and(|cell| !is_blank(cell))) {
+                    line.push(Record::read(&row, &columns, Some(edge), &mut mark)?);
+                }
+            }
+        } else {
+            lines[0].push(Record::read(&row, &columns, None, &mut mark)?);
+        }
+        if lines.iter().any(|line| line.len() > MAX_POINTS) {
             return Err(Fault::too_many_points());
         }
-        records.push(Record::read(&row, &columns, &mut mark)?);
     }
     mark.check(delimiter)?;
     assumptions.extend(doubtful_remark.map(|label| {
         format!("rows such as {label} were taken as remarks. If they are points, remove the `#`")
     }));
 
-    let axes = Axes::choose(&columns, &records, &mut assumptions);
-    let has_widths = columns.has(Role::Width) || columns.has(Role::Left);
+    let axes = Axes::choose(&columns, &lines, &mut assumptions);
+    let has_widths = is_edges || columns.has(Role::Width) || columns.has(Role::Left);
     if !(columns.unknown.is_empty() || has_widths && columns.has(axes.up)) {
         let names = columns.unknown[..columns.unknown.len().min(8)].join(", ");
         assumptions.push(format!(
@@ -65,21 +95,63 @@ pub fn read(text: &str) -> Result<Survey, Fault> {
         ));
     }
     for Column { role, name, .. } in &columns.used {
-        if records.iter().all(|record| record.get(*role).is_none()) {
+        if lines
+            .iter()
+            .flatten()
+            .all(|record| record.get(*role).is_none())
+        {
             assumptions.push(format!("the column {name} is empty, and was left out"));
         }
     }
-    let samples = records.iter().map(|record| record.sample(&axes, &columns));
+    let samples = |line: &Vec<Record>| line.iter().map(|it| it.sample(&axes, &columns)).collect();
     Ok(Survey {
-        sections: vec![samples.collect::<Result<_, _>>()?],
+        sections: lines.iter().map(samples).collect::<Result<_, _>>()?,
+        is_edges,
         is_in_degrees: axes.east == Role::Longitude,
         assumptions,
     })
 }
 
+fn is_blank(cell: &str) -> bool {
+    BLANKS.iter().any(|blank| cell.eq_ignore_ascii_case(blank))
+}
+
+/// The edge that a row's cell names. `None` for a point of the centre line, which edges replace.
+fn labelled_edge(row: &Row, column: usize) -> Result<Option<usize>, Fault> {
+    let label = row.cells.get(column).map_or("", String::as_str);
+    let is_centre = ["cent", "mid"]
+        .iter()
+        .any(|it| label.to_lowercase().starts_with(it));
+    match edge_named(label) {
+        None if !is_centre => {
+            let cause = format!("{} names no edge: write `left` or `right`", quoted(label));
+            Err(Fault::at(row.offset, cause))
+        }
+        edge => Ok(edge),
+    }
+}
+
+/// A spreadsheet may have `Left` and `Right` in a row of their own, each over several columns.
+fn with_edges_above(mut names: Vec<String>, above: &[String]) -> Vec<String> {
+    let edges: Vec<_> = above.iter().map(|cell| edge_named(cell)).collect();
+    if edges.contains(&Some(0)) && edges.contains(&Some(1)) {
+        let mut group = None;
+        for (index, name) in names.iter_mut().enumerate() {
+            if let Some(cell) = above.get(index).filter(|cell| !cell.is_empty()) {
+                group = edges[index].map(|_| cell);
+            }
+            if let Some(group) = group {
+                *name = format!("{group} {name}");
+            }
+        }
+    }
+    names
+}
+
 /// The header's columns, and how many rows it takes: data loggers put the units in a second.
-fn read_header(rows: &[Row], delimiter: u8) -> Result<(Columns, usize), Fault> {
-    let names = rows[0].names(delimiter);
+fn read_header(above: &[Row], rows: &[Row], delimiter: u8) -> Result<(Columns, usize), Fault> {
+    let above = above.last().map_or(&[][..], Row::filled);
+    let names = with_edges_above(rows[0].names(delimiter), above);
     let plain = Columns::named(&names);
     let with_units = rows.get(1).filter(|row| !row.is_remark()).map(|row| {
         let units = row.cells.iter().map(String::as_str).chain(iter::repeat(""));
@@ -137,16 +209,23 @@ fn assume_columns(rows: &[Row], assumptions: &mut Vec<String>) -> Result<(Column
     Ok((Columns::named(names.split(',')), first))
 }
 
-/// The numbers of one row, by role.
+/// The numbers of one row, or of one edge in it, by role.
+#[derive(Clone)]
 struct Record {
     values: [Option<f64>; Role::Banking as usize + 1],
     offset: usize,
 }
 
 impl Record {
-    fn read(row: &Row, columns: &Columns, mark: &mut DecimalMark) -> Result<Self, Fault> {
+    fn read(
+        row: &Row,
+        columns: &Columns,
+        edge: Option<usize>,
+        mark: &mut DecimalMark,
+    ) -> Result<Self, Fault> {
+        let used = (columns.used.iter()).filter(|it| it.edge.is_none() || it.edge == edge);
         let offset = row.offset;
-        let is_short = (columns.used.iter()).any(|column| column.index >= row.cells.len());
+        let is_short = used.clone().any(|column| column.index >= row.cells.len());
         if is_short || row.filled().len() > columns.count {
             let (found, count) = (row.filled().len(), columns.count);
             let start = quoted(&row.filled().join(", "));
@@ -159,10 +238,11 @@ impl Record {
             index,
             name,
             unit,
-        } in &columns.used
+            ..
+        } in used
         {
             let cell = &row.cells[*index];
-            if BLANKS.iter().any(|blank| cell.eq_ignore_ascii_case(blank)) {
+            if is_blank(cell) {
                 continue;
             }
             let (digits, own_unit) = Unit::split_from(cell);
@@ -225,6 +305,7 @@ impl Record {
             left_m: left_m.or(half_width_m),
             right_m: right_m.or(half_width_m),
             roll_rad: self.get(Role::Banking),
+            time_s: None,
             offset: self.offset,
         })
     }
@@ -239,10 +320,16 @@ struct Axes {
 
 impl Axes {
     /// Maps have Z up, and game engines Y.
-    fn choose(columns: &Columns, records: &[Record], assumptions: &mut Vec<String>) -> Self {
+    fn choose(columns: &Columns, lines: &[Vec<Record>], assumptions: &mut Vec<String>) -> Self {
         let spread_m = |role: Role| {
-            let values = || records.iter().filter_map(|record| record.get(role));
+            let values = || lines.iter().flatten().filter_map(|record| record.get(role));
+            // A road may climb by more than its width, but its edges lie side by side.
+            let pairs = lines[0].iter().zip(lines.get(1).into_iter().flatten());
+            let gaps_m =
+                pairs.filter_map(|(one, other)| Some((one.get(role)? - other.get(role)?).abs()));
+            let gap_m = median(gaps_m).unwrap_or(0.0);
             values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min)
+                + GAP_WEIGHT * gap_m
         };
         let has_height = columns.has(Role::Height);
         let up = if has_height { Role::Height } else { Role::Z };

@@ -2,7 +2,8 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{CentreLine, Fault, MAX_REACH_M, Point, Sample, Survey, globe, recording};
+use super::{CentreLine, Fault, MAX_REACH_M, Outliers, Point, Sample, Survey};
+use super::{edges, globe, heights, recording};
 
 /// Points closer than this are one point.
 pub const REPEAT_M: f64 = 0.01;
@@ -17,22 +18,36 @@ pub fn tidy(survey: Survey) -> Result<CentreLine, Fault> {
     let Survey {
         mut sections,
         is_in_degrees,
+        is_edges,
         assumptions,
     } = survey;
+    let is_recorded = is_in_degrees && !is_edges;
+    let mut outliers = Outliers::default();
     if is_in_degrees {
-        globe::flatten(&mut sections)?;
-    }
-    fill_gaps(&mut sections);
-    if !is_in_degrees {
+        sections.iter().flatten().try_for_each(globe::check)?;
+        if is_recorded {
+            outliers.fixes = recording::drop_bad_fixes(&mut sections);
+        }
+        globe::flatten(&mut sections);
+    } else {
         check_is_in_metres(&sections[0])?;
+    }
+    if is_edges {
+        sections.chunks_mut(1).for_each(fill_gaps);
+        sections = vec![edges::centre_line([&sections[0], &sections[1]])?];
+    }
+    if is_recorded {
+        outliers.heights = heights::forget_blanks(&mut sections);
+        for section in &mut sections {
+            *section = recording::without_stops(&recording::thinned(section));
+            outliers.heights += heights::remove_jumps(section);
+        }
+    } else {
         move_from_grid(&mut sections[0]);
     }
+    fill_gaps(&mut sections);
     check_reach(&sections)?;
     for section in &mut sections {
-        if is_in_degrees {
-            section.dedup_by(|next, kept| next.plan.distance(kept.plan) < recording::SPACING_M);
-            *section = recording::without_stops(section);
-        }
         section.dedup_by(|next, kept| distance_m(next, kept) < REPEAT_M);
     }
     sections.retain(|section| section.len() > 1);
@@ -42,13 +57,14 @@ pub fn tidy(survey: Survey) -> Result<CentreLine, Fault> {
                 "a road needs two points in different places",
             ));
         }
-        [lap] => close(lap, is_in_degrees),
+        [lap] => close(lap, is_recorded),
         _ => false,
     };
     let mut points = Vec::new();
     for section in &mut sections {
-        if is_in_degrees {
+        if is_recorded {
             recording::smooth_heights(section, is_closed);
+            outliers.steep_heights += heights::limit_grade(section, is_closed);
         }
         let follows_gap = !points.is_empty();
         points.extend((0..section.len()).map(|index| Point {
@@ -60,6 +76,7 @@ pub fn tidy(survey: Survey) -> Result<CentreLine, Fault> {
         points,
         is_closed,
         assumptions,
+        outliers,
     })
 }
 

@@ -68,6 +68,15 @@ fn segments_and_tracks_stay_apart_and_lone_points_are_dropped() {
 }
 
 #[test]
+fn two_files_joined_into_one_are_both_read() {
+    let file = |east_m: f64| {
+        let places_m = [[east_m, 0.0, 0.0], [east_m + 50.0, 0.0, 0.0]];
+        gpx(&format!("<trk>{}</trk>", segment(places_m)))
+    };
+    assert_eq!(read(&(file(0.0) + &file(200.0))).points.len(), 4);
+}
+
+#[test]
 fn a_hairpin_and_a_road_driven_both_ways_are_not_taken_for_stops() {
     let hairpin = (0..=8).map(|step| (TAU * step as f64 / 16.0).sin_cos());
     let road = track(hairpin.map(|(sine, cosine)| [6.0 * sine, 6.0 - 6.0 * cosine, 0.0]));

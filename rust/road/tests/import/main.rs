@@ -1,6 +1,8 @@
 //! Centre lines from files and curves.
 
+mod edges;
 mod gpx_files;
+mod outliers;
 mod tables;
 
 use std::f64::consts::TAU;
