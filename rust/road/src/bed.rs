@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec2, DVec3};
 
 use crate::section::Section;
-use crate::{Piece, Ring};
+use crate::{Part, Piece, Ring};
 
 /// Ground lies this far under what is driven on. Jolt's height maps are up to 6 cm off.
 pub const CLEARANCE_M: f64 = 0.1;
@@ -73,7 +73,7 @@ impl Outline {
             for edge_m in row_m[strip.points.clone()].windows(2) {
                 let run_m = edge_m[1] - edge_m[0];
                 // A pinch may tip a wall a little past upright.
-                let looks_up = run_m.x > 0.2 * run_m.y.abs();
+                let looks_up = run_m.x > 0.2 * run_m.y.abs() && strip.part != Part::GuardRail;
                 edge_m.iter().for_each(|&at_m| outline.add(at_m, looks_up));
             }
         }
@@ -182,6 +182,7 @@ impl Bed {
             progress: 0.0,
             v: 0.0,
             is_bridge: false,
+            insets: Default::default(),
         });
         Self::along(
             rings.into_iter().map(|ring| (ring, outline)),

@@ -21,6 +21,7 @@ mod streams;
 mod supports;
 mod surface;
 mod sweep;
+mod verge;
 mod warning;
 
 pub use algorithm::{Algorithm, Edge, SubMesh, SubMeshError, VertexGroup};
@@ -28,7 +29,7 @@ pub use bed::{Bearing, Bed, Station};
 pub use drape::{DrapeError, Grading};
 pub use land::Land;
 pub use path::{
-    Course, MAX_SEGMENTS, Nearest, Path, Ring, RouteOptions, SPANS_PER_STRETCH, Stretch,
+    Course, Inset, MAX_SEGMENTS, Nearest, Path, Ring, RouteOptions, SPANS_PER_STRETCH, Stretch,
     SurveyPoint, WayPoint,
 };
 pub use road::Road;

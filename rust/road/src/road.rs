@@ -9,6 +9,7 @@ use crate::algorithm::{corner, custom_script};
 use crate::junction::{Gap, Gaps};
 use crate::path::{Layout, Route};
 use crate::sweep;
+use crate::verge::Narrowing;
 use crate::{
     Algorithm, Bed, Course, Path, RouteOptions, Settings, Shape, Solid, Stretch, SubMesh, Warning,
     WayPoint,
@@ -24,6 +25,7 @@ pub struct Road {
     /// The path where way points give none.
     own_path: Path,
     route: Route,
+    narrowing: Narrowing,
     gaps: Gaps,
 }
 
@@ -39,15 +41,18 @@ impl Road {
         settings.check()?;
         let mut shape_warnings = Vec::new();
         let shape = Shape::new(&settings, &[], &mut shape_warnings);
-        Ok(Self {
+        let mut road = Self {
             own_path: own_path(&settings, &shape, &[]),
             route: Route::new(layout(&settings, &shape)),
             shape: Arc::new(shape),
             shape_warnings,
             sub_meshes: Vec::new(),
             gaps: Gaps::default(),
+            narrowing: Narrowing::default(),
             settings,
-        })
+        };
+        road.fit_to_path();
+        Ok(road)
     }
 
     /// Takes new settings, or names the one that cannot be used and changes nothing.
@@ -71,32 +76,45 @@ impl Road {
     /// time from its start, without being built again.
     pub fn set_way_points(&mut self, points: Vec<WayPoint>, options: RouteOptions) {
         self.route.set_points(points, options);
-        self.cut_gaps();
+        self.fit_to_path();
     }
 
     /// Takes the way points of a part of a longer, curved road. The first and the last only show
     /// how it runs on, so a stretch at an end has no cap, and is kept when the part grows past it.
     pub fn set_excerpt(&mut self, points: Vec<WayPoint>) {
         self.route.set_excerpt(points);
+        self.fit_to_path();
     }
 
     /// Changes one of the way points last set, at a cost that does not depend on their number.
     pub fn move_way_point(&mut self, index: usize, point: WayPoint) {
         self.route.move_point(index, point);
-        self.cut_gaps();
+        self.fit_to_path();
+    }
+
+    /// Says why some or all of `points` would not be built, with this many `segments`.
+    pub fn check_way_points(
+        &self,
+        points: &[WayPoint],
+        is_closed: bool,
+        segments: i64,
+    ) -> Result<(), Warning> {
+        let layout = layout(&self.settings, &self.shape).ok_or(Warning::TooFewWayPoints)?;
+        let segments = segments as usize;
+        Route::check(Layout { segments, ..layout }, points, is_closed)
     }
 
     /// Takes the lengths that junctions stand in for. The path stays whole.
     pub fn set_gaps(&mut self, gaps: Vec<Gap>) {
         if gaps != self.gaps.list {
             self.gaps.list = gaps;
-            self.cut_gaps();
+            self.fit_to_path();
         }
     }
 
-    /// The stretches to build: the path's, less the gaps. There may be none.
+    /// The stretches to build: the path's, narrowed in tight bends, less the gaps. There may be none.
     pub fn built_stretches(&self) -> &[Arc<crate::Stretch>] {
-        self.gaps.stretches(self.path())
+        self.gaps.stretches(self.narrowing.stretches(self.path()))
     }
 
     /// The settings in use.
@@ -192,11 +210,14 @@ impl Road {
         if shape != *self.shape {
             self.shape = Arc::new(shape);
         }
-        self.cut_gaps();
+        self.fit_to_path();
     }
 
-    fn cut_gaps(&mut self) {
-        self.gaps.cut(self.route.path().unwrap_or(&self.own_path));
+    fn fit_to_path(&mut self) {
+        let path = self.route.path().unwrap_or(&self.own_path);
+        let verge = self.shape.section().and_then(|section| section.verge);
+        self.narrowing.update(path, verge);
+        self.gaps.cut(path, self.narrowing.stretches(path));
     }
 }
 

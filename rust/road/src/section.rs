@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::DVec2;
 
+use crate::verge::Verge;
 use crate::{Part, Ring};
 
 /// A corner of a cross-section. Each pair holds its value at the road's start and at its end.
@@ -68,6 +69,10 @@ pub(crate) struct Section {
     /// Clockwise triangles that fill the outlines. At most one edge of each lies on a deck.
     pub cap: Vec<[usize; 3]>,
     pub posts: Vec<Post>,
+    /// What a ring's insets apply to.
+    pub verge: Option<Verge>,
+    /// Whether its first and last rings must meet another mesh, and so are never pinched.
+    pub keeps_ends: bool,
 }
 
 impl Section {

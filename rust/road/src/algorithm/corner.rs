@@ -180,6 +180,7 @@ pub fn rings(settings: &Settings) -> Vec<Ring> {
             progress,
             v: settings.size_m * progress,
             is_bridge: false,
+            insets: Default::default(),
         }
     });
     rings.collect()

@@ -151,5 +151,6 @@ fn ends(sub_meshes: &[SubMesh]) -> [Ring; 2] {
         progress,
         v: reach_m.z * progress,
         is_bridge: false,
+        insets: Default::default(),
     })
 }

@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use crate::section::{Finish, Post, Section, SectionPoint};
 use crate::settings::MIN_SIZE_M;
+use crate::verge::Verge;
 use crate::{Algorithm, Part, Settings, Warning};
 
 /// The strips that a hollow top has.
@@ -20,6 +21,9 @@ pub const BEAM_M: [(f64, f64); 5] = [
     (0.09, 0.67),
     (0.0, 0.75),
 ];
+
+/// How far a guard rail dives to end in the ground.
+pub const RAIL_DIVE_M: f64 = 0.8;
 
 /// From the beam's lower edge, outward and up, to the middle of a post's top.
 const POST_OFFSET_M: DVec2 = DVec2::new(0.05, 0.28);
@@ -64,8 +68,14 @@ pub fn section(settings: &Settings, warnings: &mut Vec<Warning>) -> Section {
     section.join(Part::Sides, greatest.0.end - 1, greatest.1.start);
     section.join(Part::Sides, least.1.end - 1, least.0.start);
 
+    let edge_m = verge.last().map_or(0.0, |(_, ends_m)| ends_m[1].x);
+    section.verge = (edge_m > 0.0 || extras.use_guard_rails).then(|| Verge {
+        width_m: edge_m,
+        kerb_m: KERB_M[1].x * f64::from(extras.use_kerbs),
+        has_rail: extras.use_guard_rails,
+        thickness_m: settings.thickness_m,
+    });
     if extras.use_guard_rails {
-        let edge_m = verge.last().map_or(0.0, |(_, ends_m)| ends_m[1].x);
         add_guard_rail(&mut section, -1.0, edge_m);
         add_guard_rail(&mut section, 1.0, edge_m);
     }

@@ -7,7 +7,7 @@ use glam::{DMat3, DQuat, DVec2, DVec3, FloatExt, Vec3Swizzles};
 use super::arm::Profile;
 use super::plan::{self, Turn};
 use super::{Arm, Layout, deck, setback};
-use crate::algorithm::slab::{KERB_M, add_guard_rail};
+use crate::algorithm::slab::{KERB_M, RAIL_DIVE_M, add_guard_rail};
 use crate::path::ring::distances_m;
 use crate::section::{Finish, Section, SectionPoint};
 use crate::sweep::sweep;
@@ -15,9 +15,6 @@ use crate::{Part, Piece, Ring, Stretch, UvLayout};
 
 /// What a shoulder or kerb narrows to where the next road has none. Its faces need a direction.
 const TRACE_M: f64 = 1e-4;
-
-/// How far a guard rail dives to end in the ground, where the next road has none.
-const RAIL_DIVE_M: f64 = 0.8;
 
 #[derive(Debug)]
 pub struct Corner {
@@ -189,7 +186,10 @@ fn section(profiles: [Profile; 2]) -> Section {
         foot_m = edge_m;
     }
     let floor_m = |at_m: [DVec2; 2]| [0, 1].map(|end| at_m[end].with_y(-profiles[end].thickness_m));
-    let mut section = Section::default();
+    let mut section = Section {
+        keeps_ends: true,
+        ..Section::default()
+    };
     let mut add = |part: Part, finish: Finish, ends_m: [[DVec2; 2]; 2]| {
         let points = [0, 1].map(|index| SectionPoint {
             fixed_m: ends_m[index],

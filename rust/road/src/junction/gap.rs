@@ -50,23 +50,24 @@ pub(crate) struct Gaps {
 }
 
 impl Gaps {
-    /// The stretches of `path`, less the gaps.
-    pub fn stretches<'a>(&'a self, path: &'a Path) -> &'a [Arc<Stretch>] {
+    /// The stretches that were last cut, less the gaps.
+    pub fn stretches<'a>(&'a self, whole: &'a [Arc<Stretch>]) -> &'a [Arc<Stretch>] {
         match self.list.is_empty() {
-            true => path.stretches(),
+            true => whole,
             false => &self.left,
         }
     }
 
-    /// Catches up with `path` and the list. What comes out as before keeps its `Arc`.
-    pub fn cut(&mut self, path: &Path) {
+    /// Catches up with the list, and with the stretches to build along `path`. What comes out as
+    /// before keeps its `Arc`.
+    pub fn cut(&mut self, path: &Path, whole: &[Arc<Stretch>]) {
         let mut old = std::mem::take(&mut self.remnants);
         self.left.clear();
         if self.list.is_empty() {
             return;
         }
         let gaps_m = ranges_m(&self.list, path);
-        for (stretch, &start_m) in path.stretches().iter().zip(path.starts_m()) {
+        for (stretch, &start_m) in whole.iter().zip(path.starts_m()) {
             let Some(kept_m) = kept_m(&gaps_m, start_m, stretch.length_m()) else {
                 self.left.push(stretch.clone());
                 continue;

@@ -79,6 +79,7 @@ impl Course {
                 scale: end_scales[0].lerp(end_scales[1], progress),
                 progress,
                 is_bridge: false,
+                insets: Default::default(),
                 v,
             }
         });

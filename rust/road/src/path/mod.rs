@@ -14,7 +14,7 @@ use glam::{DVec3, FloatExt};
 
 use box_tree::BoxTree;
 pub use course::{Course, MAX_SEGMENTS};
-pub use ring::Ring;
+pub use ring::{Inset, Ring};
 use ring::{locate, running_totals};
 pub(crate) use route::{Layout, Route};
 pub use route::{RouteOptions, SPANS_PER_STRETCH};

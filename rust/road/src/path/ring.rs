@@ -15,6 +15,17 @@ pub struct Ring {
     pub v: f64,
     /// Whether the segment that leaves it is part of a bridge.
     pub is_bridge: bool,
+    /// What the verge gives up on the -X side and on the +X side. Nothing in a path's own rings.
+    pub insets: [Inset; 2],
+}
+
+/// How a road's verge gives way on the inside of a tight bend.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Inset {
+    /// How much narrower it is.
+    pub loss_m: f32,
+    /// 1 where its kerb and guard rail have no room, and are sunk into the road.
+    pub sunk_share: f32,
 }
 
 impl Ring {
@@ -42,6 +53,13 @@ impl Ring {
             progress: self.progress.lerp(next.progress, share),
             v: self.v.lerp(next.v, share),
             is_bridge: self.is_bridge,
+            insets: [0, 1].map(|side| {
+                let (from, to) = (self.insets[side], next.insets[side]);
+                Inset {
+                    loss_m: from.loss_m.lerp(to.loss_m, share as f32),
+                    sunk_share: from.sunk_share.lerp(to.sunk_share, share as f32),
+                }
+            }),
         }
     }
 }

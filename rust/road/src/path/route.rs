@@ -79,6 +79,15 @@ impl Route {
         }
     }
 
+    /// Says why some or all of `points` would not be laid. It lays nothing.
+    pub fn check(layout: Layout, points: &[WayPoint], is_closed: bool) -> Result<(), Warning> {
+        let mut route = Self::default();
+        (route.given, route.options.is_closed) = (points.to_vec(), is_closed);
+        route.find_spans(layout)?;
+        let is_loss = |warning: &Warning| matches!(warning, Warning::BadWayPoint(_));
+        route.warnings.into_iter().find(is_loss).map_or(Ok(()), Err)
+    }
+
     pub fn path(&self) -> Option<&Path> {
         self.path.as_ref()
     }
@@ -154,18 +163,10 @@ impl Route {
         let Some(layout) = self.layout.filter(|_| !self.given.is_empty()) else {
             return;
         };
-        self.keep_usable_points();
-        let skipped = usize::from(self.is_excerpt);
-        let spans: Vec<_> = (skipped..self.points.len().saturating_sub(2 * skipped))
-            .filter(|&span| self.after(span).is_some())
-            .collect();
-        self.length_m = spans.iter().map(|&span| self.chord_m(span)).sum();
-        if spans.is_empty() {
-            return self.warnings.push(Warning::TooFewWayPoints);
-        } else if layout.is_too_large(spans.len(), self.length_m) {
-            return self.warnings.push(Warning::TooLarge);
-        }
-
+        let spans = match self.find_spans(layout) {
+            Ok(spans) => spans,
+            Err(warning) => return self.warnings.push(warning),
+        };
         let runs = spans.chunk_by(|span, next| span + 1 == *next);
         let mut stretches = Vec::new();
         for spans in runs.flat_map(|run| run.chunks(SPANS_PER_STRETCH)) {
@@ -178,6 +179,23 @@ impl Route {
             self.plans.push((spans, plan));
         }
         self.path = Some(Path::new(stretches, self.options.is_closed));
+    }
+
+    /// The spans to lay, or why there are none.
+    fn find_spans(&mut self, layout: Layout) -> Result<Vec<usize>, Warning> {
+        self.keep_usable_points();
+        let skipped = usize::from(self.is_excerpt);
+        let spans: Vec<_> = (skipped..self.points.len().saturating_sub(2 * skipped))
+            .filter(|&span| self.after(span).is_some())
+            .collect();
+        self.length_m = spans.iter().map(|&span| self.chord_m(span)).sum();
+        if spans.is_empty() {
+            Err(Warning::TooFewWayPoints)
+        } else if layout.is_too_large(spans.len(), self.length_m) {
+            Err(Warning::TooLarge)
+        } else {
+            Ok(spans)
+        }
     }
 
     fn keep_usable_points(&mut self) {
@@ -243,6 +261,7 @@ impl Route {
             progress,
             v: 0.0,
             is_bridge: point.is_bridge,
+            insets: Default::default(),
         }
     }
 

@@ -36,6 +36,7 @@ pub fn extend(rings: &mut Vec<Ring>, [from, to]: [&Ring; 2], segments: usize, us
                 progress: from.progress.lerp(to.progress, share),
                 v: 0.0,
                 is_bridge: from.is_bridge,
+                insets: Default::default(),
             });
         }
         let left = carry(to.forward()).inverse() * to.rotation * DVec3::X;

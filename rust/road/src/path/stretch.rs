@@ -1,5 +1,7 @@
 use std::sync::OnceLock;
 
+use glam::DVec3;
+
 use super::box_tree::{Bounds, BoxTree};
 use super::ring::distances_m;
 use crate::Ring;
@@ -14,6 +16,7 @@ pub struct Stretch {
     /// Whether each piece stretches V to a whole number, and ignores the rings' own.
     pub(crate) fits_v: bool,
     tree: OnceLock<BoxTree>,
+    least_room_m: OnceLock<f64>,
 }
 
 impl Stretch {
@@ -24,6 +27,7 @@ impl Stretch {
             neighbours,
             fits_v,
             tree: OnceLock::new(),
+            least_room_m: OnceLock::new(),
         }
     }
 
@@ -40,6 +44,20 @@ impl Stretch {
     /// The length of its centre line.
     pub fn length_m(&self) -> f64 {
         self.distances_m[self.rings.len() - 1]
+    }
+
+    /// The least distance from the edge of a slab's lanes to the centre of a bend.
+    pub(crate) fn least_room_m(&self) -> f64 {
+        *self.least_room_m.get_or_init(|| {
+            let [before, after] = &self.neighbours;
+            let rings = before.iter().chain(&self.rings).chain(after);
+            let rooms_m = rings.clone().zip(rings.skip(1)).map(|(one, next)| {
+                let turn_sine = (one.rotation * DVec3::X).dot(next.forward()).abs();
+                let clearance_m = (next.position_m - one.position_m).dot(next.forward());
+                clearance_m / turn_sine - one.scale.max(next.scale) / 2.0
+            });
+            rooms_m.fold(f64::INFINITY, f64::min)
+        })
     }
 
     /// Over its segments.

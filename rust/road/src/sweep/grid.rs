@@ -11,7 +11,7 @@ use super::pinch::pinch;
 use super::{HOME_M, PIECE_LENGTH_M};
 use crate::path::ring::distances_m;
 use crate::section::{Finish, Section, Strip};
-use crate::{Ring, Stretch, Warning};
+use crate::{Inset, Ring, Stretch, Warning};
 
 /// The highest ridge that a twisting quad's diagonal may raise under a wheel.
 const MAX_RIDGE_M: f64 = 0.005;
@@ -58,11 +58,20 @@ impl<'a> Grid<'a> {
             let points_m = section.points.iter().map(|point| point.in_ring_m(ring));
             grid.points_m.extend(points_m);
             let row_m = &mut grid.points_m[index * width..];
+            if let Some(verge) = section
+                .verge
+                .filter(|_| ring.insets != [Inset::default(); 2])
+            {
+                verge.narrow(section, ring, row_m);
+            }
             let axes = grid.axes[index];
             let placed_m = row_m
                 .iter()
                 .map(|at_m| ring.position_m + (axes.x_axis * at_m.x + axes.y_axis * at_m.y));
             grid.unpinched_m.extend(placed_m);
+            if section.keeps_ends && (index == 0 || index == grid.rings.len() - 1) {
+                continue;
+            }
             for (other, direction) in [(index.wrapping_sub(1), 1.0), (index + 1, -1.0)] {
                 let Some(neighbour) = grid.rings.get(other) else {
                     continue;
@@ -70,7 +79,7 @@ impl<'a> Grid<'a> {
                 let away = grid.axes[other].z_axis * direction;
                 let clearance_m = (ring.position_m - neighbour.position_m).dot(away);
                 let closing = -DVec2::new(axes.x_axis.dot(away), axes.y_axis.dot(away));
-                if let Some(warning) = pinch(row_m, clearance_m, closing) {
+                if let Some(warning) = pinch(section, row_m, clearance_m, closing) {
                     warning.add_to(&mut grid.warnings);
                 }
             }

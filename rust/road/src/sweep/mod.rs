@@ -17,6 +17,7 @@ use crate::section::Section;
 use crate::surface::Vertex;
 use crate::{Piece, Solid, Stretch, UvLayout};
 use grid::Grid;
+pub use pinch::REACH;
 
 /// A piece ends at the first ring this far along it or sooner, and no segment is longer. So its vertices
 /// stay within 2,048 m of its anchor, where 32 bits resolve [`SEAM_STEP_M`].

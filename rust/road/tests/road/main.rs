@@ -9,4 +9,5 @@ mod skeleton;
 mod slab;
 mod solids;
 mod support;
+mod verges;
 mod way_points;
