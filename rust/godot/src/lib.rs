@@ -3,6 +3,7 @@
 mod built_in_material;
 mod collection;
 mod convert;
+mod copied_links;
 mod driving;
 mod effects;
 mod engine;
