@@ -95,6 +95,67 @@ func test_a_failed_import_names_its_cause_and_changes_nothing() -> void:
 	assert_true(road.closed_path, "it is still closed")
 
 
+func test_a_recordings_outliers_are_dropped_and_counted() -> void:
+	var text := "<gpx><trk><trkseg>"
+	for fix in 41:
+		var height_m := {0: 540, 1: 540, 30: 0}.get(fix, 500) as int
+		var place := [0.003 if fix == 20 else 0.0, 10.0 + fix * 0.0001, height_m]
+		text += '<trkpt lat="%f" lon="%f"><ele>%d</ele></trkpt>' % place
+	expect_logged("1 bad fix(es) were left out, and 3 bad height(s) were corrected")
+	assert_equal(_import(text + "</trkseg></trk></gpx>"), OK)
+	assert_equal(road.get_import_outliers(), {"fixes": 1, "heights": 3, "steep_heights": 0})
+	assert_near(road.get_path_length(), 4.0 * 111.319, 0.01)
+	for ring: Transform3D in road.get_skeleton():
+		assert_near(ring.origin.y, 500.0, 0.001, "the height")
+	_import(TWO_SEGMENTS)
+	assert_equal(road.get_import_outliers(), {"fixes": 0, "heights": 0, "steep_heights": 0})
+
+
+func test_two_edges_give_a_road_that_reaches_both() -> void:
+	var text := "right_bound_x,right_bound_y,right_bound_z,left_bound_x,left_bound_y,left_bound_z\n"
+	assert_equal(_import(text + "0,-3,0,0,7,1\n20,-3,0,20,7,1\n40,-3,0,40,7,1\n"), OK)
+	await simulate_ticks(2)
+	assert_near(_height_m(Vector3(10, 0.5, 2.9)), 0.01, 0.001, "the right edge")
+	assert_near(_height_m(Vector3(10, 0.5, -6.9)), 0.99, 0.001, "the left edge")
+	assert_true(is_nan(_height_m(Vector3(10, 0.5, 3.2))), "nothing lies beyond")
+
+
+func test_a_long_road_takes_fewer_segments_and_is_built_whole() -> void:
+	road.shoulder_width = 1.0
+	road.segments = 256
+	expect_logged("`segments` was lowered from 256 to 1")
+	assert_equal(_import(_straight_table(4000, 5.0)), OK)
+	await simulate_ticks(2)
+	assert_near(road.get_path_length(), 3999 * 5.0, 0.01)
+	assert_near(_height_m(Vector3(19_990, 0, 0.1)), 0.0, 0.001, "the road at its far end")
+
+
+func test_a_road_that_could_not_be_built_is_refused_and_changes_nothing() -> void:
+	_import("x,y\n0,0\n50,0\n")
+	var points := road.get_children()
+	# The posts of 1,900 km of guard rail alone have 23 million vertices.
+	road.use_guard_rails = true
+	expect_logged("16 million vertices")
+	assert_equal(_import(_straight_table(20, 100_000.0)), ERR_PARAMETER_RANGE_ERROR)
+	var curve := Curve3D.new()
+	curve.add_point(Vector3.ZERO)
+	curve.add_point(Vector3(1_900_000, 0, 0))
+	expect_logged("16 million vertices")
+	assert_equal(road.import_curve(curve), ERR_PARAMETER_RANGE_ERROR)
+	assert_equal(road.get_children(), points)
+	assert_near(road.get_path_length(), 50.0, 0.001)
+	assert_equal(road.segments, 1)
+
+
+func test_an_endless_road_refuses_an_import() -> void:
+	var endless := RoadGenerator.new()
+	endless.add_child(RoadGeneratorEndless.new())
+	FileAccess.open("user://line.txt", FileAccess.WRITE).store_string("x,y\n0,0\n50,0\n")
+	expect_logged("is endless")
+	assert_equal(endless.import_way_points("user://line.txt"), ERR_UNAVAILABLE)
+	endless.free()
+
+
 func test_a_road_follows_a_curve_and_leans_as_it_does() -> void:
 	var curve := Curve3D.new()
 	curve.add_point(Vector3.ZERO, Vector3.ZERO, Vector3(0, 0, 40))
@@ -129,6 +190,11 @@ func _assert_follows(curve: Curve3D) -> void:
 		var offset := curve.get_closest_offset(ring.origin)
 		assert_near(ring.origin, curve.sample_baked(offset), 0.1, "the centre line")
 		assert_near(ring.basis.y, curve.sample_baked_up_vector(offset, true), 0.02, "the up vector")
+
+
+func _straight_table(count: int, step_m: float) -> String:
+	var rows := range(count).map(func(row: int) -> String: return "%d,0" % (row * step_m))
+	return "x,y\n" + "\n".join(rows)
 
 
 func _import(text: String) -> Error:

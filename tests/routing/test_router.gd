@@ -102,6 +102,20 @@ func test_a_route_can_be_looked_at_before_it_is_laid() -> void:
 	assert_near(road.get_width_at(250.0), 5.0, 1e-3)
 
 
+func test_a_route_too_large_for_its_road_is_not_laid() -> void:
+	var router := add_router(add_hillside())
+	var road := router.get_active_road()
+	var route := await outcome(router.find_route_between(0.0, 0.0, 500.0, 0.0, false))
+	road.algorithm = RoadGenerator.ALGORITHM_RAIL
+	road.offsets = range(64).map(func(rail: int) -> Vector2: return Vector2(rail, 0))
+	road.rotation_segments = 128
+	road.segments = 256
+	expect_logged("16 million vertices")
+	assert_equal(route.lay(road), ERR_PARAMETER_RANGE_ERROR)
+	assert_equal(way_point_places(road), [])
+	road.free()
+
+
 func test_a_handler_may_ask_for_another_route() -> void:
 	var router := add_router(add_hillside())
 	var ask := func(_node): router.find_route_between(0.0, 0.0, 700.0, 0.0)

@@ -5,6 +5,7 @@ use backroads_road::Algorithm::{
     self, Corner, CustomScript, CustomVertices, Rail, Road, Tube, WoodBoard,
 };
 use backroads_road::Grading;
+use backroads_road::import::Outliers;
 use backroads_terrain::earthworks::Profile;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Material, Script};
@@ -20,10 +21,13 @@ use super::way_point::RoadGeneratorWayPoint;
 use crate::collection::{Converted, Objects};
 use crate::node_link::NodeLink;
 use crate::terrain::QuadTreeTerrain;
-use crate::{reprieve, thread_group};
+use crate::{copied_links, reprieve, thread_group};
 
 const SWEPT: &[Algorithm] = &[Road, WoodBoard, Rail, Tube, CustomVertices];
 const SOLID: &[Algorithm] = &[Road, Corner, WoodBoard, Rail, Tube];
+
+/// The properties that hold other nodes.
+const LINKS: &[&str] = &["way_points", "terrain"];
 
 road_class! {
     /// A road, junction tile, board, rail or tube, with its collider.
@@ -275,8 +279,13 @@ road_class! {
         #[export]
         #[var(get, set)]
         pub(super) custom_materials: Objects<Material>,
+        /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
+        #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
+        _unnamed_links: PhantomVar<VarDictionary>,
 
         pub(super) terrain_link: NodeLink,
+        /// Those of the last import that worked.
+        pub(super) outliers: Outliers,
         pub(super) store: Store,
         pub(super) inbox: Inbox,
         pub(super) built: Built,
@@ -401,6 +410,16 @@ road_class! {
         pub fn set_closed_path(&mut self, value: bool) {
             self.closed_path = value;
             self.inbox.post_list();
+        }
+
+        #[func(rename = _get_unnamed_links)]
+        fn get_unnamed_links(&self) -> VarDictionary {
+            copied_links::paths(&self.to_gd().upcast(), LINKS)
+        }
+
+        #[func(rename = _set_unnamed_links)]
+        fn set_unnamed_links(&mut self, paths: VarDictionary) {
+            copied_links::restore(&mut self.base_mut().clone().upcast(), LINKS, &paths);
         }
 
         #[func]

@@ -18,11 +18,14 @@ const TWO_LANES_M: f64 = 7.0;
 #[godot_api(secondary)]
 impl RoadGenerator {
     /// Replaces the way points with those of a GPX file, or of a CSV file with columns such as
-    /// `x,y,height,width` or `lat,lon`. East is +X and north is -Z. A lap sets [member closed_path].
+    /// `x,y,height,width`, `lat,lon` or `left_x,left_y,right_x,right_y`. East is +X and north is -Z.
+    /// A lap sets [member closed_path]. A recording's bad fixes and heights are dropped: see
+    /// [method get_import_outliers].
     ///
     /// With no widths in the file, the road takes [member width], or 7 m while that is 1.
-    /// [member segments] is raised to suit the bends, while it is 1. A failure logs the line and
-    /// the cause, and changes nothing. A file may hold 64 MB and 250,000 points.
+    /// [member segments] is raised to suit the bends, while it is 1, and lowered if the road would
+    /// be too large to build. A failure logs the line and the cause, and changes nothing. A file
+    /// may hold 64 MB and 250,000 points.
     #[func]
     pub fn import_way_points(&mut self, path: GString) -> Error {
         let source = format!("\"{path}\"");
@@ -53,6 +56,18 @@ impl RoadGenerator {
         let line = import::from_curve(&points.collect::<Vec<_>>(), curve.is_closed());
         self.follow(line, "the curve", Error::ERR_INVALID_DATA)
     }
+
+    /// How many readings the last import that worked did not believe. `fixes` were in the wrong
+    /// place and were left out, `heights` were corrected, and `steep_heights` were cut or filled
+    /// to a grade of 40%. All are 0 for a clean file, and the scene does not save them.
+    #[func]
+    pub fn get_import_outliers(&self) -> VarDictionary {
+        vdict! {
+            "fixes" => self.outliers.fixes as i64,
+            "heights" => self.outliers.heights as i64,
+            "steep_heights" => self.outliers.steep_heights as i64,
+        }
+    }
 }
 
 impl RoadGenerator {
@@ -62,8 +77,7 @@ impl RoadGenerator {
         source: &str,
         code: Error,
     ) -> Error {
-        if !self.store.algorithm.is_swept() {
-            let problem = "this algorithm takes no way points: choose another first";
+        if let Some(problem) = self.way_point_problem() {
             return self.refuse(Error::ERR_UNAVAILABLE, problem);
         }
         let line = match line {
@@ -76,15 +90,33 @@ impl RoadGenerator {
         if !self.takes_way_points() {
             return Error::ERR_BUSY;
         }
-        for assumption in &line.assumptions {
-            report::warning(&self.to_gd(), format!("{source}: {assumption}"));
-        }
         let width_m = Some(self.get_width()).filter(|&width_m| width_m != 1.0);
         let points = line.survey(width_m.unwrap_or(TWO_LANES_M));
-        self.replace_way_points(&points, line.is_closed);
-        if self.get_segments() == 1 {
-            self.set_segments(import::smooth_segments(&points));
+        let (given, smooth) = (self.get_segments(), import::smooth_segments(&points));
+        let wanted = if given == 1 { smooth } else { given };
+        // A road at the limit takes a long time to build, so a long one gets what its bends need.
+        let fewer = (1..=smooth.min(wanted - 1)).rev();
+        let segments = std::iter::once(wanted).chain(fewer);
+        let replacement = match self.plan_way_points(&points, line.is_closed, segments) {
+            Ok(replacement) => replacement,
+            Err(problem) => {
+                let problem = format!("{source}, with {} points: {problem}", points.len());
+                return self.refuse(Error::ERR_PARAMETER_RANGE_ERROR, problem);
+            }
+        };
+        let lowered = (replacement.segments < given).then(|| {
+            format!(
+                "`segments` was lowered from {given} to {}, so that the whole road fits in 16 \
+                 million vertices",
+                replacement.segments
+            )
+        });
+        let notes = line.assumptions.into_iter().chain(line.outliers.summary());
+        for note in notes.chain(lowered) {
+            report::warning(&self.to_gd(), format!("{source}: {note}"));
         }
+        self.outliers = line.outliers;
+        self.replace_way_points(&replacement);
         Error::OK
     }
 

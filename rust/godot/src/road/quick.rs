@@ -1,10 +1,11 @@
 //! The quick functions, and the ways in which way points are made.
 
-use backroads_road::{Piece, SurveyPoint, WayPoint};
+use backroads_road::{Piece, SurveyPoint, Warning, WayPoint};
 use godot::classes::{Engine, ResourceSaver};
 use godot::global::Error;
 use godot::prelude::*;
 
+use super::endless::RoadGeneratorEndless;
 use super::generator::RoadGenerator;
 use super::junction::RoadGeneratorJunction;
 use super::roster::Roster;
@@ -12,6 +13,13 @@ use super::way_point::RoadGeneratorWayPoint;
 use super::{layer, piece};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::{report, reprieve};
+
+/// Way points that a road is known to build whole.
+pub struct Replacement {
+    points: Vec<WayPoint>,
+    is_closed: bool,
+    pub segments: i64,
+}
 
 #[godot_api(secondary)]
 impl RoadGenerator {
@@ -112,17 +120,56 @@ impl RoadGenerator {
         is_able
     }
 
-    /// Frees the way points among its children, and follows curves through `points` instead.
-    pub fn replace_way_points(&mut self, points: &[SurveyPoint], is_closed: bool) {
+    /// The way points for `points`, and the first of `segments` with which all of them would be
+    /// built. It changes nothing.
+    pub fn plan_way_points(
+        &mut self,
+        points: &[SurveyPoint],
+        is_closed: bool,
+        segments: impl IntoIterator<Item = i64>,
+    ) -> Result<Replacement, Warning> {
         let mut points = WayPoint::from_survey(points, is_closed);
         if !self.store.algorithm.is_slab() {
             // A road's width would multiply a rail or a tube.
             points.iter_mut().for_each(|point| point.scale = 1.0);
         }
+        let mut problem = Warning::TooLarge;
+        for segments in segments {
+            match self.model().check_way_points(&points, is_closed, segments) {
+                Ok(()) => {
+                    return Ok(Replacement {
+                        points,
+                        is_closed,
+                        segments,
+                    });
+                }
+                Err(warning) => problem = warning,
+            }
+        }
+        Err(problem)
+    }
+
+    /// Frees the way points among its children, and follows curves through new ones.
+    pub fn replace_way_points(&mut self, replacement: &Replacement) {
         self.remove_way_points();
-        self.add_way_points(&points);
+        self.add_way_points(&replacement.points);
         self.set_use_curve(true);
-        self.set_closed_path(is_closed);
+        self.set_closed_path(replacement.is_closed);
+        self.set_segments(replacement.segments);
+    }
+
+    /// Why it would not follow way points, whichever they were.
+    pub fn way_point_problem(&self) -> Option<&'static str> {
+        let is_endless = |child: Gd<Node>| {
+            !child.is_queued_for_deletion() && child.try_cast::<RoadGeneratorEndless>().is_ok()
+        };
+        if !self.store.algorithm.is_swept() {
+            Some("the road's algorithm takes no way points: choose another")
+        } else if self.base().get_children().iter_shared().any(is_endless) {
+            Some("the road is endless, and ignores way points: use another road")
+        } else {
+            None
+        }
     }
 
     fn remove_way_points(&mut self) {
@@ -186,11 +233,6 @@ impl RoadGenerator {
             self.set_way_points(Default::default());
             self.remove_way_points();
             self.add_way_points(&points);
-        } else if !self.auto_collect {
-            // Godot's copy of the list loses each node that has an automatic name.
-            let places = original.built.roster.nodes().map(|node| node.get_index());
-            let twins = places.map(|place| self.base().get_child(place)?.try_cast().ok());
-            self.set_way_points(twins.collect());
         }
         if let Some(mut first) = self.get_active_way_points().front() {
             let scale = first.get_scale();

@@ -7,3 +7,4 @@ mod placing;
 mod surroundings;
 
 pub(super) use excerpt::suit_to_excerpt;
+pub(super) use node::RoadGeneratorEndless;

@@ -11,7 +11,7 @@ use super::laying::Laying;
 use crate::convert::IntoGodot;
 use crate::node_link::NodeLink;
 use crate::vehicle::properties::{Setting, checked_class};
-use crate::{origin, report, reprieve, thread_group};
+use crate::{copied_links, origin, report, reprieve, thread_group};
 
 impl Setting<i64> for i64 {
     fn shown(&self) -> i64 {
@@ -26,6 +26,9 @@ impl Setting<i64> for i64 {
         Ok(value)
     }
 }
+
+/// The properties that hold other nodes.
+const LINKS: &[&str] = &["target"];
 
 checked_class! {
     /// Makes its parent [RoadGenerator] a road without end, laid round a car and freed behind it.
@@ -47,6 +50,9 @@ checked_class! {
         #[export]
         #[init(val = true)]
         pub(super) place_target: bool,
+        /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
+        #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
+        _unnamed_links: PhantomVar<VarDictionary>,
 
         pub(super) target_link: Option<NodeLink>,
         pub(super) settings: Settings,
@@ -82,6 +88,16 @@ checked_class! {
         bridge_height: f64 => settings.bridge_height_m in Settings::BRIDGE_HEIGHTS_M;
     }
     members {
+        #[func(rename = _get_unnamed_links)]
+        fn get_unnamed_links(&self) -> VarDictionary {
+            copied_links::paths(&self.to_gd().upcast(), LINKS)
+        }
+
+        #[func(rename = _set_unnamed_links)]
+        fn set_unnamed_links(&mut self, paths: VarDictionary) {
+            copied_links::restore(&mut self.base_mut().clone().upcast(), LINKS, &paths);
+        }
+
         #[func]
         pub fn get_target(&self) -> Option<Gd<Node3D>> {
             self.target_link.as_ref()?.get()

@@ -10,11 +10,14 @@ use crate::collection::Objects;
 use crate::road::RoadGenerator;
 use crate::road::inbox::Inbox;
 use crate::vehicle::properties::{Choice, checked_class};
-use crate::{reprieve, thread_group};
+use crate::{copied_links, reprieve, thread_group};
 
 impl Choice for StopLines {
     const OPTIONS: &[Self] = &[Self::None, Self::Right, Self::Left];
 }
+
+/// The properties that hold other nodes.
+const LINKS: &[&str] = &["roads"];
 
 checked_class! {
     /// A T junction, crossroads or fork where [RoadGenerator]s meet.
@@ -41,6 +44,9 @@ checked_class! {
         #[export]
         #[var(set, hint = ENUM_SUGGESTION, hint_string = "tarmac,dirt,gravel,grass,rock,sand,snow,ice,wood,metal")]
         pub(super) surface: StringName,
+        /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
+        #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
+        _unnamed_links: PhantomVar<VarDictionary>,
 
         pub(super) options: Options,
         pub(super) inbox: Inbox,
@@ -91,6 +97,16 @@ checked_class! {
             };
             self.roads = value;
             self.inbox.post_settings();
+        }
+
+        #[func(rename = _get_unnamed_links)]
+        fn get_unnamed_links(&self) -> VarDictionary {
+            copied_links::paths(&self.to_gd().upcast(), LINKS)
+        }
+
+        #[func(rename = _set_unnamed_links)]
+        fn set_unnamed_links(&mut self, paths: VarDictionary) {
+            copied_links::restore(&mut self.base_mut().clone().upcast(), LINKS, &paths);
         }
 
         #[func]

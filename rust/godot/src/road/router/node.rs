@@ -11,7 +11,7 @@ use super::route::RoadGeneratorRoute;
 use crate::node_link::NodeLink;
 use crate::road::{RoadGenerator, locked};
 use crate::vehicle::properties::{Choice, checked_class};
-use crate::{report, reprieve, thread_group};
+use crate::{copied_links, report, reprieve, thread_group};
 
 /// How much of an end's node the road must meet.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -48,6 +48,9 @@ impl Default for Settings {
     }
 }
 
+/// The properties that hold other nodes.
+const LINKS: &[&str] = &["road", "start", "goal"];
+
 checked_class! {
     /// Finds a road from one place to another over a [QuadTreeTerrain], and lays it in a
     /// [RoadGenerator] as ordinary way points.
@@ -71,6 +74,9 @@ checked_class! {
         #[export]
         #[var(get, set)]
         goal: PhantomVar<Option<Gd<Node3D>>>,
+        /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
+        #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
+        _unnamed_links: PhantomVar<VarDictionary>,
 
         pub(super) road_link: NodeLink,
         pub(super) end_links: [NodeLink; 2],
@@ -148,6 +154,16 @@ checked_class! {
         /// [signal RoadGeneratorRoute.finished].
         #[signal]
         fn finished(route: Gd<RoadGeneratorRoute>);
+
+        #[func(rename = _get_unnamed_links)]
+        fn get_unnamed_links(&self) -> VarDictionary {
+            copied_links::paths(&self.to_gd().upcast(), LINKS)
+        }
+
+        #[func(rename = _set_unnamed_links)]
+        fn set_unnamed_links(&mut self, paths: VarDictionary) {
+            copied_links::restore(&mut self.base_mut().clone().upcast(), LINKS, &paths);
+        }
 
         #[func]
         fn get_road(&self) -> Option<Gd<RoadGenerator>> {

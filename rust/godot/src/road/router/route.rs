@@ -1,13 +1,14 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use backroads_road::SurveyPoint;
 use backroads_road::routing::{Failure, Found, Progress, SEGMENTS, Summary};
+use backroads_road::{SurveyPoint, Warning};
 use glam::{DAffine3, DVec3};
 use godot::global::Error;
 use godot::prelude::*;
 
 use crate::report;
+use crate::road::quick::Replacement;
 use crate::road::{RoadGenerator, locked};
 
 /// One search by a [RoadGeneratorRouter], and its result.
@@ -108,8 +109,12 @@ impl RoadGeneratorRoute {
         } else if !road.bind_mut().takes_way_points() {
             return Error::ERR_BUSY;
         }
+        let planned = road.bind_mut().plan_route(&found.points);
+        let Ok(replacement) = planned.inspect_err(|problem| report::error(&this, problem)) else {
+            return Error::ERR_PARAMETER_RANGE_ERROR;
+        };
         locked::run(&mut road.clone(), move || {
-            road.bind_mut().follow_route(&found.points)
+            road.bind_mut().replace_way_points(&replacement)
         });
         Error::OK
     }
@@ -229,10 +234,8 @@ impl RoadGenerator {
                 .x_axis
                 .cross(axes.y_axis)
                 .abs_diff_eq(axes.z_axis, 1e-5);
-        if !self.store.algorithm.is_swept() {
-            Some("the road's algorithm takes no way points: choose another")
-        } else if self.built.excerpt.is_some() {
-            Some("the road is endless, and ignores way points: route another road")
+        if let Some(problem) = self.way_point_problem() {
+            Some(problem)
         } else if !is_upright {
             Some(
                 "the road's node is tilted or scaled: reset its scale, and its rotation in X and Z",
@@ -247,13 +250,13 @@ impl RoadGenerator {
         self.built.placement.true_pose()
     }
 
-    fn follow_route(&mut self, points: &[SurveyPoint]) {
+    fn plan_route(&mut self, points: &[SurveyPoint]) -> Result<Replacement, Warning> {
         let to_road = self.true_pose().inverse();
         let points = points.iter().map(|point| SurveyPoint {
             position_m: to_road.transform_point3(point.position_m),
             ..*point
         });
-        self.replace_way_points(&points.collect::<Vec<_>>(), false);
-        self.set_segments(self.get_segments().max(SEGMENTS as i64));
+        let segments = self.get_segments().max(SEGMENTS as i64);
+        self.plan_way_points(&points.collect::<Vec<_>>(), false, [segments])
     }
 }
