@@ -91,6 +91,8 @@ struct Track {
     jump_ratio: f64,
     /// A step at this speed is no jump, even among slow ones.
     brisk_m_s: f64,
+    /// Nor is one of this length, where the steps are uneven.
+    long_m: f64,
 }
 
 impl Track {
@@ -123,6 +125,7 @@ impl Track {
         Self {
             jump_ratio: (2.2 * unevenness * unevenness).clamp(2.2, 30.0),
             brisk_m_s: 2.0 * Pace::of(&steps, 0.75).speed_m_s.unwrap_or(0.0),
+            long_m: 2.5 * Pace::of(&steps, 0.85).length_m,
             places,
             steps,
         }
@@ -161,7 +164,9 @@ impl Track {
         let is_sparse = usual.length_m > RECORDED_STEP_M;
         let is_alone = !is_sparse && !is_alike(step.wrapping_sub(1)) && !is_alike(step + 1);
         let is_fast = pace.speed_m_s.is_none_or(|it| it > self.brisk_m_s);
-        is_fast && pace.length_m > LEAST_JUMP_M && ratio > if is_alone { 1.0 } else { 4.0 }
+        let is_long =
+            pace.length_m > LEAST_JUMP_M && (self.is_even() || pace.length_m > self.long_m);
+        is_fast && is_long && ratio > if is_alone { 1.0 } else { 4.0 }
     }
 
     /// The runs of places between a step that leaves the road and one that comes back.
@@ -238,7 +243,8 @@ impl Track {
     fn shift_m(&self, step: usize, beside: usize, usual: Pace) -> Option<DVec2> {
         let shift_m = self.steps[step].way_m - self.steps.get(beside)?.way_m;
         let least_m = LEAST_JUMP_M.max(0.3 * self.jump_ratio * usual.length_m);
-        (usual.length_m <= RECORDED_STEP_M && shift_m.length() > least_m).then_some(shift_m)
+        let is_recorded = self.is_even() && usual.length_m <= RECORDED_STEP_M;
+        (is_recorded && shift_m.length() > least_m).then_some(shift_m)
     }
 
     /// Whether the step `back` undoes a shift that is too small to be a jump.

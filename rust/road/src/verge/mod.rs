@@ -101,27 +101,30 @@ impl Verge {
         }
     }
 
-    /// The insets for a row of rings, each with its distance along the road.
-    fn insets(&self, rings: &[Ring], distances_m: &[f64], side: f64, sight_m: f64) -> Vec<Inset> {
-        let own = (0..rings.len()).map(|index| {
-            let ring = &rings[index];
-            let most_m = ring.scale / 2.0 + self.ample_m(ring);
+    /// The insets that ring `index` needs, among rings at `distances_m` along the road.
+    fn needs(&self, rings: &[Ring], distances_m: &[f64], index: usize, sight_m: f64) -> [Inset; 2] {
+        let ring = &rings[index];
+        let most_m = ring.scale / 2.0 + self.ample_m(ring);
+        [-1.0, 1.0].map(|side| {
             self.inset(
                 ring,
                 room::limit_m(rings, distances_m, index, side, most_m, sight_m),
             )
-        });
-        let own: Vec<_> = own.collect();
-        let mut insets = own.clone();
+        })
+    }
+
+    /// One side's insets, which lead gently into what each ring needs.
+    fn tapered(&self, needs: &[[Inset; 2]], distances_m: &[f64], side: usize) -> Vec<Inset> {
+        let mut insets: Vec<_> = needs.iter().map(|sides| sides[side]).collect();
         // Only the shoulder tapers, so a kerb that stands is whole.
         let spare_m = self.width_m - self.least_m();
-        let forward = (1..rings.len()).map(|to| (to - 1, to));
+        let forward = (1..needs.len()).map(|to| (to - 1, to));
         for (from, to) in forward.clone().chain(forward.rev().map(|it| (it.1, it.0))) {
             let regained_m = (distances_m[to] - distances_m[from]).abs() / TAPER;
             let tapered_m = f64::from(insets[from].loss_m).min(spare_m) - regained_m;
             insets[to].loss_m = insets[to].loss_m.max(tapered_m as f32);
             // A rail is down before the segment in which its room ends.
-            insets[to].sunk_share = insets[to].sunk_share.max(own[from].sunk_share);
+            insets[to].sunk_share = insets[to].sunk_share.max(needs[from][side].sunk_share);
         }
         insets
     }

@@ -1,5 +1,6 @@
 //! Gives the stretches around each tight bend their insets, and keeps what an edit leaves alone.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -26,7 +27,12 @@ pub struct Narrowing {
 struct Run {
     given: Vec<Arc<Stretch>>,
     narrowed: Vec<Arc<Stretch>>,
+    /// What each ring needs. Finding that is most of the work.
+    needs: Vec<[Inset; 2]>,
 }
+
+/// What the rings of a stretch needed before an edit, and the stretches beside it in its run.
+type Known<'a> = HashMap<usize, (&'a [[Inset; 2]], [Option<usize>; 2])>;
 
 impl Narrowing {
     /// The stretches to build along the path that it was last updated with.
@@ -59,11 +65,19 @@ impl Narrowing {
         let row: Vec<_> = (0..laps).flat_map(|_| path.stretches()).cloned().collect();
         let own = laps / 2 * count..(laps / 2 + 1) * count;
         let runs = runs(&row, is_tight).into_iter();
-        for range in runs.filter(|range| range.start < own.end && range.end > own.start) {
+        let ranges = runs.filter(|range| range.start < own.end && range.end > own.start);
+        let keep = |range: Range<usize>| {
             let (given, key) = (&row[range.clone()], address(&row[range.start]));
             let is_same = |run: &Run| run.given.iter().map(address).eq(given.iter().map(address));
-            let known = old.runs.remove(&key).filter(is_same);
-            let run = known.unwrap_or_else(|| Run::new(given, verge, sight_m));
+            let is_kept = old.runs.get(&key).is_some_and(is_same);
+            (range, is_kept.then(|| old.runs.remove(&key)).flatten())
+        };
+        let ranges: Vec<_> = ranges.map(keep).collect();
+        let mut known = Known::new();
+        old.runs.values().for_each(|run| run.add_to(&mut known));
+        for (range, kept) in ranges {
+            let (given, key) = (&row[range.clone()], address(&row[range.start]));
+            let run = kept.unwrap_or_else(|| Run::new(given, verge, sight_m, &known));
             for (index, stretch) in range.zip(&run.narrowed) {
                 if own.contains(&index) {
                     self.stretches[index - own.start] = stretch.clone();
@@ -71,7 +85,7 @@ impl Narrowing {
             }
             self.runs.insert(key, run);
         }
-        // An edit redoes its whole run, most of which comes out as it was.
+        // Most of an edited run comes out as it was.
         let start = |stretch: &Stretch| stretch.rings()[0].position_m.to_array().map(f64::to_bits);
         let before: HashMap<_, _> = old.stretches.iter().map(|it| (start(it), it)).collect();
         for (stretch, given) in self.stretches.iter_mut().zip(path.stretches()) {
@@ -123,12 +137,59 @@ fn runs(row: &[Arc<Stretch>], is_tight: impl Fn(&Arc<Stretch>) -> bool) -> Vec<R
     runs
 }
 
+fn beside(given: &[Arc<Stretch>], index: usize) -> [Option<usize>; 2] {
+    [index.wrapping_sub(1), index + 1].map(|other| given.get(other).map(address))
+}
+
+/// Each stretch's rings, as numbers in the whole run. Neighbours share one.
+fn ring_ranges(given: &[Arc<Stretch>]) -> impl Iterator<Item = Range<usize>> {
+    given.iter().scan(0, |first, stretch| {
+        let range = *first..*first + stretch.rings().len();
+        *first = range.end - 1;
+        Some(range)
+    })
+}
+
 impl Run {
-    fn new(given: &[Arc<Stretch>], verge: Verge, sight_m: f64) -> Self {
+    fn add_to<'a>(&'a self, known: &mut Known<'a>) {
+        // Of a stretch that comes round three times, the one in the middle saw the most.
+        let mut ranges: Vec<_> = ring_ranges(&self.given).enumerate().collect();
+        ranges.sort_by_key(|(index, _)| Reverse(index.abs_diff(self.given.len() / 2)));
+        for (index, rings) in ranges {
+            known.insert(
+                address(&self.given[index]),
+                (&self.needs[rings], beside(&self.given, index)),
+            );
+        }
+    }
+
+    fn new(given: &[Arc<Stretch>], verge: Verge, sight_m: f64, known: &Known) -> Self {
         let mut rings = vec![given[0].rings()[0]];
         rings.extend(given.iter().flat_map(|stretch| &stretch.rings()[1..]));
         let distances_m = distances_m(&rings);
-        let sides = [-1.0, 1.0].map(|side| verge.insets(&rings, &distances_m, side, sight_m));
+        let mut needs = vec![[Inset::default(); 2]; rings.len()];
+        let mut done = 0;
+        let mut stale = Vec::new();
+        for (index, range) in ring_ranges(given).enumerate() {
+            match known.get(&address(&given[index])) {
+                Some(&(old, was_beside)) if was_beside == beside(given, index) => {
+                    needs[range].copy_from_slice(old);
+                }
+                _ => stale.push([
+                    distances_m[range.start] - sight_m,
+                    distances_m[range.end - 1] + sight_m,
+                ]),
+            }
+        }
+        for reach_m in stale {
+            let [first, end] = reach_m.map(|at_m| distances_m.partition_point(|&it| it <= at_m));
+            let first = first.saturating_sub(1).max(done);
+            for (index, needs) in needs.iter_mut().enumerate().take(end).skip(first) {
+                *needs = verge.needs(&rings, &distances_m, index, sight_m);
+            }
+            done = end;
+        }
+        let sides = [0, 1].map(|side| verge.tapered(&needs, &distances_m, side));
         let runs_on =
             [given[0].neighbours[0], given[given.len() - 1].neighbours[1]].map(|it| it.is_some());
         let with_insets = |ring: &Ring, index: usize| {
@@ -140,26 +201,28 @@ impl Run {
                 ..*ring
             }
         };
-        let mut first = 0;
-        let narrowed = given.iter().map(|stretch| {
-            let numbered = stretch.rings().iter().zip(first..);
-            let own: Vec<_> = numbered
-                .map(|(ring, index)| with_insets(ring, index))
-                .collect();
-            let [before, after] = stretch.neighbours;
-            let neighbours = [
-                before.map(|ring| with_insets(&ring, usize::saturating_sub(first, 1))),
-                after.map(|ring| with_insets(&ring, first + own.len())),
-            ];
-            first += own.len() - 1;
-            match own == stretch.rings() && neighbours == stretch.neighbours {
-                true => stretch.clone(),
-                false => Arc::new(Stretch::new(own, neighbours, stretch.fits_v)),
-            }
-        });
+        let narrowed = given
+            .iter()
+            .zip(ring_ranges(given))
+            .map(|(stretch, range)| {
+                let numbered = stretch.rings().iter().zip(range.clone());
+                let own: Vec<_> = numbered
+                    .map(|(ring, index)| with_insets(ring, index))
+                    .collect();
+                let [before, after] = stretch.neighbours;
+                let neighbours = [
+                    before.map(|ring| with_insets(&ring, range.start.saturating_sub(1))),
+                    after.map(|ring| with_insets(&ring, range.end)),
+                ];
+                match own == stretch.rings() && neighbours == stretch.neighbours {
+                    true => stretch.clone(),
+                    false => Arc::new(Stretch::new(own, neighbours, stretch.fits_v)),
+                }
+            });
         Self {
             narrowed: narrowed.collect(),
             given: given.to_vec(),
+            needs,
         }
     }
 }

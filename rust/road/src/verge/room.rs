@@ -38,13 +38,19 @@ pub fn limit_m(
     while near + 1 < rings.len() && is_in_sight(near) {
         limit_m = limit_m.min(ray.limit_m(&rings[near], &rings[near + 1]));
         let skipped_m = distances_m[near + 1] + slack_m(near + 1, limit_m);
-        near = locate(distances_m, skipped_m).0.max(near + 1);
+        near = match skipped_m > distances_m[near + 1] {
+            true => locate(distances_m, skipped_m).0.max(near + 1),
+            false => near + 1,
+        };
     }
     near = index.saturating_sub(1);
     while near > 0 && is_in_sight(near) {
         limit_m = limit_m.min(ray.limit_m(&rings[near - 1], &rings[near]));
         let skipped_m = distances_m[near - 1] - slack_m(near - 1, limit_m);
-        near = (locate(distances_m, skipped_m).0 + 1).min(near - 1);
+        near = match skipped_m < distances_m[near - 1] {
+            true => (locate(distances_m, skipped_m).0 + 1).min(near - 1),
+            false => near - 1,
+        };
     }
     limit_m
 }

@@ -250,3 +250,27 @@ fn an_edit_near_a_tight_bend_rebuilds_only_its_own_stretches() {
         assert_eq!(pairs.filter(|(old, new)| !Arc::ptr_eq(old, new)).count(), 1);
     }
 }
+
+#[test]
+fn an_edited_road_is_narrowed_as_a_new_one_is() {
+    // 2 km of road that is tight all along.
+    let place_m = |at: f64| DVec3::new(9.0 * (0.5 * at).sin(), 0.0, 3.5 * at);
+    for options in [CURVED, LAP] {
+        let mut points: Vec<_> = (0..400).map(|at| free(place_m(at.into()))).collect();
+        let [mut edited, mut new] = [(); 2].map(|()| lay(HAIRPIN, WIDE, true));
+        edited.set_way_points(points.clone(), options);
+        for index in [200, 3, 399, 207] {
+            points[index].position_m.x += 1.5;
+            edited.move_way_point(index, points[index]);
+        }
+        new.set_way_points(points, options);
+        for (edited, new) in edited.built_stretches().iter().zip(new.built_stretches()) {
+            for (edited, new) in edited.rings().iter().zip(new.rings()) {
+                for (edited, new) in edited.insets.iter().zip(new.insets) {
+                    assert_close(edited.loss_m.into(), new.loss_m.into(), 1e-4);
+                    assert_eq!(edited.sunk_share, new.sunk_share);
+                }
+            }
+        }
+    }
+}
