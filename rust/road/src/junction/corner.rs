@@ -35,6 +35,15 @@ impl Corner {
         } else {
             plan::divided_m(&rounded_m(layout, [from, to]), layout.step_m())
         };
+        // A ring just beside a mouth would pinch the verge there.
+        for _ in 0..2 {
+            if let [end_m, near_m, next_m, _, ..] = line_m[..]
+                && 4.0 * end_m.distance(near_m) < near_m.distance(next_m)
+            {
+                line_m.remove(1);
+            }
+            line_m.reverse();
+        }
         let mut places_m: Vec<_> = line_m
             .iter()
             .map(|&at_m| DVec3::new(at_m.x, deck::blended_height_m(layout, at_m), at_m.y))
