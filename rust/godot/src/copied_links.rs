@@ -52,7 +52,11 @@ pub fn restore(owner: &mut Gd<Node>, properties: &[&str], paths: &VarDictionary)
             }
         }
         if has_found && value.get_type() == VariantType::ARRAY {
-            owner.set(property, &VarArray::from_iter(links).to_variant());
+            // A node that was freed becomes an empty entry.
+            let nodes = links
+                .iter()
+                .map(|link| link.try_to::<Gd<Node>>().ok().to_variant());
+            owner.set(property, &VarArray::from_iter(nodes).to_variant());
         } else if has_found {
             owner.set(property, &links[0]);
         }

@@ -233,6 +233,10 @@ impl RoadGenerator {
             self.set_way_points(Default::default());
             self.remove_way_points();
             self.add_way_points(&points);
+        } else if !self.auto_collect {
+            // It leaves out the entries that are empty.
+            let listed = self.get_active_way_points();
+            self.set_way_points(listed.iter_shared().map(Some).collect());
         }
         if let Some(mut first) = self.get_active_way_points().front() {
             let scale = first.get_scale();

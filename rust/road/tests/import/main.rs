@@ -226,17 +226,17 @@ proptest! {
 
     #[test]
     fn a_damaged_file_gives_a_sound_road_or_a_short_message(
-        is_gpx: bool,
+        kind in 0..3,
         edits in prop::collection::vec((any::<prop::sample::Index>(), 0..4usize, 0..20usize), 1..5),
     ) {
         const PIECES: [&[u8]; 20] = [
             b"", b",", b";", b"\"", b"\n", b"\r", b"\t", b" ", b"-", b".", b"e308", b"e-320", b"9999999",
             b"<", b">", b"/", b"&", b"#", b"\xff", b"\xe2\x88\x92",
         ];
-        let text = if is_gpx {
-            gpx(&format!("<trk>{}</trk>", segment(circle(10.0, 10))))
-        } else {
-            CLEAN.to_owned()
+        let text = match kind {
+            0 => gpx(&format!("<trk>{}</trk>", segment(circle(10.0, 10)))),
+            1 => CLEAN.to_owned(),
+            _ => "lx,ly,lz,rx,ry,rz\n0,5,0,0,-5,0\n9,5,1,12,-5,1\n20,6,2,,,\n".to_owned(),
         };
         let mut bytes = text.into_bytes();
         for (place, removed, piece) in edits {
