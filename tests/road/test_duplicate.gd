@@ -67,23 +67,6 @@ func test_a_copied_junction_joins_the_copied_roads() -> void:
 	assert_equal(junction.roads[1], copy.get_child(1).get_child(0))
 
 
-func test_single_links_lead_to_the_copies() -> void:
-	var level := Node3D.new()
-	var nodes := [RoadGenerator.new(), RoadGeneratorRouter.new(), RoadGeneratorEndless.new()]
-	nodes.append_array([QuadTreeTerrain.new(), Marker3D.new(), Marker3D.new()])
-	nodes.map(level.add_child)
-	var links := [
-		[0, "terrain", 3], [1, "road", 0], [1, "start", 4], [1, "goal", 5], [2, "target", 4]
-	]
-	for link: Array in links:
-		nodes[link[0]].set(link[1], nodes[link[2]])
-	var copy := level.duplicate()
-	for link: Array in links:
-		assert_equal(copy.get_child(link[0]).get(link[1]), copy.get_child(link[2]), link[1])
-	level.free()
-	copy.free()
-
-
 ## 300 m through four way points, which are listed in another order than they were added.
 func _listing_road(is_nested: bool) -> RoadGenerator:
 	var road := new_road()

@@ -6,13 +6,48 @@
 //! the properties that hold the links.
 
 use godot::builtin::AnyArray;
+use godot::classes::ClassDb;
+use godot::obj::WithBaseField;
 use godot::prelude::*;
+use godot::register::info::PropertyHint;
 
 use crate::lineage::ancestors;
 
-/// For each of `properties` that links `owner` to such nodes, their paths. A property holds a node
-/// or an array of them.
-pub fn paths(owner: &Gd<Node>, properties: &[&str]) -> VarDictionary {
+/// For each property that links `owner` to such nodes, their paths.
+pub fn paths<T: WithBaseField + Inherits<Node>>(owner: &T) -> VarDictionary {
+    paths_of(&owner.to_gd().upcast())
+}
+
+/// Fills the empty links of `owner` from what [`paths`] gave for the original.
+pub fn restore<T: WithBaseField + Inherits<Node>>(owner: &mut T, paths: &VarDictionary) {
+    let mut node = owner.to_gd().upcast();
+    // It calls the owner's getters and setters.
+    let _reentry = owner.base_mut();
+    restore_in(&mut node, paths);
+}
+
+/// The stored properties of its native class that hold a node or an array of them.
+fn link_properties(owner: &Gd<Node>) -> Vec<StringName> {
+    let node_hint = PropertyHint::NODE_TYPE.ord();
+    let array_hint = format!("{}/{node_hint}:", VariantType::OBJECT.ord());
+    let is_link = |property: &VarDictionary| {
+        property.at("hint") == node_hint.to_variant()
+            || property
+                .at("hint_string")
+                .to_string()
+                .starts_with(&array_hint)
+    };
+    let class = StringName::from(&owner.get_class());
+    let classes = ClassDb::singleton();
+    let properties = classes
+        .class_get_property_list_ex(&class)
+        .no_inheritance(true);
+    (properties.done().iter_shared().filter(is_link))
+        .map(|property| StringName::from(&property.at("name").stringify()))
+        .collect()
+}
+
+fn paths_of(owner: &Gd<Node>) -> VarDictionary {
     let root = |node: &Gd<Node>| ancestors(node).last().unwrap_or_else(|| node.clone());
     let own_root = root(owner);
     let path = |link: Variant| {
@@ -23,7 +58,7 @@ pub fn paths(owner: &Gd<Node>, properties: &[&str]) -> VarDictionary {
         Some(GString::from(&owner.get_path_to(&node))).filter(|path| path.contains("@"))
     };
     let mut found = VarDictionary::new();
-    for &property in properties {
+    for property in &link_properties(owner) {
         let links = entries(&owner.get(property)).into_iter();
         let paths: PackedStringArray = links.map(|link| path(link).unwrap_or_default()).collect();
         if paths.as_slice().iter().any(|path| !path.is_empty()) {
@@ -33,9 +68,11 @@ pub fn paths(owner: &Gd<Node>, properties: &[&str]) -> VarDictionary {
     found
 }
 
-/// Fills the empty links among `properties` from what [`paths`] gave for the original.
-pub fn restore(owner: &mut Gd<Node>, properties: &[&str], paths: &VarDictionary) {
-    for &property in properties {
+fn restore_in(owner: &mut Gd<Node>, paths: &VarDictionary) {
+    if paths.is_empty() {
+        return;
+    }
+    for property in &link_properties(owner) {
         let Some(Ok(paths)) = paths
             .get(property)
             .map(|it| it.try_to::<PackedStringArray>())

@@ -11,7 +11,7 @@ use super::horizon::Horizon;
 use super::obstacles::Obstacles;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::node_link::NodeLink;
-use crate::{metronome, origin, report, thread_group};
+use crate::{copied_links, metronome, origin, report, thread_group};
 
 /// Later than scripts that move the vehicle, and than the floating origin.
 const LAST_PRIORITY: i32 = 2000;
@@ -49,6 +49,9 @@ pub struct RaycastVehicleCamera {
     #[export]
     #[var(get, set)]
     vehicle: PhantomVar<Option<Gd<RigidBody3D>>>,
+    /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
+    #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
+    _unnamed_links: PhantomVar<VarDictionary>,
     /// How far behind the vehicle's origin it sits, in metres. Nearer feels faster.
     #[export_group(name = "Framing")]
     #[export(range = (1.0, 20.0, 0.1, or_greater, suffix = "m"))]
@@ -167,6 +170,16 @@ impl RaycastVehicleCamera {
         self.link = NodeLink::to(vehicle);
         self.snap();
         self.base_mut().update_configuration_warnings();
+    }
+
+    #[func(rename = _get_unnamed_links)]
+    fn get_unnamed_links(&self) -> VarDictionary {
+        copied_links::paths(self)
+    }
+
+    #[func(rename = _set_unnamed_links)]
+    fn set_unnamed_links(&mut self, paths: VarDictionary) {
+        copied_links::restore(self, &paths);
     }
 
     /// Sets [member distance].

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use super::bindings::{self, Devices};
 use crate::node_link::NodeLink;
 use crate::vehicle::RaycastVehicle;
-use crate::{convert, report, reprieve, thread_group};
+use crate::{convert, copied_links, report, reprieve, thread_group};
 
 const NO_VEHICLE: &str =
     "There is nothing to drive. Assign `vehicle`, or make this a vehicle's child.";
@@ -28,6 +28,9 @@ pub struct RaycastVehicleInput {
     #[export]
     #[var(get, set)]
     vehicle: PhantomVar<Option<Gd<RaycastVehicle>>>,
+    /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
+    #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
+    _unnamed_links: PhantomVar<VarDictionary>,
     /// Turned off, it lets go of the controls once and then leaves them to your scripts.
     #[export]
     #[var(set)]
@@ -146,6 +149,16 @@ impl RaycastVehicleInput {
         self.let_go();
         self.link = NodeLink::to(vehicle);
         self.base_mut().update_configuration_warnings();
+    }
+
+    #[func(rename = _get_unnamed_links)]
+    fn get_unnamed_links(&self) -> VarDictionary {
+        copied_links::paths(self)
+    }
+
+    #[func(rename = _set_unnamed_links)]
+    fn set_unnamed_links(&mut self, paths: VarDictionary) {
+        copied_links::restore(self, &paths);
     }
 
     /// Sets [member enabled].

@@ -14,7 +14,7 @@ use crate::skid::settings::Count;
 use crate::skid::subject::{self, Subject, WheelFilter};
 use crate::skid::tyres::{StockHints, Tyres};
 use crate::vehicle::properties::checked_class;
-use crate::{lineage, origin, reprieve, thread_group};
+use crate::{copied_links, lineage, origin, reprieve, thread_group};
 
 const DEFAULT_BUDGET: usize = 512;
 const STOCK_TYRE_WIDTH_M: f64 = 0.2;
@@ -31,6 +31,9 @@ checked_class! {
         #[export]
         #[var(get, set)]
         vehicle: PhantomVar<Option<Gd<RigidBody3D>>>,
+        /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
+        #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
+        _unnamed_links: PhantomVar<VarDictionary>,
         /// The wheels to follow, by their order in the vehicle from 0. Empty means all.
         #[export]
         #[var(get, set)]
@@ -126,6 +129,16 @@ checked_class! {
                 self.subject = subject.flatten();
                 self.base_mut().update_configuration_warnings();
             }
+        }
+
+        #[func(rename = _get_unnamed_links)]
+        fn get_unnamed_links(&self) -> VarDictionary {
+            copied_links::paths(self)
+        }
+
+        #[func(rename = _set_unnamed_links)]
+        fn set_unnamed_links(&mut self, paths: VarDictionary) {
+            copied_links::restore(self, &paths);
         }
 
         #[func]

@@ -14,7 +14,7 @@ use super::tree_watch::TreeWatch;
 use super::{is_present, landing, stamp};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::lineage::ancestors;
-use crate::{report, reprieve, signal, thread_group};
+use crate::{copied_links, report, reprieve, signal, thread_group};
 
 /// Before everything else in the tick.
 const PHYSICS_PRIORITY: i32 = -2_000_000;
@@ -52,6 +52,9 @@ pub struct FloatingOrigin {
     #[export]
     #[var(get = get_target)]
     target: Option<Gd<Node3D>>,
+    /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
+    #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
+    _unnamed_links: PhantomVar<VarDictionary>,
     /// Whether height shifts too. Switch it off if height fog or water needs Y to be the true height.
     #[export]
     #[init(val = true)]
@@ -139,6 +142,16 @@ impl FloatingOrigin {
             Ok(threshold) => self.threshold = threshold,
             Err(error) => report::error(&self.to_gd(), error),
         }
+    }
+
+    #[func(rename = _get_unnamed_links)]
+    fn get_unnamed_links(&self) -> VarDictionary {
+        copied_links::paths(self)
+    }
+
+    #[func(rename = _set_unnamed_links)]
+    fn set_unnamed_links(&mut self, paths: VarDictionary) {
+        copied_links::restore(self, &paths);
     }
 
     /// Returns [member target], or null once that has been freed.

@@ -2,7 +2,7 @@
 
 use godot::classes::camera_3d::ProjectionType;
 use godot::classes::sub_viewport::UpdateMode;
-use godot::classes::{Camera3D, RigidBody3D, SubViewport, VehicleBody3D, World3D};
+use godot::classes::{Camera3D, Engine, RigidBody3D, SubViewport, VehicleBody3D, World3D};
 use godot::prelude::*;
 
 use super::registry;
@@ -79,6 +79,7 @@ impl Players {
 
     /// The cameras that show this world to somebody. An orthogonal one draws a map.
     fn cameras(&self) -> impl Iterator<Item = Gd<Camera3D>> {
+        let edited = self.tree.get_edited_scene_root();
         let viewports = lineage::viewports_of(&self.tree, Some(&self.world)).into_iter();
         viewports
             .filter(|viewport| {
@@ -87,6 +88,13 @@ impl Players {
             })
             .filter_map(|viewport| viewport.get_camera_3d())
             .filter(|camera| camera.get_projection() != ProjectionType::ORTHOGONAL)
+            // The editor's own cameras are no players.
+            .filter(move |camera| {
+                !Engine::singleton().is_editor_hint()
+                    || edited
+                        .as_ref()
+                        .is_some_and(|root| root.is_ancestor_of(camera))
+            })
     }
 
     fn is_driven(&self, car: &Gd<RigidBody3D>) -> bool {

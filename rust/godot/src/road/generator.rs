@@ -26,9 +26,6 @@ use crate::{copied_links, reprieve, thread_group};
 const SWEPT: &[Algorithm] = &[Road, WoodBoard, Rail, Tube, CustomVertices];
 const SOLID: &[Algorithm] = &[Road, Corner, WoodBoard, Rail, Tube];
 
-/// The properties that hold other nodes.
-const LINKS: &[&str] = &["way_points", "terrain"];
-
 road_class! {
     /// A road, junction tile, board, rail or tube, with its collider.
     ///
@@ -414,12 +411,12 @@ road_class! {
 
         #[func(rename = _get_unnamed_links)]
         fn get_unnamed_links(&self) -> VarDictionary {
-            copied_links::paths(&self.to_gd().upcast(), LINKS)
+            copied_links::paths(self)
         }
 
         #[func(rename = _set_unnamed_links)]
         fn set_unnamed_links(&mut self, paths: VarDictionary) {
-            copied_links::restore(&mut self.base_mut().clone().upcast(), LINKS, &paths);
+            copied_links::restore(self, &paths);
         }
 
         #[func]

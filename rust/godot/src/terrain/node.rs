@@ -16,7 +16,7 @@ use super::streamer::{Frame, Streamer};
 use super::works::Works;
 use crate::collection::Objects;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::{origin, report, reprieve, signal, thread_group};
+use crate::{copied_links, origin, report, reprieve, signal, thread_group};
 
 /// After the origin has shifted, and before any vehicle looks for the ground.
 const PHYSICS_PRIORITY: i32 = -1_000_000;
@@ -42,6 +42,9 @@ pub struct QuadTreeTerrain {
     #[export]
     #[var(get, set)]
     cameras: Objects<Camera3D>,
+    /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
+    #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
+    _unnamed_links: PhantomVar<VarDictionary>,
 
     /// The ground's material. Empty means grass, rock, sand and snow; to change their colours or
     /// give them textures, use a copy of [code]presets/terrain/material.tres[/code]. UVs are in
@@ -187,6 +190,16 @@ impl QuadTreeTerrain {
         if let Some(cameras) = cameras.checked(&self.to_gd(), "cameras") {
             self.cameras = cameras;
         }
+    }
+
+    #[func(rename = _get_unnamed_links)]
+    fn get_unnamed_links(&self) -> VarDictionary {
+        copied_links::paths(self)
+    }
+
+    #[func(rename = _set_unnamed_links)]
+    fn set_unnamed_links(&mut self, paths: VarDictionary) {
+        copied_links::restore(self, &paths);
     }
 
     /// A body has gone past the edge of the world, where there is no ground. Put it back or free

@@ -12,7 +12,7 @@ use crate::node_link::NodeLink;
 use crate::road::{RoadGenerator, RoadGeneratorJunction};
 use crate::vehicle::RaycastVehicle;
 use crate::vehicle::properties::checked_class;
-use crate::{report, reprieve, thread_group};
+use crate::{copied_links, report, reprieve, thread_group};
 
 /// After a player's input, which it overrules, and before scripts, which can overrule it.
 pub const PRIORITY: i32 = -90;
@@ -37,6 +37,9 @@ checked_class! {
         #[export]
         #[var(get, set)]
         vehicle: PhantomVar<Option<Gd<RaycastVehicle>>>,
+        /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
+        #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
+        _unnamed_links: PhantomVar<VarDictionary>,
         /// Turned off, it lets go of the controls once and then leaves them to a player or a script.
         #[export]
         #[var(get, set)]
@@ -173,6 +176,16 @@ checked_class! {
             self.let_go();
             self.vehicle_link = NodeLink::to(vehicle);
             self.base_mut().update_configuration_warnings();
+        }
+
+        #[func(rename = _get_unnamed_links)]
+        fn get_unnamed_links(&self) -> VarDictionary {
+            copied_links::paths(self)
+        }
+
+        #[func(rename = _set_unnamed_links)]
+        fn set_unnamed_links(&mut self, paths: VarDictionary) {
+            copied_links::restore(self, &paths);
         }
 
         #[func]

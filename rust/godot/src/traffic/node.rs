@@ -18,7 +18,7 @@ use crate::node_link::NodeLink;
 use crate::road::RoadGenerator;
 use crate::vehicle::properties::checked_class;
 use crate::vehicle::{RaycastVehicle, is_placeable};
-use crate::{origin, report, reprieve, signal, thread_group};
+use crate::{copied_links, origin, report, reprieve, signal, thread_group};
 
 /// How often it looks at its cars.
 const ROUND_S: f64 = 0.1;
@@ -42,6 +42,9 @@ checked_class! {
         #[export]
         #[var(get, set)]
         target: PhantomVar<Option<Gd<Node3D>>>,
+        /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
+        #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
+        _unnamed_links: PhantomVar<VarDictionary>,
         /// Scenes whose root is a [RaycastVehicle]. Each vehicle is one of them, at random, so
         /// list a scene twice to see it twice as often. A scene may bring its own driver.
         #[export]
@@ -128,6 +131,16 @@ checked_class! {
         #[func]
         fn set_target(&mut self, target: Option<Gd<Node3D>>) {
             self.target_link = NodeLink::to(target);
+        }
+
+        #[func(rename = _get_unnamed_links)]
+        fn get_unnamed_links(&self) -> VarDictionary {
+            copied_links::paths(self)
+        }
+
+        #[func(rename = _set_unnamed_links)]
+        fn set_unnamed_links(&mut self, paths: VarDictionary) {
+            copied_links::restore(self, &paths);
         }
 
         #[func]

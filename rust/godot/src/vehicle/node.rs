@@ -13,7 +13,7 @@ use super::car::SharedCar;
 use super::ground::Label;
 use super::properties::{Revision, checked_class};
 use super::settings::{RaycastVehicleAssists, RaycastVehicleDrivetrain, RaycastVehicleMotor};
-use crate::{origin, report, reprieve};
+use crate::{copied_links, origin, report, reprieve};
 
 pub const DEFAULT_MASS_KG: f32 = 1200.0;
 
@@ -42,6 +42,9 @@ checked_class! {
         #[export]
         #[var(get, set)]
         engine: PhantomVar<Option<Gd<Node>>>,
+        /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
+        #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
+        _unnamed_links: PhantomVar<VarDictionary>,
         /// Its own engine or electric motor, used while [member engine] is empty. Empty gives a
         /// petrol engine of 280 N·m.
         #[export]
@@ -265,6 +268,16 @@ checked_class! {
                     ),
                 ),
             }
+        }
+
+        #[func(rename = _get_unnamed_links)]
+        fn get_unnamed_links(&self) -> VarDictionary {
+            copied_links::paths(self)
+        }
+
+        #[func(rename = _set_unnamed_links)]
+        fn set_unnamed_links(&mut self, paths: VarDictionary) {
+            copied_links::restore(self, &paths);
         }
 
         #[func]

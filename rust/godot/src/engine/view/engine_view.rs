@@ -12,6 +12,7 @@ use godot::prelude::*;
 use super::super::player::{EngineSimPlayer, SharedRuntime};
 use super::canvas::{Canvas, DIM_TEXT, TEXT};
 use super::{cutaway, instruments};
+use crate::copied_links;
 use crate::errand::Errand;
 use crate::node_link::NodeLink;
 use crate::thread_group;
@@ -55,6 +56,9 @@ pub struct EngineSimView {
     #[export]
     #[var(get, set)]
     player: PhantomVar<Option<Gd<EngineSimPlayer>>>,
+    /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
+    #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
+    _unnamed_links: PhantomVar<VarDictionary>,
     /// The fastest that the cutaway's crank turns, in rpm. Much above 300 it strobes.
     #[export(range = (0.0, 600.0, 1.0, or_greater, suffix = "rpm"))]
     #[init(val = 50.0)]
@@ -148,6 +152,16 @@ impl EngineSimView {
     fn set_player(&mut self, player: Option<Gd<EngineSimPlayer>>) {
         self.link = NodeLink::to(player);
         self.base_mut().update_configuration_warnings();
+    }
+
+    #[func(rename = _get_unnamed_links)]
+    fn get_unnamed_links(&self) -> VarDictionary {
+        copied_links::paths(self)
+    }
+
+    #[func(rename = _set_unnamed_links)]
+    fn set_unnamed_links(&mut self, paths: VarDictionary) {
+        copied_links::restore(self, &paths);
     }
 }
 

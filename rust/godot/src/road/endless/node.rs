@@ -27,9 +27,6 @@ impl Setting<i64> for i64 {
     }
 }
 
-/// The properties that hold other nodes.
-const LINKS: &[&str] = &["target"];
-
 checked_class! {
     /// Makes its parent [RoadGenerator] a road without end, laid round a car and freed behind it.
     ///
@@ -90,12 +87,12 @@ checked_class! {
     members {
         #[func(rename = _get_unnamed_links)]
         fn get_unnamed_links(&self) -> VarDictionary {
-            copied_links::paths(&self.to_gd().upcast(), LINKS)
+            copied_links::paths(self)
         }
 
         #[func(rename = _set_unnamed_links)]
         fn set_unnamed_links(&mut self, paths: VarDictionary) {
-            copied_links::restore(&mut self.base_mut().clone().upcast(), LINKS, &paths);
+            copied_links::restore(self, &paths);
         }
 
         #[func]

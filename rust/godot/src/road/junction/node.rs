@@ -16,9 +16,6 @@ impl Choice for StopLines {
     const OPTIONS: &[Self] = &[Self::None, Self::Right, Self::Left];
 }
 
-/// The properties that hold other nodes.
-const LINKS: &[&str] = &["roads"];
-
 checked_class! {
     /// A T junction, crossroads or fork where [RoadGenerator]s meet.
     ///
@@ -101,12 +98,12 @@ checked_class! {
 
         #[func(rename = _get_unnamed_links)]
         fn get_unnamed_links(&self) -> VarDictionary {
-            copied_links::paths(&self.to_gd().upcast(), LINKS)
+            copied_links::paths(self)
         }
 
         #[func(rename = _set_unnamed_links)]
         fn set_unnamed_links(&mut self, paths: VarDictionary) {
-            copied_links::restore(&mut self.base_mut().clone().upcast(), LINKS, &paths);
+            copied_links::restore(self, &paths);
         }
 
         #[func]

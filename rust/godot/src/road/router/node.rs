@@ -48,9 +48,6 @@ impl Default for Settings {
     }
 }
 
-/// The properties that hold other nodes.
-const LINKS: &[&str] = &["road", "start", "goal"];
-
 checked_class! {
     /// Finds a road from one place to another over a [QuadTreeTerrain], and lays it in a
     /// [RoadGenerator] as ordinary way points.
@@ -157,12 +154,12 @@ checked_class! {
 
         #[func(rename = _get_unnamed_links)]
         fn get_unnamed_links(&self) -> VarDictionary {
-            copied_links::paths(&self.to_gd().upcast(), LINKS)
+            copied_links::paths(self)
         }
 
         #[func(rename = _set_unnamed_links)]
         fn set_unnamed_links(&mut self, paths: VarDictionary) {
-            copied_links::restore(&mut self.base_mut().clone().upcast(), LINKS, &paths);
+            copied_links::restore(self, &paths);
         }
 
         #[func]

@@ -20,7 +20,7 @@ use super::subject::{self, Subject, WheelFilter};
 use super::{LATE_PRIORITY, keeper};
 use crate::collection::NamedObjects;
 use crate::vehicle::properties::checked_class;
-use crate::{origin, reprieve, thread_group};
+use crate::{copied_links, origin, reprieve, thread_group};
 
 type Looks = Dictionary<StringName, Option<Gd<SkidMarkRibbonLook>>>;
 
@@ -37,6 +37,9 @@ checked_class! {
         #[export]
         #[var(get, set)]
         vehicle: PhantomVar<Option<Gd<RigidBody3D>>>,
+        /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
+        #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
+        _unnamed_links: PhantomVar<VarDictionary>,
         /// Every vehicle in this group leaves marks too, and may come and go.
         #[export]
         #[var(set)]
@@ -121,6 +124,16 @@ checked_class! {
                 self.fleet.assigned = subject.flatten();
                 self.base_mut().update_configuration_warnings();
             }
+        }
+
+        #[func(rename = _get_unnamed_links)]
+        fn get_unnamed_links(&self) -> VarDictionary {
+            copied_links::paths(self)
+        }
+
+        #[func(rename = _set_unnamed_links)]
+        fn set_unnamed_links(&mut self, paths: VarDictionary) {
+            copied_links::restore(self, &paths);
         }
 
         #[func]

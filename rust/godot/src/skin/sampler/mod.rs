@@ -18,7 +18,7 @@ use super::problem::Problem;
 use super::source::Source;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::node_link::NodeLink;
-use crate::{report, reprieve, thread_group};
+use crate::{copied_links, report, reprieve, thread_group};
 
 const MAX_RANDOM_POINTS: f64 = 1_000_000.0;
 /// Godot's particle shader picks a point with 16 random bits.
@@ -66,6 +66,9 @@ pub struct SkinnedMeshSampler {
     #[export]
     #[var(get, set)]
     particles: PhantomVar<Option<Gd<GpuParticles3D>>>,
+    /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
+    #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
+    _unnamed_links: PhantomVar<VarDictionary>,
     /// How many new points the emitter gets each frame. Keep it above the number of particles that
     /// start in one frame, or some will share a place.
     #[export(range = (1.0, 65536.0, 1.0))]
@@ -308,6 +311,16 @@ impl SkinnedMeshSampler {
         self.particles_link = NodeLink::to(particles);
         self.prepare();
         self.base_mut().update_configuration_warnings();
+    }
+
+    #[func(rename = _get_unnamed_links)]
+    fn get_unnamed_links(&self) -> VarDictionary {
+        copied_links::paths(self)
+    }
+
+    #[func(rename = _set_unnamed_links)]
+    fn set_unnamed_links(&mut self, paths: VarDictionary) {
+        copied_links::restore(self, &paths);
     }
 
     /// Sets [member particle_point_count].
