@@ -27,8 +27,8 @@ pub struct EngineSpec {
     pub dyno_min_speed_rad_s: f64,
     /// The highest speed of a dyno sweep.
     pub dyno_max_speed_rad_s: f64,
-    /// The step rate that the engine was tuned at: a hint of how fine a step it needs.
-    pub tuned_step_rate_hz: f64,
+    /// Flow through an intake valve, either way, that puts the cylinder's flame out.
+    pub quenching_flow_mol_s: f64,
     /// What it burns.
     pub fuel: Fuel,
     /// How the pedal moves the throttle plate.

@@ -39,15 +39,11 @@ fn harmonic_lobe(lobe: Part) -> Fallible<(f64, Vec<(f64, f64)>)> {
     };
     let [duration_rad, gamma, lift_m, steps] =
         ["duration_at_50_thou", "gamma", "lift", "steps"].map(|input| lobe.number(input));
-    let steps = steps.trunc();
-    let steps_fit = steps > BASE_CIRCLE_STEPS && steps <= limits::SAMPLES as f64;
+    // A finer table holds the same shape.
+    let steps = steps.trunc().min(limits::SAMPLES as f64);
     require("duration_at_50_thou", duration_rad > 0.0, "above 0")?;
-    require("gamma", gamma > 0.0, "above 0")?;
-    require(
-        "steps",
-        steps_fit,
-        &format!("from 6 to {}", limits::SAMPLES),
-    )?;
+    require("gamma", gamma >= 0.0, "0 or more")?;
+    require("steps", steps > BASE_CIRCLE_STEPS, "6 or more")?;
 
     // Scripts were tuned with this k, though it gives 50 thou at the duration only for gamma 1.
     let cosine = libm::pow(100.0 * THOU_M / lift_m, 1.0 / gamma) - 1.0;
@@ -60,9 +56,10 @@ fn harmonic_lobe(lobe: Part) -> Fallible<(f64, Vec<(f64, f64)>)> {
     let spacing_rad = PI / k / flank_steps;
     let last_step = steps as i32 - 1;
     let samples = (-last_step..=last_step).map(f64::from).map(|step| {
-        let phase_rad = PI * (step.abs() / flank_steps).min(1.0);
-        let shape = libm::pow(0.5 + 0.5 * libm::cos(phase_rad), gamma);
-        (step * spacing_rad, lift_m * shape)
+        let shape = libm::pow(0.5 + 0.5 * libm::cos(PI * step / flank_steps), gamma);
+        // With a gamma of 0 the lobe is square, and this alone ends it.
+        let is_open = step.abs() < flank_steps;
+        (step * spacing_rad, lift_m * shape * f64::from(is_open))
     });
     Ok((spacing_rad, samples.collect()))
 }

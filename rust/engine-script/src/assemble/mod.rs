@@ -24,6 +24,9 @@ use cylinders::Block;
 use part::Part;
 use response::Responses;
 
+/// engine-sim puts a flame out when 1e-9 mol passes the intake valve in an eighth of its step.
+const QUENCHING_MOL_PER_STEP: f64 = 8e-9;
+
 /// The result lists only the recordings among its files.
 pub fn script(
     machine: &mut Machine,
@@ -77,10 +80,12 @@ fn spec(
         starter_torque_nm: engine.number("starter_torque"),
         dyno_min_speed_rad_s: engine.number("dyno_min_speed"),
         dyno_max_speed_rad_s: engine.number("dyno_max_speed"),
-        tuned_step_rate_hz: engine.number("simulation_frequency"),
+        quenching_flow_mol_s: QUENCHING_MOL_PER_STEP * engine.number("simulation_frequency"),
         fuel: fuel(engine.part("fuel"))?,
         throttle: throttle(engine.part("throttle")),
-        crankshafts: block.crankshafts.iter().copied().map(crankshaft).collect(),
+        crankshafts: (block.crankshafts.iter())
+            .map(|&part| crankshaft(part, block.crankshafts[0]))
+            .collect(),
         banks: block.bank_specs()?,
         cylinders: block.cylinder_specs(ignition, warnings)?,
         intakes: block.intakes.iter().copied().map(intake).collect(),
@@ -132,13 +137,14 @@ fn throttle(throttle: Part) -> Throttle {
     })
 }
 
-fn crankshaft(crankshaft: Part) -> Crankshaft {
+fn crankshaft(crankshaft: Part, output: Part) -> Crankshaft {
     Crankshaft {
         throw_m: crankshaft.number("throw"),
         inertia_kg_m2: crankshaft.number("moment_of_inertia"),
         friction_torque_nm: crankshaft.number("friction_torque"),
         position_m: ["position_x", "position_y"].map(|axis| crankshaft.number(axis)),
-        tdc_rad: crankshaft.number("tdc"),
+        // In engine-sim all start at the same angle, and only the output's `tdc` is read.
+        tdc_rad: output.number("tdc"),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The spark, and the flame that it starts.
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x8, mask32x8, prelude::*};
 use libm::pow;
 
 use super::volume::{Gas, Volume};
@@ -11,7 +11,7 @@ use crate::tape::Tape;
 
 const OXYGEN_PER_FUEL: f32 = 12.5;
 /// 2 moles of fuel and 25 of oxygen become 34.
-const MOLES_GAINED_PER_FUEL: f32 = 3.5;
+const MOLES_GAINED_PER_MOL: f32 = 7.0 / 27.0;
 const MAX_TURBULENCE_M_S: f64 = 14.5;
 
 /// A cylinder of burnt gas that grows until it fills the chamber.
@@ -92,21 +92,21 @@ impl Flame {
         true
     }
 
-    /// Burns for one step. An open intake valve puts the flame out.
+    /// Burns for one step. The flame goes out where it `is_quenched`.
     #[inline(always)]
     pub(super) fn burn<S: Simd>(
         &mut self,
         gas: &mut Gas<f32x8<S>>,
         per_size_m: [f32x8<S>; 2],
-        intake_flow: f32x8<S>,
+        is_quenched: mask32x8<S>,
         heat_j_per_mol: f32,
         dt_s: f32,
     ) {
-        let simd = intake_flow.simd;
+        let simd = gas.moles.simd;
         let zero = f32x8::splat(simd, 0.0);
-        let speed_m_s = intake_flow
-            .simd_gt(0.0)
-            .select(zero, self.speed_m_s.get(simd));
+        // What passed the valve in the spark's own step may have done so before the spark.
+        let is_out = is_quenched & self.radius.get(simd).simd_gt(0.0);
+        let speed_m_s = is_out.select(zero, self.speed_m_s.get(simd));
         let growth_m = speed_m_s * dt_s;
         let radius = (self.radius.get(simd) + growth_m * per_size_m[0]).min(1.0);
         let height = (self.height.get(simd) + growth_m * per_size_m[1]).min(1.0);
@@ -118,13 +118,13 @@ impl Flame {
         self.speed_m_s
             .set(progress.simd_lt(1.0).select(speed_m_s, zero));
 
-        let burnt_mol = (gas.moles * swept * self.fuel_share.get(simd))
-            .min(gas.fuel_mol)
-            .min(gas.oxygen_mol * (1.0 / OXYGEN_PER_FUEL))
-            .max(zero);
+        // Fuel burns on when the oxygen is gone. Scripts with an efficiency above 1 rely on that.
+        let reached_mol = (gas.moles * swept * self.fuel_share.get(simd)).max(zero);
+        let burnt_mol = reached_mol.min(gas.fuel_mol.max(zero));
+        let oxygen_mol = (reached_mol * OXYGEN_PER_FUEL).min(gas.oxygen_mol.max(zero));
         gas.fuel_mol -= burnt_mol;
-        gas.oxygen_mol -= burnt_mol * OXYGEN_PER_FUEL;
-        gas.moles += burnt_mol * MOLES_GAINED_PER_FUEL;
+        gas.oxygen_mol -= oxygen_mol;
+        gas.moles += (burnt_mol + oxygen_mol) * MOLES_GAINED_PER_MOL;
         gas.energy_j += burnt_mol * heat_j_per_mol;
     }
 }

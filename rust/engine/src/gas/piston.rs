@@ -32,8 +32,12 @@ pub(super) fn torque_nm<S: Simd>(
         * (per_area_m2 * (rows_per_s * rows_per_s));
 
     let gas_n = (pressure_pa - AMBIENT_PA) * model.bore_area_m2.get(simd);
-    let rod_n = gas_n - acceleration_m_s2 * model.piston_mass_kg.get(simd);
-    let side_n = rod_n * Spline::value(fraction).of(simd, &model.lean[row..]);
+    let rod_n = gas_n - acceleration_m_s2 * model.sliding_mass_kg.get(simd);
+    // Swinging the rod also presses the piston on the wall, hardest in a small, fast engine.
+    let leans = &model.lean[row..];
+    let swing_rad_s2 = Spline::curvature(fraction).of(simd, leans) * (rows_per_s * rows_per_s);
+    let side_n = rod_n * Spline::value(fraction).of(simd, leans)
+        - swing_rad_s2 * model.rod_swing_kg_m.get(simd);
     let friction_n = friction_n(side_n.abs(), lever_m.abs() * speed_rad_s);
     (gas_n * lever_m - friction_n * lever_m.abs()) * model.presence.get(simd)
 }

@@ -162,7 +162,8 @@ impl GasBlock {
         self.to_collector.set(&collected.given);
 
         let flow = model.outlet_flow.get(simd);
-        let outlet = transfer(&mut rates.outlet, flow, &collector, &outside, dt_s);
+        let rear = collector.turned_round();
+        let outlet = transfer(&mut rates.outlet, flow, &rear, &outside, dt_s);
         self.collector
             .gas
             .set(&exchange(&pooled, &nothing, &outlet.taken));
@@ -171,8 +172,10 @@ impl GasBlock {
         let end_m3 = Spline::value(end.1).of(simd, &model.volume_m3[end.0..]);
         let (area_m2, per_radius_m) = (model.bore_area_m2.get(simd), model.per_radius_m.get(simd));
         let per_size_m = [per_radius_m, area_m2 * 2.0 / (start_m3 + end_m3)];
+        let intake_mol_s = rates.intake_valve.get(simd).abs();
+        let is_quenched = intake_mol_s.simd_gt(model.quenching_flow_mol_s);
         self.flame
-            .burn(&mut charge, per_size_m, intake_flow, heat_j_per_mol, dt_s);
+            .burn(&mut charge, per_size_m, is_quenched, heat_j_per_mol, dt_s);
 
         let wall_m2 = (area_m2 + start_m3 * per_radius_m) * 2.0;
         let excess_k = chamber.heat_j_per_mol * (1.0 / GAS_CONSTANT) - WALL_K;

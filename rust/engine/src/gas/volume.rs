@@ -232,6 +232,17 @@ impl<S: Simd> Side<S> {
         }
     }
 
+    /// A collector as its outlet sees it. In engine-sim that is at the same end as the primaries,
+    /// and has no jet, so moving gas neither rams it nor draws the cylinders empty.
+    #[inline(always)]
+    pub fn turned_round(&self) -> Self {
+        Self {
+            ahead_pa: self.behind_pa,
+            per_area_m2: f32x8::splat(self.behind_pa.simd, 0.0),
+            ..*self
+        }
+    }
+
     /// The same volume, seen from an opening at right angles to its motion.
     #[inline(always)]
     pub fn sideways(&self) -> Self {

@@ -69,7 +69,8 @@ pub(super) fn spec(layout: &EngineLayout, firing_rad: &[f64]) -> EngineSpec {
         starter_torque_nm: 25.0 * total_litres + 14.0 * layout.compression_ratio * litres,
         dyno_min_speed_rad_s: 0.15 * redline_rad_s,
         dyno_max_speed_rad_s: redline_rad_s,
-        tuned_step_rate_hz: f64::from(crate::STEP_RATE_HZ),
+        // The longest cams are not quite shut at the spark.
+        quenching_flow_mol_s: 0.1 * size.demand,
         fuel: petrol(&size),
         throttle: Throttle::Direct { gamma: 2.0 },
         crankshafts: vec![Crankshaft {

@@ -77,10 +77,14 @@ pub(crate) struct BlockModel {
     pub blowby_flow: Lanes,
     /// Mole fraction of fuel in what passes the throttle.
     pub mixture_fuel: Lanes,
+    pub quenching_flow_mol_s: f32,
 
     pub bore_area_m2: Lanes,
     pub per_radius_m: Lanes,
-    pub piston_mass_kg: Lanes,
+    /// The piston and half its rod. The other half turns with the crank.
+    pub sliding_mass_kg: Lanes,
+    /// The rod's inertia beyond that of those two halves, over its length.
+    pub rod_swing_kg_m: Lanes,
 
     pub volume_m3: Table,
     /// Tangent of the rod's angle.
@@ -242,9 +246,13 @@ impl BlockModel {
             outlet_flow: build.lanes(|c| exhaust(c).outlet_flow),
             blowby_flow: build.lanes(|c| c.piston.blowby_flow),
             mixture_fuel: build.lanes(|c| 1.0 / (1.0 + AIR_PER_AFR * intake(c).molecular_afr)),
+            quenching_flow_mol_s: spec.quenching_flow_mol_s as f32,
             bore_area_m2: build.lanes(|c| bank(c).bore_area_m2()),
             per_radius_m: build.lanes(|c| 2.0 / bank(c).bore_m),
-            piston_mass_kg: build.lanes(|c| c.piston.mass_kg),
+            sliding_mass_kg: build.lanes(|c| c.piston.mass_kg + 0.5 * c.rod.mass_kg),
+            rod_swing_kg_m: build.lanes(|Cylinder { rod, .. }| {
+                rod.inertia_kg_m2 / rod.length_m - 0.25 * rod.mass_kg * rod.length_m
+            }),
             volume_m3: build.table(|index, row| {
                 spec.chamber_volume_m3(&spec.cylinders[index], motions[index].pose(row).travel_m)
             }),

@@ -114,7 +114,7 @@ fn engine(spec: &EngineSpec) -> Checked {
         ("starter_torque", spec.starter_torque_nm, TORQUE),
         ("dyno_min_speed", spec.dyno_min_speed_rad_s, 0.0..=fastest),
         ("dyno_max_speed", spec.dyno_max_speed_rad_s, 0.0..=fastest),
-        ("simulation_frequency", spec.tuned_step_rate_hz, 0.0..=1e9),
+        ("simulation_frequency", spec.quenching_flow_mol_s, FACTOR),
         ("hf_gain", tone.high_frequency_gain, GAIN),
         ("jitter", tone.jitter, GAIN),
         ("noise", tone.noise, GAIN),
