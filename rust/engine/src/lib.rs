@@ -19,7 +19,7 @@ mod trace;
 pub use baked::Baker;
 pub use curve::Curve;
 pub use cycle::Cycle;
-pub use engine::{Advance, Controls, CylinderView, Detail, Engine, Load};
+pub use engine::{Advance, Controls, CylinderView, Detail, Engine, LONGEST_CRANKING_S, Load};
 pub use layout::{EngineLayout, LayoutError};
 pub use model::{
     EngineModel, Fault, MAX_CURVE_SAMPLES, MAX_CYLINDERS, MAX_SPEED_RAD_S, Part, SpecError,

@@ -1,14 +1,13 @@
-//! The crankshaft, with its bearings and its starter.
+//! The crankshaft, with its bearings.
 
 use super::controls::{Load, bounded};
+use super::starter::Starter;
 use crate::STEP_RATE_HZ;
 use crate::model::{CYCLE_RAD, EngineModel, MAX_SPEED_RAD_S, phase_of};
 
 pub(super) const STEP_S: f64 = 1.0 / STEP_RATE_HZ as f64;
 /// Cycles covered in a step, per rad/s.
 pub(super) const CYCLES_PER_STEP: f64 = STEP_S / CYCLE_RAD;
-/// The starter's torque fades over this last share of its speed.
-const STARTER_FADE: f64 = 0.2;
 const MAX_LOAD: f64 = 1e12;
 
 #[derive(Clone, Copy, Debug)]
@@ -54,18 +53,12 @@ impl Crank {
         }
     }
 
-    /// The pistons' torque with the starter's added and the bearings' taken away.
+    /// The pistons' torque with an engaged starter's added and the bearings' taken away.
     #[inline(always)]
-    pub fn output_nm(&self, model: &EngineModel, piston_nm: f64, is_cranking: bool) -> f64 {
+    pub fn output_nm(&self, model: &EngineModel, piston_nm: f64, starter: Option<&Starter>) -> f64 {
         let mut torque_nm = piston_nm - model.bearing_friction_nm;
-        if is_cranking {
-            let spec = model.spec();
-            let target_rad_s = spec.starter_speed_rad_s.abs();
-            let short_rad_s = target_rad_s - self.speed_rad_s;
-            if short_rad_s > 0.0 {
-                let effort = (short_rad_s / (STARTER_FADE * target_rad_s)).min(1.0);
-                torque_nm += effort * spec.starter_torque_nm;
-            }
+        if let Some(starter) = starter {
+            torque_nm += starter.torque_nm(model, self.speed_rad_s);
         }
         if self.speed_rad_s > 0.0 {
             torque_nm

@@ -10,12 +10,14 @@ const RATE_FILTER_S: f64 = 0.05;
 /// The most air that it gives, over the estimate. A greater load stalls the engine.
 const MAX_AIR: f64 = 4.0;
 
-/// A PID controller, tuned from the engine's inertia, losses and manifold.
+/// A PID controller, tuned from the engine's inertia, losses, manifold and cams.
 ///
 /// Air is counted in multiples of an estimate of what idling takes, and speed in multiples of idle.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct IdleControl {
     estimated_flow: f64,
+    /// From 0 for a mild cam to 1 for one whose overlap leaves the manifold no vacuum.
+    pub leakiness: f64,
     gain: f64,
     /// The manifold's lag, which the derivative term cancels.
     lead_s: f64,
@@ -29,10 +31,16 @@ impl IdleControl {
         let (friction_nm, displacement_m3) = (model.bearing_friction_nm, model.displacement_m3());
         let losses_nm = idle_losses_nm(friction_nm, displacement_m3);
         let run_down_s = model.inertia_kg_m2() * idle_rad_s / losses_nm;
+        let leakiness = model.breathing.leakiness(idle_rad_s);
+        let emptying_s = 1.0 / model.breathing.emptying_per_s(idle_rad_s);
+        // A manifold with no vacuum stores more air, and so lags more. How much more is uncertain,
+        // and only a heavy flywheel forgives a guess that is too high.
+        let storing = 1.0 + leakiness * run_down_s.min(2.0);
         Self {
+            leakiness,
             estimated_flow: idle_flow(friction_nm, displacement_m3, idle_rad_s),
             gain: (BANDWIDTH_RAD_S * run_down_s).clamp(0.3, 6.0),
-            lead_s: (1.0 / model.breathing.emptying_per_s(idle_rad_s)).min(1.0),
+            lead_s: emptying_s.min(1.0 + leakiness) * storing,
             learned_air: 1.0,
             filtered_speed: 0.0,
         }
@@ -54,11 +62,17 @@ impl IdleControl {
             error < 0.0 && (rate_per_s < 0.5 * error || self.learned_air < 0.8 && error < -0.3);
         if is_idling && !is_settling {
             let change = (self.gain + 1.0) * 0.6 * error.max(-0.15) * TICK_S;
-            self.learned_air = (self.learned_air + change).clamp(0.3, MAX_AIR);
+            let least_air = 0.3 - 0.15 * self.leakiness;
+            self.learned_air = (self.learned_air + change).clamp(least_air, MAX_AIR);
         }
         // A fixed plate has a gain of 1 by itself, since a slower engine gets more air per stroke.
-        let correction = self.gain * error - (self.gain + 1.0) * self.lead_s * rate_per_s;
-        let air = (self.learned_air + correction).clamp(0.6 * self.learned_air, MAX_AIR);
-        model.breathing.opening(air * self.estimated_flow).min(1.0)
+        // Overlap takes that away.
+        let gain = self.gain + 4.0 * self.leakiness * self.gain.min(2.0);
+        let correction = gain * error - (self.gain + 1.0) * self.lead_s * rate_per_s;
+        let least_air = (0.6 - 0.4 * self.leakiness) * self.learned_air;
+        let air = (self.learned_air + correction).clamp(least_air, MAX_AIR);
+        let drawing_rad_s = speed.max(0.4) * model.idle_rad_s();
+        let flow = (model.breathing).flow_for_air(air * self.estimated_flow, drawing_rad_s);
+        model.breathing.opening(flow).min(1.0)
     }
 }

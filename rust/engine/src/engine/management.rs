@@ -1,7 +1,8 @@
 //! What stands between the driver and the engine: linkage, governor, limiter and fuel cut.
 
-use super::controls::{Controls, bounded};
+use super::controls::{Controls, Load, bounded};
 use super::idle::IdleControl;
+use super::starter::Starter;
 use crate::STEP_RATE_HZ;
 use crate::model::{CYCLE_RAD, EngineModel};
 use crate::spec::{Governor, Throttle};
@@ -17,6 +18,9 @@ const PEDAL_UP: f64 = 0.01;
 const OVERRUN_FROM: f64 = 1.9;
 /// It ends below this one, in time for the engine to catch itself.
 const OVERRUN_UNTIL: f64 = 1.6;
+/// Both are higher by up to this with a long cam. Its overlap draws the unburnt mixture back in, and
+/// the surge from that must not start the next overrun.
+const OVERRUN_RISE: f64 = 2.0;
 /// Below this multiple of idle, the engine has stalled.
 const STALLED: f64 = 0.25;
 
@@ -41,6 +45,7 @@ pub(super) struct Management {
     pub is_running: bool,
     /// Whether the last spark lit its mixture.
     pub has_caught: bool,
+    pub starter: Starter,
     limiter_left_s: f64,
     /// 0 with the governor's plate open, 1 with it shut.
     governor_travel: f64,
@@ -59,6 +64,7 @@ impl Management {
             is_coasting: false,
             is_running: false,
             has_caught: false,
+            starter: Starter::default(),
             limiter_left_s: 0.0,
             governor_travel: 1.0,
             governor_rate_per_s: 0.0,
@@ -91,6 +97,7 @@ impl Management {
         &mut self,
         model: &EngineModel,
         controls: &Controls,
+        load: Load,
         speed_rad_s: f64,
         mean_rad_s: f64,
     ) {
@@ -117,11 +124,11 @@ impl Management {
         } else {
             OVERRUN_FROM
         };
-        self.is_coasting = pedal < PEDAL_UP && mean_rad_s > overrun * idle_rad_s;
+        self.is_coasting = pedal < PEDAL_UP && mean_rad_s > (overrun + OVERRUN_RISE * self.idle.leakiness) * idle_rad_s;
         self.is_fuelled = controls.ignition && !(controls.fuel_cut && self.is_coasting);
 
         let outrun_starter_rad_s =
-            (1.2 * spec.starter_speed_rad_s.abs()).clamp(0.6 * idle_rad_s, 0.85 * idle_rad_s);
+            (1.2 * self.starter.speed_rad_s(model)).clamp(0.6 * idle_rad_s, 0.85 * idle_rad_s);
         self.has_caught &= controls.ignition && speed_rad_s > 0.0;
         self.is_running = controls.ignition
             && if self.is_running {
@@ -130,13 +137,16 @@ impl Management {
                 mean_rad_s > outrun_starter_rad_s && (self.has_caught || self.is_coasting)
             };
 
+        self.starter.tick(controls, load, self.is_running);
+
         self.opening = match &spec.throttle {
             Throttle::Governor(governor) => self.govern(governor, pedal, speed_rad_s),
             Throttle::Direct { gamma } => {
-                let is_idling = controls.idle_control && self.is_running && pedal < PEDAL_UP;
+                let is_struggling = controls.starter && self.starter.boost() > 0.0;
+                let is_idling = controls.idle_control && (self.is_running || is_struggling) && pedal < PEDAL_UP;
                 let rest = self.idle.opening(model, mean_rad_s, is_idling);
                 let rest = if controls.idle_control { rest } else { 0.0 };
-                rest + (1.0 - rest) * libm::pow(pedal, *gamma)
+                rest + (1.0 - rest) * linkage(pedal, *gamma)
             }
         };
         if let Some(forced) = self.overridden {
@@ -145,7 +155,8 @@ impl Management {
 
         let advance_rad =
             spec.direction() * spec.ignition.timing.at(spec.direction() * speed_rad_s);
-        self.spark_advance = (advance_rad / CYCLE_RAD).clamp(-0.5, 0.5);
+        let advance = advance_rad / CYCLE_RAD;
+        self.spark_advance = advance - advance.round();
     }
 
     /// Puts a governor where it would end up, seconds later, if the speed were held.
@@ -169,8 +180,13 @@ impl Management {
         if speed_rad_s < 0.5 * governor.min_speed_rad_s {
             (self.governor_travel, self.governor_rate_per_s) = (1.0, 0.0);
         }
-        libm::pow(1.0 - self.governor_travel, governor.gamma)
+        linkage(1.0 - self.governor_travel, governor.gamma)
     }
+}
+
+/// A gamma of 0 makes a switch of it, which must still shut.
+fn linkage(travel: f64, gamma: f64) -> f64 {
+    libm::pow(travel, gamma) * f64::from(travel > 0.0)
 }
 
 impl Governor {

@@ -9,6 +9,7 @@ mod readout;
 mod saved;
 mod signals;
 mod sparks;
+mod starter;
 mod step;
 mod tick;
 mod window;
@@ -28,6 +29,7 @@ pub(crate) use saved::LAST_FINGERPRINT;
 pub(crate) use signals::Signals;
 use signals::Smoother;
 use sparks::Distributor;
+pub use starter::LONGEST_CRANKING_S;
 use window::FiringWindow;
 
 use crate::Trace;
@@ -158,10 +160,12 @@ impl Engine {
             crank,
             window,
             playback,
+            management,
             ..
         } = &self.shared;
         let piston_nm = playback.blend(window.torque_nm(), playback.reading.piston_nm);
-        let smooth_torque_nm = crank.output_nm(&self.model, piston_nm, controls.starter);
+        let starter = controls.starter.then_some(&management.starter);
+        let smooth_torque_nm = crank.output_nm(&self.model, piston_nm, starter);
         let (mean_torque_nm, mean_speed_rad_s) = match step_count {
             0 => (smooth_torque_nm, crank.speed_rad_s),
             _ => means,

@@ -66,6 +66,12 @@ impl Engine {
         self.shared.management.is_running
     }
 
+    /// Whether it has been cranked for [`LONGEST_CRANKING_S`](crate::LONGEST_CRANKING_S) with no
+    /// lasting run. Switching it off, pressing the pedal or halving its load clears this.
+    pub fn has_failed_to_start(&self) -> bool {
+        self.shared.management.starter.has_given_up()
+    }
+
     /// Whether the limiter has cut the sparks.
     pub fn is_limiting(&self) -> bool {
         self.shared.management.is_limiting

@@ -37,7 +37,7 @@ impl Engine {
                 self.shared.crank.speed_rad_s = to_rad_s - short_rad_s;
             }
             if self.shared.steps_to_tick == 0 {
-                self.tick(controls);
+                self.tick(controls, load);
             }
             self.shared.steps_to_tick -= 1;
             total_rad_s += self.shared.crank.speed_rad_s;
@@ -106,7 +106,8 @@ impl Engine {
             .window
             .add(cycles, shared.piston_nm, crank.speed_rad_s);
         let piston_nm = playback.blend(shared.piston_nm, playback.reading.piston_nm);
-        let torque_nm = crank.output_nm(model, piston_nm, controls.starter);
+        let starter = controls.starter.then_some(&shared.management.starter);
+        let torque_nm = crank.output_nm(model, piston_nm, starter);
         if let Load::Free {
             load_torque_nm,
             extra_inertia_kg_m2,
@@ -131,7 +132,8 @@ impl Engine {
         shared
             .window
             .add(crank.turn(), piston_nm, crank.speed_rad_s);
-        let torque_nm = crank.output_nm(model, piston_nm, controls.starter);
+        let starter = controls.starter.then_some(&shared.management.starter);
+        let torque_nm = crank.output_nm(model, piston_nm, starter);
         if let Load::Free {
             load_torque_nm,
             extra_inertia_kg_m2,

@@ -3,20 +3,20 @@
 use super::management::{STEPS_PER_TICK, TICK_S};
 use super::playback::Source;
 use super::signals::Smoother;
-use super::{Controls, Detail, Engine};
+use super::{Controls, Detail, Engine, Load};
 use crate::gas::{Filling, GasBlock};
 use crate::lanes::Lanes;
 
 impl Engine {
     #[inline(never)]
-    pub(super) fn tick(&mut self, controls: &Controls) {
+    pub(super) fn tick(&mut self, controls: &Controls, load: Load) {
         self.read_gauges();
         let (model, shared) = (&*self.model, &mut self.shared);
         shared.steps_to_tick = STEPS_PER_TICK;
         let (speed_rad_s, mean_rad_s) = (shared.crank.speed_rad_s, shared.window.speed_rad_s());
         shared
             .management
-            .tick(model, controls, speed_rad_s, mean_rad_s);
+            .tick(model, controls, load, speed_rad_s, mean_rad_s);
 
         let wants_tables = shared.detail == Detail::Baked && model.is_baked();
         let restarts_gas = shared.playback.steer(wants_tables, speed_rad_s);

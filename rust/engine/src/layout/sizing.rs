@@ -120,7 +120,7 @@ pub(super) fn spec(layout: &EngineLayout, firing_rad: &[f64]) -> EngineSpec {
         },
     };
 
-    let idle_rad_s = idle_rad_s(&spec);
+    let idle_rad_s = idle_rad_s(&spec, 0.0);
     spec.starter_speed_rad_s = 0.4 * idle_rad_s;
     // Energy stored at idle: enough to carry one compression, and more for a bigger engine.
     let flywheel_j = 130.0 * total_litres + 700.0 * litres;
@@ -155,7 +155,7 @@ fn petrol(size: &Size) -> Fuel {
         density_kg_m3: 755.0,
         molecular_afr: 12.5,
         flame_speed_ratio: evenly(2.5, ratios),
-        max_burning_efficiency: 0.66,
+        max_burning_efficiency: 0.685,
         burning_efficiency_randomness: 0.4,
         low_efficiency_attenuation: 0.8,
         max_turbulence_effect_m_s: 2.0,

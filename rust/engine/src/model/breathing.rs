@@ -2,8 +2,10 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use super::mechanism::CYCLE_RAD;
+use super::BlockModel;
+use super::mechanism::{CYCLE_RAD, ROW_COUNT};
 use crate::air::{AMBIENT_J_PER_MOL, AMBIENT_PA, choked_mol_s_per_flow};
+use crate::lanes::Lanes;
 use crate::spec::{EngineSpec, Intake};
 
 /// The share of its swept volume that a throttled engine draws from the manifold.
@@ -30,6 +32,9 @@ pub(crate) struct Breathing {
     /// Flow constant of all the throttles, wide open.
     open_flow: f64,
     plate_position: f64,
+    /// Flow constant from the exhaust into the manifold while both valves are open, as a mean over
+    /// a cycle. A long cam's pistons draw mostly that way, and pull no vacuum.
+    overlap_flow: f64,
     manifold_m3: f64,
     displacement_m3: f64,
 }
@@ -43,6 +48,19 @@ fn plate_flow(open_flow: f64, plate_position: f64, opening: f64) -> f64 {
     open_flow * libm::cos(angle_rad.min(FRAC_PI_2))
 }
 
+fn overlap_flow(block: &BlockModel) -> f64 {
+    let rows = (block.valves.intake.iter()).zip(&block.valves.exhaust);
+    let in_series = |(intake, exhaust): (&Lanes, &Lanes)| {
+        let path = [intake, exhaust, &block.runner_flow, &block.primary_flow];
+        let flows = Lanes::from_fn(|lane| {
+            let resistances = path.map(|flow| (flow.0[lane] * flow.0[lane]).recip());
+            resistances.iter().sum::<f32>().sqrt().recip()
+        });
+        f64::from(flows.dot(&block.presence))
+    };
+    rows.take(ROW_COUNT).map(in_series).sum::<f64>() / ROW_COUNT as f64
+}
+
 impl Intake {
     /// Flow constant of the plate. An opening below 0 shuts it past its stop.
     pub(crate) fn plate_flow(&self, opening: f64) -> f64 {
@@ -51,7 +69,7 @@ impl Intake {
 }
 
 impl Breathing {
-    pub(super) fn new(spec: &EngineSpec, displacement_m3: f64) -> Self {
+    pub(super) fn new(spec: &EngineSpec, blocks: &[BlockModel], displacement_m3: f64) -> Self {
         let is_used = |index: &usize| spec.cylinders.iter().any(|c| c.intake == *index);
         let intakes = || {
             (0..spec.intakes.len())
@@ -70,6 +88,7 @@ impl Breathing {
         Self {
             open_flow,
             plate_position: (shut / open_flow).max(1e-3),
+            overlap_flow: blocks.iter().map(overlap_flow).sum(),
             manifold_m3: runners_m3 + intakes().map(|i| i.plenum_volume_m3).sum::<f64>(),
             displacement_m3,
         }
@@ -81,8 +100,21 @@ impl Breathing {
         1.0 - angle_rad / (FRAC_PI_2 * self.plate_position)
     }
 
-    /// Moves the manifold's *fullness* on in time. That is roughly its pressure over ambient: it
-    /// settles at `flow / sqrt(flow² + demand²)`.
+    /// The throttles' flow constant that draws as much fresh air as `choked_flow` would into a vacuum.
+    pub fn flow_for_air(&self, choked_flow: f64, speed_rad_s: f64) -> f64 {
+        let demand = self.demand(speed_rad_s);
+        let leak = self.overlap_flow / (demand - choked_flow).max(0.1 * demand);
+        choked_flow * (1.0 + leak * leak).sqrt()
+    }
+
+    /// From 0 for a manifold that the pistons can empty, to 1 for one that overlap keeps full.
+    pub fn leakiness(&self, speed_rad_s: f64) -> f64 {
+        let share = self.overlap_flow / self.conductance(0.0, speed_rad_s).max(1e-12);
+        share * share
+    }
+
+    /// Moves the manifold's *fullness* on in time. That is roughly the pressure of its fresh air over
+    /// ambient: it settles at `flow / sqrt((flow + overlap)² + demand²)`.
     pub fn fill(&self, fullness: f64, opening: f64, speed_rad_s: f64, dt_s: f64) -> f64 {
         let flow = plate_flow(self.open_flow, self.plate_position, opening);
         let per_flow = dt_s * choked_m3_s_per_flow() / self.manifold_m3;
@@ -106,12 +138,15 @@ impl Breathing {
             return 1.0;
         }
         let fullness = libm::sin(load * FRAC_PI_2) * self.greatest_fullness(speed_rad_s);
-        self.opening(self.demand(speed_rad_s) * fullness / (1.0 - fullness * fullness).sqrt())
+        let (overlap, demand) = (self.overlap_flow, self.demand(speed_rad_s));
+        let rest = 1.0 - fullness * fullness;
+        let root = (overlap * overlap + demand * demand * rest).sqrt();
+        self.opening(fullness * (fullness * overlap + root) / rest)
     }
 
     fn conductance(&self, flow: f64, speed_rad_s: f64) -> f64 {
-        let demand = self.demand(speed_rad_s);
-        (flow * flow + demand * demand).sqrt()
+        let (inflow, demand) = (flow + self.overlap_flow, self.demand(speed_rad_s));
+        (inflow * inflow + demand * demand).sqrt()
     }
 
     /// The choked flow constant that passes what the pistons would draw at ambient pressure.

@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use super::error::{Fault, Part, SpecError};
 use super::geometry::RodPose;
+use crate::air::{AMBIENT_PA, GAMMA, HEAT_CAPACITY};
 use crate::spec::EngineSpec;
 
 /// Rows of a table, over the two turns of a cycle.
@@ -53,6 +54,13 @@ impl Motion {
             swept_m3,
             clearance_m3,
         })
+    }
+
+    /// The work of compressing a full charge.
+    pub fn compression_j(&self) -> f64 {
+        let full_m3 = self.swept_m3 + self.clearance_m3;
+        let heating = libm::pow(full_m3 / self.clearance_m3, f64::from(GAMMA - 1.0));
+        f64::from(HEAT_CAPACITY * AMBIENT_PA) * full_m3 * (heating - 1.0)
     }
 
     pub fn pose(&self, row: usize) -> &RodPose {

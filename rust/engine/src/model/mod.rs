@@ -53,6 +53,8 @@ pub struct EngineModel {
     /// The share of a cycle after which the pattern of sparks repeats.
     pub(crate) firing_interval: f64,
     pub(crate) bearing_friction_nm: f64,
+    /// A starter torque that is sure to turn it over.
+    pub(crate) cranking_nm: f64,
     pub(crate) breathing: Breathing,
     pub(crate) baked: OnceLock<BakedTables>,
 }
@@ -68,23 +70,31 @@ impl EngineModel {
         let inertia_kg_m2 = mechanism::inertia_table(spec, &motions)?;
         let displacement_m3 = motions.iter().map(|motion| motion.swept_m3).sum();
         let sparks = sparks(spec);
+        let blocks: Box<[_]> = (0..count.div_ceil(LANE_COUNT))
+            .map(|block| BlockModel::new(spec, &motions, block))
+            .collect();
+        let bearing_friction_nm = spec.crankshafts.iter().map(|c| c.friction_torque_nm).sum();
+        let compression_j = motions.iter().map(Motion::compression_j).fold(0.0, f64::max);
+        let mean_inertia_kg_m2 = inertia_kg_m2[1..].iter().sum::<f64>() / ROW_COUNT as f64;
+        // A slower flywheel stops on compression when the throttle is snapped open.
+        let least_idle_rad_s = (2.2 * compression_j / mean_inertia_kg_m2).sqrt();
         Ok(Self {
             displacement_m3,
-            mean_inertia_kg_m2: inertia_kg_m2[1..].iter().sum::<f64>() / ROW_COUNT as f64,
-            idle_rad_s: idle_rad_s(spec),
+            mean_inertia_kg_m2,
+            idle_rad_s: idle_rad_s(spec, least_idle_rad_s),
             compression_ratios: motions
                 .iter()
                 .map(|m| 1.0 + m.swept_m3 / m.clearance_m3)
                 .collect(),
             inertia_kg_m2: inertia_kg_m2.into(),
-            blocks: (0..count.div_ceil(LANE_COUNT))
-                .map(|block| BlockModel::new(spec, &motions, block))
-                .collect(),
             strokes_m: motions.iter().map(|motion| motion.stroke_m).collect(),
             firing_interval: firing_interval(&sparks),
             sparks,
-            bearing_friction_nm: spec.crankshafts.iter().map(|c| c.friction_torque_nm).sum(),
-            breathing: Breathing::new(spec, displacement_m3),
+            bearing_friction_nm,
+            // Most of a compression's work is done in its last radian.
+            cranking_nm: compression_j + 2.0 * idle_losses_nm(bearing_friction_nm, displacement_m3),
+            breathing: Breathing::new(spec, &blocks, displacement_m3),
+            blocks,
             baked: OnceLock::new(),
             spec: spec.clone(),
         })
@@ -183,7 +193,7 @@ fn firing_interval(sparks: &[Spark]) -> f64 {
 }
 
 /// Engines that rev high, or have few cylinders, idle fast.
-pub(crate) fn idle_rad_s(spec: &EngineSpec) -> f64 {
+pub(crate) fn idle_rad_s(spec: &EngineSpec, least_rad_s: f64) -> f64 {
     if let Throttle::Governor(governor) = &spec.throttle {
         return governor.min_speed_rad_s.max(1.0);
     }
@@ -192,6 +202,6 @@ pub(crate) fn idle_rad_s(spec: &EngineSpec) -> f64 {
         let smooth_rpm = 550.0 + 6.5 * redline_krpm * redline_krpm;
         let roughness = (0.8 + 1.0 / spec.cylinders.len() as f64).max(1.0);
         let top_rad_s = spec.redline_rad_s.min(spec.ignition.rev_limit_rad_s);
-        (smooth_rpm * roughness * RAD_S_PER_RPM).min(0.4 * top_rad_s)
+        (smooth_rpm * roughness * RAD_S_PER_RPM).max(least_rad_s).min(0.4 * top_rad_s)
     })
 }

@@ -20,6 +20,8 @@ const AREA: Range = 1e-7..=100.0;
 const VOLUME: Range = 0.0..=1e3;
 const GAS_VOLUME: Range = 1e-8..=1e4;
 const FLOW: Range = 0.0..=1e3;
+/// A valve with a flow below 0 is shut.
+const PORT_FLOW: Range = -1e3..=1e3;
 const MASS: Range = 0.0..=1e5;
 const INERTIA: Range = 0.0..=1e9;
 const TORQUE: Range = 0.0..=1e9;
@@ -135,8 +137,8 @@ fn fuel(fuel: &Fuel) -> Checked {
             fuel.max_burning_efficiency,
             FACTOR,
         ),
-        ("burning_efficiency_randomness", randomness, FACTOR),
-        ("low_efficiency_attenuation", attenuation, FACTOR),
+        ("burning_efficiency_randomness", randomness, GAIN),
+        ("low_efficiency_attenuation", attenuation, GAIN),
         (
             "max_turbulence_effect",
             fuel.max_turbulence_effect_m_s,
@@ -150,7 +152,7 @@ fn fuel(fuel: &Fuel) -> Checked {
 
 fn throttle(throttle: &Throttle) -> Checked {
     match throttle {
-        Throttle::Direct { gamma } => values([("gamma", *gamma, 1e-3..=1e3)]),
+        Throttle::Direct { gamma } => values([("gamma", *gamma, 0.0..=1e3)]),
         Throttle::Governor(governor) => values([
             ("min_speed", governor.min_speed_rad_s, 0.0..=MAX_SPEED_RAD_S),
             ("max_speed", governor.max_speed_rad_s, 0.0..=MAX_SPEED_RAD_S),
@@ -158,7 +160,7 @@ fn throttle(throttle: &Throttle) -> Checked {
             ("max_v", governor.max_rate_per_s, FACTOR),
             ("k_s", governor.stiffness, FACTOR),
             ("k_d", governor.damping_per_s, FACTOR),
-            ("gamma", governor.gamma, 1e-3..=1e3),
+            ("gamma", governor.gamma, 0.0..=1e3),
         ]),
     }
 }
@@ -195,7 +197,7 @@ fn bank(bank: &Bank) -> Checked {
 fn head(head: &Head, cylinders: usize) -> Checked {
     let (intake, exhaust) = (&head.intake_port, &head.exhaust_port);
     values([
-        ("chamber_volume", head.chamber_volume_m3, VOLUME),
+        ("chamber_volume", head.chamber_volume_m3, -1e3..=1e3),
         ("intake_runner_volume", intake.runner_volume_m3, VOLUME),
         (
             "intake_runner_cross_section_area",
@@ -209,8 +211,8 @@ fn head(head: &Head, cylinders: usize) -> Checked {
             AREA,
         ),
     ])?;
-    curve("intake_port_flow", &intake.flow, FLOW)?;
-    curve("exhaust_port_flow", &exhaust.flow, FLOW)?;
+    curve("intake_port_flow", &intake.flow, PORT_FLOW)?;
+    curve("exhaust_port_flow", &exhaust.flow, PORT_FLOW)?;
     cams(&head.cams, cylinders)?;
     let Some(vtec) = &head.vtec else {
         return Ok(());

@@ -1,6 +1,7 @@
 //! The levels of detail, and how smooth a trace is at each.
 
 use std::f64::consts::{PI, TAU};
+use std::sync::Arc;
 
 use crate::rig::*;
 
@@ -105,8 +106,7 @@ fn a_change_of_level_leaves_no_mark_on_torque_phase_or_flow() {
             engine.set_detail(detail);
             for _ in 0..calls {
                 let advance = engine.advance(247, &controls, load, Some(&mut trace));
-                // One firing differs from the next by nearly this much.
-                assert_within(advance.smooth_torque_nm, steady_nm, 0.12, "torque");
+                assert_within(advance.smooth_torque_nm, steady_nm, 0.06, "torque");
             }
         }
         for (from, to) in trace.frames().zip(trace.frames().skip(1)) {
@@ -124,6 +124,49 @@ fn a_change_of_level_leaves_no_mark_on_torque_phase_or_flow() {
             }
         }
     }
+}
+
+/// The greatest step in torque through changes of level, as a share of the steady torque.
+fn greatest_step(model: &Arc<EngineModel>, rpm: f64, throttle: f64) -> f64 {
+    use Detail::*;
+    let mut engine = engine(model, Full);
+    let (load, controls) = (Load::held_at(rpm * RPM), pedal(throttle));
+    run(&mut engine, 1.5, &controls, load);
+    let steady_nm = run(&mut engine, 1200.0 / rpm, &controls, load).mean_torque_nm;
+    let mut greatest = 0.0_f64;
+    for detail in [Reduced, Baked, Full, Baked, Reduced, Full] {
+        engine.set_detail(detail);
+        for _ in 0..70 {
+            let torque_nm = engine.advance(247, &controls, load, None).smooth_torque_nm;
+            greatest = greatest.max((torque_nm / steady_nm - 1.0).abs());
+        }
+    }
+    greatest
+}
+
+#[test]
+fn torque_steps_by_under_six_percent_at_any_speed_pedal_and_cam() {
+    let mut misses = Vec::new();
+    for (cylinder_count, cam_duration_deg) in [(1, 225.0), (4, 270.0), (8, 225.0)] {
+        let layout = EngineLayout {
+            cam_duration_deg,
+            ..layout(Arrangement::V, cylinder_count)
+        };
+        let mut spec = layout.to_spec().unwrap();
+        // A slow engine's burns would differ by more than any step.
+        spec.fuel.burning_efficiency_randomness = 0.0;
+        let model = model(&spec);
+        model.bake();
+        for rpm in [1200.0, 2100.0, 3100.0, 4700.0, 6200.0] {
+            for throttle in [0.45, 0.6, 1.0] {
+                let step = greatest_step(&model, rpm, throttle);
+                if step > 0.06 {
+                    misses.push((cylinder_count, rpm, throttle, step));
+                }
+            }
+        }
+    }
+    assert!(misses.is_empty(), "{misses:.3?}");
 }
 
 #[test]

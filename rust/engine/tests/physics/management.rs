@@ -1,5 +1,6 @@
 //! Starter, idle control, fuel cut, limiter and governor.
 
+use backroads_engine::runtime::{Crank, Level, Panel, Runtime, Tick};
 use backroads_engine::spec::{Governor, Throttle};
 
 use crate::rig::*;
@@ -40,6 +41,64 @@ fn switched_off_it_stops_and_gives_no_torque_and_then_restarts() {
             assert!(!engine.is_running() && start(&mut engine), "{detail:?}");
         }
     }
+}
+
+#[test]
+fn a_starter_that_is_too_weak_or_too_slow_starts_it_all_the_same() {
+    for (torque_scale, speed_scale) in [(0.02, 1.0), (1.0, 0.02)] {
+        let mut spec = SINGLE.spec().clone();
+        spec.starter_torque_nm *= torque_scale;
+        spec.starter_speed_rad_s *= speed_scale;
+        let mut engine = engine(&model(&spec), Detail::Full);
+        assert!(start(&mut engine) || start(&mut engine));
+    }
+}
+
+#[test]
+fn auto_start_gives_up_and_tries_again_when_something_changes() {
+    let seconds = |runtime: &mut Runtime, count: usize, controls: Controls, load_torque_nm| {
+        let tick = Tick {
+            dt_s: 0.1,
+            controls,
+            auto_start: true,
+            progressive_pedal: false,
+            crank: Crank::Free {
+                load_torque_nm,
+                extra_inertia_kg_m2: 0.0,
+            },
+            spin_to_rad_s: None,
+            level: Level::Reduced,
+            mix: Default::default(),
+        };
+        for _ in 0..10 * count {
+            runtime.tick(&tick);
+        }
+        (runtime.controls().starter, runtime.engine().has_failed_to_start())
+    };
+    const CRANKING: (bool, bool) = (true, false);
+    const GIVEN_UP: (bool, bool) = (false, true);
+    let off = Controls {
+        ignition: false,
+        ..pedal(0.0)
+    };
+    let mut spec = v8_spec();
+    spec.fuel.energy_j_per_kg = 0.0;
+    let dead = model(&spec);
+    let mut runtime = Runtime::new(dead.clone(), 0);
+    for nudge in [off, pedal(1.0)] {
+        assert_eq!(seconds(&mut runtime, 8, pedal(0.0), 0.0), CRANKING);
+        assert_eq!(seconds(&mut runtime, 9, pedal(0.0), 0.0), GIVEN_UP);
+        let mut restored = Runtime::new(dead.clone(), 0);
+        restored.restore(&runtime.save(Panel::default())).unwrap();
+        assert_eq!(seconds(&mut restored, 1, pedal(0.0), 0.0), GIVEN_UP);
+        seconds(&mut runtime, 1, nudge, 0.0);
+    }
+    assert_eq!(seconds(&mut runtime, 1, pedal(0.0), 0.0), CRANKING);
+
+    let mut held = Runtime::new(V8.clone(), 0);
+    assert_eq!(seconds(&mut held, 11, pedal(0.0), 1e4), GIVEN_UP);
+    seconds(&mut held, 2, pedal(0.0), 0.0);
+    assert!(held.engine().is_running());
 }
 
 #[test]
