@@ -143,8 +143,8 @@ impl Runtime {
         }
 
         self.controls = tick.controls;
-        self.controls.starter |=
-            tick.auto_start && tick.controls.ignition && !self.engine.is_running();
+        let needs_starter = !self.engine.is_running() && !self.engine.has_failed_to_start();
+        self.controls.starter |= tick.auto_start && tick.controls.ignition && needs_starter;
         if tick.progressive_pedal {
             let (model, speed_rad_s) = (self.engine.model(), self.engine.mean_speed_rad_s());
             self.controls.throttle = pedal::progressive(model, tick.controls.throttle, speed_rad_s);
