@@ -12,6 +12,36 @@ use std::path::PathBuf;
 pub trait Files {
     /// A file's bytes. It may stop after `most_bytes`, since the loader takes no more.
     fn read(&mut self, path: &str, most_bytes: usize) -> io::Result<Vec<u8>>;
+
+    /// `path` if there is such a file, or else a file's that differs from it only in letter case.
+    /// Scripts are written on Windows, where that is the same file.
+    fn find(&mut self, path: &str) -> Option<String>;
+}
+
+/// Finds a path in any letter case, given the names of a folder's files and folders. The folder's
+/// path is empty or ends in `/`.
+pub fn find_in_any_case(path: &str, mut names_in: impl FnMut(&str) -> Vec<String>) -> Option<String> {
+    const MOST_SPELLINGS: usize = 8;
+    let (root, rest) = split_root(path);
+    let mut parts = rest.split('/').peekable();
+    let mut spellings = vec![root.to_owned()];
+    while let Some(part) = parts.next() {
+        let (folded, end) = (part.to_lowercase(), parts.peek().map_or("", |_| "/"));
+        let within = |folder: &String| {
+            let mut names = names_in(folder);
+            // A folder that cannot be listed may still be passed through.
+            if names.is_empty() && !end.is_empty() {
+                names.push(part.into());
+            }
+            names.retain(|name| name.to_lowercase() == folded);
+            names.sort_by_key(|name| (name != part, name.clone()));
+            Vec::from_iter(names.iter().map(|name| format!("{folder}{name}{end}")))
+        };
+        spellings = (spellings.iter().flat_map(within))
+            .take(MOST_SPELLINGS)
+            .collect();
+    }
+    spellings.into_iter().next()
 }
 
 /// The files in a folder on disk.
@@ -38,6 +68,16 @@ impl Files for Folder {
             .read_to_end(&mut bytes)?;
         Ok(bytes)
     }
+
+    fn find(&mut self, path: &str) -> Option<String> {
+        if self.0.join(path).exists() {
+            return Some(path.into());
+        }
+        find_in_any_case(path, |folder| {
+            let entries = fs::read_dir(self.0.join(folder).join(".")).into_iter().flatten();
+            (entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok())).collect()
+        })
+    }
 }
 
 /// Files in memory, by path.
@@ -46,6 +86,12 @@ impl Files for BTreeMap<String, Vec<u8>> {
         self.get(path)
             .cloned()
             .ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn find(&mut self, path: &str) -> Option<String> {
+        let folded = path.to_lowercase();
+        let alike = self.keys().filter(|key| key.to_lowercase() == folded);
+        alike.min_by_key(|key| *key != path).cloned()
     }
 }
 

@@ -20,7 +20,7 @@ use backroads_engine::{EngineModel, EngineSpec};
 
 pub use assemble::Vehicle;
 pub use diagnostic::{Caller, Diagnostic, LoadError, Location};
-pub use files::{Files, Folder};
+pub use files::{Files, Folder, find_in_any_case};
 
 use machine::Machine;
 use program::{Program, ROOT};

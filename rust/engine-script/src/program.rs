@@ -114,7 +114,8 @@ impl Program {
         if !target.to_ascii_lowercase().ends_with(".mr") {
             target += ".mr";
         }
-        let mut parts = target.rsplit('/');
+        let folded = target.to_ascii_lowercase();
+        let mut parts = folded.rsplit('/');
         let (name, folder) = (parts.next(), parts.next());
         // A copy of the original library would call native code that is not here.
         if name == Some("engine_sim.mr") {
@@ -126,6 +127,7 @@ impl Program {
             None if may_be_built_in => return Ok(LIBRARY),
             None => "it lies outside the project".into(),
             Some(path) => {
+                let path = store.find(&path).unwrap_or(path);
                 if let Some(known) = (ROOT..self.files.len()).find(|&i| self.files[i].path == path)
                 {
                     return Ok(known);

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use backroads_engine::spec::{
     Crankshaft, Exhaust, Fuel, Governor, Ignition, ImpulseResponse, Intake, Throttle, Tone,
 };
-use backroads_engine::{EngineModel, EngineSpec};
+use backroads_engine::{EngineModel, EngineSpec, MAX_SPEED_RAD_S};
 
 pub use drive::Vehicle;
 
@@ -74,12 +74,12 @@ fn spec(
     let heard = responses.of(&block.exhausts, warnings);
     Ok(EngineSpec {
         name: engine.text("name").into(),
-        redline_rad_s: engine.number("redline"),
+        redline_rad_s: engine.number("redline").min(MAX_SPEED_RAD_S),
         idle_rad_s: engine.optional_number("idle_speed"),
         starter_speed_rad_s: engine.number("starter_speed"),
         starter_torque_nm: engine.number("starter_torque"),
-        dyno_min_speed_rad_s: engine.number("dyno_min_speed"),
-        dyno_max_speed_rad_s: engine.number("dyno_max_speed"),
+        dyno_min_speed_rad_s: engine.number("dyno_min_speed").clamp(0.0, MAX_SPEED_RAD_S),
+        dyno_max_speed_rad_s: engine.number("dyno_max_speed").clamp(0.0, MAX_SPEED_RAD_S),
         quenching_flow_mol_s: QUENCHING_MOL_PER_STEP * engine.number("simulation_frequency"),
         fuel: fuel(engine.part("fuel"))?,
         throttle: throttle(engine.part("throttle")),
@@ -95,7 +95,7 @@ fn spec(
         ignition: Ignition {
             timing: curve::read(ignition.part("timing_curve"))?,
             rev_limit_rad_s: ignition.number("rev_limit"),
-            limiter_duration_s: ignition.number("limiter_duration"),
+            limiter_duration_s: ignition.number("limiter_duration").max(0.0),
         },
         tone: Tone {
             high_frequency_gain: engine.number("hf_gain"),
@@ -153,7 +153,7 @@ fn intake(intake: Part) -> Intake {
         plenum_volume_m3: intake.number("plenum_volume"),
         plenum_area_m2: intake.number("plenum_cross_section_area"),
         throttle_flow: intake.number("intake_flow_rate"),
-        idle_flow: intake.number("idle_flow_rate"),
+        idle_flow: intake.number("idle_flow_rate").max(0.0),
         runner_flow: intake.number("runner_flow_rate"),
         runner_length_m: intake.number("runner_length"),
         molecular_afr: intake.number("molecular_afr"),

@@ -63,6 +63,7 @@ impl<'f> Responses<'f> {
     fn recording(&mut self, part: Part, warnings: &mut Vec<Fault>) -> Option<ImpulseResponse> {
         let filename = part.text("filename");
         let inside = files::beside(part.file(), filename);
+        let inside = inside.map(|path| self.files.find(&path).unwrap_or(path));
         let path = inside.as_deref().unwrap_or(filename);
         if let Some((_, known)) = self.recordings.iter().find(|(known, _)| known == path) {
             return known.clone();

@@ -90,7 +90,7 @@ fn an_engine_that_cannot_be_put_together_is_pointed_at() {
         ["rear.add_cylinder", second_front_cylinder, "1 of its bank's 2", "vtwin90_camshaft"],
         ["bank(rear)", "bank(front)", "already in the engine", "add_cylinder_bank(front)"],
         ["lift: 8", "lift: 1", "above 50 thou", "lift: 1"],
-        ["lift: 8", "steps: 5, lift: 8", "from 6 to 2048", "steps"],
+        ["lift: 8", "steps: 5, lift: 8", "6 or more", "steps"],
     ]);
 }
 

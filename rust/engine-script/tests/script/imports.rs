@@ -1,4 +1,4 @@
-use backroads_engine_script::Folder;
+use backroads_engine_script::{Files, Folder};
 
 use super::*;
 
@@ -32,6 +32,39 @@ fn an_import_is_found_beside_its_importer_with_or_without_its_suffix() {
     ));
     assert_eq!(script.vehicle.mass_kg, 1.0);
     assert_eq!(script.files, ["cars/engine.mr", "parts/a.mr", "parts/b.mr"]);
+}
+
+#[test]
+fn a_path_in_the_wrong_letter_case_finds_the_file_once() {
+    let others = [("Teile/Ölpumpe.MR", "public import \"../CARS/Engine\" public import B"), ("Teile/b.mr", ONE)];
+    let text = r#"import "Engine_Sim.mr" import "Themes/Paper.mr" import "..\teile\ölpumpe"
+        import "../TEILE/b.mr""#;
+    let script = loaded(mass_with(&format!("{text} {USE_N}"), &others));
+    assert_eq!(script.vehicle.mass_kg, 1.0);
+    assert_eq!(script.files, ["cars/engine.mr", others[0].0, others[1].0]);
+}
+
+#[test]
+fn the_exact_spelling_wins() {
+    let others = [("cars/A.mr", ONE), ("cars/a.mr", TWO)];
+    assert_eq!(mass(&format!("import a {USE_N}"), &others), 2.0);
+    assert_eq!(mass(&format!("import A {USE_N}"), &others), 1.0);
+}
+
+#[test]
+fn a_search_tries_each_folder_whose_name_fits() {
+    let names_in = |folder: &str| {
+        let names: &[&str] = match folder {
+            "/home/" => &["parts", "Parts", "other"],
+            "/home/parts/" => &["cam.mr"],
+            "/home/Parts/" => &["Twin.mr"],
+            _ => &[],
+        };
+        names.iter().map(|name| name.to_string()).collect()
+    };
+    let find = |path| backroads_engine_script::find_in_any_case(path, names_in);
+    assert_eq!(find("/home/parts/twin.mr").unwrap(), "/home/Parts/Twin.mr");
+    assert_eq!(find("/home/other/twin.mr"), None);
 }
 
 #[test]
@@ -129,4 +162,6 @@ fn a_folder_on_disk_gives_its_files_and_refuses_the_rest() {
     assert_eq!(loaded(load("samples/twin.mr")).spec.name, "Twin");
     refusal(load("samples"), "it is not a file");
     refusal(load("gone.mr"), "\"gone.mr\": there is no such file");
+    let found = folder.find("SAMPLES/Twin.mr").unwrap();
+    assert_eq!(folder.read(&found, usize::MAX).unwrap(), TWIN.as_bytes());
 }

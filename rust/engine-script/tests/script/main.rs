@@ -8,6 +8,7 @@ mod imports;
 mod language;
 mod library;
 mod limits;
+mod odd_values;
 #[path = "../samples/mod.rs"]
 mod samples;
 mod shipped;

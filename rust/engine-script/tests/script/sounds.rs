@@ -63,6 +63,13 @@ fn assert_heard_as(bytes: Vec<u8>, samples: [f32; 2]) {
     );
 }
 
+#[test]
+fn a_recording_is_found_in_the_wrong_letter_case() {
+    let script = twin_hearing("..\\PARTS\\Pipe.WAV", click());
+    assert_eq!(script.warnings, []);
+    assert_eq!(script.files[2], "parts/pipe.wav");
+}
+
 /// The twin with two exhausts, which both name `filename` from an imported file.
 fn twin_hearing(filename: &str, bytes: Vec<u8>) -> EngineScript {
     let sounds = format!(

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use backroads_engine_script::{EngineScript, Files, LoadError};
+use backroads_engine_script::{EngineScript, Files, LoadError, find_in_any_case};
 use godot::classes::file_access::ModeFlags;
-use godot::classes::{FileAccess, ResourceUid};
+use godot::classes::{DirAccess, FileAccess, ResourceUid};
 use godot::prelude::*;
 
 /// Files' bytes, by path.
@@ -16,6 +16,8 @@ pub type Snapshot = BTreeMap<String, Vec<u8>>;
 pub struct Reading {
     /// The limit that each was read under, and its bytes unless it could not be read.
     files: BTreeMap<String, (usize, Option<Vec<u8>>)>,
+    /// What each path that a script wrote was found as.
+    spellings: BTreeMap<String, Option<String>>,
 }
 
 impl Files for Reading {
@@ -25,6 +27,11 @@ impl Files for Reading {
         self.files.insert(path.into(), note);
         bytes
     }
+
+    fn find(&mut self, path: &str) -> Option<String> {
+        let spelling = self.spellings.entry(path.into());
+        spelling.or_insert_with(|| find(path)).clone()
+    }
 }
 
 impl Reading {
@@ -32,12 +39,29 @@ impl Reading {
     pub fn is_stale(&self) -> bool {
         let mut files = self.files.iter();
         files.any(|(path, (most_bytes, bytes))| read(path, *most_bytes).ok() != *bytes)
+            || (self.spellings.iter()).any(|(path, found)| find(path) != *found)
     }
 
     pub fn snapshot(&self) -> Snapshot {
         let files = self.files.iter();
         (files.filter_map(|(path, (_, bytes))| Some((path.clone(), bytes.clone()?)))).collect()
     }
+}
+
+fn find(path: &str) -> Option<String> {
+    if FileAccess::file_exists(path) {
+        return Some(path.into());
+    }
+    find_in_any_case(path, |folder| {
+        let Some(mut folder) = DirAccess::open(folder) else {
+            return Vec::new();
+        };
+        folder.set_include_hidden(true);
+        let lists = [folder.get_directories(), folder.get_files()];
+        (lists.iter().flat_map(PackedStringArray::as_slice))
+            .map(GString::to_string)
+            .collect()
+    })
 }
 
 fn read(path: &str, most_bytes: usize) -> io::Result<Vec<u8>> {
