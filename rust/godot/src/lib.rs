@@ -1,6 +1,7 @@
 //! The Backroads nodes: binds the simulation crates to Godot.
 
 mod built_in_material;
+mod collection;
 mod convert;
 mod driving;
 mod effects;
@@ -29,6 +30,7 @@ mod test_hooks;
 mod thread_group;
 mod traffic;
 mod vehicle;
+mod wav;
 
 use godot::prelude::*;
 
