@@ -84,6 +84,8 @@ pub struct Status {
     pub speed_rad_s: f64,
     /// Whether it is turning under its own power.
     pub is_running: bool,
+    /// Whether auto-start has given up.
+    pub has_failed_to_start: bool,
     /// Absolute pressure in the plenums.
     pub manifold_pressure_pa: f64,
     /// Fuel used since it was made.
@@ -191,6 +193,7 @@ impl Runtime {
             torque_nm: advance.smooth_torque_nm,
             speed_rad_s: self.engine.mean_speed_rad_s(),
             is_running: self.engine.is_running(),
+            has_failed_to_start: self.engine.has_failed_to_start(),
             manifold_pressure_pa: self.engine.manifold_pressure_pa(),
             fuel_used_m3: self.engine.fuel_used_m3(),
         };

@@ -49,7 +49,8 @@ pub struct EngineSimPlayer {
     #[init(val = true)]
     ignition: bool,
     /// Works the starter whenever the ignition is on and the engine is not running. Switch it off
-    /// for a car that stays stalled until you set [member starter].
+    /// for a car that stays stalled until you set [member starter]. It gives up with a warning after
+    /// 10 s of cranking, until the throttle is pressed or [member ignition] is switched off and on.
     #[export]
     #[init(val = true)]
     auto_start: bool,

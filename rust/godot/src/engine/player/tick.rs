@@ -8,7 +8,7 @@ use backroads_base::{
 };
 use backroads_engine::acoustics::Mix;
 use backroads_engine::runtime::{Crank, LONGEST_TICK_S, Level, Status, Tick};
-use backroads_engine::{Controls, EngineLayout, EngineModel};
+use backroads_engine::{Controls, EngineLayout, EngineModel, LONGEST_CRANKING_S};
 use godot::classes::{DisplayServer, Engine};
 use godot::global::db_to_linear;
 use godot::prelude::*;
@@ -244,6 +244,7 @@ impl EngineSimPlayer {
         } else {
             worker.poll()
         };
+        let has_just_failed = status.has_failed_to_start && !simulation.status.has_failed_to_start;
         simulation.status = Status {
             speed_rad_s: tick.spin_to_rad_s.unwrap_or(status.speed_rad_s),
             ..status
@@ -252,6 +253,13 @@ impl EngineSimPlayer {
         worker.send(tick);
         if tick.level >= Level::Distant {
             worker.baking().advance();
+        }
+        if has_just_failed {
+            let message = format_args!(
+                "the engine did not start in {LONGEST_CRANKING_S} s of cranking: check its load, \
+                and the cams, ignition and fuel of its `definition`"
+            );
+            report::warning(&self.to_gd(), message);
         }
     }
 
