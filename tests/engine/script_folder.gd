@@ -34,6 +34,13 @@ func write_wav(frame_count: int) -> void:
 	sound.save_to_wav(wav_path)
 
 
+## Makes the script name its files as only Windows would find them.
+func misspell_paths() -> void:
+	edit(engine_path, "engine_sim.mr", "Engine_Sim.mr")
+	edit(engine_path, "parts/kit.mr", "Parts\\KIT.mr")
+	edit(engine_path, "sounds/pipe.wav", "SOUNDS\\Pipe.Wav")
+
+
 ## Makes the kit give each crank twice its throw, with a deck to suit.
 func double_stroke_in_kit() -> void:
 	edit(kit_path, "stroke / 2", "stroke")

@@ -56,6 +56,43 @@ func test_every_kind_of_path_is_read() -> void:
 		)
 
 
+func test_files_are_found_in_the_wrong_letter_case_and_are_saved_with_the_definition() -> void:
+	_folder.misspell_paths()
+	var absolute_path := ProjectSettings.globalize_path(_folder.engine_path)
+	assert_equal(EngineSimDefinition.from_file(absolute_path).get_source_files().size(), 3)
+	var original := EngineSimDefinition.from_file(_folder.engine_path)
+	var files := PackedStringArray([_folder.engine_path, _folder.kit_path, _folder.wav_path])
+	var path := _folder.path.path_join("saved.tres")
+	ResourceSaver.save(original, path)
+	for file in files:
+		DirAccess.remove_absolute(file)
+	for definition: EngineSimDefinition in [original, load(path)]:
+		assert_equal([definition.error, definition.warnings], ["", PackedStringArray()])
+		assert_equal(definition.get_source_files(), files)
+
+
+func test_reloading_finds_an_import_that_arrives_in_another_letter_case() -> void:
+	_folder.misspell_paths()
+	DirAccess.rename_absolute(_folder.kit_path, _folder.kit_path + ".away")
+	expect_logged("no such file")
+	var definition := EngineSimDefinition.from_file(_folder.engine_path)
+	DirAccess.rename_absolute(_folder.kit_path + ".away", _folder.kit_path)
+	definition.reload()
+	assert_equal([definition.error, definition.cylinder_count], ["", 1])
+
+
+func test_a_player_gives_up_on_an_engine_that_cannot_run() -> void:
+	_folder.edit(_folder.engine_path, "fuel(", "fuel(energy_density: 0, ")
+	var player := EngineSimPlayer.new()
+	player.definition = EngineSimDefinition.from_file(_folder.engine_path)
+	add_child(player)
+	expect_logged("did not start in 10 s")
+	await simulate_seconds(9.0)
+	assert_greater(player.rpm, 0.0, "the revs on the starter")
+	await simulate_seconds(5.0)
+	assert_equal([player.rpm, player.is_running()], [0.0, false])
+
+
 func test_a_file_that_cannot_be_read_gives_a_definition_with_an_error() -> void:
 	for path: String in ["res://gone.mr", "uid://gone", _folder.path, ""]:
 		expect_logged('cannot read "%s' % path)

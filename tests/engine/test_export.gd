@@ -32,6 +32,7 @@ func test_a_game_with_one_scene_has_what_that_scenes_engine_reads() -> void:
 
 func _check_export(filter: String) -> void:
 	var folder := ScriptFolder.new(project.path_join("cars"))
+	folder.misspell_paths()
 	var torque_nm := EngineSimDefinition.from_file(folder.engine_path).measure_torque(4000.0, 1.0)
 	create("main.tscn").store_string(SCENE)
 	create("main.gd").store_string(GAME)

@@ -20,7 +20,10 @@ pub trait Files {
 
 /// Finds a path in any letter case, given the names of a folder's files and folders. The folder's
 /// path is empty or ends in `/`.
-pub fn find_in_any_case(path: &str, mut names_in: impl FnMut(&str) -> Vec<String>) -> Option<String> {
+pub fn find_in_any_case(
+    path: &str,
+    mut names_in: impl FnMut(&str) -> Vec<String>,
+) -> Option<String> {
     const MOST_SPELLINGS: usize = 8;
     let (root, rest) = split_root(path);
     let mut parts = rest.split('/').peekable();
@@ -74,7 +77,9 @@ impl Files for Folder {
             return Some(path.into());
         }
         find_in_any_case(path, |folder| {
-            let entries = fs::read_dir(self.0.join(folder).join(".")).into_iter().flatten();
+            let entries = fs::read_dir(self.0.join(folder).join("."))
+                .into_iter()
+                .flatten();
             (entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok())).collect()
         })
     }

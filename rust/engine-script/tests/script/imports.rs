@@ -36,7 +36,13 @@ fn an_import_is_found_beside_its_importer_with_or_without_its_suffix() {
 
 #[test]
 fn a_path_in_the_wrong_letter_case_finds_the_file_once() {
-    let others = [("Teile/Ölpumpe.MR", "public import \"../CARS/Engine\" public import B"), ("Teile/b.mr", ONE)];
+    let others = [
+        (
+            "Teile/Ölpumpe.MR",
+            "public import \"../CARS/Engine\" public import B",
+        ),
+        ("Teile/b.mr", ONE),
+    ];
     let text = r#"import "Engine_Sim.mr" import "Themes/Paper.mr" import "..\teile\ölpumpe"
         import "../TEILE/b.mr""#;
     let script = loaded(mass_with(&format!("{text} {USE_N}"), &others));

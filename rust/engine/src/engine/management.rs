@@ -124,7 +124,8 @@ impl Management {
         } else {
             OVERRUN_FROM
         };
-        self.is_coasting = pedal < PEDAL_UP && mean_rad_s > (overrun + OVERRUN_RISE * self.idle.leakiness) * idle_rad_s;
+        self.is_coasting = pedal < PEDAL_UP
+            && mean_rad_s > (overrun + OVERRUN_RISE * self.idle.leakiness) * idle_rad_s;
         self.is_fuelled = controls.ignition && !(controls.fuel_cut && self.is_coasting);
 
         let outrun_starter_rad_s =
@@ -143,7 +144,8 @@ impl Management {
             Throttle::Governor(governor) => self.govern(governor, pedal, speed_rad_s),
             Throttle::Direct { gamma } => {
                 let is_struggling = controls.starter && self.starter.boost() > 0.0;
-                let is_idling = controls.idle_control && (self.is_running || is_struggling) && pedal < PEDAL_UP;
+                let is_idling =
+                    controls.idle_control && (self.is_running || is_struggling) && pedal < PEDAL_UP;
                 let rest = self.idle.opening(model, mean_rad_s, is_idling);
                 let rest = if controls.idle_control { rest } else { 0.0 };
                 rest + (1.0 - rest) * linkage(pedal, *gamma)

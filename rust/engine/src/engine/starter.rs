@@ -50,7 +50,8 @@ impl Starter {
             Load::Free { load_torque_nm, .. } => load_torque_nm.clamp(-LARGEST, LARGEST),
         };
         let is_pedal_down = controls.throttle > PEDAL_DOWN;
-        let is_pressed = !std::mem::replace(&mut self.was_pedal_down, is_pedal_down) && is_pedal_down;
+        let is_pressed =
+            !std::mem::replace(&mut self.was_pedal_down, is_pedal_down) && is_pedal_down;
         let is_relieved = load_nm < self.load_nm - 0.5 * self.load_nm.abs();
         let has_new_chance = self.has_given_up() && (is_pressed || is_relieved);
         self.running_s = (self.running_s + TICK_S).min(LASTING_RUN_S) * f64::from(is_running);

@@ -74,7 +74,10 @@ impl EngineModel {
             .map(|block| BlockModel::new(spec, &motions, block))
             .collect();
         let bearing_friction_nm = spec.crankshafts.iter().map(|c| c.friction_torque_nm).sum();
-        let compression_j = motions.iter().map(Motion::compression_j).fold(0.0, f64::max);
+        let compression_j = motions
+            .iter()
+            .map(Motion::compression_j)
+            .fold(0.0, f64::max);
         let mean_inertia_kg_m2 = inertia_kg_m2[1..].iter().sum::<f64>() / ROW_COUNT as f64;
         // A slower flywheel stops on compression when the throttle is snapped open.
         let least_idle_rad_s = (2.2 * compression_j / mean_inertia_kg_m2).sqrt();
@@ -202,6 +205,8 @@ pub(crate) fn idle_rad_s(spec: &EngineSpec, least_rad_s: f64) -> f64 {
         let smooth_rpm = 550.0 + 6.5 * redline_krpm * redline_krpm;
         let roughness = (0.8 + 1.0 / spec.cylinders.len() as f64).max(1.0);
         let top_rad_s = spec.redline_rad_s.min(spec.ignition.rev_limit_rad_s);
-        (smooth_rpm * roughness * RAD_S_PER_RPM).max(least_rad_s).min(0.4 * top_rad_s)
+        (smooth_rpm * roughness * RAD_S_PER_RPM)
+            .max(least_rad_s)
+            .min(0.4 * top_rad_s)
     })
 }

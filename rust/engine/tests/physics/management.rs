@@ -68,12 +68,16 @@ fn auto_start_gives_up_and_tries_again_when_something_changes() {
             },
             spin_to_rad_s: None,
             level: Level::Reduced,
+            allows_tables: true,
             mix: Default::default(),
         };
         for _ in 0..10 * count {
             runtime.tick(&tick);
         }
-        (runtime.controls().starter, runtime.engine().has_failed_to_start())
+        (
+            runtime.controls().starter,
+            runtime.engine().has_failed_to_start(),
+        )
     };
     const CRANKING: (bool, bool) = (true, false);
     const GIVEN_UP: (bool, bool) = (false, true);
