@@ -84,6 +84,7 @@ impl Management {
         tape.number(&mut self.governor_travel, 0.0..=1.0);
         tape.signed(&mut self.governor_rate_per_s, LARGEST);
         self.idle.visit(tape);
+        self.starter.visit(tape);
     }
 
     pub fn is_firing(&self) -> bool {

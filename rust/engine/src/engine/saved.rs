@@ -6,12 +6,11 @@ use super::Engine;
 use super::crank::wrap;
 use super::management::STEPS_PER_TICK;
 use super::playback::Source;
-use super::starter::Starter;
 use crate::model::{EngineModel, MAX_SPEED_RAD_S};
 use crate::tape::{LARGEST, Tape};
 
-/// Raise it when [`Engine::visit`] changes, other than at its end. Older states then count as another engine's.
-const REVISION: u64 = 1;
+/// Raise it when [`Engine::visit`] changes. Older states then count as another engine's.
+const REVISION: u64 = 2;
 /// Six digits survive any text format.
 pub(crate) const LAST_FINGERPRINT: usize = 999_982;
 
@@ -63,12 +62,6 @@ impl Engine {
         for (gas, block) in self.gas.iter_mut().zip(&model.blocks) {
             gas.visit(tape, block);
             gas.set_opening(model.spec(), block, shared.gas_opening);
-        }
-        // A state from release 0.1 ends here.
-        if tape.is_read_whole() {
-            shared.management.starter = Starter::default();
-        } else {
-            shared.management.starter.visit(tape);
         }
     }
 }
