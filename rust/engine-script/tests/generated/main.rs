@@ -1,5 +1,6 @@
 //! Generated engines, spread over the ranges that people's own files use.
 
+mod idle;
 mod torque;
 
 use std::path::{Path, PathBuf};

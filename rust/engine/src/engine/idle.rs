@@ -19,6 +19,8 @@ pub(super) struct IdleControl {
     /// From 0 for a mild cam to 1 for one whose overlap leaves the manifold no vacuum.
     pub leakiness: f64,
     gain: f64,
+    /// Makes up for the gain of a fixed plate, which overlap takes away.
+    overlap_gain: f64,
     /// The manifold's lag, which the derivative term cancels.
     lead_s: f64,
     learned_air: f64,
@@ -36,11 +38,14 @@ impl IdleControl {
         // A manifold with no vacuum stores more air, and so lags more. How much more is uncertain,
         // and only a heavy flywheel forgives a guess that is too high.
         let storing = 1.0 + leakiness * run_down_s.min(2.0);
+        // A very light flywheel answers within the drivetrain's delay, and the full lead would hunt.
+        let caution = (run_down_s / 0.3).min(1.0);
         Self {
             leakiness,
             estimated_flow: idle_flow(friction_nm, displacement_m3, idle_rad_s),
             gain: (BANDWIDTH_RAD_S * run_down_s).clamp(0.3, 6.0),
-            lead_s: emptying_s.min(1.0 + leakiness) * storing,
+            lead_s: emptying_s.min(1.0 + leakiness) * storing * caution,
+            overlap_gain: 4.0 * leakiness * run_down_s.min(2.0),
             learned_air: 1.0,
             filtered_speed: 0.0,
         }
@@ -66,8 +71,7 @@ impl IdleControl {
             self.learned_air = (self.learned_air + change).clamp(least_air, MAX_AIR);
         }
         // A fixed plate has a gain of 1 by itself, since a slower engine gets more air per stroke.
-        // Overlap takes that away.
-        let gain = self.gain + 4.0 * self.leakiness * self.gain.min(2.0);
+        let gain = self.gain + self.overlap_gain;
         let correction = gain * error - (self.gain + 1.0) * self.lead_s * rate_per_s;
         let least_air = (0.6 - 0.4 * self.leakiness) * self.learned_air;
         let air = (self.learned_air + correction).clamp(least_air, MAX_AIR);
