@@ -14,7 +14,7 @@ use std::sync::Arc;
 use backroads_engine::spec::{
     Crankshaft, Exhaust, Fuel, Governor, Ignition, ImpulseResponse, Intake, Throttle, Tone,
 };
-use backroads_engine::{EngineModel, EngineSpec};
+use backroads_engine::{EngineModel, EngineSpec, MAX_SPEED_RAD_S};
 
 pub use drive::Vehicle;
 
@@ -23,6 +23,9 @@ use crate::{EngineScript, Files, entry};
 use cylinders::Block;
 use part::Part;
 use response::Responses;
+
+/// engine-sim puts a flame out when 1e-9 mol passes the intake valve in an eighth of its step.
+const QUENCHING_MOL_PER_STEP: f64 = 8e-9;
 
 /// The result lists only the recordings among its files.
 pub fn script(
@@ -71,16 +74,18 @@ fn spec(
     let heard = responses.of(&block.exhausts, warnings);
     Ok(EngineSpec {
         name: engine.text("name").into(),
-        redline_rad_s: engine.number("redline"),
+        redline_rad_s: engine.number("redline").min(MAX_SPEED_RAD_S),
         idle_rad_s: engine.optional_number("idle_speed"),
         starter_speed_rad_s: engine.number("starter_speed"),
         starter_torque_nm: engine.number("starter_torque"),
-        dyno_min_speed_rad_s: engine.number("dyno_min_speed"),
-        dyno_max_speed_rad_s: engine.number("dyno_max_speed"),
-        tuned_step_rate_hz: engine.number("simulation_frequency"),
+        dyno_min_speed_rad_s: engine.number("dyno_min_speed").clamp(0.0, MAX_SPEED_RAD_S),
+        dyno_max_speed_rad_s: engine.number("dyno_max_speed").clamp(0.0, MAX_SPEED_RAD_S),
+        quenching_flow_mol_s: QUENCHING_MOL_PER_STEP * engine.number("simulation_frequency"),
         fuel: fuel(engine.part("fuel"))?,
         throttle: throttle(engine.part("throttle")),
-        crankshafts: block.crankshafts.iter().copied().map(crankshaft).collect(),
+        crankshafts: (block.crankshafts.iter())
+            .map(|&part| crankshaft(part, block.crankshafts[0]))
+            .collect(),
         banks: block.bank_specs()?,
         cylinders: block.cylinder_specs(ignition, warnings)?,
         intakes: block.intakes.iter().copied().map(intake).collect(),
@@ -90,7 +95,7 @@ fn spec(
         ignition: Ignition {
             timing: curve::read(ignition.part("timing_curve"))?,
             rev_limit_rad_s: ignition.number("rev_limit"),
-            limiter_duration_s: ignition.number("limiter_duration"),
+            limiter_duration_s: ignition.number("limiter_duration").max(0.0),
         },
         tone: Tone {
             high_frequency_gain: engine.number("hf_gain"),
@@ -132,13 +137,14 @@ fn throttle(throttle: Part) -> Throttle {
     })
 }
 
-fn crankshaft(crankshaft: Part) -> Crankshaft {
+fn crankshaft(crankshaft: Part, output: Part) -> Crankshaft {
     Crankshaft {
         throw_m: crankshaft.number("throw"),
         inertia_kg_m2: crankshaft.number("moment_of_inertia"),
         friction_torque_nm: crankshaft.number("friction_torque"),
         position_m: ["position_x", "position_y"].map(|axis| crankshaft.number(axis)),
-        tdc_rad: crankshaft.number("tdc"),
+        // In engine-sim all start at the same angle, and only the output's `tdc` is read.
+        tdc_rad: output.number("tdc"),
     }
 }
 
@@ -147,7 +153,7 @@ fn intake(intake: Part) -> Intake {
         plenum_volume_m3: intake.number("plenum_volume"),
         plenum_area_m2: intake.number("plenum_cross_section_area"),
         throttle_flow: intake.number("intake_flow_rate"),
-        idle_flow: intake.number("idle_flow_rate"),
+        idle_flow: intake.number("idle_flow_rate").max(0.0),
         runner_flow: intake.number("runner_flow_rate"),
         runner_length_m: intake.number("runner_length"),
         molecular_afr: intake.number("molecular_afr"),

@@ -10,7 +10,7 @@ use crate::model::{EngineModel, MAX_SPEED_RAD_S};
 use crate::tape::{LARGEST, Tape};
 
 /// Raise it when [`Engine::visit`] changes. Older states then count as another engine's.
-const REVISION: u64 = 1;
+const REVISION: u64 = 2;
 /// Six digits survive any text format.
 pub(crate) const LAST_FINGERPRINT: usize = 999_982;
 

@@ -69,7 +69,8 @@ pub(super) fn spec(layout: &EngineLayout, firing_rad: &[f64]) -> EngineSpec {
         starter_torque_nm: 25.0 * total_litres + 14.0 * layout.compression_ratio * litres,
         dyno_min_speed_rad_s: 0.15 * redline_rad_s,
         dyno_max_speed_rad_s: redline_rad_s,
-        tuned_step_rate_hz: f64::from(crate::STEP_RATE_HZ),
+        // The longest cams are not quite shut at the spark.
+        quenching_flow_mol_s: 0.1 * size.demand,
         fuel: petrol(&size),
         throttle: Throttle::Direct { gamma: 2.0 },
         crankshafts: vec![Crankshaft {
@@ -119,7 +120,7 @@ pub(super) fn spec(layout: &EngineLayout, firing_rad: &[f64]) -> EngineSpec {
         },
     };
 
-    let idle_rad_s = idle_rad_s(&spec);
+    let idle_rad_s = idle_rad_s(&spec, 0.0);
     spec.starter_speed_rad_s = 0.4 * idle_rad_s;
     // Energy stored at idle: enough to carry one compression, and more for a bigger engine.
     let flywheel_j = 130.0 * total_litres + 700.0 * litres;
@@ -154,7 +155,7 @@ fn petrol(size: &Size) -> Fuel {
         density_kg_m3: 755.0,
         molecular_afr: 12.5,
         flame_speed_ratio: evenly(2.5, ratios),
-        max_burning_efficiency: 0.66,
+        max_burning_efficiency: 0.685,
         burning_efficiency_randomness: 0.4,
         low_efficiency_attenuation: 0.8,
         max_turbulence_effect_m_s: 2.0,
