@@ -69,7 +69,7 @@ func test_an_approaching_engine_is_sharp_by_the_doppler_ratio() -> void:
 	player.position.z = -300.0
 	get_tree().physics_frame.connect(func() -> void: player.position.z += 20.0 / 60.0)
 	var sound := await microphone.record(0.4, 0.8)
-	assert_near(Microphone.line_near_hz(sound, 205.0), 200.0 * 343.0 / (343.0 - 20.0), 4.0)
+	assert_near(Microphone.line_near_hz(sound, 210.0), 200.0 * 343.0 / (343.0 - 20.0), 4.0)
 
 
 func test_it_plays_on_its_bus() -> void:
