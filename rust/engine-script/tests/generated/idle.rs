@@ -108,10 +108,10 @@ impl Bench {
     }
 }
 
-/// Whether full throttle gives a twentieth of an ordinary engine's 10 bar, at a multiple of idle.
+/// Whether full throttle gives 6% of an ordinary engine's 10 bar, at a multiple of idle.
 fn pulls(model: &Arc<EngineModel>, share: f64) -> bool {
     let torque_nm = dyno::measure_torque_nm(model, share * model.idle_rad_s(), 1.0);
-    torque_nm * 4.0 * std::f64::consts::PI / model.displacement_m3() > 0.5e5
+    torque_nm * 4.0 * std::f64::consts::PI / model.displacement_m3() > 0.6e5
 }
 
 /// Baking takes a second, so the short form bakes one engine, and runs each of the others once.
