@@ -130,6 +130,7 @@ func _build_land() -> void:
 	var crate := _add(RigidBody3D.new(), {position = Vector3(30, -5, 0)})
 	_add(CollisionShape3D.new(), {shape = BoxShape3D.new()}, crate)
 	crate.add_to_group("backroads_terrain_bodies")
+	terrain.body_left_world.connect(func(_body): pass)
 	var runaway := {position = Vector3(598, 30, 0), linear_velocity = Vector3.RIGHT * 20}
 	_add(CollisionShape3D.new(), {shape = BoxShape3D.new()}, _add(RigidBody3D.new(), runaway))
 	_add(Camera3D.new(), {position = Vector3.UP * 9, far = 300.0})

@@ -17,6 +17,8 @@ const HARMLESS := [
 	'Parameter "common_parent" is null',
 	# Godot Physics says this of any rigid body when a pause ends inside a tick.
 	'Condition "p_elem->_root" is true',
+	# Jolt says this of any body that is removed from a contact while the time scale is 0.
+	"at: _flush_contacts (modules/jolt_physics",
 	"Jolt Physics job system exceeded",
 ]
 

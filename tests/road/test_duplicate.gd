@@ -67,6 +67,34 @@ func test_a_copied_junction_joins_the_copied_roads() -> void:
 	assert_equal(junction.roads[1], copy.get_child(1).get_child(0))
 
 
+func test_way_points_that_a_road_made_with_no_owner_are_copied_and_saved() -> void:
+	var curve := Curve3D.new()
+	curve.add_point(Vector3.ZERO)
+	curve.add_point(Vector3.BACK * 300)
+	for road: RoadGenerator in [new_road(), load(PRESETS % "street").instantiate()]:
+		var level := Node3D.new()
+		add_child(level)
+		level.add_child(road)
+		assert_equal(road.import_curve(curve), OK)
+		var copies := [road.duplicate()]
+		if road.scene_file_path.is_empty():
+			copies.append(_packed(road))
+		for node in level.find_children("*", "", true, false):
+			if node.owner == null:
+				node.owner = level
+		copies.append_array([_packed(level), level.duplicate()])
+		copies.map(add_child)
+		for copy in copies + [road.clone()]:
+			var its_road: RoadGenerator = copy if copy is RoadGenerator else copy.get_child(0)
+			assert_near(its_road.get_path_length(), 300.0, 0.001)
+
+
+func _packed(root: Node) -> Node:
+	var scene := PackedScene.new()
+	scene.pack(root)
+	return scene.instantiate()
+
+
 ## 300 m through four way points, which are listed in another order than they were added.
 func _listing_road(is_nested: bool) -> RoadGenerator:
 	var road := new_road()

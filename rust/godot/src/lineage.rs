@@ -9,6 +9,12 @@ pub fn ancestors(node: &Node) -> impl Iterator<Item = Gd<Node>> + use<> {
     std::iter::successors(node.get_parent(), |node| node.get_parent())
 }
 
+/// Whether it, or a node above it, is queued for deletion. A level that is built anew shares the
+/// tree with the old one for the rest of the frame.
+pub fn is_leaving(node: &Node) -> bool {
+    node.is_queued_for_deletion() || ancestors(node).any(|above| above.is_queued_for_deletion())
+}
+
 /// The node, and then each one whose transform it follows.
 pub fn carriers(node: Gd<Node3D>) -> impl Iterator<Item = Gd<Node3D>> {
     std::iter::successors(Some(node), |node| node.get_parent_node_3d())

@@ -12,9 +12,10 @@ use glam::{DAffine3, DVec3};
 use godot::classes::{AnimationMixer, Viewport, World3D};
 use godot::prelude::*;
 
-use super::landing::{self, Landing};
+use super::landing::Landing;
 use super::moves::{self, Moves};
 use super::placements::{self, Placements};
+use super::platforms;
 use super::rechecks::{Rechecks, is_same_place};
 use super::survey::{Branches, Survey};
 use crate::convert::{IntoCore, IntoGodot};
@@ -146,7 +147,7 @@ impl Detached {
             {
                 continue;
             }
-            landing::set_position(&mover.node, carried);
+            platforms::set_position(&mover.node, carried);
             placements::expect(&mover.node, at_m.into_godot(), mover.true_m);
             let earlier = earlier.filter(|it| it.carried == mover.position);
             let landing = Landing {
@@ -164,7 +165,7 @@ impl Detached {
             let (node, by_m) = (mover.node.clone(), mover.step_m(carried));
             rechecks.add(move || {
                 if node.is_instance_valid() && is_same_place(node.get_position(), carried, by_m) {
-                    landing::set_position(&node, carried);
+                    platforms::set_position(&node, carried);
                 }
             });
         }

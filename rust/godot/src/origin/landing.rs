@@ -8,11 +8,12 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use glam::{DAffine3, DVec3};
-use godot::classes::{AnimatableBody3D, AnimationMixer, World3D};
+use godot::classes::{AnimationMixer, World3D};
 use godot::prelude::*;
 
 use super::animation::Keys;
 use super::moves::Moves;
+use super::platforms::set_position;
 use super::rechecks::{Rechecks, is_same_place};
 use super::survey::Survey;
 use super::{is_present, moves};
@@ -97,13 +98,4 @@ impl Landing {
             keys.carry(&Rechecks::default());
         }
     }
-}
-
-/// A platform that is synced to physics would put the move off until the next tick.
-pub fn set_position(node: &Gd<Node3D>, position: Vector3) {
-    let platform = node.clone().try_cast::<AnimatableBody3D>().ok();
-    let mut synced = platform.filter(|it| it.is_inside_tree() && it.is_sync_to_physics_enabled());
-    (synced.iter_mut()).for_each(|it| it.set_sync_to_physics(false));
-    node.clone().set_position(position);
-    (synced.iter_mut()).for_each(|it| it.set_sync_to_physics(true));
 }

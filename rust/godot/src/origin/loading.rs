@@ -11,14 +11,14 @@ use godot::classes::{Viewport, World3D};
 use godot::prelude::*;
 
 use super::animation::Keys;
-use super::landing::{self, Landing};
+use super::landing::Landing;
 use super::moves::{self, Moves};
 use super::navigation::{self, Route};
 use super::node::{self, FloatingOrigin};
 use super::rechecks::Rechecks;
 use super::stamp::Stamp;
 use super::survey::Branches;
-use super::{placements, registry};
+use super::{placements, platforms, registry};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::lineage::ancestors;
 
@@ -98,7 +98,7 @@ fn enter(root: &Gd<Node>, saved: &Saved) {
         if from_m == to_m || !carried.is_finite() {
             continue;
         }
-        landing::set_position(&node, carried);
+        platforms::set_position(&node, carried);
         placements::expect(&node, (true_m - to_m).into_godot(), true_m);
         let landing = Landing {
             node,

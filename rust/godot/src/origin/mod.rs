@@ -4,6 +4,7 @@ mod aftermath;
 mod animation;
 mod detached;
 mod doppler;
+mod frame;
 mod joints;
 mod landing;
 mod loading;
@@ -13,6 +14,7 @@ mod node;
 mod particles;
 mod physics;
 mod placements;
+mod platforms;
 mod players;
 mod rechecks;
 mod registry;
@@ -27,6 +29,8 @@ mod tweens;
 
 use godot::prelude::*;
 
+pub use frame::frame_m;
+pub use moves::{pose_of, space_of};
 pub use node::teleport;
 pub use registry::{NOTIFICATION_SHIFTED, listen, origin_of_m, position_m};
 pub use survey::{CONTAINER_GROUP, SELF_PLACED_GROUP};

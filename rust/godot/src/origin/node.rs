@@ -11,9 +11,9 @@ use super::shift::{self, Memory, PreviousPoses, Shift};
 use super::survey::Survey;
 use super::teleport::{Departure, Teleport};
 use super::tree_watch::TreeWatch;
-use super::{is_present, landing, stamp};
+use super::{frame, is_present, landing, stamp};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::lineage::ancestors;
+use crate::lineage::is_leaving;
 use crate::{copied_links, report, reprieve, signal, thread_group};
 
 /// Before everything else in the tick.
@@ -275,6 +275,7 @@ impl FloatingOrigin {
     fn set_saved_origin(&mut self, numbers: PackedFloat64Array) {
         if let Some(origin_m) = stamp::position_from(&numbers).filter(|_| self.world.is_none()) {
             [self.origin_x, self.origin_y, self.origin_z] = origin_m.round().to_array();
+            frame::note_absent(self.base().instance_id());
         }
     }
 }
@@ -314,11 +315,14 @@ impl FloatingOrigin {
     }
 
     fn claim_world(&mut self) {
-        if self.world.is_some() || is_leaving(&self.to_gd().upcast()) {
+        if self.world.is_some() || is_leaving(&self.base()) {
             return;
         }
         // A saved level may come before the one that it replaces has been freed.
-        if let Some(mut rival) = self.rival().filter(|it| is_leaving(&it.clone().upcast())) {
+        if let Some(mut rival) = self
+            .rival()
+            .filter(|it| is_leaving(it.upcast_ref::<Node>()))
+        {
             let _reentry = reprieve::open(self);
             rival.bind_mut().exit();
         }
@@ -332,6 +336,7 @@ impl FloatingOrigin {
 
     /// The root's world outlives a change of scene, and the next scene starts from zero.
     fn exit(&mut self) {
+        frame::note_absent(self.base().instance_id());
         self.publish(WorldPosition::ZERO);
         self.world = None;
         self.memory.sounds.release();
@@ -403,8 +408,7 @@ impl FloatingOrigin {
         self.claim_world();
         let previous_poses = self.previous_poses.take();
         let Some(world) = self.world.clone() else {
-            if !is_leaving(&self.to_gd().upcast()) && !std::mem::replace(&mut self.has_warned, true)
-            {
+            if !is_leaving(&self.base()) && !std::mem::replace(&mut self.has_warned, true) {
                 report::warning(
                     &self.to_gd(),
                     "another FloatingOrigin moves this world, so this one does nothing",
@@ -482,10 +486,6 @@ impl FloatingOrigin {
             self.memory.watches.stop();
         }
     }
-}
-
-fn is_leaving(node: &Gd<Node>) -> bool {
-    node.is_queued_for_deletion() || ancestors(node).any(|above| above.is_queued_for_deletion())
 }
 
 pub(super) fn world_of(node: &Node) -> Option<Gd<World3D>> {

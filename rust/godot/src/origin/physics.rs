@@ -6,6 +6,8 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
+use super::platforms;
+
 /// What [`HeldBodies::hold`] changed or the move will, to be put back after it.
 #[derive(Default)]
 pub struct HeldBodies {
@@ -63,9 +65,7 @@ impl HeldBodies {
             let pose = server.body_get_state(rid, BodyState::TRANSFORM);
             server.body_set_state(rid, BodyState::TRANSFORM, &pose);
         }
-        for mut platform in self.synced {
-            platform.set_sync_to_physics(true);
-        }
+        platforms::resume_sync(self.synced);
         for (rid, sleeps) in self.sleepers {
             server.body_set_state(rid, BodyState::SLEEPING, &sleeps.to_variant());
         }

@@ -411,6 +411,8 @@ road_class! {
 
         #[func(rename = _get_unnamed_links)]
         fn get_unnamed_links(&self) -> VarDictionary {
+            // Godot reads this just before it packs the children.
+            self.hand_way_points_to_owner();
             copied_links::paths(self)
         }
 

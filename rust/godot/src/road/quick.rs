@@ -190,16 +190,43 @@ impl RoadGenerator {
             .map(RoadGeneratorWayPoint::from_point)
             .collect();
         let mut road = self.base_mut();
-        let owner = road.get_owner().unwrap_or_else(|| road.clone().upcast());
+        // Godot neither saves nor copies a node that an instance of a scene owns.
+        let edited = road
+            .is_inside_tree()
+            .then(|| road.get_tree().get_edited_scene_root());
+        let this = road.clone().upcast::<Node>();
+        let may_own =
+            road.get_scene_file_path().is_empty() || edited.flatten().as_ref() == Some(&this);
+        let owner = road.get_owner().or(may_own.then_some(this));
         for (index, mut node) in nodes.iter().cloned().enumerate() {
             node.set_name(&format!("WayPoint{index}"));
             road.add_child_ex(&node).force_readable_name(true).done();
-            node.set_owner(&owner);
+            node.set_owner(owner.as_ref());
         }
         drop(road);
         self.set_auto_collect(!has_others);
         if has_others {
             self.set_way_points(nodes.into_iter().map(Some).collect());
+        }
+    }
+
+    /// Call as it is packed. A road that made way points before it had an owner owns them itself,
+    /// and its level would be saved without them.
+    pub(super) fn hand_way_points_to_owner(&self) {
+        let road = self.base();
+        let Some(owner) = road
+            .get_owner()
+            .filter(|_| road.get_scene_file_path().is_empty())
+        else {
+            return;
+        };
+        for mut point in self.way_point_children() {
+            if point
+                .get_owner()
+                .is_some_and(|it| it.instance_id() == road.instance_id())
+            {
+                point.set_owner(&owner);
+            }
         }
     }
 

@@ -11,6 +11,7 @@ use super::colliders::{Colliders, Tick};
 use super::rescue::{self, Incident};
 use super::{BODY_GROUP, QuadTreeTerrain};
 use crate::convert::IntoCore;
+use crate::lineage::is_leaving;
 use crate::{report, signal};
 
 #[godot_api(secondary)]
@@ -81,7 +82,9 @@ impl Collision {
         let mut bodies = (self.bodies.take()).unwrap_or_else(|| Bodies::new(terrain, layout));
         let sightings = bodies.look(tick);
         self.colliders.update(terrain, tick, &mut bodies.plan);
-        for member in members.iter().filter(|_| care.does_rescue) {
+        // The origin may belong to the level that replaces this one.
+        let is_staying = terrain.is_instance_valid() && !is_leaving(terrain);
+        for member in members.iter().filter(|_| care.does_rescue && is_staying) {
             if member.is_instance_valid()
                 && member.is_inside_tree()
                 && rescue::rescue_member(member, &self.colliders, tick, care.depth_m)
@@ -90,7 +93,7 @@ impl Collision {
             }
         }
         for incident in bodies.follow(sightings, &self.colliders, tick, care.depth_m) {
-            if incident.body.is_present() {
+            if is_staying && incident.body.is_present() && !is_leaving(&incident.body.node) {
                 self.attend(terrain, &mut bodies, incident, tick.origin_m, care);
             }
         }

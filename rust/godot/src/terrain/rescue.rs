@@ -9,6 +9,7 @@ use godot::prelude::*;
 use super::body::Body;
 use super::colliders::{Colliders, Tick};
 use crate::convert::{IntoCore, IntoGodot};
+use crate::lineage::is_leaving;
 
 /// Room under a rescued body's shapes, where a ray-cast vehicle has its wheels.
 const CLEARANCE_M: f32 = 0.5;
@@ -33,7 +34,7 @@ pub fn rescue_member(node: &Gd<Node3D>, ground: &Colliders, tick: &Tick, depth_m
     let Some((height_m, normal)) = surface.filter(|(at_m, _)| at_m - position_m.y > depth_m) else {
         return false;
     };
-    let body = Body::of(node.clone().upcast()).filter(|body| !body.is_soft());
+    let body = Body::of(node.clone().upcast()).filter(|body| !body.is_soft() && !is_leaving(node));
     let Some(mut body) = body else {
         return false;
     };

@@ -12,6 +12,7 @@ use super::RaycastVehicleWheel;
 use super::car::SharedCar;
 use super::ground::Label;
 use super::properties::{Revision, checked_class};
+use super::saving::Absence;
 use super::settings::{RaycastVehicleAssists, RaycastVehicleDrivetrain, RaycastVehicleMotor};
 use crate::{copied_links, origin, report, reprieve};
 
@@ -85,6 +86,7 @@ checked_class! {
         thresholds: SlipThresholds,
         pub(super) lines: ForceLines,
         pub(super) origin_m: WorldPosition,
+        pub(super) absence: Absence,
     }
     settings {
         /// The accelerator, 0 to 1.

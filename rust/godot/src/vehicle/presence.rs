@@ -12,6 +12,7 @@ use crate::{origin, reprieve};
 impl RaycastVehicle {
     pub(super) fn on_enter_tree(&mut self) {
         self.origin_m = origin::position_m(&self.base());
+        self.take_restored_place();
         self.revision.bump();
         let (car, is_puppet) = (self.car.clone(), self.get_puppet());
         let mut body = self.base_mut();

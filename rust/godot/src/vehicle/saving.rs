@@ -1,7 +1,8 @@
 //! Saved states, for a saved game, a replay or a rollback.
 
-use backroads_base::CrankDemand;
+use backroads_base::{CrankDemand, WorldPosition};
 use backroads_vehicle::{Body, SavedState, Spatial, StateError};
+use glam::DAffine3;
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{Engine, PhysicsServer3D};
 use godot::global::Error;
@@ -12,7 +13,16 @@ use super::car::Car;
 use super::placing::is_placeable;
 use super::puppet::Puppet;
 use crate::convert::{IntoCore, IntoGodot};
+use crate::node_link::NodeLink;
 use crate::{origin, report};
+
+/// What a state needs while the vehicle is out of the tree.
+#[derive(Default)]
+pub struct Absence {
+    last_world: NodeLink,
+    /// The transform that a restore gave it, and the true pose that this stands for.
+    restored: Option<(Transform3D, DAffine3)>,
+}
 
 #[godot_api(secondary)]
 impl RaycastVehicle {
@@ -23,12 +33,11 @@ impl RaycastVehicle {
     pub fn save_state(&mut self) -> PackedFloat64Array {
         let source = self.car.save_source();
         self.refresh_between_ticks();
-        let mut saved = self.car.read(|car| {
-            let chassis = (car.pose().into_core(), car.read_body().velocity);
+        let saved = self.car.read(|car| {
+            let chassis = (self.true_pose(), car.read_body().velocity);
             SavedState::new(&car.sim, chassis, self.controls, source)
         });
         self.car.read(Car::round_pose);
-        saved.pose.translation += origin::position_m(&self.base());
         saved.to_numbers().into()
     }
 
@@ -63,7 +72,8 @@ impl RaycastVehicle {
         self.car.write(|car| car.restore(&saved))?;
         self.controls = saved.controls;
         self.controls_changed();
-        saved.pose.translation -= origin::position_m(&self.base());
+        let true_pose = saved.pose;
+        saved.pose.translation -= self.frame_m();
         let (pose, Spatial { linear, angular }) = (saved.pose.into_godot(), saved.velocity);
         if self.car.read(|car| car.is_next_frame(&saved)) {
             // Unlike a jump, a move is drawn smoothly between ticks.
@@ -71,8 +81,47 @@ impl RaycastVehicle {
         } else {
             self.place(pose, saved.velocity);
         }
+        if !self.base().is_inside_tree() {
+            let space = origin::space_of(&self.to_gd().upcast(), DAffine3::IDENTITY);
+            let local = Some((space.inverse() * saved.pose).into_godot());
+            let local = local.filter(|&it| is_placeable(it)).unwrap_or(pose);
+            self.base_mut().set_transform(local);
+            self.absence.restored = Some((local, true_pose));
+        }
         self.refresh_between_ticks();
         Ok(())
+    }
+
+    fn frame_m(&self) -> WorldPosition {
+        origin::frame_m(&self.to_gd().upcast(), self.absence.last_world.get())
+    }
+
+    fn true_pose(&self) -> DAffine3 {
+        self.restored_pose().unwrap_or_else(|| {
+            let mut pose = origin::pose_of(&self.to_gd().upcast(), DAffine3::IDENTITY);
+            pose.translation += self.frame_m();
+            pose
+        })
+    }
+
+    /// The true pose that was restored out of the tree, unless it has been moved since.
+    fn restored_pose(&self) -> Option<DAffine3> {
+        let (local, true_pose) = self.absence.restored?;
+        (local == self.base().get_transform()).then_some(true_pose)
+    }
+
+    /// Call as it enters the tree. Only now are its parent and its origin certain.
+    pub(super) fn take_restored_place(&mut self) {
+        let restored = self.restored_pose();
+        self.absence = Absence {
+            last_world: NodeLink::to(self.base().get_world_3d()),
+            restored: None,
+        };
+        if let Some(mut pose) = restored.filter(|_| self.has_sound_parent()) {
+            pose.translation -= self.frame_m();
+            let velocity = self.car.read(|car| car.read_body().velocity);
+            self.place(pose.into_godot(), velocity);
+        }
     }
 }
 

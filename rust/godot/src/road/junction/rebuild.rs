@@ -13,6 +13,7 @@ use super::RoadGeneratorJunction;
 use super::footing::Footing;
 use super::ties::{self, Opening};
 use super::tile::{Dressing, Tile};
+use crate::lineage::is_leaving;
 use crate::road::RoadGenerator;
 use crate::road::piece::SURFACE_METADATA;
 use crate::road::placement::Placement;
@@ -186,8 +187,7 @@ impl RoadGeneratorJunction {
     }
 
     fn member_near(&self, mut road: Gd<RoadGenerator>) -> Option<(Gd<RoadGenerator>, Member)> {
-        let member = self
-            .shares_world(&road)
+        let member = (self.shares_world(&road) && !is_leaving(&self.base()))
             .then(|| road.bind_mut().as_member())?;
         let is_near = member.is_near(self.built.hint_m, self.options.reach_m);
         is_near.then_some((road, member))
@@ -288,6 +288,9 @@ impl RoadGeneratorJunction {
     }
 
     fn show_warnings(&mut self, warnings: Vec<String>) {
+        if is_leaving(&self.base()) {
+            return;
+        }
         let shown = std::mem::replace(&mut self.built.warnings, warnings);
         let warnings = &self.built.warnings;
         if !Engine::singleton().is_editor_hint() {

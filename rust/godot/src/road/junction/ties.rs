@@ -7,6 +7,7 @@ use glam::DAffine3;
 use godot::prelude::*;
 use parking_lot::Mutex;
 
+use crate::lineage::is_leaving;
 use crate::road::RoadGenerator;
 use crate::road::inbox::Inbox;
 
@@ -49,18 +50,19 @@ pub fn subscribe(junction: InstanceId, inbox: Option<&Inbox>) {
     };
 }
 
-fn living<T: GodotClass, Value>(nodes: &BTreeMap<InstanceId, Value>) -> Vec<Gd<T>> {
+fn living<T: Inherits<Node>, Value>(nodes: &BTreeMap<InstanceId, Value>) -> Vec<Gd<T>> {
     let ids = nodes.keys();
     ids.filter_map(|&id| Gd::try_from_instance_id(id).ok())
+        .filter(|node: &Gd<T>| !is_leaving(node.upcast_ref::<Node>()))
         .collect()
 }
 
-/// Every road in the tree.
+/// Every road that is in the tree to stay.
 pub fn roads() -> Vec<Gd<RoadGenerator>> {
     living(&TIES.lock().roads)
 }
 
-/// Every junction in the tree.
+/// Every junction that is in the tree to stay.
 pub fn junctions() -> Vec<Gd<super::RoadGeneratorJunction>> {
     living(&TIES.lock().junctions)
 }
