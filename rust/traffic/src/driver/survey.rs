@@ -143,7 +143,9 @@ impl Driver {
         let speed_m2_s2 = car.motion.speed_m_s().powi(2);
         self.pace = Pace::new(&car.build, paving.grip, wishes.grip_use, speed_m2_s2);
         self.swerve = Swerve::default();
-        self.finish_laying(network, car);
+        if !self.finish_laying(network, car) {
+            return;
+        }
         let frame = self.trail.frame_at(self.along_m);
         let offset_m = (car.pivot_m() - frame.position_m).dot(frame.left);
         if offset_m.abs() > 0.5 && offset_m.abs() < spot.width_m {
@@ -176,15 +178,25 @@ impl Driver {
             (wishes.lane, *revision) = (lane.unwrap_or(wishes.lane), network.revision());
         }
         let before_m = self.along_m;
-        self.finish_laying(network, car);
+        if !self.finish_laying(network, car) {
+            return false;
+        }
         self.swerve.start_m += self.along_m - before_m;
         self.refit_glide(car);
         true
     }
 
-    fn finish_laying(&mut self, network: &Network, car: &Car) {
+    /// False if the road gave not even one sample.
+    fn finish_laying(&mut self, network: &Network, car: &Car) -> bool {
         self.extend(network, car);
+        if self.trail.is_empty() {
+            (self.fault, self.laid, self.glide) = (Some(Fault::NoRoad), None, None);
+            // After a vast jump the distance is too large to count on from.
+            self.along_m = 0.0;
+            return false;
+        }
         self.along_m = self.trail.project(car.pivot_m(), self.along_m);
+        true
     }
 
     fn refit_glide(&mut self, car: &Car) {

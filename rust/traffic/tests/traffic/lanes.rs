@@ -241,3 +241,23 @@ fn no_road_or_start_gives_nan_and_nan_stops_the_car() {
         ));
     }
 }
+
+#[test]
+fn a_car_that_was_vastly_far_away_drives_on_when_it_is_back() {
+    for far_m in [1e20, -1e20, 3e38, -3e38] {
+        let points_m = vec![DVec3::ZERO, DVec3::Z * 500.0];
+        let mut world = World::new(vec![way_through(1, TWO_WAY, points_m)], &[]);
+        world.add(DVec3::Z * 100.0, 0.0, 10.0);
+        world.run(1.0, |_| ());
+        let model = &mut world.cars[0];
+        let home = model.car.motion;
+        for _ in 0..30 {
+            model.car.motion.position_m = DVec3::splat(far_m);
+            let driver = model.driver.as_mut().unwrap();
+            driver.step(&mut world.streets, &model.car, DT_S);
+        }
+        model.car.motion = home;
+        world.run(2.0, |_| ());
+        assert_eq!(world.cars[0].driver().fault(), None, "from {far_m} m");
+    }
+}
