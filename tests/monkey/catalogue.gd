@@ -5,7 +5,6 @@ extends RefCounted
 ## These panic on purpose, or are Godot's to make.
 const LEFT_OUT := [
 	&"BackroadsTestHooks",
-	&"FloatingOriginStamp",
 	&"ResourceFormatLoader",
 	&"EditorPlugin",
 	&"EditorExportPlugin",

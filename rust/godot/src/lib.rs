@@ -17,6 +17,7 @@ mod metronome;
 mod network;
 mod node_link;
 mod origin;
+mod physics_thread;
 mod pool;
 mod report;
 mod reprieve;

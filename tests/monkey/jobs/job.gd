@@ -2,6 +2,7 @@
 extends RefCounted
 ## What the monkey's jobs share. A job is a list of named cases, which run in a Godot of their own.
 
+const Addon := preload("../../addon/addon_case.gd")
 const Catalogue := preload("../catalogue.gd")
 const SetUps := preload("../set_ups.gd")
 const Values := preload("../values.gd")
@@ -115,7 +116,9 @@ func classes_in(set_up: String) -> Array:
 func call_typed(object: Object, method: Dictionary, arguments: Array) -> Variant:
 	var key := "%s.%s" % [object.get_class(), method.name]
 	if not has_meta(key.replace(".", "_")):
-		var declared := ["object: " + object.get_class()]
+		# A script cannot name an internal class.
+		var is_hidden := StringName(object.get_class()) in Addon.HIDDEN
+		var declared := ["object: " + ("Object" if is_hidden else object.get_class())]
 		var names := []
 		for argument: Dictionary in method.args:
 			names.append("a%d" % names.size())

@@ -19,7 +19,7 @@ use super::placement::Placement;
 use super::properties::Outcome;
 use super::roster::Roster;
 use super::way_point::RoadGeneratorWayPoint;
-use crate::{origin, report, reprieve, signal};
+use crate::{origin, physics_thread, report, reprieve, signal};
 
 /// How long edits in the editor must pause before the collider follows them.
 const EDITOR_PAUSE_S: f64 = 0.3;
@@ -105,6 +105,7 @@ impl RoadGenerator {
             Node3DNotification::ENTER_TREE => {
                 self.inbox.deliver_to(Some(self.base().instance_id()));
                 origin::listen(&mut self.base_mut());
+                physics_thread::wait_at_quit(&self.base());
                 self.base_mut().set_notify_transform(true);
                 self.follow_transform();
                 self.tell_junctions(false);

@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 use std::iter::once;
 
-use godot::classes::{
-    CollisionObject3D, Engine, PhysicsRayQueryParameters3D, ProjectSettings, Viewport, World3D,
-};
+use godot::classes::{CollisionObject3D, PhysicsRayQueryParameters3D, Viewport, World3D};
 use godot::prelude::*;
 
 use super::keeper;
 use crate::lineage::ancestors;
+use crate::physics_thread;
 
 /// These make and free their colliders as a player moves, and their marks stay.
 const GENERATORS: [&str; 3] = ["QuadTreeTerrain", "RoadGenerator", "RoadGeneratorJunction"];
@@ -69,8 +68,7 @@ fn part_of(collider: Gd<Node>) -> Gd<Node> {
 
 /// The collider under a point that a script has given, where physics can be asked.
 pub fn collider_at(ribbon: &Node3D, position: Vector3, normal: Vector3) -> Option<Gd<Node3D>> {
-    let threaded = ProjectSettings::singleton().get_setting("physics/3d/run_on_separate_thread");
-    if threaded.booleanize() && !Engine::singleton().is_in_physics_frame() {
+    if !physics_thread::allows_queries() {
         return None;
     }
     let reach = normal * GROUND_REACH_M;

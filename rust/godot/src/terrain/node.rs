@@ -16,7 +16,7 @@ use super::streamer::{Frame, Streamer};
 use super::works::Works;
 use crate::collection::Objects;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::{copied_links, origin, report, reprieve, signal, thread_group};
+use crate::{copied_links, origin, physics_thread, report, reprieve, signal, thread_group};
 
 /// After the origin has shifted, and before any vehicle looks for the ground.
 const PHYSICS_PRIORITY: i32 = -1_000_000;
@@ -374,6 +374,7 @@ impl QuadTreeTerrain {
 
     fn enter(&mut self) {
         let mut node = self.base_mut();
+        physics_thread::wait_at_quit(&node);
         // Internal processing is out of reach of a script's `set_process(false)`.
         node.set_process_internal(true);
         node.set_physics_process_internal(!Engine::singleton().is_editor_hint());

@@ -3,8 +3,8 @@
 use backroads_traffic::{Berth, Body, Hull, Key, Motion};
 use glam::{DAffine3, DVec3};
 use godot::classes::{
-    BoxShape3D, Engine, PhysicsDirectSpaceState3D, PhysicsServer3D, PhysicsShapeQueryParameters3D,
-    ProjectSettings, RigidBody3D,
+    BoxShape3D, PhysicsDirectSpaceState3D, PhysicsServer3D, PhysicsShapeQueryParameters3D,
+    RigidBody3D,
 };
 use godot::prelude::*;
 
@@ -13,8 +13,8 @@ use super::driver::RaycastVehicleDriver;
 use super::key_of;
 use super::map::{self, Freshness, Map};
 use crate::convert::IntoGodot;
-use crate::report;
 use crate::road::RoadGenerator;
+use crate::{physics_thread, report};
 
 /// The part of a body's height that must be clear of scenery. Kerbs and crowns are below it.
 const CLEAR_M: [f64; 2] = [0.4, 1.4];
@@ -145,9 +145,7 @@ pub struct Probe {
 impl Probe {
     /// There is none between ticks, where physics has a thread of its own.
     pub fn new(body: &Gd<RigidBody3D>, in_world: &Node3D, hull: &Hull) -> Option<Self> {
-        let setting = ProjectSettings::singleton()
-            .get_setting_with_override("physics/3d/run_on_separate_thread");
-        if setting.booleanize() && !Engine::singleton().is_in_physics_frame() {
+        if !physics_thread::allows_queries() {
             return None;
         }
         let [low_m, high_m] = CLEAR_M;

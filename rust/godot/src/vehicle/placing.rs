@@ -3,14 +3,13 @@
 use backroads_base::check;
 use backroads_vehicle::Spatial;
 use glam::DVec3;
-use godot::classes::{Engine, ProjectSettings};
 use godot::prelude::*;
 
 use super::RaycastVehicle;
 use super::car::Car;
 use super::puppet::make_kinematic;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::{convert, report};
+use crate::{convert, physics_thread, report};
 
 /// Far beyond any position or speed, and far within a 32-bit float.
 const LARGEST: f64 = 1e12;
@@ -61,9 +60,7 @@ impl RaycastVehicle {
     /// With physics on its own thread, a call between ticks acts in the next one.
     #[func]
     pub fn reset_upright(&mut self) {
-        let setting = ProjectSettings::singleton()
-            .get_setting_with_override("physics/3d/run_on_separate_thread");
-        if setting.booleanize() && !Engine::singleton().is_in_physics_frame() {
+        if !physics_thread::allows_queries() {
             return self.car.write(|car| car.rig.is_due_upright = true);
         }
         self.refresh_between_ticks();
