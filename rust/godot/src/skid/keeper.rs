@@ -78,7 +78,7 @@ pub fn appoint(board: &SharedBoard, tree: &SceneTree) {
 
 /// Keeps and draws the marks of the ribbons inside cars, while there are any marks or ribbons.
 #[derive(GodotClass)]
-#[class(init, internal, base = Node)]
+#[class(init, tool, internal, base = Node)]
 struct SkidMarkRibbonKeeper {
     board: Option<SharedBoard>,
     base: Base<Node>,

@@ -107,7 +107,14 @@ impl Crowd {
     /// The bodies whose centres are within `radius_m` of a point.
     pub fn near(&self, point_m: WorldPosition, radius_m: f64) -> impl Iterator<Item = &Body> {
         let (low, high) = (cell(point_m - radius_m), cell(point_m + radius_m));
-        let columns = (low[0]..=high[0]).flat_map(move |x| {
+        // Only columns that hold a body are visited, so a vast radius costs no more than all bodies.
+        let first_from = move |x: i64| {
+            let index = self.bodies.partition_point(|(cell, _)| cell[0] < x);
+            Some(self.bodies.get(index)?.0[0]).filter(|&x| x <= high[0])
+        };
+        let columns =
+            std::iter::successors(first_from(low[0]), move |x| first_from(x.checked_add(1)?));
+        let columns = columns.flat_map(move |x| {
             let start = self.bodies.partition_point(|(cell, _)| *cell < [x, low[1]]);
             let rest = self.bodies[start..].iter();
             rest.take_while(move |(cell, _)| *cell <= [x, high[1]])

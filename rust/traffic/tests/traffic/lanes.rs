@@ -261,3 +261,19 @@ fn a_car_that_was_vastly_far_away_drives_on_when_it_is_back() {
         assert_eq!(world.cars[0].driver().fault(), None, "from {far_m} m");
     }
 }
+
+#[test]
+fn a_search_of_any_radius_finds_every_body_within_it() {
+    let points_m = vec![DVec3::ZERO, DVec3::Z * 500.0];
+    let mut world = World::new(vec![way_through(1, TWO_WAY, points_m)], &[]);
+    let places_m = [-900.0, -40.0, 0.0, 35.0, 7000.0];
+    for x_m in places_m {
+        world.add(DVec3::X * x_m, 0.0, 0.0);
+    }
+    world.run(2.0 * DT_S, |_| ());
+    for radius_m in [10.0, 50.0, 1000.0, 1e38, f64::INFINITY] {
+        let within = places_m.iter().filter(|x_m| x_m.abs() < radius_m);
+        let found = world.streets.crowd.near(DVec3::ZERO, radius_m);
+        assert_eq!(found.count(), within.count(), "within {radius_m} m");
+    }
+}
