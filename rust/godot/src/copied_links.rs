@@ -15,7 +15,25 @@ use crate::lineage::ancestors;
 
 /// For each property that links `owner` to such nodes, their paths.
 pub fn paths<T: WithBaseField + Inherits<Node>>(owner: &T) -> VarDictionary {
-    paths_of(&owner.to_gd().upcast())
+    let owner = &owner.to_gd().upcast::<Node>();
+    let root = |node: &Gd<Node>| ancestors(node).last().unwrap_or_else(|| node.clone());
+    let own_root = root(owner);
+    let path = |link: Variant| {
+        let node = link
+            .try_to::<Gd<Node>>()
+            .ok()
+            .filter(|node| root(node) == own_root)?;
+        Some(GString::from(&owner.get_path_to(&node))).filter(|path| path.contains("@"))
+    };
+    let mut found = VarDictionary::new();
+    for property in &link_properties(owner) {
+        let links = entries(&owner.get(property)).into_iter();
+        let paths: PackedStringArray = links.map(|link| path(link).unwrap_or_default()).collect();
+        if paths.as_slice().iter().any(|path| !path.is_empty()) {
+            found.set(property, &paths);
+        }
+    }
+    found
 }
 
 /// Fills the empty links of `owner` from what [`paths`] gave for the original.
@@ -45,27 +63,6 @@ fn link_properties(owner: &Gd<Node>) -> Vec<StringName> {
     (properties.done().iter_shared().filter(is_link))
         .map(|property| StringName::from(&property.at("name").stringify()))
         .collect()
-}
-
-fn paths_of(owner: &Gd<Node>) -> VarDictionary {
-    let root = |node: &Gd<Node>| ancestors(node).last().unwrap_or_else(|| node.clone());
-    let own_root = root(owner);
-    let path = |link: Variant| {
-        let node = link
-            .try_to::<Gd<Node>>()
-            .ok()
-            .filter(|node| root(node) == own_root)?;
-        Some(GString::from(&owner.get_path_to(&node))).filter(|path| path.contains("@"))
-    };
-    let mut found = VarDictionary::new();
-    for property in &link_properties(owner) {
-        let links = entries(&owner.get(property)).into_iter();
-        let paths: PackedStringArray = links.map(|link| path(link).unwrap_or_default()).collect();
-        if paths.as_slice().iter().any(|path| !path.is_empty()) {
-            found.set(property, &paths);
-        }
-    }
-    found
 }
 
 fn restore_in(owner: &mut Gd<Node>, paths: &VarDictionary) {

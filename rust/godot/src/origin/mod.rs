@@ -31,7 +31,7 @@ use godot::prelude::*;
 
 pub use frame::frame_m;
 pub use moves::{pose_of, space_of};
-pub use node::teleport;
+pub use node::{teleport, world_of};
 pub use registry::{NOTIFICATION_SHIFTED, listen, origin_of_m, position_m};
 pub use survey::{CONTAINER_GROUP, SELF_PLACED_GROUP};
 

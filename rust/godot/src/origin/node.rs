@@ -488,7 +488,8 @@ impl FloatingOrigin {
     }
 }
 
-pub(super) fn world_of(node: &Node) -> Option<Gd<World3D>> {
+/// The world of any kind of node, while it is in the tree.
+pub fn world_of(node: &Node) -> Option<Gd<World3D>> {
     node.get_viewport()?.find_world_3d()
 }
 

@@ -8,7 +8,7 @@ use godot::prelude::*;
 
 use super::keeper;
 use crate::lineage::ancestors;
-use crate::physics_thread;
+use crate::{origin, physics_thread};
 
 /// These make and free their colliders as a player moves, and their marks stay.
 const GENERATORS: [&str; 3] = ["QuadTreeTerrain", "RoadGenerator", "RoadGeneratorJunction"];
@@ -47,7 +47,7 @@ impl Parts {
     pub fn take_lost(&mut self, world: Option<&Gd<World3D>>) -> BTreeSet<i64> {
         let world_of = |part| {
             let node = Gd::<Node>::try_from_instance_id(InstanceId::try_from_i64(part)?).ok()?;
-            node.get_viewport()?.find_world_3d()
+            origin::world_of(&node)
         };
         let is_lost = |part: &i64| world_of(*part).as_ref() != world;
         let lost: BTreeSet<_> = self.known.iter().copied().filter(is_lost).collect();
