@@ -4,7 +4,7 @@ extends TestCase
 
 ## Classes that users never make.
 const HIDDEN := [
-	&"BackroadsMetronome",
+	&"BackroadsProcessDriver",
 	&"BackroadsTestHooks",
 	&"EngineSimScriptLoader",
 	&"FloatingOriginStamp",

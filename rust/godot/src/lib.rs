@@ -1,38 +1,22 @@
 //! The Backroads nodes: binds the simulation crates to Godot.
 
-mod built_in_material;
-mod collection;
+mod compat;
 mod convert;
-mod copied_links;
 mod driving;
-mod effects;
+mod editor;
 mod engine;
-mod errand;
-mod export;
-mod first_import;
-mod last_mix;
-mod lineage;
-mod local_copies;
-mod metronome;
-mod network;
-mod node_link;
 mod origin;
-mod physics_thread;
-mod pool;
-mod report;
-mod reprieve;
+mod replication;
 mod road;
-mod saved_surface;
-mod signal;
 mod skid;
 mod skin;
+mod support;
 mod terrain;
 #[cfg(feature = "test-hooks")]
 mod test_hooks;
-mod thread_group;
 mod traffic;
+mod tyre_effects;
 mod vehicle;
-mod wav;
 
 use godot::prelude::*;
 
@@ -51,8 +35,8 @@ unsafe impl ExtensionLibrary for Backroads {
         if stage == InitStage::Scene {
             engine::import::unregister();
             engine::player::shut_down();
-            last_mix::wait();
-            pool::shut_down();
+            compat::audio_shutdown::wait();
+            support::pool::shut_down();
         }
     }
 }

@@ -24,6 +24,6 @@ impl BackroadsTestHooks {
 
     #[func]
     fn panic_on_worker() {
-        crate::pool::spawn(|| panic!("a worker's panic on purpose"));
+        crate::support::pool::spawn(|| panic!("a worker's panic on purpose"));
     }
 }

@@ -3,7 +3,7 @@
 //! Each packet has a byte before it, which says how many ticks follow it and how many claims it
 //! has.
 
-use backroads_network::{Ledger, Motion, Playback, Push, Snapshot, Timing};
+use backroads_replication::{Ledger, Motion, Playback, Push, Snapshot, Timing};
 use glam::{DQuat, DVec3};
 
 const FASTEST: f64 = 1000.001;

@@ -9,9 +9,11 @@ use super::chase::{Chase, Motion, Shot, catch_up};
 use super::framing;
 use super::horizon::Horizon;
 use super::obstacles::Obstacles;
+use crate::compat::copied_links;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::node_link::NodeLink;
-use crate::{copied_links, metronome, origin, report, thread_group};
+use crate::origin;
+use crate::support::node_link::NodeLink;
+use crate::support::{process_driver, report, thread_group};
 
 /// Later than scripts that move the vehicle, and than the floating origin.
 const LAST_PRIORITY: i32 = 2000;
@@ -115,7 +117,7 @@ pub struct RaycastVehicleCamera {
     base: Base<Camera3D>,
 }
 
-impl metronome::Paced for RaycastVehicleCamera {
+impl process_driver::Paced for RaycastVehicleCamera {
     const WANTS_FRAMES: bool = true;
 
     fn on_tick(&mut self) {
@@ -265,7 +267,7 @@ impl RaycastVehicleCamera {
         node.set_process_priority(LAST_PRIORITY);
         node.set_physics_process_priority(LAST_PRIORITY);
         drop(node);
-        metronome::start(self);
+        process_driver::start(self);
     }
 
     fn target(&self) -> Option<Gd<RigidBody3D>> {

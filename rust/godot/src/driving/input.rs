@@ -4,9 +4,11 @@ use godot::classes::{Engine, Input};
 use godot::prelude::*;
 
 use super::bindings::{self, Devices};
-use crate::node_link::NodeLink;
+use crate::compat::{copied_links, free_guard};
+use crate::convert;
+use crate::support::node_link::NodeLink;
+use crate::support::{report, thread_group};
 use crate::vehicle::RaycastVehicle;
-use crate::{convert, copied_links, report, reprieve, thread_group};
 
 const NO_VEHICLE: &str =
     "There is nothing to drive. Assign `vehicle`, or make this a vehicle's child.";
@@ -104,7 +106,7 @@ impl INode for RaycastVehicleInput {
         if thread_group::refuses(self, what) {
             return;
         }
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         match what {
             _ if Engine::singleton().is_editor_hint() => {}
             NodeNotification::ENTER_TREE => {
@@ -243,7 +245,7 @@ impl RaycastVehicleInput {
         self.driven = NodeLink::to(Some(vehicle.clone()));
 
         // The vehicle may signal a handler that calls back into this node.
-        let _reentrant = reprieve::open(self);
+        let _reentrant = free_guard::open(self);
         set_controls(&mut vehicle, controls);
         for (index, method) in ["request_shift_up", "request_shift_down", "reset_upright"]
             .iter()

@@ -12,7 +12,7 @@ use godot::prelude::*;
 
 use super::definition::EngineSimDefinition;
 use super::voicing;
-use crate::{report, wav};
+use crate::support::{report, wav};
 
 type Renderer = fn(&Arc<EngineModel>, &Arc<Voicing>, &Take) -> Result<Vec<f32>, InvalidValue>;
 

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::node::FloatingOrigin;
 use super::registry;
-use crate::lineage::ancestors;
+use crate::support::tree::ancestors;
 
 /// The origins that have been out of the tree with a place of their own.
 static ABSENT: Mutex<BTreeSet<InstanceId>> = Mutex::new(BTreeSet::new());

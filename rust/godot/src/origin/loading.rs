@@ -20,7 +20,7 @@ use super::stamp::Stamp;
 use super::survey::Branches;
 use super::{placements, platforms, registry};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::lineage::ancestors;
+use crate::support::tree::ancestors;
 
 /// The roots of such scenes, until they have entered the tree.
 const WAITING_GROUP: &str = "_backroads_origin_waiting";

@@ -12,9 +12,10 @@ use super::survey::Survey;
 use super::teleport::{Departure, Teleport};
 use super::tree_watch::TreeWatch;
 use super::{frame, is_present, landing, stamp};
+use crate::compat::{copied_links, free_guard};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::lineage::is_leaving;
-use crate::{copied_links, report, reprieve, signal, thread_group};
+use crate::support::tree::is_leaving;
+use crate::support::{report, signal, thread_group};
 
 /// Before everything else in the tick.
 const PHYSICS_PRIORITY: i32 = -2_000_000;
@@ -97,7 +98,7 @@ impl INode for FloatingOrigin {
         if thread_group::refuses(self, what) {
             return;
         }
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         match what {
             NodeNotification::ENTER_TREE => self.enter(),
             NodeNotification::EXIT_TREE => self.exit(),
@@ -218,7 +219,7 @@ impl FloatingOrigin {
                 "the node to teleport is not in the scene tree",
             );
         };
-        let reentry = reprieve::open(self);
+        let reentry = free_guard::open(self);
         landing::take_back_under(&node);
         drop(reentry);
         let Some(world) = self.world.as_ref().filter(|_| is_present(&node)) else {
@@ -323,7 +324,7 @@ impl FloatingOrigin {
             .rival()
             .filter(|it| is_leaving(it.upcast_ref::<Node>()))
         {
-            let _reentry = reprieve::open(self);
+            let _reentry = free_guard::open(self);
             rival.bind_mut().exit();
         }
         if self.base().is_inside_tree() && self.rival().is_none() {
@@ -472,7 +473,7 @@ impl FloatingOrigin {
         let mut memory = std::mem::take(&mut self.memory);
         self.is_shifting = true;
         // The guard lets listeners and handlers call back.
-        let node = reprieve::open(self);
+        let node = free_guard::open(self);
         if let Some(aftermath) = shift.run(&node.clone(), &world, &mut memory) {
             signal::emit(&node, "shifted", vslice![(to_m - from_m).into_godot()]);
             aftermath.carry(&node, &detached, &memory.watches);

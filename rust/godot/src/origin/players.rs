@@ -6,7 +6,7 @@ use godot::classes::{Camera3D, Engine, RigidBody3D, SubViewport, VehicleBody3D, 
 use godot::prelude::*;
 
 use super::registry;
-use crate::lineage;
+use crate::support::tree;
 
 const STOCK_CARS: &str = "_backroads_origin_stock_cars";
 /// Past this, positions step by a millimetre.
@@ -80,7 +80,7 @@ impl Players {
     /// The cameras that show this world to somebody. An orthogonal one draws a map.
     fn cameras(&self) -> impl Iterator<Item = Gd<Camera3D>> {
         let edited = self.tree.get_edited_scene_root();
-        let viewports = lineage::viewports_of(&self.tree, Some(&self.world)).into_iter();
+        let viewports = tree::viewports_of(&self.tree, Some(&self.world)).into_iter();
         viewports
             .filter(|viewport| {
                 let inner = viewport.clone().try_cast::<SubViewport>();

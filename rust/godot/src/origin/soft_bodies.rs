@@ -8,7 +8,7 @@ use godot::obj::IndexEnum;
 use godot::prelude::*;
 
 use crate::convert::IntoCore;
-use crate::lineage;
+use crate::support::tree;
 
 /// Moves each point. Moving the whole body would stop it, and under Godot Physics would take its
 /// present stretch for its shape at rest.
@@ -44,5 +44,5 @@ fn points(body: &mut Gd<SoftBody3D>) -> Vec<Vector3> {
 }
 
 fn is_simulated(body: &Gd<SoftBody3D>) -> bool {
-    body.get_disable_mode() == DisableMode::KEEP_ACTIVE || !lineage::is_disabled(body)
+    body.get_disable_mode() == DisableMode::KEEP_ACTIVE || !tree::is_disabled(body)
 }

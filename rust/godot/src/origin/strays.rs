@@ -13,8 +13,8 @@ use godot::prelude::*;
 use super::shift::Shift;
 use super::survey::{CONTAINER_GROUP, SELF_PLACED_GROUP, Survey};
 use crate::convert::IntoCore;
-use crate::lineage::carriers;
-use crate::report;
+use crate::support::report;
+use crate::support::tree::carriers;
 
 /// Past this, a position relative to a parent steps by a millimetre.
 const STRAY_DISTANCE_M: f64 = 8192.0;

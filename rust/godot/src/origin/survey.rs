@@ -8,7 +8,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use crate::lineage::ancestors;
+use crate::support::tree::ancestors;
 
 /// Nodes in this group stay where they are, with everything under them.
 const FIXED_GROUP: &str = "backroads_origin_fixed";

@@ -13,7 +13,7 @@ use godot::prelude::*;
 
 use super::is_present;
 use super::survey::Survey;
-use crate::report;
+use crate::support::report;
 
 /// How many nodes are watched in each step after the first, in turns.
 const NODES_PER_STEP: usize = 64;

@@ -18,10 +18,11 @@ use super::rebuild::Built;
 use super::values::Kept;
 use super::vertex_group::RoadGeneratorVertexGroup;
 use super::way_point::RoadGeneratorWayPoint;
-use crate::collection::{Converted, Objects};
-use crate::node_link::NodeLink;
+use crate::compat::collection::{Converted, Objects};
+use crate::compat::{copied_links, free_guard};
+use crate::support::node_link::NodeLink;
+use crate::support::thread_group;
 use crate::terrain::QuadTreeTerrain;
-use crate::{copied_links, reprieve, thread_group};
 
 const SWEPT: &[Algorithm] = &[Road, WoodBoard, Rail, Tube, CustomVertices];
 const SOLID: &[Algorithm] = &[Road, Corner, WoodBoard, Rail, Tube];
@@ -491,7 +492,7 @@ impl INode3D for RoadGenerator {
         if thread_group::refuses(self, what) {
             return;
         }
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         self.notice(what);
     }
 

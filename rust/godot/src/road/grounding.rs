@@ -8,7 +8,7 @@ use godot::prelude::*;
 
 use super::generator::RoadGenerator;
 use crate::convert::IntoGodot;
-use crate::report;
+use crate::support::report;
 
 #[godot_api(secondary)]
 impl RoadGenerator {

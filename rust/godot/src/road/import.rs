@@ -10,7 +10,7 @@ use godot::prelude::*;
 
 use super::generator::RoadGenerator;
 use crate::convert::IntoCore;
-use crate::report;
+use crate::support::report;
 
 /// Stands in for the default width, on which no car fits.
 const TWO_LANES_M: f64 = 7.0;

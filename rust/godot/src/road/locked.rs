@@ -1,5 +1,5 @@
 //! Has a debug Godot refuse to free a node that is adding or removing children. Godot itself
-//! survives no `free()` of any parent then, so a [reprieve](crate::reprieve) is not enough.
+//! survives no `free()` of any parent then, so a [free guard](crate::compat::free_guard) is not enough.
 
 use std::cell::RefCell;
 
@@ -21,7 +21,7 @@ pub fn run(node: &mut Object, work: impl FnOnce() + 'static) {
 
 /// Does the work of the [`run`] that sent the notification, with `node` free to be borrowed.
 pub fn resume(node: &mut impl godot::obj::WithBaseField) {
-    let _unbound = crate::reprieve::open(node);
+    let _unbound = crate::compat::free_guard::open(node);
     if let Some(work) = WAITING.with_borrow_mut(Vec::pop) {
         work();
     }

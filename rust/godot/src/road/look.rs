@@ -7,7 +7,7 @@ use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
 
 use super::values::Values;
-use crate::built_in_material;
+use crate::support::built_in_material;
 
 /// A shader's code. One that is compiled into the library has no folder to include a file from.
 macro_rules! shader {

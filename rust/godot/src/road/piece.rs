@@ -8,8 +8,8 @@ use godot::obj::EngineBitfield;
 use godot::prelude::*;
 
 use super::look::Palette;
+use crate::compat::saved_surface::{Indices, SavedSurface, set_surfaces, stream};
 use crate::convert::packed;
-use crate::saved_surface::{Indices, SavedSurface, set_surfaces, stream};
 
 pub const SURFACE_METADATA: &str = "backroads_surface";
 

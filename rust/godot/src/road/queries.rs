@@ -8,7 +8,7 @@ use godot::prelude::*;
 use super::generator::RoadGenerator;
 use super::way_point::RoadGeneratorWayPoint;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::report;
+use crate::support::report;
 
 #[godot_api(secondary)]
 impl RoadGenerator {

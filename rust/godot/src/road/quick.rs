@@ -11,8 +11,9 @@ use super::junction::RoadGeneratorJunction;
 use super::roster::Roster;
 use super::way_point::RoadGeneratorWayPoint;
 use super::{layer, piece};
+use crate::compat::free_guard;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::{report, reprieve};
+use crate::support::report;
 
 /// Way points that a road is known to build whole.
 pub struct Replacement {
@@ -94,7 +95,7 @@ impl RoadGenerator {
         let mesh = piece::mesh(&whole, &mut self.built.palette);
         let outcome = {
             // The editor answers a save, and may look at this node meanwhile.
-            let _unbound = reprieve::open(self);
+            let _unbound = free_guard::open(self);
             ResourceSaver::singleton().save_ex(&mesh).path(&path).done()
         };
         if outcome == Error::ERR_FILE_UNRECOGNIZED {
@@ -174,7 +175,7 @@ impl RoadGenerator {
 
     fn remove_way_points(&mut self) {
         let children: Vec<_> = self.way_point_children().collect();
-        let _unbound = reprieve::open(self);
+        let _unbound = free_guard::open(self);
         children
             .into_iter()
             .rev()

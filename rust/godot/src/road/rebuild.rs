@@ -19,7 +19,9 @@ use super::placement::Placement;
 use super::properties::Outcome;
 use super::roster::Roster;
 use super::way_point::RoadGeneratorWayPoint;
-use crate::{origin, physics_thread, report, reprieve, signal};
+use crate::compat::{free_guard, physics_thread};
+use crate::origin;
+use crate::support::{report, signal};
 
 /// How long edits in the editor must pause before the collider follows them.
 const EDITOR_PAUSE_S: f64 = 0.3;
@@ -167,7 +169,7 @@ impl RoadGenerator {
     /// Runs a step inside `Object.call`, during which Godot refuses a script's `free()` with an
     /// error. See [`locked`].
     fn run_locked(&mut self, step: i32) {
-        reprieve::open(self).call("notification", vslice![step]);
+        free_guard::open(self).call("notification", vslice![step]);
     }
 
     /// The path and shape, with every edit so far. It runs no script, since the node that asks is
@@ -313,7 +315,7 @@ impl RoadGenerator {
     /// Runs `work`, which may call back into this node, but not start another update.
     fn while_busy<T>(&mut self, work: impl FnOnce(&mut Gd<Node3D>) -> T) -> T {
         self.built.is_busy = true;
-        let result = work(&mut reprieve::open(self));
+        let result = work(&mut free_guard::open(self));
         self.built.is_busy = false;
         result
     }

@@ -5,7 +5,7 @@ use godot::prelude::*;
 
 use super::inbox::{Inbox, Readers};
 use super::values::Kept;
-use crate::report;
+use crate::support::report;
 
 /// A shallow trough, to show which way an outline runs.
 const TROUGH_M: [(f64, f64); 7] = [

@@ -6,7 +6,7 @@ use godot::prelude::*;
 
 use super::custom::MAX_SUB_MESHES;
 use super::generator::RoadGenerator;
-use crate::report;
+use crate::support::report;
 
 impl RoadGenerator {
     fn find_warnings(&self) -> Vec<String> {

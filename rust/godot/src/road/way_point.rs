@@ -7,8 +7,8 @@ use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 use super::inbox::{Inbox, Readers};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::lineage::ancestors;
-use crate::report;
+use crate::support::report;
+use crate::support::tree::ancestors;
 
 /// A point that a [RoadGenerator] passes through.
 ///

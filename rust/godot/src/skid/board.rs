@@ -16,8 +16,8 @@ use super::drawing::{self, Drawing, View};
 use super::grounds;
 use super::palette::Palette;
 use super::parts::Parts;
-use crate::node_link::NodeLink;
 use crate::origin;
+use crate::support::node_link::NodeLink;
 
 pub const DEFAULT_BUDGET: usize = 16_384;
 

@@ -8,7 +8,7 @@ use godot::classes::{
 use godot::prelude::*;
 
 use crate::convert::unscaled;
-use crate::lineage::ancestors;
+use crate::support::tree::ancestors;
 
 /// Other ground that moves is put in this group.
 const MOVING_GROUP: &str = "backroads_moving_ground";

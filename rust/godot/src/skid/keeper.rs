@@ -12,9 +12,10 @@ use godot::prelude::*;
 
 use super::LATE_PRIORITY;
 use super::board::{Board, BoardSettings, SharedBoard};
-use crate::lineage::ancestors;
-use crate::node_link::NodeLink;
-use crate::{origin, thread_group};
+use crate::origin;
+use crate::support::node_link::NodeLink;
+use crate::support::thread_group;
+use crate::support::tree::ancestors;
 
 thread_local! {
     static BOARDS: RefCell<Vec<Weak<RefCell<Board>>>> = const { RefCell::new(Vec::new()) };

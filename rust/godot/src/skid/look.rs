@@ -6,7 +6,7 @@ use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
 
 use super::settings::surface_named;
-use crate::built_in_material;
+use crate::support::built_in_material;
 use crate::vehicle::properties::{Choice, checked_class};
 
 const SHADER: &str = include_str!("../../../../addons/backroads/shaders/skid_mark.gdshader");

@@ -7,8 +7,9 @@ use godot::classes::{CollisionObject3D, PhysicsRayQueryParameters3D, Viewport, W
 use godot::prelude::*;
 
 use super::keeper;
-use crate::lineage::ancestors;
-use crate::{origin, physics_thread};
+use crate::compat::physics_thread;
+use crate::origin;
+use crate::support::tree::ancestors;
 
 /// These make and free their colliders as a player moves, and their marks stay.
 const GENERATORS: [&str; 3] = ["QuadTreeTerrain", "RoadGenerator", "RoadGeneratorJunction"];

@@ -6,7 +6,7 @@ use backroads_base::{InvalidValue, check};
 use backroads_vehicle::SurfaceKind;
 use godot::prelude::*;
 
-use crate::report;
+use crate::support::report;
 use crate::vehicle::RaycastVehicleSurface;
 use crate::vehicle::properties::Setting;
 

@@ -3,8 +3,8 @@
 use godot::classes::{RigidBody3D, VehicleBody3D, VehicleWheel3D};
 use godot::prelude::*;
 
-use crate::lineage::ancestors;
-use crate::report;
+use crate::support::report;
+use crate::support::tree::ancestors;
 use crate::vehicle::{RaycastVehicle, RaycastVehicleWheel};
 
 pub fn is_vehicle(node: &Gd<Node>) -> bool {

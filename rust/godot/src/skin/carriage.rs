@@ -7,8 +7,8 @@ use godot::classes::{PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
 use crate::convert::IntoCore;
-use crate::lineage::carriers;
 use crate::origin;
+use crate::support::tree::carriers;
 
 /// A rigid body knows its own velocity, exactly and through teleports. Only motion within it, or
 /// with no such body, has to be measured.

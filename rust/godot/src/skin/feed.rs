@@ -12,7 +12,7 @@ use godot::classes::{
 use godot::prelude::*;
 
 use crate::convert::{IntoCore, IntoGodot};
-use crate::node_link::NodeLink;
+use crate::support::node_link::NodeLink;
 
 /// Every GPU takes a texture this wide.
 const ROW_LENGTH: usize = 2048;

@@ -13,7 +13,7 @@ use godot::classes::{
 use godot::prelude::*;
 
 use crate::convert::IntoCore;
-use crate::lineage;
+use crate::support::tree;
 use crate::vehicle::{RaycastVehicle, RaycastVehicleWheel};
 
 /// Every [`Body`] is of one of these classes.
@@ -70,8 +70,7 @@ impl Body {
             Kind::Bone(bone) => !bone.is_simulating_physics(),
             Kind::Soft(body) => {
                 body.get_mesh().is_none_or(|it| it.get_surface_count() == 0)
-                    || (body.get_disable_mode() == DisableMode::REMOVE
-                        && lineage::is_disabled(body))
+                    || (body.get_disable_mode() == DisableMode::REMOVE && tree::is_disabled(body))
             }
         }
     }

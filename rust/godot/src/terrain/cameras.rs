@@ -7,7 +7,7 @@ use godot::classes::{Camera3D, EditorInterface, Engine};
 use godot::prelude::*;
 
 use crate::convert::IntoCore;
-use crate::lineage;
+use crate::support::tree;
 
 /// Past this ratio of far plane to near, a 32-bit projection can lose the whole view.
 const DEPTH_RATIO_LIMIT: f32 = 2e6;
@@ -37,7 +37,7 @@ pub fn in_game(terrain: &Node3D, chosen: &Array<Option<Gd<Camera3D>>>) -> Vec<Gd
         // This is the edited scene's camera, not the editor's.
         return Vec::from_iter(terrain.get_viewport().and_then(|view| view.get_camera_3d()));
     }
-    lineage::viewports(terrain)
+    tree::viewports(terrain)
         .iter()
         .filter_map(|viewport| viewport.get_camera_3d())
         .collect()

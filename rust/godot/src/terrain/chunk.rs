@@ -6,8 +6,8 @@ use godot::classes::{ArrayMesh, Mesh, MeshInstance3D};
 use godot::prelude::*;
 
 use super::look::Look;
+use crate::compat::saved_surface::{Indices, SavedSurface, set_surfaces};
 use crate::convert::IntoGodot;
-use crate::saved_surface::{Indices, SavedSurface, set_surfaces};
 
 /// One square of a [QuadTreeTerrain]'s ground, which the terrain makes and frees.
 ///

@@ -18,7 +18,7 @@ use godot::prelude::*;
 use super::patches::Patches;
 use super::snapshot::Snapshot;
 use super::solid::{ColliderSettings, Solid};
-use crate::pool;
+use crate::support::pool;
 
 const PREFETCH_COUNT: usize = 2;
 

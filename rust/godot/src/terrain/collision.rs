@@ -11,8 +11,8 @@ use super::colliders::{Colliders, Tick};
 use super::rescue::{self, Incident};
 use super::{BODY_GROUP, QuadTreeTerrain};
 use crate::convert::IntoCore;
-use crate::lineage::is_leaving;
-use crate::{report, signal};
+use crate::support::tree::is_leaving;
+use crate::support::{report, signal};
 
 #[godot_api(secondary)]
 impl QuadTreeTerrain {

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
 use super::layers::{QuadTreeTerrainHeightMap, resolved};
-use crate::export::named_files;
+use crate::editor::export::named_files;
 
 const CLASS_NAME: &str = "QuadTreeTerrainHeightMap";
 const HEIGHT_EXTENSIONS: [&str; 3] = ["hgt", "r16", "r32"];

@@ -14,9 +14,11 @@ use super::snapshot::Snapshot;
 use super::solid::ColliderSettings;
 use super::streamer::{Frame, Streamer};
 use super::works::Works;
-use crate::collection::Objects;
+use crate::compat::collection::Objects;
+use crate::compat::{copied_links, free_guard, physics_thread};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::{copied_links, origin, physics_thread, report, reprieve, signal, thread_group};
+use crate::origin;
+use crate::support::{report, signal, thread_group};
 
 /// After the origin has shifted, and before any vehicle looks for the ground.
 const PHYSICS_PRIORITY: i32 = -1_000_000;
@@ -137,7 +139,7 @@ impl INode3D for QuadTreeTerrain {
         if thread_group::refuses(self, what) {
             return;
         }
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         match what {
             Node3DNotification::ENTER_TREE => {
                 self.enter();
@@ -454,7 +456,7 @@ impl QuadTreeTerrain {
         let first = || frame.viewers.map(|_| Streamer::new(&snapshot));
         if let Some(mut streamer) = self.streamer.take().or_else(first) {
             // Adding children calls back into this node.
-            let guard = reprieve::open(self);
+            let guard = free_guard::open(self);
             streamer.update(&mut node, frame);
             drop(guard);
             self.streamer = Some(streamer);
@@ -499,7 +501,7 @@ impl QuadTreeTerrain {
         };
         let mut node = self.to_gd().upcast();
         let mut collision = self.collision.take().unwrap_or_default();
-        let guard = reprieve::open(self);
+        let guard = free_guard::open(self);
         collision.update(&mut node, &tick, &members, care);
         drop(guard);
         self.collision = Some(collision);

@@ -9,7 +9,7 @@ use godot::prelude::*;
 use super::body::Body;
 use super::colliders::{Colliders, Tick};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::lineage::is_leaving;
+use crate::support::tree::is_leaving;
 
 /// Room under a rescued body's shapes, where a ray-cast vehicle has its wheels.
 const CLEARANCE_M: f32 = 0.5;

@@ -9,7 +9,7 @@ use godot::prelude::*;
 
 use super::node::QuadTreeTerrain;
 use super::works::Permit;
-use crate::report;
+use crate::support::report;
 
 /// A road that is further off than this counts as none.
 const ROAD_SEARCH_M: f64 = 100.0;

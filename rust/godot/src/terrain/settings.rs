@@ -5,7 +5,7 @@ use backroads_terrain::layer::Layer;
 use backroads_terrain::{Ground, Land, Layout, LayoutSettings, SurfaceRules};
 use godot::prelude::*;
 
-use crate::collection::Converted;
+use crate::compat::collection::Converted;
 use crate::convert;
 
 use super::layers::{LayerResource, QuadTreeTerrainNoise, choice, layer_of};

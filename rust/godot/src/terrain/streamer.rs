@@ -14,8 +14,8 @@ use super::adopt;
 use super::chunk::ChunkView;
 use super::look::{Look, LookSettings};
 use super::snapshot::Snapshot;
-use crate::saved_surface::Indices;
-use crate::{pool, signal};
+use crate::compat::saved_surface::Indices;
+use crate::support::{pool, signal};
 
 /// Engines share the pool and need their jobs within a tick, so the queue stays short.
 const JOBS_PER_WORKER: usize = 3;

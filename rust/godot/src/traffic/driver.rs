@@ -8,11 +8,12 @@ use godot::prelude::*;
 use super::bodies::Subject;
 use super::map::{self, Freshness, Map};
 use super::{car, key_of, node_of, returning, roads};
-use crate::node_link::NodeLink;
+use crate::compat::{copied_links, free_guard};
 use crate::road::{RoadGenerator, RoadGeneratorJunction};
+use crate::support::node_link::NodeLink;
+use crate::support::{report, thread_group};
 use crate::vehicle::RaycastVehicle;
 use crate::vehicle::properties::checked_class;
-use crate::{copied_links, report, reprieve, thread_group};
 
 /// After a player's input, which it overrules, and before scripts, which can overrule it.
 pub const PRIORITY: i32 = -90;
@@ -251,7 +252,7 @@ impl INode for RaycastVehicleDriver {
         if thread_group::refuses(self, what) {
             return;
         }
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         match what {
             NodeNotification::INTERNAL_PHYSICS_PROCESS if !self.is_off => self.drive(),
             NodeNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => {
@@ -449,7 +450,7 @@ impl RaycastVehicleDriver {
             return;
         };
         {
-            let _scripts_may_run = reprieve::open(self);
+            let _scripts_may_run = free_guard::open(self);
             car::act(&mut vehicle.bind_mut(), &car, action, origin_m);
         }
         if news != News::default() {
@@ -465,7 +466,7 @@ impl RaycastVehicleDriver {
         let (wishes, point_m) = (self.driver.wishes, self.driver.reset_point_m(car));
         let subject = Subject::Raycast(vehicle.clone());
         // A teleport notifies the vehicle's children, of which this may be one.
-        let reentrant = reprieve::open(self);
+        let reentrant = free_guard::open(self);
         let outcome = map::with(&vehicle, Freshness::Now, |map| {
             let (place, _) = map.streets.network.nearest(wishes.road, point_m)?;
             let berth = Berth {

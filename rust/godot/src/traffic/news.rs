@@ -7,7 +7,7 @@ use super::driver::RaycastVehicleDriver;
 use super::map::{self, Freshness};
 use super::node_of;
 use crate::road::RoadGenerator;
-use crate::signal;
+use crate::support::signal;
 use crate::vehicle::RaycastVehicle;
 
 impl RaycastVehicleDriver {

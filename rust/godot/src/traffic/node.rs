@@ -12,13 +12,15 @@ use super::map::{self, Freshness};
 use super::pool::{Plan, Pool, Round};
 use super::sight::Sight;
 use super::{driver, key_of, roads};
-use crate::collection::Objects;
+use crate::compat::collection::Objects;
+use crate::compat::{copied_links, free_guard};
 use crate::convert::IntoCore;
-use crate::node_link::NodeLink;
+use crate::origin;
 use crate::road::RoadGenerator;
+use crate::support::node_link::NodeLink;
+use crate::support::{report, signal, thread_group};
 use crate::vehicle::properties::checked_class;
 use crate::vehicle::{RaycastVehicle, is_placeable};
-use crate::{copied_links, origin, report, reprieve, signal, thread_group};
 
 /// How often it looks at its cars.
 const ROUND_S: f64 = 0.1;
@@ -173,7 +175,7 @@ impl INode3D for RaycastVehicleTraffic {
         if thread_group::refuses(self, what) {
             return;
         }
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         match what {
             Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.tick(),
             Node3DNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => {
@@ -356,7 +358,7 @@ impl RaycastVehicleTraffic {
                 return;
             };
             let made = {
-                let _scripts_may_run = reprieve::open(self);
+                let _scripts_may_run = free_guard::open(self);
                 scene.instantiate()
             };
             match made.map(Gd::try_cast::<RaycastVehicle>) {
@@ -375,7 +377,7 @@ impl RaycastVehicleTraffic {
         } else {
             Freshness::Tick
         };
-        let reentrant = reprieve::open(self);
+        let reentrant = free_guard::open(self);
         pool.forget_taken(&round.holder);
         let placed = map::with(&round.holder, freshness, |map| pool.tend(map, round, rng))
             .unwrap_or_default();

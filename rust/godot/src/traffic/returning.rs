@@ -12,9 +12,10 @@ use super::bodies::Subject;
 use super::driver::RaycastVehicleDriver;
 use super::key_of;
 use super::map::{self, Freshness, Map};
+use crate::compat::physics_thread;
 use crate::convert::IntoGodot;
 use crate::road::RoadGenerator;
-use crate::{physics_thread, report};
+use crate::support::report;
 
 /// The part of a body's height that must be clear of scenery. Kerbs and crowns are below it.
 const CLEAR_M: [f64; 2] = [0.4, 1.4];

@@ -3,7 +3,7 @@
 use godot::prelude::*;
 
 use super::RaycastVehicle;
-use crate::local_copies::LocalCopies;
+use crate::compat::local_copies::LocalCopies;
 
 impl RaycastVehicle {
     pub(super) fn own_resources(&mut self) {

@@ -13,7 +13,7 @@ use super::car::{Car, SharedCar};
 use super::crash::Crashes;
 use super::ground;
 use super::handover::Handover;
-use crate::pool;
+use crate::support::pool;
 
 /// After scripts at the default priority, so that whatever they set is checked, and acts, in the
 /// same tick. Before the nodes that draw what the wheels did.

@@ -11,7 +11,7 @@ use godot::prelude::*;
 use super::RaycastVehicleSurface;
 use super::caster::Hit;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::report;
+use crate::support::report;
 
 const METADATA: &str = "backroads_surface";
 const CACHE_SIZE: usize = 61;

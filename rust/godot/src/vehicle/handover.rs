@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::car::SharedCar;
-use crate::pool;
+use crate::support::pool;
 
 struct Lent(Vec<SharedCar>);
 

@@ -5,7 +5,7 @@ use godot::prelude::*;
 
 use super::RaycastVehicle;
 use super::car::Car;
-use crate::report;
+use crate::support::report;
 
 #[godot_api(secondary)]
 impl RaycastVehicle {

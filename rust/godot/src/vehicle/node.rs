@@ -14,7 +14,9 @@ use super::ground::Label;
 use super::properties::{Revision, checked_class};
 use super::saving::Absence;
 use super::settings::{RaycastVehicleAssists, RaycastVehicleDrivetrain, RaycastVehicleMotor};
-use crate::{copied_links, origin, report, reprieve};
+use crate::compat::{copied_links, free_guard};
+use crate::origin;
+use crate::support::report;
 
 pub const DEFAULT_MASS_KG: f32 = 1200.0;
 
@@ -79,7 +81,7 @@ checked_class! {
         #[var(get, set)]
         puppet: PhantomVar<bool>,
 
-        pub(super) copies: crate::local_copies::LocalCopies,
+        pub(super) copies: crate::compat::local_copies::LocalCopies,
         pub(super) revision: Revision,
         pub(super) controls: Controls,
         pub(super) chassis: ChassisSpec,
@@ -371,7 +373,7 @@ checked_class! {
 #[godot_api]
 impl IRigidBody3D for RaycastVehicle {
     fn on_notification(&mut self, what: Node3DNotification) {
-        let is_spared = reprieve::notice(self, what);
+        let is_spared = free_guard::notice(self, what);
         match what {
             Node3DNotification::PREDELETE if !is_spared => self.on_free(),
             Node3DNotification::CHILD_ORDER_CHANGED => self.settings_changed(),

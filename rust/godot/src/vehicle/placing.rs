@@ -8,8 +8,9 @@ use godot::prelude::*;
 use super::RaycastVehicle;
 use super::car::Car;
 use super::puppet::make_kinematic;
-use crate::convert::{IntoCore, IntoGodot};
-use crate::{convert, physics_thread, report};
+use crate::compat::physics_thread;
+use crate::convert::{self, IntoCore, IntoGodot};
+use crate::support::report;
 
 /// Far beyond any position or speed, and far within a 32-bit float.
 const LARGEST: f64 = 1e12;

@@ -5,9 +5,10 @@ use godot::prelude::*;
 use super::car::Car;
 use super::fleet;
 use super::node::RaycastVehicle;
+use crate::compat::free_guard;
 use crate::convert::IntoGodot;
+use crate::origin;
 use crate::terrain::BODY_GROUP;
-use crate::{origin, reprieve};
 
 impl RaycastVehicle {
     pub(super) fn on_enter_tree(&mut self) {
@@ -32,7 +33,7 @@ impl RaycastVehicle {
         car.write(|car| car.guard.forget_way());
         car.write(Car::end_slips);
         car.write(Car::send_wheels_to_rest);
-        let node = reprieve::open(self);
+        let node = free_guard::open(self);
         // Not now, since Godot survives no handler that frees an ancestor of a node that is leaving.
         if car.has_signals() {
             let car = car.clone();
@@ -55,7 +56,7 @@ impl RaycastVehicle {
     /// Every slip that has started still gets its stop.
     pub(super) fn on_free(&mut self) {
         let car = self.car.clone();
-        let mut node = reprieve::open(self);
+        let mut node = free_guard::open(self);
         let is_heard = |signal: &str| node.has_connections(signal);
         if !["slip_stopped", "wheel_slip_stopped"]
             .into_iter()
@@ -68,7 +69,7 @@ impl RaycastVehicle {
             car.emit_signals();
         } else if car.has_signals() {
             // Its parent may be half freed, and a handler could free that again.
-            reprieve::put_off_free(&mut node);
+            free_guard::put_off_free(&mut node);
         }
     }
 }

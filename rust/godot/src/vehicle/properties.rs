@@ -72,7 +72,7 @@ macro_rules! checked_class {
                             }
                         }
                         Err(error) => if self.last_refused.replace(name) != Some(name) {
-                            $crate::report::error(&self.to_gd(), error);
+                            $crate::support::report::error(&self.to_gd(), error);
                         },
                     }
                 }

@@ -10,7 +10,7 @@ use super::RaycastVehicle;
 use super::car::{Car, SharedCar};
 use super::placing::{is_placeable, without_scale};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::report;
+use crate::support::report;
 use crate::terrain::BODY_GROUP;
 
 const FASTEST: f32 = 1e4;

@@ -13,7 +13,7 @@ use super::node::DEFAULT_MASS_KG;
 use super::placing::is_placeable;
 use super::rig::BodySettings;
 use crate::convert::IntoCore;
-use crate::report;
+use crate::support::report;
 
 impl RaycastVehicle {
     /// Puts back the last good value of each setting that would spoil the body's next step.

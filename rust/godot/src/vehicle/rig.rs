@@ -19,8 +19,9 @@ use super::recovery::is_sane;
 use super::signals::end_slip;
 use super::slot::Slot;
 use super::{RaycastVehicle, RaycastVehicleWheel, settings};
+use crate::compat::free_guard;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::{report, reprieve};
+use crate::support::report;
 
 /// How often the body's rarely changed properties are read.
 const POLL_EVERY_TICKS: u32 = 8;
@@ -343,7 +344,7 @@ impl RaycastVehicle {
             self.reconfigure(car, &former);
             lost
         });
-        let _scripts_may_run = reprieve::open(self);
+        let _scripts_may_run = free_guard::open(self);
         for mut slot in lost.into_iter().filter(Slot::is_as_drawn) {
             slot.node.set_transform(slot.rest);
         }

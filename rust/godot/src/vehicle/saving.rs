@@ -13,8 +13,9 @@ use super::car::Car;
 use super::placing::is_placeable;
 use super::puppet::Puppet;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::node_link::NodeLink;
-use crate::{origin, report};
+use crate::origin;
+use crate::support::node_link::NodeLink;
+use crate::support::report;
 
 /// What a state needs while the vehicle is out of the tree.
 #[derive(Default)]

@@ -10,7 +10,7 @@ use super::car::{Car, SharedCar};
 use super::crash::Impact;
 use super::slot::Slot;
 use crate::convert::IntoGodot;
-use crate::signal;
+use crate::support::signal;
 
 pub enum Event {
     WheelSlip(usize, InstanceId, SlipChange),

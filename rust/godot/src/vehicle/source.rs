@@ -7,7 +7,7 @@ use godot::prelude::*;
 
 use super::car::{Car, SharedCar};
 use super::settings::RaycastVehicleMotor;
-use crate::report;
+use crate::support::report;
 
 const LARGEST_NM: f64 = 1e8;
 

@@ -14,7 +14,7 @@ use super::placing::is_placeable;
 use super::recovery::is_sane;
 use super::rig::{Upkeep, default_gravity_m_s2};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::report;
+use crate::support::report;
 
 /// What the stages of a tick hand on.
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use super::RaycastVehicle;
 use super::car::Car;
 use crate::convert::IntoCore;
-use crate::report;
+use crate::support::report;
 
 impl RaycastVehicle {
     pub(super) fn setup_warnings(&self, car: &Car) -> Vec<&'static str> {

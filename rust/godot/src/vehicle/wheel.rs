@@ -17,7 +17,7 @@ use super::properties::{Choice, Revision, Watch, checked_class};
 use super::settings::{self, RaycastVehicleSuspension, RaycastVehicleTyre};
 use super::slot::Slot;
 use crate::convert::IntoGodot;
-use crate::report;
+use crate::support::report;
 
 impl Choice for Role {
     const OPTIONS: &[Self] = &[Self::Auto, Self::On, Self::Off];

@@ -11,7 +11,7 @@ use godot::prelude::*;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::{Blueprint, EngineSimDefinition};
-use crate::report;
+use crate::support::report;
 
 /// More than a definition has properties, so that loading or copying one checks no layout.
 const MOST_UNCHECKED_EDITS: usize = 32;

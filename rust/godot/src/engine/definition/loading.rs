@@ -13,7 +13,7 @@ use super::EngineSimDefinition;
 use super::script::{self, Reading};
 use super::sharing::GoodScript;
 use crate::engine::import;
-use crate::report;
+use crate::support::report;
 
 #[derive(Default)]
 pub struct Loaded {

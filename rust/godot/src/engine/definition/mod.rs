@@ -17,7 +17,7 @@ use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 pub use loading::reload_all;
 pub use sharing::Blueprint;
 
-use crate::report;
+use crate::support::report;
 use layout::Described;
 use loading::{Loaded, Logging};
 

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use backroads_engine::{Baker, EngineModel};
 use parking_lot::Mutex;
 
-use crate::pool;
+use crate::support::pool;
 
 /// Leaves the worker free for most of each tick.
 const JOB_DURATION: Duration = Duration::from_millis(4);

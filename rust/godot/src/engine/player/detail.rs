@@ -4,7 +4,7 @@ use backroads_engine::runtime::Level;
 use godot::classes::{AudioStreamPlayer3D, Viewport};
 use godot::prelude::*;
 
-use crate::lineage;
+use crate::support::tree;
 
 /// An engine drops a level only this far beyond where it would rise again.
 const HYSTERESIS: f64 = 1.1;
@@ -51,7 +51,7 @@ fn listener_distance_m(player: &Gd<AudioStreamPlayer3D>) -> Option<f64> {
                 .distance_to(player.get_global_position()),
         )
     };
-    lineage::viewports(player)
+    tree::viewports(player)
         .iter()
         .filter(|viewport| viewport.is_audio_listener_3d())
         .filter_map(distance_m)

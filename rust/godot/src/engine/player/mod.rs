@@ -20,8 +20,9 @@ use self::speaker::Speaker;
 use self::tick::Simulation;
 pub use self::worker::SharedRuntime;
 use super::definition::EngineSimDefinition;
-use crate::local_copies::LocalCopies;
-use crate::{metronome, report, reprieve, thread_group};
+use crate::compat::free_guard;
+use crate::compat::local_copies::LocalCopies;
+use crate::support::{process_driver, report, thread_group};
 
 const FASTEST_RPM: f64 = 100_000.0;
 const VOLUME_RANGE_DB: std::ops::RangeInclusive<f64> = -200.0..=24.0;
@@ -172,7 +173,7 @@ pub struct EngineSimPlayer {
     base: Base<AudioStreamPlayer3D>,
 }
 
-impl metronome::Paced for EngineSimPlayer {
+impl process_driver::Paced for EngineSimPlayer {
     fn on_tick(&mut self) {
         self.on_physics_tick();
     }
@@ -181,7 +182,7 @@ impl metronome::Paced for EngineSimPlayer {
 #[godot_api]
 impl IAudioStreamPlayer3D for EngineSimPlayer {
     fn on_notification(&mut self, what: Node3DNotification) {
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         match what {
             _ if Engine::singleton().is_editor_hint() => self.watch_setup(what),
             Node3DNotification::ENTER_TREE => self.start_up(),

@@ -11,9 +11,9 @@ use godot::prelude::*;
 
 use super::pump::{self, Connection};
 use super::worker::{SharedRuntime, Worker};
+use crate::compat::audio_shutdown;
 use crate::engine::voicing;
-use crate::errand::Errand;
-use crate::last_mix;
+use crate::support::task::Errand;
 
 pub struct Speaker {
     pub generator: Gd<AudioStreamGenerator>,
@@ -71,7 +71,7 @@ impl Speaker {
             // A playback reads its generator through a bare pointer while it fades out, which can
             // be after the player has been freed, and before it has made any sound.
             playback.set_meta("generator", &self.generator.to_variant());
-            last_mix::note_playback();
+            audio_shutdown::note_playback();
         }
         self.voice(worker, seed);
         let Some(runtime) = self.voiced.clone() else {

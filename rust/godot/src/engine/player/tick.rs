@@ -16,7 +16,7 @@ use godot::prelude::*;
 use super::worker::{SharedRuntime, Worker};
 use super::{EngineSimPlayer, detail};
 use crate::engine::definition::Blueprint;
-use crate::{metronome, report, signal, thread_group};
+use crate::support::{process_driver, report, signal, thread_group};
 
 /// A vehicle may tick before or after its engine, so one tick without a call proves nothing.
 pub(super) const DRIVEN_TICK_GRACE: u8 = 2;
@@ -93,7 +93,7 @@ impl EngineSimPlayer {
     }
 
     pub(super) fn start_up(&mut self) {
-        metronome::start(self);
+        process_driver::start(self);
         self.follow_definition();
         self.follow_playback();
         // Godot crashes if a 3D sound plays there.

@@ -8,7 +8,7 @@ use backroads_engine::runtime::{Runtime, Status, Tick};
 use parking_lot::{Condvar, Mutex};
 
 use super::baking::Baking;
-use crate::pool;
+use crate::support::pool;
 
 /// Shared by the pool, which ticks it, and the pump, which draws its sound.
 pub type SharedRuntime = Arc<Mutex<Runtime>>;

@@ -10,8 +10,9 @@ use godot::prelude::*;
 
 use super::super::definition::EngineSimDefinition;
 use super::canvas::{AMBER, BLUE, Canvas, DIM_TEXT, GRID, TEXT, point_in, round_step};
-use crate::errand::Errand;
-use crate::{reprieve, signal, thread_group};
+use crate::compat::free_guard;
+use crate::support::task::Errand;
+use crate::support::{signal, thread_group};
 
 const POINT_COUNT: usize = 20;
 const ROW_COUNT: u8 = 4;
@@ -45,7 +46,7 @@ impl IControl for EngineSimDynoPlot {
         if thread_group::refuses(self, what) {
             return;
         }
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         match what {
             ControlNotification::ENTER_TREE => self.base_mut().set_process_internal(true),
             ControlNotification::INTERNAL_PROCESS => self.measure(),

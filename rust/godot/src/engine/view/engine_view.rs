@@ -12,10 +12,10 @@ use godot::prelude::*;
 use super::super::player::{EngineSimPlayer, SharedRuntime};
 use super::canvas::{Canvas, DIM_TEXT, TEXT};
 use super::{cutaway, instruments};
-use crate::copied_links;
-use crate::errand::Errand;
-use crate::node_link::NodeLink;
-use crate::thread_group;
+use crate::compat::copied_links;
+use crate::support::node_link::NodeLink;
+use crate::support::task::Errand;
+use crate::support::thread_group;
 
 const REFRESH_S: f64 = 0.08;
 /// The share of the height that the instruments take under a cutaway.

@@ -10,12 +10,14 @@ use godot::prelude::*;
 use super::excerpt::Stage;
 use super::node::RoadGeneratorEndless;
 use super::surroundings::Surroundings;
+use crate::compat::free_guard;
 use crate::convert::IntoCore;
-use crate::errand::Errand;
-use crate::lineage::carriers;
-use crate::node_link::NodeLink;
+use crate::origin;
 use crate::road::{RoadGenerator, locked};
-use crate::{origin, report, reprieve};
+use crate::support::node_link::NodeLink;
+use crate::support::report;
+use crate::support::task::Errand;
+use crate::support::tree::carriers;
 
 /// After the origin has shifted, and before the terrain builds colliders of the cut ground.
 const PHYSICS_PRIORITY: i32 = -1_000_001;
@@ -147,7 +149,7 @@ impl RoadGeneratorEndless {
         laying.fed = Some((NodeLink::to(Some(road.clone())), scale));
         let points = has_news.then(|| window.way_points(scale));
         // A build may run scripts, which may call back into this node.
-        locked::run(&mut reprieve::open(self), move || {
+        locked::run(&mut free_guard::open(self), move || {
             let mut road = road.bind_mut();
             if points.is_some() {
                 road.set_excerpt(points);

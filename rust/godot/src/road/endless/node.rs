@@ -8,10 +8,12 @@ use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 
 use super::laying::Laying;
+use crate::compat::{copied_links, free_guard};
 use crate::convert::IntoGodot;
-use crate::node_link::NodeLink;
+use crate::origin;
+use crate::support::node_link::NodeLink;
+use crate::support::{report, thread_group};
 use crate::vehicle::properties::{Setting, checked_class};
-use crate::{copied_links, origin, report, reprieve, thread_group};
 
 impl Setting<i64> for i64 {
     fn shown(&self) -> i64 {
@@ -113,7 +115,7 @@ impl INode for RoadGeneratorEndless {
         if thread_group::refuses(self, what) {
             return;
         }
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         self.notice(what);
     }
 

@@ -8,10 +8,12 @@ use godot::classes::{CharacterBody3D, RigidBody3D};
 use godot::prelude::*;
 
 use super::node::RoadGeneratorEndless;
+use crate::compat::free_guard;
 use crate::convert::IntoGodot;
+use crate::origin;
 use crate::road::locked;
+use crate::support::report;
 use crate::vehicle::RaycastVehicle;
-use crate::{origin, report, reprieve};
 
 /// How far above the road anything but a vehicle is put.
 const LIFT_M: f64 = 1.0;
@@ -61,7 +63,7 @@ impl RoadGeneratorEndless {
     pub(super) fn put_on_road(&mut self, target: Gd<Node3D>, point: WayPoint) {
         let Some(mut road) = self.road() else { return };
         let mut this = self.to_gd();
-        locked::run(&mut reprieve::open(self), move || {
+        locked::run(&mut free_guard::open(self), move || {
             locked::run(&mut road, move || {
                 this.bind_mut().move_target(target, point)
             });
@@ -86,7 +88,7 @@ impl RoadGeneratorEndless {
         (self.laying.has_started, self.laying.is_placed) = (true, true);
 
         // The origin tells scripts, which may call back into this node or free the target.
-        let guard = reprieve::open(self);
+        let guard = free_guard::open(self);
         origin::teleport(&target, pose.translation);
         drop(guard);
         if !target.is_instance_valid() || !target.is_inside_tree() {
@@ -98,7 +100,7 @@ impl RoadGeneratorEndless {
                            Add a FloatingOrigin that follows it.";
             report::warning(&self.to_gd(), message);
         }
-        let guard = reprieve::open(self);
+        let guard = free_guard::open(self);
         match vehicle {
             Some(mut vehicle) => vehicle.bind_mut().teleport(pose.into_godot(), 0.0),
             None => stand(&mut target, pose.into_godot()),

@@ -6,8 +6,9 @@ use godot::prelude::*;
 
 use super::{RoadGeneratorJunction, ties};
 use crate::convert::IntoGodot;
+use crate::origin;
 use crate::road::{RoadGenerator, layer};
-use crate::{origin, report};
+use crate::support::report;
 
 #[godot_api(secondary)]
 impl RoadGenerator {

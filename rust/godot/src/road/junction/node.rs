@@ -6,11 +6,12 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 
 use super::rebuild::Built;
-use crate::collection::Objects;
+use crate::compat::collection::Objects;
+use crate::compat::{copied_links, free_guard};
 use crate::road::RoadGenerator;
 use crate::road::inbox::Inbox;
+use crate::support::thread_group;
 use crate::vehicle::properties::{Choice, checked_class};
-use crate::{copied_links, reprieve, thread_group};
 
 impl Choice for StopLines {
     const OPTIONS: &[Self] = &[Self::None, Self::Right, Self::Left];
@@ -132,7 +133,7 @@ impl INode3D for RoadGeneratorJunction {
         if thread_group::refuses(self, what) {
             return;
         }
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         self.notice(what);
     }
 

@@ -7,8 +7,9 @@ use godot::prelude::*;
 
 use super::{RoadGeneratorJunction, ties};
 use crate::convert::IntoGodot;
+use crate::origin;
 use crate::road::RoadGenerator;
-use crate::{origin, report};
+use crate::support::report;
 
 /// A road's way into a junction.
 #[derive(Clone)]

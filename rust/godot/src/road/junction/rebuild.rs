@@ -13,11 +13,13 @@ use super::RoadGeneratorJunction;
 use super::footing::Footing;
 use super::ties::{self, Opening};
 use super::tile::{Dressing, Tile};
-use crate::lineage::is_leaving;
+use crate::compat::free_guard;
+use crate::origin;
 use crate::road::RoadGenerator;
 use crate::road::piece::SURFACE_METADATA;
 use crate::road::placement::Placement;
-use crate::{origin, report, reprieve, signal};
+use crate::support::tree::is_leaving;
+use crate::support::{report, signal};
 
 /// The step in which the user's code may run, as a collider's `body_exited` does.
 const UPDATE_NODES: i32 = 0x0B4C_0611;
@@ -101,7 +103,7 @@ impl RoadGeneratorJunction {
         }
         let is_stale = self.built.is_tile_stale;
         // Inside `Object.call`, Godot refuses a script's `free()` with an error.
-        reprieve::open(self).call("notification", vslice![UPDATE_NODES]);
+        free_guard::open(self).call("notification", vslice![UPDATE_NODES]);
         if is_stale {
             signal::emit_later(&self.base(), "generated", &[]);
         }

@@ -7,9 +7,9 @@ use glam::DAffine3;
 use godot::prelude::*;
 use parking_lot::Mutex;
 
-use crate::lineage::is_leaving;
 use crate::road::RoadGenerator;
 use crate::road::inbox::Inbox;
+use crate::support::tree::is_leaving;
 
 /// A gap that a junction has opened in a road.
 #[derive(Clone, Copy, PartialEq)]

@@ -10,10 +10,11 @@ use godot::classes::{Material, MeshInstance3D, ShaderMaterial};
 use godot::prelude::*;
 
 use crate::convert::IntoGodot;
+use crate::origin;
 use crate::road::look::{PAINT, Palette, Style};
 use crate::road::piece::{self, Physics};
 use crate::road::{RoadGenerator, layer};
-use crate::{built_in_material, origin};
+use crate::support::built_in_material;
 
 /// How a road looks, collides and stands on the ground.
 #[derive(PartialEq)]

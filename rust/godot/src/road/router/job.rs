@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use backroads_road::routing::{Failure, Found, Progress, Request, Search};
 
-use crate::errand::Errand;
+use crate::support::task::Errand;
 use crate::terrain::Site;
 
 /// How long a worker keeps a search before the main thread must hand it out again. So a search

@@ -8,10 +8,11 @@ use godot::prelude::*;
 
 use super::requests::Pending;
 use super::route::RoadGeneratorRoute;
-use crate::node_link::NodeLink;
+use crate::compat::{copied_links, free_guard};
 use crate::road::{RoadGenerator, locked};
+use crate::support::node_link::NodeLink;
+use crate::support::{report, thread_group};
 use crate::vehicle::properties::{Choice, checked_class};
-use crate::{copied_links, report, reprieve, thread_group};
 
 /// How much of an end's node the road must meet.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -200,7 +201,7 @@ impl INode for RoadGeneratorRouter {
         if thread_group::refuses(self, what) {
             return;
         }
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         match what {
             NodeNotification::ENTER_TREE => self.base_mut().set_process_internal(true),
             NodeNotification::INTERNAL_PROCESS => self.step(),

@@ -8,10 +8,12 @@ use godot::prelude::*;
 use super::job::Job;
 use super::node::{Fit, RoadGeneratorRouter};
 use super::route::{RoadGeneratorRoute as Route, Setback};
+use crate::compat::free_guard;
 use crate::convert::IntoCore;
+use crate::origin;
 use crate::road::{RoadGenerator, locked};
+use crate::support::{report, signal};
 use crate::terrain::Site;
-use crate::{origin, report, reprieve, signal};
 
 /// Stands in for a road's default width, on which no car fits.
 const TWO_LANES_M: f64 = 7.0;
@@ -182,7 +184,7 @@ impl RoadGeneratorRouter {
         route.bind_mut().succeed(found);
         // New way points run users' code, which may call this node.
         let mut laid = route.clone();
-        locked::run(&mut reprieve::open(self), move || {
+        locked::run(&mut free_guard::open(self), move || {
             if road.is_some() && Route::lay(laid.clone(), road) != Error::OK {
                 let setback =
                     Setback::new(Route::STATUS_INTERRUPTED, "the road took no way points");

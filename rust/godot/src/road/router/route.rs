@@ -7,9 +7,9 @@ use glam::{DAffine3, DVec3};
 use godot::global::Error;
 use godot::prelude::*;
 
-use crate::report;
 use crate::road::quick::Replacement;
 use crate::road::{RoadGenerator, locked};
+use crate::support::report;
 
 /// One search by a [RoadGeneratorRouter], and its result.
 ///

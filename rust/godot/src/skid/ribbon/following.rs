@@ -8,11 +8,12 @@ use godot::classes::RigidBody3D;
 use godot::prelude::*;
 
 use super::{Looks, SkidMarkRibbon};
+use crate::compat::free_guard;
 use crate::skid::board::Board;
 use crate::skid::grounds;
 use crate::skid::subject::{self, Subject, WheelFilter};
 use crate::skid::tyres::{Contact, StockHints, Tyres};
-use crate::{report, reprieve};
+use crate::support::report;
 
 /// The vehicles that a ribbon follows.
 #[derive(Default)]
@@ -80,7 +81,7 @@ impl SkidMarkRibbon {
             has_shifted: std::mem::take(&mut fleet.has_shifted),
         };
         let vehicles = self.vehicles();
-        let reentry = reprieve::open(self);
+        let reentry = free_guard::open(self);
         let readings: Vec<_> = vehicles.iter().map(|it| Tyres::read(it, hints)).collect();
         drop(reentry);
 

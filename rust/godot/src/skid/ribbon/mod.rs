@@ -18,9 +18,11 @@ use super::look::SkidMarkRibbonLook;
 use super::settings::Count;
 use super::subject::{self, Subject, WheelFilter};
 use super::{LATE_PRIORITY, keeper};
-use crate::collection::NamedObjects;
+use crate::compat::collection::NamedObjects;
+use crate::compat::{copied_links, free_guard};
+use crate::origin;
+use crate::support::thread_group;
 use crate::vehicle::properties::checked_class;
-use crate::{copied_links, origin, reprieve, thread_group};
 
 type Looks = Dictionary<StringName, Option<Gd<SkidMarkRibbonLook>>>;
 
@@ -179,7 +181,7 @@ impl INode3D for SkidMarkRibbon {
         if thread_group::refuses(self, what) {
             return;
         }
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         match what {
             Node3DNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => self.start(),
             Node3DNotification::EXIT_TREE => self.stop(),
@@ -326,7 +328,7 @@ impl SkidMarkRibbon {
         }
         let board = self.board.clone();
         // Scripts may hear of the new node.
-        let node = reprieve::open(self);
+        let node = free_guard::open(self);
         if node.is_inside_tree() {
             keeper::appoint(&board, &node.get_tree());
         }

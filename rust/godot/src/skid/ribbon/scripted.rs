@@ -10,8 +10,8 @@ use godot::prelude::*;
 
 use super::SkidMarkRibbon;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::report;
 use crate::skid::{grounds, parts};
+use crate::support::report;
 use crate::vehicle::RaycastVehicleSurface;
 
 const TRACK_COUNT: usize = 1024;

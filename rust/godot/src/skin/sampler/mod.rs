@@ -16,9 +16,10 @@ use super::feed::Feed;
 use super::hook::Hook;
 use super::problem::Problem;
 use super::source::Source;
+use crate::compat::{copied_links, free_guard};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::node_link::NodeLink;
-use crate::{copied_links, report, reprieve, thread_group};
+use crate::support::node_link::NodeLink;
+use crate::support::{report, thread_group};
 
 const MAX_RANDOM_POINTS: f64 = 1_000_000.0;
 /// Godot's particle shader picks a point with 16 random bits.
@@ -101,7 +102,7 @@ impl INode for SkinnedMeshSampler {
         if thread_group::refuses(self, what) {
             return;
         }
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         match what {
             NodeNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => self.start(),
             NodeNotification::EXIT_TREE => {

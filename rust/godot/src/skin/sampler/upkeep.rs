@@ -8,11 +8,11 @@ use godot::prelude::*;
 
 use super::{SkinnedMeshSampler, chosen};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::signal;
 use crate::skin::carriage::Carriage;
 use crate::skin::feed;
 use crate::skin::hook::Hook;
 use crate::skin::problem::Problem;
+use crate::support::signal;
 
 impl SkinnedMeshSampler {
     pub(super) fn start(&mut self) {

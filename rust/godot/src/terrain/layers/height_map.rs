@@ -10,7 +10,7 @@ use godot::classes::{FileAccess, ResourceUid};
 use godot::prelude::*;
 
 use super::{BLENDS, LayerResource, choice};
-use crate::report;
+use crate::support::report;
 
 const FORMATS: [Format; 9] = [
     Format::Auto,

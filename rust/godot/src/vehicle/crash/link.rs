@@ -4,7 +4,7 @@
 //! been given, until they show that its own peer has taken the same.
 
 use backroads_crash::{LANDING_M, SKIN_M, Touch};
-use backroads_network::{Claims, Frame, Ledger, Push, Sway};
+use backroads_replication::{Claims, Frame, Ledger, Push, Sway};
 use backroads_vehicle::Spatial;
 use glam::{DAffine3, DQuat, DVec3};
 use godot::prelude::*;

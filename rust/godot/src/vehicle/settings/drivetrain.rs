@@ -3,7 +3,7 @@ use backroads_vehicle::{Coupling, DifferentialKind, DriveLayout, DrivetrainSpec,
 use godot::prelude::*;
 
 use super::settings_resource;
-use crate::report;
+use crate::support::report;
 use crate::vehicle::properties::{Choice, Revision, checked_class};
 
 impl Choice for DriveLayout {

@@ -1,7 +1,7 @@
 use backroads_vehicle::{Surface, SurfaceKind};
 use godot::prelude::*;
 
-use crate::report;
+use crate::support::report;
 use crate::vehicle::properties::{Choice, checked_class};
 
 impl Choice for SurfaceKind {

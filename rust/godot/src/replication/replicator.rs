@@ -1,6 +1,6 @@
 //! The node that keeps one vehicle the same on every peer.
 
-use backroads_network::{Frame, Playback, Recorder, Refusal, Snapshot, Timing};
+use backroads_replication::{Frame, Playback, Recorder, Refusal, Snapshot, Timing};
 use glam::DVec3;
 use godot::classes::multiplayer_peer::ConnectionStatus;
 use godot::classes::notify::NodeNotification;
@@ -10,10 +10,12 @@ use godot::classes::{
 use godot::prelude::*;
 
 use super::vehicle;
+use crate::compat::free_guard;
 use crate::convert::IntoCore;
+use crate::origin;
+use crate::support::{process_driver, report, signal, thread_group};
 use crate::vehicle::RaycastVehicle;
 use crate::vehicle::properties::checked_class;
-use crate::{metronome, origin, report, reprieve, signal, thread_group};
 
 /// After scripts and drivers have set the controls, and before the vehicles step.
 const PRIORITY: i32 = 90;
@@ -103,7 +105,7 @@ checked_class! {
     }
 }
 
-impl metronome::Paced for RaycastVehicleReplicator {
+impl process_driver::Paced for RaycastVehicleReplicator {
     fn on_tick(&mut self) {
         self.tick();
     }
@@ -112,7 +114,7 @@ impl metronome::Paced for RaycastVehicleReplicator {
 #[godot_api]
 impl IMultiplayerSynchronizer for RaycastVehicleReplicator {
     fn on_notification(&mut self, what: NodeNotification) {
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         match what {
             NodeNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => self.enter(),
             NodeNotification::EXIT_TREE => self.leave(),
@@ -207,7 +209,7 @@ impl RaycastVehicleReplicator {
         }
         self.listen_for_handovers();
         self.base_mut().set_physics_process_priority(PRIORITY);
-        metronome::start(self);
+        process_driver::start(self);
         let mut node = self.base_mut();
         let Some(root) = node.get_node_or_null(&node.get_root_path()) else {
             return;
@@ -270,7 +272,7 @@ impl RaycastVehicleReplicator {
             std::mem::replace(&mut self.role, role),
             Role::Following { .. }
         );
-        let this = reprieve::open(self);
+        let this = free_guard::open(self);
         signal::emit_later(&this, "simulating_changed", vslice![is_sending]);
         if !is_sending {
             node.bind_mut().become_remote();
@@ -315,7 +317,7 @@ impl RaycastVehicleReplicator {
                 *shown = playback.advance(dt_s, &self.timing);
                 let frame = *shown;
                 // Moving it may run a script that asks this node something.
-                let _reentrant = reprieve::open(self);
+                let _reentrant = free_guard::open(self);
                 node.bind_mut().become_remote();
                 if let Some(frame) = frame {
                     vehicle::show(&mut node, &frame);

@@ -11,7 +11,7 @@ use godot::obj::WithBaseField;
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
 
-use crate::lineage::ancestors;
+use crate::support::tree::ancestors;
 
 /// For each property that links `owner` to such nodes, their paths.
 pub fn paths<T: WithBaseField + Inherits<Node>>(owner: &T) -> VarDictionary {

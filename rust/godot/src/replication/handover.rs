@@ -8,7 +8,9 @@ use godot::global::Error;
 use godot::prelude::*;
 
 use super::replicator::{RaycastVehicleReplicator, SERVER};
-use crate::{convert, report, reprieve};
+use crate::compat::free_guard;
+use crate::convert;
+use crate::support::report;
 
 const REQUEST: &str = "_request_handover";
 const ANNOUNCE: &str = "_announce_handover";
@@ -120,7 +122,7 @@ impl RaycastVehicleReplicator {
     fn set_authority(&mut self, peer: i32) {
         self.is_handed_over = true;
         if let Some(mut vehicle) = self.vehicle() {
-            let _reentrant = reprieve::open(self);
+            let _reentrant = free_guard::open(self);
             vehicle.set_multiplayer_authority(peer);
         }
     }

@@ -7,14 +7,16 @@ use godot::prelude::*;
 use super::profile::RaycastVehicleTyreEffectsProfile;
 use super::speaker::{self, Hearing, Speaker};
 use super::sprites::Sprites;
-use crate::collection::NamedObjects;
+use crate::compat::collection::NamedObjects;
+use crate::compat::{copied_links, free_guard};
 use crate::convert::{IntoCore, IntoGodot};
+use crate::origin;
 use crate::skid::LATE_PRIORITY;
 use crate::skid::settings::Count;
 use crate::skid::subject::{self, Subject, WheelFilter};
 use crate::skid::tyres::{StockHints, Tyres};
+use crate::support::{thread_group, tree};
 use crate::vehicle::properties::checked_class;
-use crate::{copied_links, lineage, origin, reprieve, thread_group};
 
 const DEFAULT_BUDGET: usize = 512;
 const STOCK_TYRE_WIDTH_M: f64 = 0.2;
@@ -196,7 +198,7 @@ impl INode3D for RaycastVehicleTyreEffects {
         if thread_group::refuses(self, what) {
             return;
         }
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         match what {
             Node3DNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => self.start(),
             Node3DNotification::ENTER_WORLD if self.sprites.is_some() => self.start(),
@@ -265,7 +267,7 @@ impl RaycastVehicleTyreEffects {
     /// Whether it is put away for later, as games do with cars: hidden, and disabled too.
     fn is_pooled(&self) -> bool {
         let node = self.base();
-        self.sprites.is_some() && !node.is_visible_in_tree() && lineage::is_disabled(&node)
+        self.sprites.is_some() && !node.is_visible_in_tree() && tree::is_disabled(&node)
     }
 
     fn forget(&mut self) {
@@ -304,7 +306,7 @@ impl RaycastVehicleTyreEffects {
             has_shifted: std::mem::take(&mut self.has_shifted),
         };
         let vehicle = self.followed();
-        let reentry = reprieve::open(self);
+        let reentry = free_guard::open(self);
         let tyres = vehicle.as_ref().map(|vehicle| Tyres::read(vehicle, hints));
         drop(reentry);
 

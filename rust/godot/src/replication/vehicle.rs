@@ -1,6 +1,6 @@
 //! Reads a vehicle that this peer simulates, and moves one that it does not.
 
-use backroads_network::{Cockpit, Frame, Motion};
+use backroads_replication::{Cockpit, Frame, Motion};
 use glam::{DAffine3, DQuat};
 use godot::prelude::*;
 

@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 
-use crate::reprieve::Hold;
+use crate::compat::free_guard::Hold;
 
 /// The caller must hold no borrow of `emitter`, and must afterwards expect it to be out of the tree.
 pub fn emit<T: Inherits<Object>>(emitter: &Gd<T>, signal: &str, arguments: &[Variant]) {

@@ -15,7 +15,7 @@ impl<T: Send + 'static> Errand<T> {
     /// Drops the result of any earlier job.
     pub fn start(&mut self, job: impl FnOnce() -> T + Send + 'static) {
         let (sender, receiver) = mpsc::channel();
-        crate::pool::spawn(move || drop(sender.send(job())));
+        crate::support::pool::spawn(move || drop(sender.send(job())));
         self.0 = Some(receiver);
     }
 

@@ -9,7 +9,8 @@ use godot::classes::{AudioStream, AudioStreamPlayer3D, RigidBody3D};
 use godot::prelude::*;
 use parking_lot::Mutex;
 
-use crate::{last_mix, wav};
+use crate::compat::audio_shutdown;
+use crate::support::wav;
 
 pub static SQUEAL: Loop = Loop::new(loops::squeal);
 pub static SCRUB: Loop = Loop::new(loops::scrub);
@@ -124,7 +125,7 @@ impl Speaker {
             let length_s = player.get_stream().map_or(0.0, |it| it.get_length());
             let from_s = length_s as f32 * self.starts as f32 / 97.0;
             player.play_ex().from_position(from_s).done();
-            last_mix::note_playback();
+            audio_shutdown::note_playback();
         }
     }
 }

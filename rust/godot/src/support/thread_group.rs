@@ -7,7 +7,7 @@ use godot::obj::WithBaseField;
 use godot::prelude::*;
 use parking_lot::Mutex;
 
-use crate::{lineage, report};
+use crate::support::{report, tree};
 
 const PROBLEM: &str = "It does nothing in a sub-thread process group. Move it out, or set the \
     group's `process_thread_group` to Inherit.";
@@ -37,7 +37,7 @@ where
 
 /// Whether the node is in such a group.
 pub fn holds(node: &Gd<Node>) -> bool {
-    let above = lineage::ancestors(node).map(|node| node.get_process_thread_group());
+    let above = tree::ancestors(node).map(|node| node.get_process_thread_group());
     let mut groups = std::iter::once(node.get_process_thread_group()).chain(above);
     groups.find(|&it| it != ProcessThreadGroup::INHERIT) == Some(ProcessThreadGroup::SUB_THREAD)
 }

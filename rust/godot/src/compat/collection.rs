@@ -12,7 +12,7 @@ use godot::meta::{ClassId, Element, GodotType};
 use godot::prelude::*;
 use godot::register::property::SimpleVar;
 
-use crate::report;
+use crate::support::report;
 
 /// An array of objects, which may have empty slots.
 pub type Objects<T> = Converted<Array<Option<Gd<T>>>>;

@@ -1,7 +1,9 @@
 //! A car on a known course, seen through a modelled network.
 
 use assert_no_alloc::{AllocDisabler, assert_no_alloc};
-use backroads_network::{Cockpit, Frame, Motion, Playback, Recorder, Refusal, Snapshot, Timing};
+use backroads_replication::{
+    Cockpit, Frame, Motion, Playback, Recorder, Refusal, Snapshot, Timing,
+};
 use glam::{DQuat, DVec3};
 
 #[global_allocator]

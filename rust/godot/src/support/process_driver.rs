@@ -8,9 +8,10 @@ use godot::classes::notify::NodeNotification;
 use godot::obj::WithBaseField;
 use godot::prelude::*;
 
-use crate::{reprieve, thread_group};
+use crate::compat::free_guard;
+use crate::support::thread_group;
 
-/// A node that a metronome drives, at the node's own priorities.
+/// A node that a process driver runs, at the node's own priorities.
 pub trait Paced: WithBaseField<Base: Inherits<Node>> + Inherits<Node> {
     const WANTS_FRAMES: bool = false;
 
@@ -24,16 +25,16 @@ pub fn start<T: Paced>(node: &mut T) {
     let mut base = node.base_mut();
     let parent: &mut Node = base.upcast_mut();
     let children = parent.get_children_ex().include_internal(true).done();
-    let is_metronome = |child: Gd<Node>| child.try_cast::<BackroadsMetronome>().is_ok();
-    if children.iter_shared().any(is_metronome) {
+    let is_driver = |child: Gd<Node>| child.try_cast::<BackroadsProcessDriver>().is_ok();
+    if children.iter_shared().any(is_driver) {
         return;
     }
     let beat = beat::<T>;
-    let mut metronome = Gd::from_init_fn(|base| BackroadsMetronome { beat, base });
-    metronome.set_physics_process_internal(true);
-    metronome.set_process_internal(T::WANTS_FRAMES);
-    copy_priorities(parent, metronome.upcast_mut());
-    (parent.add_child_ex(&metronome).internal(InternalMode::BACK)).done();
+    let mut driver = Gd::from_init_fn(|base| BackroadsProcessDriver { beat, base });
+    driver.set_physics_process_internal(true);
+    driver.set_process_internal(T::WANTS_FRAMES);
+    copy_priorities(parent, driver.upcast_mut());
+    (parent.add_child_ex(&driver).internal(InternalMode::BACK)).done();
 }
 
 fn beat<T: Paced>(parent: Gd<Node>, is_tick: bool) {
@@ -51,25 +52,25 @@ fn copy_priorities(from: &Node, to: &mut Node) {
 
 #[derive(GodotClass)]
 #[class(no_init, internal, base = Node)]
-struct BackroadsMetronome {
+struct BackroadsProcessDriver {
     beat: fn(Gd<Node>, bool),
     base: Base<Node>,
 }
 
 #[godot_api]
-impl INode for BackroadsMetronome {
+impl INode for BackroadsProcessDriver {
     fn on_notification(&mut self, what: NodeNotification) {
         if thread_group::refuses(self, what) {
             return;
         }
-        reprieve::notice(self, what);
+        free_guard::notice(self, what);
         let is_tick = match what {
             NodeNotification::INTERNAL_PHYSICS_PROCESS => true,
             NodeNotification::INTERNAL_PROCESS => false,
             _ => return,
         };
         let beat = self.beat;
-        let mut node = reprieve::open(self);
+        let mut node = free_guard::open(self);
         if let Some(parent) = node.get_parent() {
             copy_priorities(&parent, &mut node);
             beat(parent, is_tick);

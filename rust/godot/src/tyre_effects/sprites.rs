@@ -9,8 +9,8 @@ use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::classes::{Material, MultiMesh, QuadMesh, RenderingServer, World3D};
 use godot::prelude::*;
 
-use crate::built_in_material;
 use crate::skid::drawing::aabb;
+use crate::support::built_in_material;
 
 const SHADER: &str = include_str!("../../../../addons/backroads/shaders/tyre_cloud.gdshader");
 /// A transform, a colour and custom data.

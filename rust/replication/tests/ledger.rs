@@ -1,6 +1,6 @@
 //! Two peers' ledgers, joined by a network that is late and loses states.
 
-use backroads_network::{Claims, Ledger, Push, Refusal, Snapshot};
+use backroads_replication::{Claims, Ledger, Push, Refusal, Snapshot};
 use glam::DVec3;
 
 const DT_S: f64 = 1.0 / 60.0;

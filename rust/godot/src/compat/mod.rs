@@ -1,0 +1,11 @@
+//! All that leans on Godot's or gdext's internals, or works round their faults. Read it again for
+//! each new version of either.
+
+pub mod audio_shutdown;
+pub mod collection;
+pub mod copied_links;
+mod first_import;
+pub mod free_guard;
+pub mod local_copies;
+pub mod physics_thread;
+pub mod saved_surface;

@@ -1,0 +1,3 @@
+//! What runs only in the editor.
+
+pub mod export;

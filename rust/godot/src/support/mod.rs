@@ -1,0 +1,12 @@
+//! The floor that every class stands on: one mechanism for each job.
+
+pub mod built_in_material;
+pub mod node_link;
+pub mod pool;
+pub mod process_driver;
+pub mod report;
+pub mod signal;
+pub mod task;
+pub mod thread_group;
+pub mod tree;
+pub mod wav;
