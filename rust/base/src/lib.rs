@@ -2,12 +2,14 @@
 
 pub mod check;
 mod mesh;
+mod rigid_motion;
 pub mod streams;
 mod torque;
 pub mod units;
 
 pub use check::InvalidValue;
 pub use mesh::MeshData;
+pub use rigid_motion::RigidMotion;
 pub use torque::{
     BundledGearbox, CrankDemand, CrankOutput, DamagedSource, SavedSource, TorqueSource,
 };

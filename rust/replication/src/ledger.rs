@@ -7,12 +7,12 @@
 
 use glam::{DVec3, Vec3};
 
-use crate::claim::{Sums, blended, lead_n_s};
-use crate::{Claim, Claims};
+use crate::crash_report::{ImpulseSums, blended, lead_n_s};
+use crate::{CrashReport, CrashReports};
 
 /// The vehicles that it remembers.
 const CAPACITY: usize = 64;
-/// A claim is sent for this long after it last grew. What the other has not taken by then, it
+/// A report is sent for this long after it last grew. What the other has not taken by then, it
 /// never will: its vehicle may be frozen.
 const OPEN_S: f64 = 2.0;
 /// Over this last part of that time, the other's debt fades.
@@ -20,7 +20,7 @@ const FADING_S: f64 = 1.0;
 
 /// An impulse on a vehicle.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Push {
+pub struct CrashImpulse {
     /// In the world's axes.
     pub impulse_n_s: DVec3,
     /// Where it acts, from the vehicle's centre of mass and in its own axes.
@@ -28,13 +28,13 @@ pub struct Push {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Account {
+struct PeerAccount {
     stream: u16,
-    taken_n_s: Sums,
+    taken_n_s: ImpulseSums,
     /// What the other is shown to have taken, turned round.
-    given_n_s: Sums,
-    /// The same when its claim was last whole.
-    given_before_n_s: Sums,
+    given_n_s: ImpulseSums,
+    /// The same when its report was last whole.
+    given_before_n_s: ImpulseSums,
     arm_m: Vec3,
     /// How much longer it is sent.
     open_s: f64,
@@ -42,12 +42,12 @@ struct Account {
 
 /// One simulated vehicle's accounts with those of other peers.
 #[derive(Debug)]
-pub struct Ledger {
+pub struct ImpulseLedger {
     /// The latest first.
-    accounts: Vec<Account>,
+    accounts: Vec<PeerAccount>,
 }
 
-impl Default for Ledger {
+impl Default for ImpulseLedger {
     fn default() -> Self {
         Self {
             accounts: Vec::with_capacity(CAPACITY),
@@ -55,9 +55,9 @@ impl Default for Ledger {
     }
 }
 
-impl Ledger {
+impl ImpulseLedger {
     /// Notes a contact on this peer, in which the vehicle of `stream` was given `push`.
-    pub fn give(&mut self, stream: u16, push: Push) {
+    pub fn record(&mut self, stream: u16, push: CrashImpulse) {
         let account = self.open(stream);
         let owed_n_s = lead_n_s(account.taken_n_s, account.given_n_s).length();
         let size_n_s = push.impulse_n_s.length();
@@ -68,34 +68,34 @@ impl Ledger {
         }
     }
 
-    /// Takes the claim that the vehicle of `stream` shows, and returns what is due on this one.
-    pub fn settle(&mut self, stream: u16, claim: &Claim) -> Option<Push> {
+    /// Takes the report that the vehicle of `stream` shows, and returns what is due on this one.
+    pub fn settle(&mut self, stream: u16, report: &CrashReport) -> Option<CrashImpulse> {
         let known = self.accounts.iter_mut().find(|it| it.stream == stream);
         let account = match known {
             Some(account) => account,
             None => self.open(stream),
         };
-        let whole_n_s = std::array::from_fn(|way| claim.taken_n_s[way ^ 1]);
-        account.given_n_s = blended(account.given_before_n_s, whole_n_s, claim.share);
-        if claim.share == 1.0 {
+        let whole_n_s = std::array::from_fn(|way| report.taken_n_s[way ^ 1]);
+        account.given_n_s = blended(account.given_before_n_s, whole_n_s, report.share);
+        if report.share == 1.0 {
             account.given_before_n_s = whole_n_s;
         }
         let (taken_n_s, given_n_s) = (account.taken_n_s, account.given_n_s);
         let even_n_s = std::array::from_fn(|way| taken_n_s[way].max(given_n_s[way]));
         (even_n_s != taken_n_s).then(|| {
             self.open(stream).taken_n_s = even_n_s;
-            Push {
+            CrashImpulse {
                 impulse_n_s: lead_n_s(given_n_s, taken_n_s),
-                arm_m: claim.arm_m.as_dvec3(),
+                arm_m: report.arm_m.as_dvec3(),
             }
         })
     }
 
     /// What the vehicle of `stream` has been given here, and is not yet shown to have taken.
-    pub fn debt(&self, stream: u16) -> Option<Push> {
+    pub fn debt(&self, stream: u16) -> Option<CrashImpulse> {
         let account = self.open_accounts().find(|it| it.stream == stream)?;
         let owed_n_s = -lead_n_s(account.taken_n_s, account.given_n_s);
-        (owed_n_s != DVec3::ZERO).then(|| Push {
+        (owed_n_s != DVec3::ZERO).then(|| CrashImpulse {
             impulse_n_s: owed_n_s * (account.open_s / FADING_S).min(1.0),
             arm_m: account.arm_m.as_dvec3(),
         })
@@ -118,26 +118,26 @@ impl Ledger {
     }
 
     /// What to send.
-    pub fn claims(&self) -> Claims {
-        let mut claims = self.open_accounts().map(|account| Claim {
+    pub fn reports(&self) -> CrashReports {
+        let mut reports = self.open_accounts().map(|account| CrashReport {
             stream: account.stream,
             taken_n_s: account.taken_n_s,
             arm_m: account.arm_m,
             share: 1.0,
         });
-        Claims(std::array::from_fn(|_| claims.next()))
+        CrashReports(std::array::from_fn(|_| reports.next()))
     }
 
-    fn open_accounts(&self) -> impl Iterator<Item = &Account> {
+    fn open_accounts(&self) -> impl Iterator<Item = &PeerAccount> {
         self.accounts.iter().take_while(|it| it.open_s > 0.0)
     }
 
     /// Puts an account first, to be sent anew.
-    fn open(&mut self, stream: u16) -> &mut Account {
+    fn open(&mut self, stream: u16) -> &mut PeerAccount {
         let known = self.accounts.iter().position(|it| it.stream == stream);
-        let account = known.map_or_else(Account::default, |index| self.accounts.remove(index));
+        let account = known.map_or_else(PeerAccount::default, |index| self.accounts.remove(index));
         self.accounts.truncate(CAPACITY - 1);
-        let account = Account {
+        let account = PeerAccount {
             stream,
             open_s: OPEN_S,
             ..account

@@ -1,4 +1,4 @@
-//! The receiving end.
+//! The receiving end: a jitter buffer that interpolates and extrapolates snapshots.
 //!
 //! A playhead runs a little behind the newest snapshots, on the sender's clock. Whenever a new
 //! snapshot changes where the vehicle should be now, the difference goes into an offset that then
@@ -6,10 +6,12 @@
 
 use std::collections::VecDeque;
 
+use backroads_base::RigidMotion;
 use glam::{DQuat, DVec3};
 
+use crate::interpolation::{extrapolate, interpolate, is_teleport};
 use crate::snapshot::FASTEST;
-use crate::{Claims, Cockpit, Motion, Snapshot};
+use crate::{CockpitState, CrashReports, VehicleSnapshot};
 
 /// Over two seconds' worth at 120 a second.
 const CAPACITY: usize = 256;
@@ -31,21 +33,21 @@ const STRAGGLE_S: f64 = 1.0;
 /// After its longest extrapolation, a vehicle slows to a stop at this time constant.
 const COAST_S: f64 = 0.1;
 /// An offset is a critically damped spring of this frequency, and is gone in half a second.
-const MENDING_RAD_S: f64 = 10.0;
+const SMOOTHING_RAD_S: f64 = 10.0;
 /// A greater offset is not slid across. It grows by this long of the vehicle's travel.
 const MOST_OFFSET_M: f64 = 5.0;
 const MOST_OFFSET_S: f64 = 0.5;
 
 /// How a user trades lag for smoothness.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Timing {
+pub struct PlaybackTiming {
     /// How far the playhead runs behind the snapshots as they arrive.
     pub delay_s: f64,
     /// How far it may run ahead of the newest.
     pub max_extrapolation_s: f64,
 }
 
-impl Default for Timing {
+impl Default for PlaybackTiming {
     fn default() -> Self {
         Self {
             delay_s: 0.1,
@@ -56,45 +58,45 @@ impl Default for Timing {
 
 /// What to show in one tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Frame {
+pub struct PlaybackFrame {
     /// The moment shown, on the sender's clock.
     pub time_s: f64,
     /// Where the vehicle is, and how it moves.
-    pub motion: Motion,
+    pub motion: RigidMotion,
     /// Its controls, gear and revs.
-    pub cockpit: Cockpit,
+    pub cockpit: CockpitState,
     /// Whether it is put there, and did not drive there from the last frame.
     pub is_jump: bool,
     /// The sender's stream.
     pub stream: u16,
     /// What it has taken from other peers' vehicles, up to this moment.
-    pub claims: Claims,
+    pub reports: CrashReports,
     /// Its linear and angular velocity as they were sent, with no error being slid out. Only these
-    /// agree with `claims`.
+    /// agree with `reports`.
     pub sent_velocities: [DVec3; 2],
 }
 
 /// A critically damped spring that returns to zero.
 #[derive(Clone, Copy, Debug, Default)]
-struct Offset {
+struct ErrorSpring {
     value: DVec3,
     rate: DVec3,
 }
 
-impl Offset {
+impl ErrorSpring {
     fn relax(&mut self, dt_s: f64) {
-        let kept = (-MENDING_RAD_S * dt_s).exp();
-        let lead = (self.rate + self.value * MENDING_RAD_S) * dt_s;
+        let kept = (-SMOOTHING_RAD_S * dt_s).exp();
+        let lead = (self.rate + self.value * SMOOTHING_RAD_S) * dt_s;
         self.value = (self.value + lead) * kept;
-        self.rate = (self.rate - lead * MENDING_RAD_S) * kept;
+        self.rate = (self.rate - lead * SMOOTHING_RAD_S) * kept;
     }
 }
 
 /// Turns snapshots that arrive late, out of order or not at all into smooth motion.
 #[derive(Debug)]
-pub struct Playback {
+pub struct SnapshotPlayback {
     /// Of one stream, oldest first.
-    snapshots: VecDeque<Snapshot>,
+    snapshots: VecDeque<VehicleSnapshot>,
     /// The stream before, and how long it is still ignored for.
     former: Option<(u16, f64)>,
     /// The time stamp that a snapshot would be expected to have if it arrived now.
@@ -105,12 +107,12 @@ pub struct Playback {
     /// The share by which the playhead runs fast.
     slew: f64,
     /// The last frame before its offsets were added, with its stream and jumps.
-    last: Option<Snapshot>,
-    shift_m: Offset,
-    turn_rad: Offset,
+    last: Option<VehicleSnapshot>,
+    shift_m: ErrorSpring,
+    turn_rad: ErrorSpring,
 }
 
-impl Default for Playback {
+impl Default for SnapshotPlayback {
     fn default() -> Self {
         Self {
             snapshots: VecDeque::with_capacity(CAPACITY),
@@ -120,15 +122,15 @@ impl Default for Playback {
             playhead_s: None,
             slew: 0.0,
             last: None,
-            shift_m: Offset::default(),
-            turn_rad: Offset::default(),
+            shift_m: ErrorSpring::default(),
+            turn_rad: ErrorSpring::default(),
         }
     }
 }
 
-impl Playback {
+impl SnapshotPlayback {
     /// Carries on from the last moment that this peer simulated, until another's stream arrives.
-    pub fn after(own: Snapshot) -> Self {
+    pub fn after(own: VehicleSnapshot) -> Self {
         let mut playback = Self::default();
         playback.receive(own);
         (playback.playhead_s, playback.last) = (Some(own.time_s), Some(own));
@@ -136,7 +138,7 @@ impl Playback {
     }
 
     /// The newest snapshot that it has.
-    pub fn newest(&self) -> Option<&Snapshot> {
+    pub fn newest(&self) -> Option<&VehicleSnapshot> {
         self.snapshots.back()
     }
 
@@ -146,7 +148,7 @@ impl Playback {
     }
 
     /// Takes a snapshot, and returns whether it is the newest.
-    pub fn receive(&mut self, snapshot: Snapshot) -> bool {
+    pub fn receive(&mut self, snapshot: VehicleSnapshot) -> bool {
         if self
             .former
             .is_some_and(|(stream, _)| stream == snapshot.stream)
@@ -183,7 +185,7 @@ impl Playback {
     }
 
     /// Moves on by one tick. There is nothing to show before the first snapshot.
-    pub fn advance(&mut self, dt_s: f64, timing: &Timing) -> Option<Frame> {
+    pub fn advance(&mut self, dt_s: f64, timing: &PlaybackTiming) -> Option<PlaybackFrame> {
         self.newest()?;
         self.arriving_s += dt_s;
         self.since_arrival_s += dt_s;
@@ -201,32 +203,32 @@ impl Playback {
         self.playhead_s = Some(time_s);
 
         let (before, now) = (self.sample(from_s, timing), self.sample(time_s, timing));
-        let is_jump = !self.mend(&before, &now, dt_s);
+        let is_jump = !self.absorb_error(&before, &now, dt_s);
         if is_jump {
             (self.shift_m, self.turn_rad) = Default::default();
         }
         self.last = Some(now);
-        let motion = Motion {
+        let motion = RigidMotion {
             position_m: now.motion.position_m + self.shift_m.value,
             rotation: (DQuat::from_scaled_axis(self.turn_rad.value) * now.motion.rotation)
                 .normalize(),
             velocity_m_s: (now.motion.velocity_m_s + self.shift_m.rate).clamp_length_max(FASTEST),
             spin_rad_s: (now.motion.spin_rad_s + self.turn_rad.rate).clamp_length_max(FASTEST),
         };
-        Some(Frame {
+        Some(PlaybackFrame {
             time_s,
             motion,
             cockpit: now.cockpit,
             is_jump,
             stream: now.stream,
-            claims: now.claims,
+            reports: now.reports,
             sent_velocities: [now.motion.velocity_m_s, now.motion.spin_rad_s],
         })
     }
 
     /// A new sender drives on from where it saw the vehicle, which is behind where it was last
     /// shown here. Starting ahead of time and slowing a little hides that.
-    fn head_start_s(&self, due_s: f64, timing: &Timing) -> f64 {
+    fn head_start_s(&self, due_s: f64, timing: &PlaybackTiming) -> f64 {
         let due = self.sample(due_s, timing);
         let former = self.last.filter(|last| last.stream != due.stream);
         former.map_or(0.0, |former| {
@@ -242,7 +244,7 @@ impl Playback {
 
     /// Takes up the difference between the last frame and `before`, which is the same moment as
     /// it is now known. Returns whether the vehicle can drive on from there to `now`.
-    fn mend(&mut self, before: &Snapshot, now: &Snapshot, dt_s: f64) -> bool {
+    fn absorb_error(&mut self, before: &VehicleSnapshot, now: &VehicleSnapshot, dt_s: f64) -> bool {
         let Some(last) = self.last else {
             return false;
         };
@@ -259,10 +261,10 @@ impl Playback {
         self.turn_rad.relax(dt_s);
         is_near
             && (last.stream != now.stream || last.jumps == now.jumps)
-            && !known.leaps_to(&now.motion, dt_s, MOST_OFFSET_M)
+            && !is_teleport(known, &now.motion, dt_s, MOST_OFFSET_M)
     }
 
-    fn sample(&self, time_s: f64, timing: &Timing) -> Snapshot {
+    fn sample(&self, time_s: f64, timing: &PlaybackTiming) -> VehicleSnapshot {
         let passed = (self.snapshots).partition_point(|known| known.time_s <= time_s);
         let mut from = self.snapshots[passed.saturating_sub(1)];
         let ahead_s = time_s - from.time_s;
@@ -270,19 +272,19 @@ impl Playback {
             let span_s = next.time_s - from.time_s;
             passed > 0
                 && next.jumps == from.jumps
-                && !(from.motion).leaps_to(&next.motion, span_s, MOST_OFFSET_M)
+                && !is_teleport(&from.motion, &next.motion, span_s, MOST_OFFSET_M)
         });
         if let Some(next) = next {
             let span_s = next.time_s - from.time_s;
             let share = ahead_s / span_s;
-            from.motion = from.motion.toward(&next.motion, span_s, share);
-            from.claims = from.claims.toward(&next.claims, share);
+            from.motion = interpolate(&from.motion, &next.motion, span_s, share);
+            from.reports = from.reports.toward(&next.reports, share);
             from.cockpit.engine_rpm += (next.cockpit.engine_rpm - from.cockpit.engine_rpm) * share;
             from.cockpit.steering += (next.cockpit.steering - from.cockpit.steering) * share;
         } else {
             let beyond_s = (ahead_s - timing.max_extrapolation_s).max(0.0);
             let pace = (-beyond_s / COAST_S).exp();
-            from.motion = (from.motion).carried_on(ahead_s - beyond_s + COAST_S * (1.0 - pace));
+            from.motion = extrapolate(&from.motion, ahead_s - beyond_s + COAST_S * (1.0 - pace));
             from.motion.velocity_m_s *= pace;
             from.motion.spin_rad_s *= pace;
         }

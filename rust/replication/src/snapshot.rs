@@ -2,10 +2,11 @@
 
 use std::ops::{Deref, DerefMut};
 
+use backroads_base::RigidMotion;
 use bytemuck::{Pod, Zeroable};
 use glam::{DQuat, DVec3, DVec4, Vec3};
 
-use crate::{Claims, Motion};
+use crate::CrashReports;
 
 const VERSION: u8 = 1;
 
@@ -16,7 +17,7 @@ const LATEST_S: f64 = 1e9;
 
 /// What the driver does, and what the drivetrain makes of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Cockpit {
+pub struct CockpitState {
     /// Throttle, brake, handbrake and clutch, each from 0 to 1.
     pub pedals: [f64; 4],
     /// From -1 to 1.
@@ -31,7 +32,7 @@ pub struct Cockpit {
 
 /// One moment of a vehicle.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Snapshot {
+pub struct VehicleSnapshot {
     /// The same for as long as one peer simulates it, by whose clock `time_s` runs.
     pub stream: u16,
     /// Counts its teleports, and wraps.
@@ -39,22 +40,22 @@ pub struct Snapshot {
     /// Simulated time since the stream began.
     pub time_s: f64,
     /// Where it is, and how it moves.
-    pub motion: Motion,
+    pub motion: RigidMotion,
     /// Its controls, gear and revs.
-    pub cockpit: Cockpit,
+    pub cockpit: CockpitState,
     /// What it has lately taken from other peers' vehicles.
-    pub claims: Claims,
+    pub reports: CrashReports,
 }
 
 /// Why some bytes are no snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
+pub enum DecodeError {
     /// There are too few or too many.
     #[error(
-        "it has {0} bytes, and not {size}, with {claim} more for each of up to {most} crashes",
-        size = Snapshot::SIZE,
-        claim = Claims::EACH_SIZE,
-        most = Claims::MOST
+        "it has {0} bytes, and not {size}, with {report} more for each of up to {most} crashes",
+        size = VehicleSnapshot::SIZE,
+        report = CrashReports::EACH_SIZE,
+        most = CrashReports::MOST
     )]
     Size(usize),
     /// They are in another format.
@@ -70,19 +71,19 @@ pub enum Refusal {
 
 /// A snapshot as it is sent.
 #[derive(Clone, Copy, Debug)]
-pub struct Bytes {
-    room: [u8; Snapshot::SIZE + Claims::MOST * Claims::EACH_SIZE],
+pub struct SnapshotBytes {
+    room: [u8; VehicleSnapshot::SIZE + CrashReports::MOST * CrashReports::EACH_SIZE],
     size: usize,
 }
 
-impl Deref for Bytes {
+impl Deref for SnapshotBytes {
     type Target = [u8];
     fn deref(&self) -> &[u8] {
         &self.room[..self.size]
     }
 }
 
-impl DerefMut for Bytes {
+impl DerefMut for SnapshotBytes {
     fn deref_mut(&mut self) -> &mut [u8] {
         &mut self.room[..self.size]
     }
@@ -91,7 +92,7 @@ impl DerefMut for Bytes {
 /// Little-endian, as is every platform that Godot runs on.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
-struct Wire {
+struct SnapshotWire {
     version: u8,
     jumps: u8,
     stream: u16,
@@ -112,16 +113,16 @@ const _: () = assert!(cfg!(target_endian = "little"));
 const UNIT: f64 = i16::MAX as f64;
 const PEDAL: f64 = u8::MAX as f64;
 
-impl Snapshot {
-    /// The length of its bytes, when it has no claims.
-    pub const SIZE: usize = size_of::<Wire>();
+impl VehicleSnapshot {
+    /// The length of its bytes, when it has no reports.
+    pub const SIZE: usize = size_of::<SnapshotWire>();
 
     /// The position and time are exact. The rotation is within 0.004°.
-    pub fn to_bytes(&self) -> Bytes {
+    pub fn to_bytes(&self) -> SnapshotBytes {
         let (motion, cockpit) = (&self.motion, &self.cockpit);
         let limited = |velocity: DVec3| velocity.clamp_length_max(0.999 * FASTEST).as_vec3().into();
         let signed = |share: f64| (share * UNIT).round() as i16;
-        let wire = Wire {
+        let wire = SnapshotWire {
             version: VERSION,
             jumps: self.jumps,
             stream: self.stream,
@@ -139,19 +140,19 @@ impl Snapshot {
         let mut room = [0; _];
         let (head, tail) = room.split_at_mut(Self::SIZE);
         head.copy_from_slice(bytemuck::bytes_of(&wire));
-        let size = Self::SIZE + self.claims.write(tail);
-        Bytes { room, size }
+        let size = Self::SIZE + self.reports.write(tail);
+        SnapshotBytes { room, size }
     }
 
     /// Whatever this accepts is safe to give to physics.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Refusal> {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
         if let Some(&version) = bytes.first().filter(|&&version| version != VERSION) {
-            return Err(Refusal::Version(version));
+            return Err(DecodeError::Version(version));
         }
         let (head, tail) = (bytes.split_at_checked(Self::SIZE))
-            .filter(|(_, tail)| Claims::fit(tail))
-            .ok_or(Refusal::Size(bytes.len()))?;
-        let wire: Wire = bytemuck::pod_read_unaligned(head);
+            .filter(|(_, tail)| CrashReports::fit(tail))
+            .ok_or(DecodeError::Size(bytes.len()))?;
+        let wire: SnapshotWire = bytemuck::pod_read_unaligned(head);
         let position_m = DVec3::from(wire.position_m);
         let [velocity_m_s, spin_rad_s] =
             [wire.velocity_m_s, wire.spin_rad_s].map(|velocity| Vec3::from(velocity).as_dvec3());
@@ -165,26 +166,26 @@ impl Snapshot {
             ("gear", wire.gear >= -1),
         ];
         if let Some((name, _)) = checks.iter().find(|(_, holds)| !holds) {
-            return Err(Refusal::Value(name));
+            return Err(DecodeError::Value(name));
         }
         Ok(Self {
             stream: wire.stream,
             jumps: wire.jumps,
             time_s: wire.time_s,
-            motion: Motion {
+            motion: RigidMotion {
                 position_m,
                 rotation: DQuat::from_vec4(rotation.normalize()),
                 velocity_m_s,
                 spin_rad_s,
             },
-            cockpit: Cockpit {
+            cockpit: CockpitState {
                 pedals: wire.pedals.map(|pedal| f64::from(pedal) / PEDAL),
                 steering: (f64::from(wire.steering) / UNIT).max(-1.0),
                 ignition: wire.ignition != 0,
                 gear: wire.gear.into(),
                 engine_rpm: wire.engine_rpm.into(),
             },
-            claims: Claims::read(tail).ok_or(Refusal::Value("crash"))?,
+            reports: CrashReports::read(tail).ok_or(DecodeError::Value("crash"))?,
         })
     }
 }

@@ -1,20 +1,22 @@
 //! Two peers' ledgers, joined by a network that is late and loses states.
 
-use backroads_replication::{Claims, Ledger, Push, Refusal, Snapshot};
+use backroads_replication::{
+    CrashImpulse, CrashReports, DecodeError, ImpulseLedger, VehicleSnapshot,
+};
 use glam::DVec3;
 
 const DT_S: f64 = 1.0 / 60.0;
 
-fn bytes_of(claims: Claims) -> Vec<u8> {
-    let snapshot = Snapshot {
-        claims,
-        ..Snapshot::default()
+fn bytes_of(reports: CrashReports) -> Vec<u8> {
+    let snapshot = VehicleSnapshot {
+        reports,
+        ..VehicleSnapshot::default()
     };
     snapshot.to_bytes().to_vec()
 }
 
-fn push(impulse_n_s: DVec3) -> Push {
-    Push {
+fn push(impulse_n_s: DVec3) -> CrashImpulse {
+    CrashImpulse {
         impulse_n_s,
         arm_m: DVec3::new(0.5, 0.0, -2.0),
     }
@@ -24,26 +26,26 @@ fn push(impulse_n_s: DVec3) -> Push {
 /// each vehicle has taken by the end.
 fn play(blows: &[(usize, usize, DVec3)], seed: u64) -> [DVec3; 2] {
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut ledgers = [Ledger::default(), Ledger::default()];
-    let (mut taken_n_s, mut shown) = ([DVec3::ZERO; 2], [Claims::default(); 2]);
+    let mut ledgers = [ImpulseLedger::default(), ImpulseLedger::default()];
+    let (mut taken_n_s, mut shown) = ([DVec3::ZERO; 2], [CrashReports::default(); 2]);
     let mut sent = Vec::new();
     let delay = random.usize(1..20);
     for tick in 0..400 {
-        sent.push([0, 1].map(|peer| bytes_of(ledgers[peer].claims())));
+        sent.push([0, 1].map(|peer| bytes_of(ledgers[peer].reports())));
         for (peer, other) in [(0, 1), (1, 0)] {
             if tick >= delay && random.f64() > 0.3 {
-                shown[peer] = Snapshot::from_bytes(&sent[tick - delay][other])
+                shown[peer] = VehicleSnapshot::from_bytes(&sent[tick - delay][other])
                     .unwrap()
-                    .claims;
+                    .reports;
             }
             let ledger = &mut ledgers[peer];
             ledger.age(DT_S);
-            let claim = shown[peer].on(peer as u16);
-            let due = claim.and_then(|claim| ledger.settle(other as u16, claim));
+            let report = shown[peer].about(peer as u16);
+            let due = report.and_then(|report| ledger.settle(other as u16, report));
             taken_n_s[peer] += due.unwrap_or_default().impulse_n_s;
             for blow in blows.iter().filter(|blow| (blow.0, blow.1) == (tick, peer)) {
                 let given_n_s = blow.2 * [1.0, -1.0][peer];
-                ledger.give(other as u16, push(given_n_s));
+                ledger.record(other as u16, push(given_n_s));
                 taken_n_s[peer] -= given_n_s;
             }
         }
@@ -85,36 +87,45 @@ fn any_brawl_keeps_momentum() {
 
 #[test]
 fn a_debt_that_is_never_taken_fades_and_is_forgotten() {
-    let mut ledger = Ledger::default();
-    ledger.give(7, push(DVec3::X * 1000.0));
+    let mut ledger = ImpulseLedger::default();
+    ledger.record(7, push(DVec3::X * 1000.0));
     assert_eq!(ledger.debt(7), Some(push(DVec3::X * 1000.0)));
     ledger.age(1.5);
     assert_eq!(ledger.debt(7), Some(push(DVec3::X * 500.0)));
     ledger.age(0.6);
-    ledger.give(7, push(DVec3::Z));
+    ledger.record(7, push(DVec3::Z));
     assert_eq!(ledger.debt(7), Some(push(DVec3::Z)));
 }
 
 #[test]
 fn claims_follow_the_state_as_documented_and_bad_ones_are_refused() {
-    let mut ledger = Ledger::default();
+    let mut ledger = ImpulseLedger::default();
     for stream in 1..=6 {
-        ledger.give(stream, push(DVec3::X * 1000.0));
+        ledger.record(stream, push(DVec3::X * 1000.0));
     }
-    let bytes = bytes_of(ledger.claims());
+    let bytes = bytes_of(ledger.reports());
     assert_eq!(bytes.len(), 78 + 4 * 32);
     assert_eq!(bytes[78..86], [6, 0, 0xf4, 1, 0, 0, 0x30, 0xf8]);
     assert_eq!(bytes[90..94], 1000_f32.to_le_bytes());
     assert_eq!(
-        Snapshot::from_bytes(&bytes).unwrap().claims,
-        ledger.claims()
+        VehicleSnapshot::from_bytes(&bytes).unwrap().reports,
+        ledger.reports()
     );
-    assert_eq!(Snapshot::from_bytes(&bytes[..100]), Err(Refusal::Size(100)));
+    assert_eq!(
+        VehicleSnapshot::from_bytes(&bytes[..100]),
+        Err(DecodeError::Size(100))
+    );
     let long = [&bytes[..], &[0; 32]].concat();
-    assert_eq!(Snapshot::from_bytes(&long), Err(Refusal::Size(238)));
+    assert_eq!(
+        VehicleSnapshot::from_bytes(&long),
+        Err(DecodeError::Size(238))
+    );
     for bad in [f32::NAN, f32::INFINITY, -1.0] {
         let mut bytes = bytes.clone();
         bytes[90..94].copy_from_slice(&bad.to_le_bytes());
-        assert_eq!(Snapshot::from_bytes(&bytes), Err(Refusal::Value("crash")));
+        assert_eq!(
+            VehicleSnapshot::from_bytes(&bytes),
+            Err(DecodeError::Value("crash"))
+        );
     }
 }

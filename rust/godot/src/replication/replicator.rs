@@ -1,6 +1,8 @@
 //! The node that keeps one vehicle the same on every peer.
 
-use backroads_replication::{Frame, Playback, Recorder, Refusal, Snapshot, Timing};
+use backroads_replication::{
+    DecodeError, PlaybackFrame, PlaybackTiming, SnapshotPlayback, SnapshotRecorder, VehicleSnapshot,
+};
 use glam::DVec3;
 use godot::classes::multiplayer_peer::ConnectionStatus;
 use godot::classes::notify::NodeNotification;
@@ -26,12 +28,12 @@ pub enum Role {
     /// It has yet to look at its authority.
     #[default]
     Undecided,
-    Sending(Recorder),
+    Sending(SnapshotRecorder),
     Following {
-        playback: Box<Playback>,
+        playback: Box<SnapshotPlayback>,
         /// The newest state, just as it came.
         bytes: PackedByteArray,
-        shown: Option<Frame>,
+        shown: Option<PlaybackFrame>,
     },
 }
 
@@ -56,9 +58,9 @@ checked_class! {
         #[var(get, set)]
         state: PhantomVar<PackedByteArray>,
 
-        timing: Timing,
+        timing: PlaybackTiming,
         /// Each kind is reported once, since a bad peer sends sixty a second.
-        refusals: Vec<Refusal>,
+        refusals: Vec<DecodeError>,
         /// Whether `hand_over` has moved its authority, of which a peer that joins must be told.
         pub(super) is_handed_over: bool,
     }
@@ -91,7 +93,7 @@ checked_class! {
 
         #[func]
         pub fn set_state(&mut self, state: PackedByteArray) {
-            let snapshot = match Snapshot::from_bytes(state.as_slice()) {
+            let snapshot = match VehicleSnapshot::from_bytes(state.as_slice()) {
                 Ok(snapshot) => snapshot,
                 Err(refusal) => return self.refuse(refusal),
             };
@@ -255,10 +257,10 @@ impl RaycastVehicleReplicator {
                 let Some((motion, cockpit)) = vehicle::read(&node) else {
                     return;
                 };
-                Role::Sending(Recorder::new(self.new_stream(), motion, cockpit))
+                Role::Sending(SnapshotRecorder::new(self.new_stream(), motion, cockpit))
             }
             (Role::Sending(recorder), false) => Role::Following {
-                playback: Playback::after(*recorder.latest()).into(),
+                playback: SnapshotPlayback::after(*recorder.latest()).into(),
                 bytes: recorder.latest().to_bytes()[..].into(),
                 shown: None,
             },
@@ -284,7 +286,12 @@ impl RaycastVehicleReplicator {
     fn first_state(&self) -> Option<PackedByteArray> {
         let (motion, cockpit) = vehicle::read(&self.vehicle()?)?;
         let is_authority = self.own_peer() == Some(self.base().get_multiplayer_authority());
-        is_authority.then(|| Recorder::new(0, motion, cockpit).latest().to_bytes()[..].into())
+        is_authority.then(|| {
+            SnapshotRecorder::new(0, motion, cockpit)
+                .latest()
+                .to_bytes()[..]
+                .into()
+        })
     }
 
     fn new_stream(&self) -> u16 {
@@ -308,7 +315,7 @@ impl RaycastVehicleReplicator {
             Role::Sending(recorder) => {
                 if let Some((motion, cockpit)) = vehicle::read(&node) {
                     recorder.record(motion, cockpit, dt_s);
-                    recorder.claim(node.bind().claim_as(recorder.latest().stream));
+                    recorder.set_reports(node.bind().claim_as(recorder.latest().stream));
                 }
             }
             Role::Following {
@@ -326,11 +333,10 @@ impl RaycastVehicleReplicator {
         }
     }
 
-    fn refuse(&mut self, refusal: Refusal) {
-        let is_alike = |known: &Refusal| match (known, refusal) {
-            (Refusal::Size(_), Refusal::Size(_)) | (Refusal::Version(_), Refusal::Version(_)) => {
-                true
-            }
+    fn refuse(&mut self, refusal: DecodeError) {
+        let is_alike = |known: &DecodeError| match (known, refusal) {
+            (DecodeError::Size(_), DecodeError::Size(_))
+            | (DecodeError::Version(_), DecodeError::Version(_)) => true,
             _ => *known == refusal,
         };
         if !self.refusals.iter().any(is_alike) {

@@ -1,6 +1,7 @@
 //! Reads a vehicle that this peer simulates, and moves one that it does not.
 
-use backroads_replication::{Cockpit, Frame, Motion};
+use backroads_base::RigidMotion;
+use backroads_replication::{CockpitState, PlaybackFrame};
 use glam::{DAffine3, DQuat};
 use godot::prelude::*;
 
@@ -9,17 +10,17 @@ use crate::vehicle::RaycastVehicle;
 use crate::{convert, origin};
 
 /// Nothing while its pose or velocity is not finite, from which it recovers by itself.
-pub fn read(node: &Gd<RaycastVehicle>) -> Option<(Motion, Cockpit)> {
+pub fn read(node: &Gd<RaycastVehicle>) -> Option<(RigidMotion, CockpitState)> {
     let pose = convert::unscaled(node.get_global_transform())?;
     let vehicle = node.bind();
     let velocity = vehicle.read_true_body().velocity;
-    let motion = Motion {
+    let motion = RigidMotion {
         position_m: origin::position_m(node) + pose.translation,
         rotation: DQuat::from_mat3(&pose.matrix3).normalize(),
         velocity_m_s: velocity.linear,
         spin_rad_s: velocity.angular,
     };
-    let cockpit = Cockpit {
+    let cockpit = CockpitState {
         pedals: [
             vehicle.get_throttle(),
             vehicle.get_brake(),
@@ -34,7 +35,7 @@ pub fn read(node: &Gd<RaycastVehicle>) -> Option<(Motion, Cockpit)> {
     velocity.is_finite().then_some((motion, cockpit))
 }
 
-pub fn show(node: &mut Gd<RaycastVehicle>, frame: &Frame) {
+pub fn show(node: &mut Gd<RaycastVehicle>, frame: &PlaybackFrame) {
     let (motion, cockpit) = (&frame.motion, &frame.cockpit);
     let scene_m = motion.position_m - origin::position_m(node);
     let pose = DAffine3::from_rotation_translation(motion.rotation, scene_m).into_godot();

@@ -4,7 +4,9 @@
 //! been given, until they show that its own peer has taken the same.
 
 use backroads_crash::{LANDING_M, SKIN_M, Touch};
-use backroads_replication::{Claims, Frame, Ledger, Push, Sway};
+use backroads_replication::{
+    CrashImpulse, CrashReports, ImpulseLedger, PlaybackFrame, PredictionOffset,
+};
 use backroads_vehicle::Spatial;
 use glam::{DAffine3, DQuat, DVec3};
 use godot::prelude::*;
@@ -27,19 +29,19 @@ const EASING_M_S: f64 = 0.5;
 
 #[expect(clippy::large_enum_variant, reason = "the guard boxes the whole link")]
 pub enum Link {
-    Local { stream: u16, ledger: Ledger },
+    Local { stream: u16, ledger: ImpulseLedger },
     Remote(Remote),
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Remote {
     stream: u16,
-    claims: Claims,
+    claims: CrashReports,
     /// As it was sent.
     pub velocity: Spatial,
     /// As it was sent. An arm that turned with the sway would spin it ever faster.
     rotation: DQuat,
-    sway: Sway,
+    sway: PredictionOffset,
     /// Whether its node has been put where its states have it, for this tick.
     is_shown: bool,
 }
@@ -82,24 +84,24 @@ impl Links {
 
 impl RaycastVehicle {
     /// Has it keep account of its crashes with other peers' vehicles. Returns what to send.
-    pub fn claim_as(&self, own: u16) -> Claims {
+    pub fn claim_as(&self, own: u16) -> CrashReports {
         self.car.write(|car| match car.guard.link.as_deref() {
-            Some(Link::Local { stream, ledger }) if *stream == own => ledger.claims(),
+            Some(Link::Local { stream, ledger }) if *stream == own => ledger.reports(),
             _ => {
-                let (stream, ledger) = (own, Ledger::default());
+                let (stream, ledger) = (own, ImpulseLedger::default());
                 car.guard.link = Some(Box::new(Link::Local { stream, ledger }));
-                Claims::default()
+                CrashReports::default()
             }
         })
     }
 
     /// For a puppet that has just been moved to `frame`.
-    pub fn take_claims(&self, frame: &Frame) {
+    pub fn take_claims(&self, frame: &PlaybackFrame) {
         let sway = Some(self.sway()).filter(|_| !frame.is_jump);
         let [linear, angular] = frame.sent_velocities;
         let link = Link::Remote(Remote {
             stream: frame.stream,
-            claims: frame.claims,
+            claims: frame.reports,
             velocity: Spatial { linear, angular },
             rotation: frame.motion.rotation,
             sway: sway.unwrap_or_default(),
@@ -112,10 +114,10 @@ impl RaycastVehicle {
     }
 
     /// How far it is shown from where its states have it.
-    pub fn sway(&self) -> Sway {
+    pub fn sway(&self) -> PredictionOffset {
         self.car.read(|car| match car.guard.link.as_deref() {
             Some(Link::Remote(remote)) => remote.sway,
-            _ => Sway::default(),
+            _ => PredictionOffset::default(),
         })
     }
 
@@ -139,7 +141,7 @@ impl Car {
         }
     }
 
-    fn ledger(&mut self) -> Option<(u16, &mut Ledger)> {
+    fn ledger(&mut self) -> Option<(u16, &mut ImpulseLedger)> {
         match self.guard.link.as_deref_mut()? {
             Link::Local { stream, ledger } => Some((*stream, ledger)),
             Link::Remote(_) => None,
@@ -175,17 +177,18 @@ impl Crashes {
             let Some(remote) = fleet[self.places[far]].read(|car| car.remote().copied()) else {
                 continue;
             };
-            if remote.sway != Sway::default() {
+            if remote.sway != PredictionOffset::default() {
                 self.party_of(far, fleet);
             }
-            let locals = match remote.claims == Claims::default() {
+            let locals = match remote.claims == CrashReports::default() {
                 true => &links.claiming,
                 false => &links.locals,
             };
             for &near in locals {
                 let has_business = fleet[self.places[near]].write(|car| {
                     car.ledger().is_some_and(|(stream, ledger)| {
-                        remote.claims.on(stream).is_some() || ledger.debt(remote.stream).is_some()
+                        remote.claims.about(stream).is_some()
+                            || ledger.debt(remote.stream).is_some()
                     })
                 });
                 if has_business
@@ -207,7 +210,7 @@ impl Crashes {
             let Some((stream, ledger)) = car.ledger() else {
                 return (None, None);
             };
-            let claim = remote.claims.on(stream).filter(|_| is_near);
+            let claim = remote.claims.about(stream).filter(|_| is_near);
             let due = claim.and_then(|claim| ledger.settle(remote.stream, claim));
             (due, ledger.debt(remote.stream))
         });
@@ -232,7 +235,7 @@ impl Crashes {
 
     /// Enters what each puppet has been given in the ledger of the vehicle that gave it.
     pub(super) fn note_claims(&self) {
-        let mut gifts: Vec<([usize; 2], Push, f64)> = Vec::new();
+        let mut gifts: Vec<([usize; 2], CrashImpulse, f64)> = Vec::new();
         for contact in self.crash.contacts() {
             let numbers = contact.meeting.bodies;
             let is_given = |side: &usize| {
@@ -244,7 +247,7 @@ impl Crashes {
             let pair = [numbers[1 - side], numbers[side]];
             let place = gifts.iter().position(|(known, ..)| *known == pair);
             let place = place.unwrap_or_else(|| {
-                gifts.push((pair, Push::default(), 0.0));
+                gifts.push((pair, CrashImpulse::default(), 0.0));
                 gifts.len() - 1
             });
             let ((_, sum, weights), weight) = (&mut gifts[place], contact.impulse_n_s.length());
@@ -255,7 +258,8 @@ impl Crashes {
         for ([own, other], mut push, weights) in gifts.into_iter().filter(|gift| gift.2 > 0.0) {
             if let Some(remote) = self.vehicle(other).car.read(|car| car.remote().copied()) {
                 push.arm_m = remote.rotation.inverse() * push.arm_m / weights;
-                let give = |car: &mut Car| car.ledger().map(|(_, it)| it.give(remote.stream, push));
+                let give =
+                    |car: &mut Car| car.ledger().map(|(_, it)| it.record(remote.stream, push));
                 self.vehicle(own).car.write(give);
             }
         }
@@ -290,7 +294,7 @@ impl Crashes {
         })?;
         let velocity = self.crash.body(number).velocity;
         let mut lead = velocity - self.parties[number].velocity;
-        if sway != Sway::default() {
+        if sway != PredictionOffset::default() {
             // A blow that comes after lost states is slid into them slowly, but was shown at once.
             lead.linear_m_s = velocity.linear_m_s - shown.linear;
         }
@@ -311,7 +315,8 @@ impl Crashes {
             velocity.angular += lead.angular_rad_s;
             Some(())
         })?;
-        (sway != Sway::default()).then(|| (car, sway.apply(sent_pose, centre_m).into_godot()))
+        (sway != PredictionOffset::default())
+            .then(|| (car, sway.apply(sent_pose, centre_m).into_godot()))
     }
 
     /// How far a puppet must be moved from `pose` to end the step clear of this peer's vehicle.

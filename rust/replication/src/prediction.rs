@@ -20,13 +20,13 @@ const NOTHING: f64 = 1e-4;
 
 /// A shift and a turn, in the world's axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Sway {
+pub struct PredictionOffset {
     /// Of its centre of mass.
     pub shift_m: DVec3,
     turn_rad: DVec3,
 }
 
-impl Sway {
+impl PredictionOffset {
     /// Moves on by `dt_s`, with these velocities added to those of its states.
     pub fn advance(&mut self, [lead_m_s, lead_rad_s]: [DVec3; 2], speed_m_s: f64, dt_s: f64) {
         if lead_m_s.length() < LEADING_M_S {
