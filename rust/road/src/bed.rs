@@ -2,8 +2,8 @@
 
 use glam::{DAffine3, DVec2, DVec3};
 
-use crate::section::Section;
-use crate::{Part, Piece, Ring};
+use crate::section::CrossSection;
+use crate::{MeshPiece, Ring, RoadPart};
 
 /// Ground lies this far under what is driven on. Jolt's height maps are up to 6 cm off.
 pub const CLEARANCE_M: f64 = 0.1;
@@ -53,27 +53,27 @@ pub struct Bed {
 
 /// The extent of a cross-section.
 #[derive(Clone, Copy)]
-pub(crate) struct Outline {
+pub(crate) struct SectionExtent {
     least_m: DVec2,
     greatest_m: DVec2,
     /// The lowest point of a face that looks up.
     lowest_top_m: f64,
 }
 
-impl Outline {
+impl SectionExtent {
     const EMPTY: Self = Self {
         least_m: DVec2::INFINITY,
         greatest_m: DVec2::NEG_INFINITY,
         lowest_top_m: f64::INFINITY,
     };
 
-    pub fn of_row(section: &Section, row_m: &[DVec2]) -> Self {
+    pub fn of_row(section: &CrossSection, row_m: &[DVec2]) -> Self {
         let mut outline = Self::EMPTY;
         for strip in &section.strips {
             for edge_m in row_m[strip.points.clone()].windows(2) {
                 let run_m = edge_m[1] - edge_m[0];
                 // A pinch may tip a wall a little past upright.
-                let looks_up = run_m.x > 0.2 * run_m.y.abs() && strip.part != Part::GuardRail;
+                let looks_up = run_m.x > 0.2 * run_m.y.abs() && strip.part != RoadPart::GuardRail;
                 edge_m.iter().for_each(|&at_m| outline.add(at_m, looks_up));
             }
         }
@@ -135,7 +135,7 @@ impl Station {
 impl Bed {
     /// The bed under some rings, for a road whose own space has the true `pose`.
     pub(crate) fn along(
-        rings: impl Iterator<Item = (Ring, Outline)>,
+        rings: impl Iterator<Item = (Ring, SectionExtent)>,
         pose: DAffine3,
         is_slab: bool,
         meets_bridge: [bool; 2],
@@ -166,8 +166,8 @@ impl Bed {
     }
 
     /// The rectangle under a mesh that is not swept.
-    pub(crate) fn under(piece: &Piece, pose: DAffine3, is_slab: bool) -> Self {
-        let (mut outline, mut ends_m) = (Outline::EMPTY, [f64::INFINITY, f64::NEG_INFINITY]);
+    pub(crate) fn under(piece: &MeshPiece, pose: DAffine3, is_slab: bool) -> Self {
+        let (mut outline, mut ends_m) = (SectionExtent::EMPTY, [f64::INFINITY, f64::NEG_INFINITY]);
         for [a, b, c] in piece.triangles() {
             let looks_up = (c - a).cross(b - a).normalize_or_zero().y > 0.2;
             for at_m in [a, b, c].map(|corner_m| piece.anchor_m + corner_m.as_dvec3()) {

@@ -9,7 +9,7 @@ use backroads_base::{InvalidValue, check};
 use glam::{DAffine3, DQuat, DVec2, DVec3, FloatExt, Vec3Swizzles};
 
 use crate::path::ring::{locate, running_totals};
-use crate::{Land, Ring, Road, Warning, WayPoint};
+use crate::{Land, Ring, Road, ShapeWarning, WayPoint};
 
 const STEP_M: f64 = 2.0;
 const MAX_SAMPLES: f64 = 1e6;
@@ -59,7 +59,7 @@ pub enum DrapeError {
 }
 
 /// Heights at even steps along a road, seen from above.
-struct Line {
+struct HeightLine {
     heights_m: Vec<f64>,
     step_m: f64,
     /// If so, the last height is followed by the first.
@@ -79,13 +79,15 @@ impl Road {
             return Err(DrapeError::NoWayPoints);
         }
         for warning in self.warnings() {
-            if let Warning::BadWayPoint(index) | Warning::RepeatedWayPoint(index) = warning {
+            if let ShapeWarning::BadWayPoint(index) | ShapeWarning::RepeatedWayPoint(index) =
+                warning
+            {
                 return Err(DrapeError::LeftOut(index));
             }
         }
         // Heights bend a curve sideways too, so each round measures the last one's road.
         let mut trial = Road::new(self.settings().clone()).expect("they are in use");
-        let (mut points, options) = (self.way_points().to_vec(), self.route_options());
+        let (mut points, options) = (self.way_points().to_vec(), self.way_point_options());
         for point in &mut points {
             place(point, pose, 0.0, 0.0);
         }
@@ -139,7 +141,7 @@ fn steepest_grade(road: &Road, pose: DAffine3) -> f64 {
 }
 
 /// The ground along a road, and how far along it each way point is. Gaps count as road.
-fn survey(road: &Road, land: &dyn Land, pose: DAffine3) -> Option<(Line, Vec<f64>)> {
+fn survey(road: &Road, land: &dyn Land, pose: DAffine3) -> Option<(HeightLine, Vec<f64>)> {
     let mut rings: Vec<&Ring> = road.path().rings().collect();
     let places_m: Vec<DVec2> = (rings
         .iter()
@@ -180,7 +182,7 @@ fn survey(road: &Road, land: &dyn Land, pose: DAffine3) -> Option<(Line, Vec<f64
         ring += rings[ring..].iter().position(is_here).unwrap_or_default();
         along_m[ring]
     });
-    let line = Line {
+    let line = HeightLine {
         heights_m,
         step_m: length_m / steps,
         is_closed,
@@ -201,7 +203,7 @@ fn span_valleys(heights_m: &mut [f64], are_bridges: &[bool]) {
     }
 }
 
-impl Line {
+impl HeightLine {
     fn limit_grade(&mut self, max_grade: f64) {
         let (rise_m, count) = (max_grade * self.step_m, self.heights_m.len());
         let steps = if self.is_closed { 2 * count } else { count };

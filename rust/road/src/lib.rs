@@ -1,10 +1,11 @@
 //! Roads: their paths, and the meshes swept along them.
 //!
-//! A [`Road`] turns [`Settings`] and [`WayPoint`]s into a [`Path`] and a [`Shape`]. The path is a
+//! A [`Road`] turns [`RoadSettings`] and [`WayPoint`]s into a [`RoadPath`] and a [`RoadShape`]. The path is a
 //! row of immutable [`Stretch`]es, and an edit replaces only those that it touches. The shape
 //! builds any stretch by itself, so a caller keeps what it made of the others.
 
 mod algorithm;
+pub mod alignment;
 mod bed;
 mod drape;
 pub mod endless;
@@ -13,7 +14,6 @@ pub mod junction;
 mod land;
 mod path;
 mod road;
-pub mod routing;
 mod section;
 mod settings;
 mod shape;
@@ -29,12 +29,12 @@ pub use bed::{Bearing, Bed, Station};
 pub use drape::{DrapeError, Grading};
 pub use land::Land;
 pub use path::{
-    Course, Inset, MAX_SEGMENTS, Nearest, Path, Ring, RouteOptions, SPANS_PER_STRETCH, Stretch,
-    SurveyPoint, WayPoint,
+    Course, Inset, MAX_SEGMENTS, Nearest, Ring, RoadPath, SPANS_PER_STRETCH, Stretch, SurveyPoint,
+    WayPoint, WayPointOptions,
 };
 pub use road::Road;
-pub use settings::Settings;
-pub use shape::Shape;
+pub use settings::RoadSettings;
+pub use shape::RoadShape;
 pub use supports::{Foundation, Supports};
-pub use surface::{Part, Piece, Solid, Surface, UvLayout};
-pub use warning::Warning;
+pub use surface::{MeshPiece, MeshSurface, RoadMesh, RoadPart, UvLayout};
+pub use warning::ShapeWarning;

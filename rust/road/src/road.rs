@@ -7,43 +7,43 @@ use glam::DAffine3;
 
 use crate::algorithm::{corner, custom_script};
 use crate::junction::{Gap, Gaps};
-use crate::path::{Layout, Route};
+use crate::path::{SweepSize, WayPointPath};
 use crate::sweep;
 use crate::verge::Narrowing;
 use crate::{
-    Algorithm, Bed, Course, Path, RouteOptions, Settings, Shape, Solid, Stretch, SubMesh, Warning,
-    WayPoint,
+    Algorithm, Bed, Course, RoadMesh, RoadPath, RoadSettings, RoadShape, ShapeWarning, Stretch,
+    SubMesh, WayPoint, WayPointOptions,
 };
 
 /// One road. What an edit leaves alone keeps its `Arc`.
 #[derive(Debug)]
 pub struct Road {
-    settings: Settings,
+    settings: RoadSettings,
     sub_meshes: Vec<SubMesh>,
-    shape: Arc<Shape>,
-    shape_warnings: Vec<Warning>,
+    shape: Arc<RoadShape>,
+    shape_warnings: Vec<ShapeWarning>,
     /// The path where way points give none.
-    own_path: Path,
-    route: Route,
+    own_path: RoadPath,
+    way_point_path: WayPointPath,
     narrowing: Narrowing,
     gaps: Gaps,
 }
 
 impl Default for Road {
     fn default() -> Self {
-        Self::new(Settings::new(Algorithm::Road)).expect("the defaults are valid")
+        Self::new(RoadSettings::new(Algorithm::Road)).expect("the defaults are valid")
     }
 }
 
 impl Road {
     /// A road with no way points.
-    pub fn new(settings: Settings) -> Result<Self, InvalidValue> {
+    pub fn new(settings: RoadSettings) -> Result<Self, InvalidValue> {
         settings.check()?;
         let mut shape_warnings = Vec::new();
-        let shape = Shape::new(&settings, &[], &mut shape_warnings);
+        let shape = RoadShape::new(&settings, &[], &mut shape_warnings);
         let mut road = Self {
             own_path: own_path(&settings, &shape, &[]),
-            route: Route::new(layout(&settings, &shape)),
+            way_point_path: WayPointPath::new(sweep_size(&settings, &shape)),
             shape: Arc::new(shape),
             shape_warnings,
             sub_meshes: Vec::new(),
@@ -56,7 +56,7 @@ impl Road {
     }
 
     /// Takes new settings, or names the one that cannot be used and changes nothing.
-    pub fn set_settings(&mut self, settings: Settings) -> Result<(), InvalidValue> {
+    pub fn set_settings(&mut self, settings: RoadSettings) -> Result<(), InvalidValue> {
         if settings != self.settings {
             settings.check()?;
             self.settings = settings;
@@ -74,21 +74,21 @@ impl Road {
     /// Takes a new list of way points. Stretches that come out as before are kept, so a road
     /// may grow at its end, and lose [`SPANS_PER_STRETCH`](crate::SPANS_PER_STRETCH) points at a
     /// time from its start, without being built again.
-    pub fn set_way_points(&mut self, points: Vec<WayPoint>, options: RouteOptions) {
-        self.route.set_points(points, options);
+    pub fn set_way_points(&mut self, points: Vec<WayPoint>, options: WayPointOptions) {
+        self.way_point_path.set_points(points, options);
         self.fit_to_path();
     }
 
     /// Takes the way points of a part of a longer, curved road. The first and the last only show
     /// how it runs on, so a stretch at an end has no cap, and is kept when the part grows past it.
     pub fn set_excerpt(&mut self, points: Vec<WayPoint>) {
-        self.route.set_excerpt(points);
+        self.way_point_path.set_excerpt(points);
         self.fit_to_path();
     }
 
     /// Changes one of the way points last set, at a cost that does not depend on their number.
     pub fn move_way_point(&mut self, index: usize, point: WayPoint) {
-        self.route.move_point(index, point);
+        self.way_point_path.move_point(index, point);
         self.fit_to_path();
     }
 
@@ -98,10 +98,18 @@ impl Road {
         points: &[WayPoint],
         is_closed: bool,
         segments: i64,
-    ) -> Result<(), Warning> {
-        let layout = layout(&self.settings, &self.shape).ok_or(Warning::TooFewWayPoints)?;
+    ) -> Result<(), ShapeWarning> {
+        let sweep_size =
+            sweep_size(&self.settings, &self.shape).ok_or(ShapeWarning::TooFewWayPoints)?;
         let segments = segments as usize;
-        Route::check(Layout { segments, ..layout }, points, is_closed)
+        WayPointPath::check(
+            SweepSize {
+                segments,
+                ..sweep_size
+            },
+            points,
+            is_closed,
+        )
     }
 
     /// Takes the lengths that junctions stand in for. The path stays whole.
@@ -118,13 +126,13 @@ impl Road {
     }
 
     /// The settings in use.
-    pub fn settings(&self) -> &Settings {
+    pub fn settings(&self) -> &RoadSettings {
         &self.settings
     }
 
     /// Whether way points give the path.
     pub fn follows_way_points(&self) -> bool {
-        self.route.path().is_some()
+        self.way_point_path.path().is_some()
     }
 
     /// Whether it was given any way points, usable or not.
@@ -133,20 +141,20 @@ impl Road {
     }
 
     pub(crate) fn way_points(&self) -> &[WayPoint] {
-        self.route.given().0
+        self.way_point_path.given().0
     }
 
-    pub(crate) fn route_options(&self) -> RouteOptions {
-        self.route.given().1
+    pub(crate) fn way_point_options(&self) -> WayPointOptions {
+        self.way_point_path.given().1
     }
 
     /// The centre line.
-    pub fn path(&self) -> &Path {
-        self.route.path().unwrap_or(&self.own_path)
+    pub fn path(&self) -> &RoadPath {
+        self.way_point_path.path().unwrap_or(&self.own_path)
     }
 
     /// What is built along it.
-    pub fn shape(&self) -> &Arc<Shape> {
+    pub fn shape(&self) -> &Arc<RoadShape> {
         &self.shape
     }
 
@@ -176,19 +184,22 @@ impl Road {
     }
 
     /// What is odd about the settings and way points. Building a stretch may find more.
-    pub fn warnings(&self) -> Vec<Warning> {
+    pub fn warnings(&self) -> Vec<ShapeWarning> {
         let uses_course = self.settings.algorithm.is_swept() && !self.follows_way_points();
         let of_course = is_course_too_large(&self.settings, &self.shape)
-            .then_some(Warning::CourseTooLarge)
+            .then_some(ShapeWarning::CourseTooLarge)
             .or(self.settings.course.warning())
             .filter(|_| uses_course);
-        let others = self.shape_warnings.iter().chain(self.route.warnings());
+        let others = self
+            .shape_warnings
+            .iter()
+            .chain(self.way_point_path.warnings());
         of_course.into_iter().chain(others.copied()).collect()
     }
 
     /// Builds every stretch.
-    pub fn build(&self) -> Solid {
-        let mut whole = Solid {
+    pub fn build(&self) -> RoadMesh {
+        let mut whole = RoadMesh {
             pieces: Vec::new(),
             warnings: self.warnings(),
         };
@@ -204,9 +215,10 @@ impl Road {
 
     fn reshape(&mut self) {
         self.shape_warnings.clear();
-        let shape = Shape::new(&self.settings, &self.sub_meshes, &mut self.shape_warnings);
+        let shape = RoadShape::new(&self.settings, &self.sub_meshes, &mut self.shape_warnings);
         self.own_path = own_path(&self.settings, &shape, &self.sub_meshes);
-        self.route.set_layout(layout(&self.settings, &shape));
+        self.way_point_path
+            .set_sweep_size(sweep_size(&self.settings, &shape));
         if shape != *self.shape {
             self.shape = Arc::new(shape);
         }
@@ -214,15 +226,15 @@ impl Road {
     }
 
     fn fit_to_path(&mut self) {
-        let path = self.route.path().unwrap_or(&self.own_path);
+        let path = self.way_point_path.path().unwrap_or(&self.own_path);
         let verge = self.shape.section().and_then(|section| section.verge);
         self.narrowing.update(path, verge);
         self.gaps.cut(path, self.narrowing.stretches(path));
     }
 }
 
-fn own_path(settings: &Settings, shape: &Shape, sub_meshes: &[SubMesh]) -> Path {
-    Path::through(match settings.algorithm {
+fn own_path(settings: &RoadSettings, shape: &RoadShape, sub_meshes: &[SubMesh]) -> RoadPath {
+    RoadPath::through(match settings.algorithm {
         Algorithm::Corner => corner::rings(settings),
         Algorithm::CustomScript => custom_script::rings(sub_meshes),
         _ if is_course_too_large(settings, shape) => Course::default().rings(settings.end_scales()),
@@ -230,14 +242,14 @@ fn own_path(settings: &Settings, shape: &Shape, sub_meshes: &[SubMesh]) -> Path 
     })
 }
 
-fn is_course_too_large(settings: &Settings, shape: &Shape) -> bool {
+fn is_course_too_large(settings: &RoadSettings, shape: &RoadShape) -> bool {
     let course = &settings.course;
     let most_m = course.length_m + course.end_height_m.hypot(course.end_offset_m);
-    layout(settings, shape).is_some_and(|layout| layout.is_too_large(1, most_m))
+    sweep_size(settings, shape).is_some_and(|sweep_size| sweep_size.is_too_large(1, most_m))
 }
 
-fn layout(settings: &Settings, shape: &Shape) -> Option<Layout> {
-    shape.section().map(|section| Layout {
+fn sweep_size(settings: &RoadSettings, shape: &RoadShape) -> Option<SweepSize> {
+    shape.section().map(|section| SweepSize {
         segments: settings.course.segments as usize,
         blends: section.blends(),
         vertices_per_ring: section.points.len(),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec2;
 
 use crate::verge::Verge;
-use crate::{Part, Ring};
+use crate::{Ring, RoadPart};
 
 /// A corner of a cross-section. Each pair holds its value at the road's start and at its end.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +37,7 @@ impl SectionPoint {
 
 /// How a strip's faces are made.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Finish {
+pub(crate) enum StripKind {
     Plain,
     /// Its last point is its first, and shading runs on across the join.
     Loop,
@@ -48,8 +48,8 @@ pub(crate) enum Finish {
 /// A run of points that is shaded smoothly. One that runs toward +X faces +Y.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Strip {
-    pub part: Part,
-    pub finish: Finish,
+    pub part: RoadPart,
+    pub finish: StripKind,
     pub points: Range<usize>,
 }
 
@@ -63,7 +63,7 @@ pub(crate) struct Post {
 
 /// Outlines that run clockwise, with +X to the right and +Y up.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Section {
+pub(crate) struct CrossSection {
     pub points: Vec<SectionPoint>,
     pub strips: Vec<Strip>,
     /// Clockwise triangles that fill the outlines. At most one edge of each lies on a deck.
@@ -75,12 +75,12 @@ pub(crate) struct Section {
     pub keeps_ends: bool,
 }
 
-impl Section {
+impl CrossSection {
     /// Adds a strip, and returns the numbers of its points.
     pub fn add(
         &mut self,
-        part: Part,
-        finish: Finish,
+        part: RoadPart,
+        finish: StripKind,
         points: impl IntoIterator<Item = SectionPoint>,
     ) -> Range<usize> {
         let start = self.points.len();
@@ -95,12 +95,12 @@ impl Section {
     }
 
     /// Adds a flat face between two points that it already has.
-    pub fn join(&mut self, part: Part, from: usize, to: usize) {
+    pub fn join(&mut self, part: RoadPart, from: usize, to: usize) {
         let ends = [(from, 0.0), (to, 1.0)].map(|(index, u)| SectionPoint {
             u,
             ..self.points[index]
         });
-        self.add(part, Finish::Plain, ends);
+        self.add(part, StripKind::Plain, ends);
     }
 
     /// Caps the band between two strips of as many points, which run opposite ways.

@@ -14,7 +14,7 @@ const MAX_RAILS: usize = 64;
 
 /// The settings of one algorithm, which ignores those that are not its own.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Settings {
+pub struct RoadSettings {
     /// What is built.
     pub algorithm: Algorithm,
     /// The centre line where there are no way points, and the segments of a span where there are.
@@ -59,7 +59,7 @@ pub struct Settings {
     pub groups: Vec<VertexGroup>,
 }
 
-impl Settings {
+impl RoadSettings {
     /// The defaults of `algorithm`.
     pub fn new(algorithm: Algorithm) -> Self {
         let is_tube = algorithm == Algorithm::Tube;

@@ -2,9 +2,9 @@
 
 use backroads_base::streams;
 
-use crate::Surface;
+use crate::MeshSurface;
 
-impl Surface {
+impl MeshSurface {
     /// The bytes of a vertex in [`Self::write_vertices`].
     pub const VERTEX_BYTES: usize = 20;
     /// The bytes of a vertex in [`Self::write_attributes`].

@@ -3,11 +3,11 @@
 use backroads_base::MeshData;
 use glam::{DVec2, DVec3, Vec3, Vec3A, Vec4};
 
-use crate::Warning;
+use crate::ShapeWarning;
 
 /// Which material a face takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum RoadPart {
     /// What is driven on.
     Main,
     /// Walls, underside and caps.
@@ -35,9 +35,9 @@ pub struct UvLayout {
 
 /// The triangles of one material.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Surface {
+pub struct MeshSurface {
     /// Which material.
-    pub part: Part,
+    pub part: RoadPart,
     /// Positions, normals, texture coordinates and triangles.
     pub mesh: MeshData,
     /// Per vertex: the direction of U, and the sign of the binormal as Godot takes it.
@@ -60,8 +60,8 @@ pub(crate) struct Vertex {
     pub layout_m: Vec4,
 }
 
-impl Surface {
-    pub(crate) fn new(part: Part) -> Self {
+impl MeshSurface {
+    pub(crate) fn new(part: RoadPart) -> Self {
         Self {
             part,
             mesh: MeshData::default(),
@@ -101,7 +101,7 @@ impl Surface {
         rows: impl ExactSizeIterator<Item = [Vertex; N]> + Clone,
         layout: &UvLayout,
     ) {
-        let is_main = matches!(self.part, Part::Main | Part::Custom(_));
+        let is_main = matches!(self.part, RoadPart::Main | RoadPart::Custom(_));
         let is_swapped = is_main && layout.rotate_main;
         let offset = match is_main {
             true => layout.main_offset,
@@ -186,14 +186,14 @@ fn append<T: Copy + Default, const N: usize>(
 
 /// As much road as 32-bit vertices describe well.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Piece {
+pub struct MeshPiece {
     /// Where its vertices are measured from, in whole metres.
     pub anchor_m: DVec3,
     /// One for each part that it has, the main one first.
-    pub surfaces: Vec<Surface>,
+    pub surfaces: Vec<MeshSurface>,
 }
 
-impl Piece {
+impl MeshPiece {
     /// Every drawn triangle.
     pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
         let surfaces = self.surfaces.iter();
@@ -208,13 +208,13 @@ impl Piece {
         }
     }
 
-    pub(crate) fn surface_mut(&mut self, part: Part) -> &mut Surface {
+    pub(crate) fn surface_mut(&mut self, part: RoadPart) -> &mut MeshSurface {
         let found = self
             .surfaces
             .iter()
             .position(|surface| surface.part == part);
         let index = found.unwrap_or_else(|| {
-            self.surfaces.push(Surface::new(part));
+            self.surfaces.push(MeshSurface::new(part));
             self.surfaces.len() - 1
         });
         &mut self.surfaces[index]
@@ -223,9 +223,9 @@ impl Piece {
 
 /// What was built of a stretch.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Solid {
+pub struct RoadMesh {
     /// Its pieces, first to last.
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<MeshPiece>,
     /// What is odd about it, each once.
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<ShapeWarning>,
 }

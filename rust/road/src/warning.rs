@@ -1,6 +1,8 @@
+//! What is odd about a road's shape, each with its cure.
+
 /// A shape that is probably not what its author wanted. Numbers count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Warning {
+pub enum ShapeWarning {
     /// Pitch together with a turn or a climb.
     #[error(
         "`bend_degrees.x` together with `bend_degrees.y` or `end_height` gives odd shapes. \
@@ -98,7 +100,7 @@ pub enum Warning {
     CourseTooLarge,
 }
 
-impl Warning {
+impl ShapeWarning {
     /// Adds it to `list`, unless that has one of its kind.
     pub fn add_to(self, list: &mut Vec<Self>) {
         let kind = std::mem::discriminant(&self);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use backroads_road::{Bearing, Bed, Piece, Road, Shape, Stretch, Supports};
+use backroads_road::{Bearing, Bed, MeshPiece, Road, RoadShape, Stretch, Supports};
 use backroads_terrain::Region;
 use backroads_terrain::earthworks::{Corridor, Pad, Profile};
 use glam::{DAffine3, DVec3};
@@ -24,13 +24,13 @@ const SIGHT_STEP_M: f64 = 256.0;
 /// What stands on the ground: a road, or a junction.
 pub trait Bedded {
     /// What is swept along all of its stretches, if anything.
-    fn shape(&self) -> Option<&Arc<Shape>>;
+    fn shape(&self) -> Option<&Arc<RoadShape>>;
     fn stretches(&self) -> &[Arc<Stretch>];
     fn beds(&self, stretch: &Stretch, true_pose: DAffine3) -> Vec<Bed>;
 }
 
 impl Bedded for Road {
-    fn shape(&self) -> Option<&Arc<Shape>> {
+    fn shape(&self) -> Option<&Arc<RoadShape>> {
         Some(self.shape())
     }
 
@@ -59,7 +59,7 @@ pub struct Job<'a> {
 
 /// All that decides the corridors, but for the stretches.
 struct Terms {
-    shape: Option<Arc<Shape>>,
+    shape: Option<Arc<RoadShape>>,
     profile: Profile,
     true_pose: DAffine3,
 }
@@ -71,7 +71,7 @@ struct Lot {
     supports: Option<Supports>,
     anchor_m: DVec3,
     mesh: Option<Gd<Node3D>>,
-    solid: Piece,
+    solid: MeshPiece,
     bodies: Vec<Gd<Node3D>>,
     are_bodies_current: bool,
 }
@@ -242,7 +242,7 @@ impl Lot {
             supports: None,
             anchor_m: DVec3::ZERO,
             mesh: None,
-            solid: Piece::default(),
+            solid: MeshPiece::default(),
             bodies: Vec::new(),
             are_bodies_current: false,
         }
@@ -250,7 +250,7 @@ impl Lot {
 
     fn draw(
         &mut self,
-        drawn: &Piece,
+        drawn: &MeshPiece,
         draw_distance_m: f64,
         road: &mut Gd<Node3D>,
         palette: &mut Palette,

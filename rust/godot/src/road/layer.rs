@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use backroads_road::{Piece, Road, Shape, Stretch, Warning};
+use backroads_road::{MeshPiece, Road, RoadShape, ShapeWarning, Stretch};
 use glam::DVec3;
 use godot::classes::node::InternalMode;
 use godot::prelude::*;
@@ -11,18 +11,18 @@ use godot::prelude::*;
 use super::placement::{self, Placement};
 
 /// Makes the nodes of a piece. It may take old ones from the list that it is given.
-pub type Maker<'a> = &'a mut dyn FnMut(&Piece, &mut Vec<Gd<Node3D>>) -> Vec<Gd<Node3D>>;
+pub type Maker<'a> = &'a mut dyn FnMut(&MeshPiece, &mut Vec<Gd<Node3D>>) -> Vec<Gd<Node3D>>;
 
 struct Made {
     stretch: Arc<Stretch>,
     /// With their anchors.
     nodes: Vec<(Gd<Node3D>, DVec3)>,
-    warnings: Vec<Warning>,
+    warnings: Vec<ShapeWarning>,
 }
 
 #[derive(Default)]
 pub struct Layer {
-    shape: Option<Arc<Shape>>,
+    shape: Option<Arc<RoadShape>>,
     /// One for each stretch, but while they are being made.
     made: Vec<Option<Made>>,
 }
@@ -132,7 +132,7 @@ impl Layer {
         }
     }
 
-    pub fn warnings(&self) -> impl Iterator<Item = Warning> {
+    pub fn warnings(&self) -> impl Iterator<Item = ShapeWarning> {
         self.made
             .iter()
             .flatten()

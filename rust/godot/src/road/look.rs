@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use backroads_road::{Algorithm, Part};
+use backroads_road::{Algorithm, RoadPart};
 use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
 
@@ -88,26 +88,26 @@ impl Style {
         }
     }
 
-    fn material(&self, part: Part) -> Gd<Material> {
+    fn material(&self, part: RoadPart) -> Gd<Material> {
         let chosen = match part {
-            Part::Main => &self.look.main,
-            Part::Sides => &self.look.sides,
-            Part::Shoulder => &self.look.shoulder,
-            Part::Kerb => &self.look.kerb,
-            Part::GuardRail => &self.look.guard_rail,
-            Part::Custom(number) => self.custom.get(number).unwrap_or(&None),
+            RoadPart::Main => &self.look.main,
+            RoadPart::Sides => &self.look.sides,
+            RoadPart::Shoulder => &self.look.shoulder,
+            RoadPart::Kerb => &self.look.kerb,
+            RoadPart::GuardRail => &self.look.guard_rail,
+            RoadPart::Custom(number) => self.custom.get(number).unwrap_or(&None),
         };
         chosen.clone().unwrap_or_else(|| self.built_in(part))
     }
 
-    fn built_in(&self, part: Part) -> Gd<Material> {
+    fn built_in(&self, part: RoadPart) -> Gd<Material> {
         match (part, self.algorithm) {
-            (Part::Main, Algorithm::Road | Algorithm::Corner) => self.asphalt(),
-            (Part::Shoulder, _) => self.shoulder(),
-            (Part::Kerb, _) => varied(&CONCRETE, &[("joint_spacing_m", 1.0.to_variant())]),
-            (Part::GuardRail, _) | (_, Algorithm::Rail) => varied(&STEEL, &[]),
+            (RoadPart::Main, Algorithm::Road | Algorithm::Corner) => self.asphalt(),
+            (RoadPart::Shoulder, _) => self.shoulder(),
+            (RoadPart::Kerb, _) => varied(&CONCRETE, &[("joint_spacing_m", 1.0.to_variant())]),
+            (RoadPart::GuardRail, _) | (_, Algorithm::Rail) => varied(&STEEL, &[]),
             (_, Algorithm::WoodBoard) => varied(&WOOD, &[]),
-            (Part::Main, Algorithm::Tube) => {
+            (RoadPart::Main, Algorithm::Tube) => {
                 varied(&CONCRETE, &[("stripe_width_m", 0.2.to_variant())])
             }
             _ => varied(&CONCRETE, &[]),
@@ -187,7 +187,7 @@ fn varied(code: &'static str, parameters: &[(&str, Variant)]) -> Gd<Material> {
 #[derive(Default)]
 pub struct Palette {
     pub style: Style,
-    made: Vec<(Part, Gd<Material>)>,
+    made: Vec<(RoadPart, Gd<Material>)>,
 }
 
 impl Palette {
@@ -198,7 +198,7 @@ impl Palette {
         }
     }
 
-    pub fn material(&mut self, part: Part) -> Gd<Material> {
+    pub fn material(&mut self, part: RoadPart) -> Gd<Material> {
         if let Some((_, material)) = self.made.iter().find(|(made, _)| *made == part) {
             return material.clone();
         }

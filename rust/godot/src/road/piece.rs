@@ -1,7 +1,7 @@
 //! The mesh that draws one piece of a road, and the bodies that collide as it.
 
 use backroads_base::streams;
-use backroads_road::{Part, Piece, Surface};
+use backroads_road::{MeshPiece, MeshSurface, RoadPart};
 use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat};
 use godot::classes::{ArrayMesh, ConcavePolygonShape3D, Material, MeshInstance3D, StaticBody3D};
 use godot::obj::EngineBitfield;
@@ -14,8 +14,8 @@ use crate::convert::packed;
 pub const SURFACE_METADATA: &str = "backroads_surface";
 
 /// A surface for each of the piece's parts.
-pub fn mesh(piece: &Piece, palette: &mut Palette) -> Gd<ArrayMesh> {
-    let saved = |surface: &Surface| saved_form(surface, &palette.material(surface.part));
+pub fn mesh(piece: &MeshPiece, palette: &mut Palette) -> Gd<ArrayMesh> {
+    let saved = |surface: &MeshSurface| saved_form(surface, &palette.material(surface.part));
     let mut mesh = ArrayMesh::new_gd();
     set_surfaces(&mut mesh, piece.surfaces.iter().map(saved));
     mesh
@@ -38,12 +38,12 @@ pub struct Physics {
 
 impl Physics {
     /// A body for each kind of ground in the piece.
-    pub fn bodies(&self, piece: &Piece) -> Vec<Gd<Node3D>> {
+    pub fn bodies(&self, piece: &MeshPiece) -> Vec<Gd<Node3D>> {
         let mut grounds: Vec<(Variant, Vec<_>)> = Vec::new();
         for surface in &piece.surfaces {
             let label = match surface.part {
-                Part::Shoulder => self.shoulder_surface.clone(),
-                Part::GuardRail => StringName::from("metal").to_variant(),
+                RoadPart::Shoulder => self.shoulder_surface.clone(),
+                RoadPart::GuardRail => StringName::from("metal").to_variant(),
                 _ => self.surface.clone(),
             };
             let corners_m = surface.collider_m();
@@ -72,16 +72,16 @@ impl Physics {
     }
 }
 
-fn saved_form(surface: &Surface, material: &Gd<Material>) -> VarDictionary {
+fn saved_form(surface: &MeshSurface, material: &Gd<Material>) -> VarDictionary {
     let vertex_count = surface.mesh.positions_m.len();
     let custom = (ArrayCustomFormat::RGBA_FLOAT.ord() as u64) << ArrayFormat::CUSTOM0_SHIFT.ord();
     let saved = SavedSurface {
         extra_format: ArrayFormat::CUSTOM0.ord() | custom,
         vertex_count,
-        vertices: stream(vertex_count * Surface::VERTEX_BYTES, |bytes| {
+        vertices: stream(vertex_count * MeshSurface::VERTEX_BYTES, |bytes| {
             surface.write_vertices(bytes);
         }),
-        attributes: stream(vertex_count * Surface::ATTRIBUTE_BYTES, |bytes| {
+        attributes: stream(vertex_count * MeshSurface::ATTRIBUTE_BYTES, |bytes| {
             surface.write_attributes(bytes);
         }),
         indices: &Indices::new(&surface.mesh.indices, vertex_count),

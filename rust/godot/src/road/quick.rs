@@ -1,6 +1,6 @@
 //! The quick functions, and the ways in which way points are made.
 
-use backroads_road::{Piece, SurveyPoint, Warning, WayPoint};
+use backroads_road::{MeshPiece, ShapeWarning, SurveyPoint, WayPoint};
 use godot::classes::{Engine, ResourceSaver};
 use godot::global::Error;
 use godot::prelude::*;
@@ -82,7 +82,7 @@ impl RoadGenerator {
     #[func]
     pub fn save_mesh(&mut self, path: GString) -> Error {
         self.update_model_by_script();
-        let mut whole = Piece::default();
+        let mut whole = MeshPiece::default();
         self.model()
             .build()
             .pieces
@@ -128,13 +128,13 @@ impl RoadGenerator {
         points: &[SurveyPoint],
         is_closed: bool,
         segments: impl IntoIterator<Item = i64>,
-    ) -> Result<Replacement, Warning> {
+    ) -> Result<Replacement, ShapeWarning> {
         let mut points = WayPoint::from_survey(points, is_closed);
         if !self.store.algorithm.is_slab() {
             // A road's width would multiply a rail or a tube.
             points.iter_mut().for_each(|point| point.scale = 1.0);
         }
-        let mut problem = Warning::TooLarge;
+        let mut problem = ShapeWarning::TooLarge;
         for segments in segments {
             match self.model().check_way_points(&points, is_closed, segments) {
                 Ok(()) => {

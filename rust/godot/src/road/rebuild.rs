@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use backroads_road::{Algorithm, Road, RouteOptions};
+use backroads_road::{Algorithm, Road, WayPointOptions};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Input, MeshInstance3D};
 use godot::global::MouseButton;
@@ -296,7 +296,7 @@ impl RoadGenerator {
         self.built.has_idle_way_points = points.is_empty()
             && Engine::singleton().is_editor_hint()
             && self.way_point_children().next().is_some();
-        let options = RouteOptions {
+        let options = WayPointOptions {
             use_curve: self.use_curve,
             is_closed: self.closed_path,
         };

@@ -1,7 +1,7 @@
 //! What each algorithm keeps for itself, and how Godot sees it.
 
 use backroads_base::{InvalidValue, check};
-use backroads_road::{Algorithm, Settings};
+use backroads_road::{Algorithm, RoadSettings};
 use glam::{DVec2, DVec3};
 use godot::prelude::*;
 
@@ -11,7 +11,7 @@ use crate::convert::{IntoCore, IntoGodot};
 /// One algorithm's properties.
 #[derive(Clone)]
 pub struct Values {
-    pub shape: Settings,
+    pub shape: RoadSettings,
     pub look: Look,
     pub surface: StringName,
     pub shoulder_surface: StringName,
@@ -25,7 +25,7 @@ impl Values {
             _ => "tarmac",
         };
         Self {
-            shape: Settings::new(algorithm),
+            shape: RoadSettings::new(algorithm),
             look: Look::default(),
             surface: surface.into(),
             shoulder_surface: "tarmac".into(),

@@ -1,6 +1,6 @@
 //! What is wrong with a road's set-up, each with its cure.
 
-use backroads_road::{Algorithm, Warning};
+use backroads_road::{Algorithm, ShapeWarning};
 use godot::classes::Engine;
 use godot::prelude::*;
 
@@ -16,7 +16,7 @@ impl RoadGenerator {
             .meshes
             .warnings()
             .for_each(|warning| warning.add_to(&mut shapes));
-        let mut texts: Vec<_> = shapes.iter().map(Warning::to_string).collect();
+        let mut texts: Vec<_> = shapes.iter().map(ShapeWarning::to_string).collect();
         if let Some(entry) = built.roster.missing.filter(|_| algorithm.is_swept()) {
             texts.push(format!(
                 "Entry {entry} of `way_points` is empty or was freed. Fill or remove it."

@@ -6,11 +6,11 @@ use glam::{DQuat, DVec2, DVec3, DVec4};
 
 use super::slab::CONCAVE_COLUMNS;
 use crate::surface::Vertex;
-use crate::{Part, Piece, Ring, Settings, Surface, Warning};
+use crate::{MeshPiece, MeshSurface, Ring, RoadPart, RoadSettings, ShapeWarning};
 
 const TURN_SEGMENTS: usize = 12;
 
-/// A side of a Corner, as its bit in [`Settings::open_edges`].
+/// A side of a Corner, as its bit in [`RoadSettings::open_edges`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edge {
     /// Where the tile starts.
@@ -41,28 +41,31 @@ impl Edge {
         }
     }
 
-    fn is_open(self, settings: &Settings) -> bool {
+    fn is_open(self, settings: &RoadSettings) -> bool {
         settings.open_edges & self as u32 != 0
     }
 }
 
 /// Places on it are X and Z from -1 to 1.
-struct Tile<'a> {
-    settings: &'a Settings,
+struct CornerTile<'a> {
+    settings: &'a RoadSettings,
     columns: usize,
 }
 
-pub fn piece(settings: &Settings, warnings: &mut Vec<Warning>) -> Piece {
+pub fn piece(settings: &RoadSettings, warnings: &mut Vec<ShapeWarning>) -> MeshPiece {
     if settings.concave_m >= settings.thickness_m {
-        warnings.push(Warning::HollowedThrough);
+        warnings.push(ShapeWarning::HollowedThrough);
     }
     let columns = if settings.concave_m == 0.0 {
         1
     } else {
         CONCAVE_COLUMNS
     };
-    let tile = Tile { settings, columns };
-    let (mut top, mut sides) = (Surface::new(Part::Main), Surface::new(Part::Sides));
+    let tile = CornerTile { settings, columns };
+    let (mut top, mut sides) = (
+        MeshSurface::new(RoadPart::Main),
+        MeshSurface::new(RoadPart::Sides),
+    );
     tile.add_grid(&mut top, columns, |at| tile.top(at));
     tile.add_grid(&mut sides, columns, |at| tile.underside(at));
     for edge in Edge::ALL {
@@ -70,14 +73,14 @@ pub fn piece(settings: &Settings, warnings: &mut Vec<Warning>) -> Piece {
             tile.add_grid(&mut sides, 1, |at| tile.wall(edge, at));
         }
     }
-    Piece {
+    MeshPiece {
         anchor_m: DVec3::ZERO,
         surfaces: vec![top, sides],
     }
 }
 
-impl Tile<'_> {
-    fn add_grid(&self, surface: &mut Surface, rows: usize, vertex: impl Fn(DVec2) -> Vertex) {
+impl CornerTile<'_> {
+    fn add_grid(&self, surface: &mut MeshSurface, rows: usize, vertex: impl Fn(DVec2) -> Vertex) {
         for row in 0..=rows {
             let first = surface.next_index();
             for column in 0..=self.columns {
@@ -159,7 +162,7 @@ impl Tile<'_> {
 }
 
 /// The way through: straight on if that edge is open, or else round to +X or to -X.
-pub fn rings(settings: &Settings) -> Vec<Ring> {
+pub fn rings(settings: &RoadSettings) -> Vec<Ring> {
     let exits = [Edge::PositiveZ, Edge::PositiveX, Edge::NegativeX];
     let exit = exits.into_iter().find(|edge| edge.is_open(settings));
     let side = exit.map_or(0.0, |edge| edge.outward().x);

@@ -4,7 +4,7 @@ use backroads_base::MeshData;
 use glam::{DQuat, DVec3, Vec2, Vec3, Vec4};
 
 use crate::settings::{MAX_SIZE_M, MIN_SIZE_M};
-use crate::{Part, Piece, Ring, Surface};
+use crate::{MeshPiece, MeshSurface, Ring, RoadPart};
 
 /// Why a sub-mesh cannot be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -112,21 +112,21 @@ fn sum_at_vertices(
     sums
 }
 
-pub fn piece(sub_meshes: &[SubMesh]) -> Piece {
+pub fn piece(sub_meshes: &[SubMesh]) -> MeshPiece {
     let [start, end] = ends(sub_meshes);
     let layout_m = |at_m: &Vec3| Vec4::new(at_m.x, start.scale as f32 / 2.0, at_m.z, end.v as f32);
     let drawn = sub_meshes
         .iter()
         .enumerate()
         .filter(|(_, sub_mesh)| !sub_mesh.0.indices.is_empty());
-    let surfaces = drawn.map(|(number, sub_mesh)| Surface {
-        part: Part::Custom(number),
+    let surfaces = drawn.map(|(number, sub_mesh)| MeshSurface {
+        part: RoadPart::Custom(number),
         mesh: sub_mesh.0.clone(),
         tangents: sub_mesh.tangents(),
         layout_m: sub_mesh.0.positions_m.iter().map(layout_m).collect(),
         stand_in_m: Vec::new(),
     });
-    Piece {
+    MeshPiece {
         anchor_m: DVec3::ZERO,
         surfaces: surfaces.collect(),
     }

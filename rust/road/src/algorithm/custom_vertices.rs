@@ -3,9 +3,9 @@
 use backroads_base::{InvalidValue, check};
 use glam::DVec2;
 
-use crate::section::{Finish, Section, SectionPoint};
+use crate::section::{CrossSection, SectionPoint, StripKind};
 use crate::settings::MAX_SIZE_M;
-use crate::{Part, Warning};
+use crate::{RoadPart, ShapeWarning};
 
 const MAX_VERTICES: f64 = 1024.0;
 
@@ -49,10 +49,10 @@ impl VertexGroup {
     }
 }
 
-pub fn section(groups: &[VertexGroup], warnings: &mut Vec<Warning>) -> Section {
-    let mut section = Section::default();
+pub fn section(groups: &[VertexGroup], warnings: &mut Vec<ShapeWarning>) -> CrossSection {
+    let mut section = CrossSection::default();
     if groups.is_empty() {
-        warnings.push(Warning::NoGroups);
+        warnings.push(ShapeWarning::NoGroups);
     }
     let starts_m = groups.iter().filter_map(|group| group.vertices_m.first());
     for (number, group) in groups.iter().enumerate() {
@@ -60,16 +60,16 @@ pub fn section(groups: &[VertexGroup], warnings: &mut Vec<Warning>) -> Section {
         let is_edge = |to: usize| vertices_m[to - 1].distance(vertices_m[to]) > WELD_M;
         let edges: Vec<_> = (1..vertices_m.len()).filter(|&to| is_edge(to)).collect();
         if edges.is_empty() {
-            Warning::EmptyGroup(number).add_to(warnings);
+            ShapeWarning::EmptyGroup(number).add_to(warnings);
             continue;
         }
         let is_end = |start_m: &DVec2| start_m.distance(vertices_m[vertices_m.len() - 1]) <= WELD_M;
         if !starts_m.clone().any(is_end) {
-            Warning::OpenGroup(number).add_to(warnings);
+            ShapeWarning::OpenGroup(number).add_to(warnings);
         }
         let has_uvs = group.uvs.len() == vertices_m.len();
         if !has_uvs && !group.uvs.is_empty() {
-            Warning::UvCount(number).add_to(warnings);
+            ShapeWarning::UvCount(number).add_to(warnings);
         }
         let uvs = if has_uvs {
             group.uvs.clone()
@@ -78,7 +78,7 @@ pub fn section(groups: &[VertexGroup], warnings: &mut Vec<Warning>) -> Section {
         };
         if let Some(&vertex) = edges.iter().find(|&&to| uvs[to - 1] == uvs[to]) {
             let group = number;
-            Warning::SharedUv { group, vertex }.add_to(warnings);
+            ShapeWarning::SharedUv { group, vertex }.add_to(warnings);
         }
 
         for run in edges.chunk_by(|edge, next| group.is_smooth && edge + 1 == *next) {
@@ -86,8 +86,12 @@ pub fn section(groups: &[VertexGroup], warnings: &mut Vec<Warning>) -> Section {
             let points = (run[0] - 1..=run[run.len() - 1]).map(|index| {
                 SectionPoint::scaled(vertices_m[index], vertices_m[index], uvs[index])
             });
-            let finish = if is_loop { Finish::Loop } else { Finish::Plain };
-            section.add(Part::Custom(number), finish, points);
+            let finish = if is_loop {
+                StripKind::Loop
+            } else {
+                StripKind::Plain
+            };
+            section.add(RoadPart::Custom(number), finish, points);
         }
     }
     section

@@ -2,10 +2,10 @@
 
 use glam::DVec2;
 
-use crate::section::{Finish, Post, Section, SectionPoint};
+use crate::section::{CrossSection, Post, SectionPoint, StripKind};
 use crate::settings::MIN_SIZE_M;
 use crate::verge::Verge;
-use crate::{Algorithm, Part, Settings, Warning};
+use crate::{Algorithm, RoadPart, RoadSettings, ShapeWarning};
 
 /// The strips that a hollow top has.
 pub const CONCAVE_COLUMNS: usize = 8;
@@ -28,8 +28,8 @@ pub const RAIL_DIVE_M: f64 = 0.8;
 /// From the beam's lower edge, outward and up, to the middle of a post's top.
 const POST_OFFSET_M: DVec2 = DVec2::new(0.05, 0.28);
 
-pub fn section(settings: &Settings, warnings: &mut Vec<Warning>) -> Section {
-    let plain = Settings::new(Algorithm::Road);
+pub fn section(settings: &RoadSettings, warnings: &mut Vec<ShapeWarning>) -> CrossSection {
+    let plain = RoadSettings::new(Algorithm::Road);
     let extras = if settings.algorithm == Algorithm::Road {
         settings
     } else {
@@ -37,18 +37,18 @@ pub fn section(settings: &Settings, warnings: &mut Vec<Warning>) -> Section {
     };
     let concaves_m = [extras.concave_m, extras.end_concave_m];
     if concaves_m[0].max(concaves_m[1]) >= settings.thickness_m {
-        warnings.push(Warning::HollowedThrough);
+        warnings.push(ShapeWarning::HollowedThrough);
     }
 
     let verge = verge(extras);
-    let mut bands = vec![(Part::Main, top(concaves_m))];
+    let mut bands = vec![(RoadPart::Main, top(concaves_m))];
     for side in [-1.0, 1.0] {
         let placed = verge
             .iter()
             .map(|(part, ends_m)| (*part, beside(side, ends_m)));
         bands.extend(placed);
     }
-    let mut section = Section::default();
+    let mut section = CrossSection::default();
     let strips: Vec<_> = bands
         .into_iter()
         .map(|(part, points)| {
@@ -58,15 +58,15 @@ pub fn section(settings: &Settings, warnings: &mut Vec<Warning>) -> Section {
                 .map(|point| below(point, settings))
                 .collect();
             // Both are decks, so that they twist together and never cross.
-            let upper = section.add(part, Finish::Deck, points);
-            let lower = section.add(Part::Sides, Finish::Deck, floor);
+            let upper = section.add(part, StripKind::Deck, points);
+            let lower = section.add(RoadPart::Sides, StripKind::Deck, floor);
             section.cap_between(upper.clone(), lower.clone());
             (upper, lower)
         })
         .collect();
     let (least, greatest) = (&strips[verge.len()], &strips[2 * verge.len()]);
-    section.join(Part::Sides, greatest.0.end - 1, greatest.1.start);
-    section.join(Part::Sides, least.1.end - 1, least.0.start);
+    section.join(RoadPart::Sides, greatest.0.end - 1, greatest.1.start);
+    section.join(RoadPart::Sides, least.1.end - 1, least.0.start);
 
     let edge_m = verge.last().map_or(0.0, |(_, ends_m)| ends_m[1].x);
     section.verge = (edge_m > 0.0 || extras.use_guard_rails).then(|| Verge {
@@ -101,16 +101,19 @@ fn top(concaves_m: [f64; 2]) -> Vec<SectionPoint> {
 }
 
 /// The bands outside the lanes, from the lanes' edge outward.
-fn verge(settings: &Settings) -> Vec<(Part, [DVec2; 2])> {
+fn verge(settings: &RoadSettings) -> Vec<(RoadPart, [DVec2; 2])> {
     let mut bands = Vec::new();
     let mut foot_m = DVec2::ZERO;
     if settings.shoulder_width_m >= MIN_SIZE_M {
         foot_m.x = settings.shoulder_width_m;
-        bands.push((Part::Shoulder, [DVec2::ZERO, foot_m]));
+        bands.push((RoadPart::Shoulder, [DVec2::ZERO, foot_m]));
     }
     if settings.use_kerbs {
         let [lip_m, edge_m] = KERB_M.map(|corner_m| foot_m + corner_m);
-        bands.extend([(Part::Kerb, [foot_m, lip_m]), (Part::Kerb, [lip_m, edge_m])]);
+        bands.extend([
+            (RoadPart::Kerb, [foot_m, lip_m]),
+            (RoadPart::Kerb, [lip_m, edge_m]),
+        ]);
     }
     bands
 }
@@ -133,7 +136,7 @@ fn beside(side: f64, offsets_m: &[DVec2]) -> Vec<SectionPoint> {
     }
 }
 
-fn below(point: &SectionPoint, settings: &Settings) -> SectionPoint {
+fn below(point: &SectionPoint, settings: &RoadSettings) -> SectionPoint {
     SectionPoint {
         fixed_m: point.fixed_m.map(|at_m| at_m.with_y(-settings.thickness_m)),
         u: 1.0 - point.u,
@@ -141,10 +144,10 @@ fn below(point: &SectionPoint, settings: &Settings) -> SectionPoint {
     }
 }
 
-pub fn add_guard_rail(section: &mut Section, side: f64, edge_m: f64) {
+pub fn add_guard_rail(section: &mut CrossSection, side: f64, edge_m: f64) {
     let face_m = BEAM_M.map(|(inward_m, height_m)| DVec2::new(edge_m - inward_m, height_m));
-    let face = section.add(Part::GuardRail, Finish::Plain, beside(side, &face_m));
-    section.join(Part::GuardRail, face.end - 1, face.start);
+    let face = section.add(RoadPart::GuardRail, StripKind::Plain, beside(side, &face_m));
+    section.join(RoadPart::GuardRail, face.end - 1, face.start);
     let fan = [[0, 1, 2], [2, 3, 4], [2, 4, 0]];
     section
         .cap

@@ -2,38 +2,38 @@
 
 use glam::DVec2;
 
-use crate::section::{Finish, Section, SectionPoint};
-use crate::{Part, Settings, Warning};
+use crate::section::{CrossSection, SectionPoint, StripKind};
+use crate::{RoadPart, RoadSettings, ShapeWarning};
 
 /// The bore that a wall as thick as the radius leaves, as a share of the radius.
 const LEAST_BORE: f64 = 0.01;
 
 const LEAST_SLICE_DEGREES: f64 = 0.01;
 
-pub fn section(settings: &Settings, warnings: &mut Vec<Warning>) -> Section {
-    let mut section = Section::default();
+pub fn section(settings: &RoadSettings, warnings: &mut Vec<ShapeWarning>) -> CrossSection {
+    let mut section = CrossSection::default();
     let sides = settings.rotation_segments as usize;
     let start_degrees = settings.slice_degrees.min_element();
     let span_degrees = (settings.slice_degrees.max_element() - start_degrees).min(360.0);
     if span_degrees < LEAST_SLICE_DEGREES {
-        warnings.push(Warning::EmptySlice);
+        warnings.push(ShapeWarning::EmptySlice);
         return section;
     }
     if span_degrees / sides as f64 >= 180.0 {
-        warnings.push(Warning::TooFewSides);
+        warnings.push(ShapeWarning::TooFewSides);
         return section;
     }
     if settings.thickness_m >= settings.radius_m.min(settings.end_radius_m) {
-        warnings.push(Warning::WallTooThick);
+        warnings.push(ShapeWarning::WallTooThick);
     }
 
     let outer_m = [settings.radius_m, settings.end_radius_m];
     let inner_m = outer_m.map(|outer_m| (outer_m - settings.thickness_m).max(outer_m * LEAST_BORE));
     let is_whole = span_degrees == 360.0;
     let finish = if is_whole {
-        Finish::Loop
+        StripKind::Loop
     } else {
-        Finish::Plain
+        StripKind::Plain
     };
     let directions = || arc(start_degrees, span_degrees, sides);
     let point = |[start_m, end_m]: [f64; 2], outward: DVec2, u| {
@@ -43,11 +43,11 @@ pub fn section(settings: &Settings, warnings: &mut Vec<Warning>) -> Section {
     let inside = directions()
         .rev()
         .map(|(outward, u)| point(inner_m, outward, 1.0 - u));
-    let outside = section.add(Part::Main, finish, outside);
-    let inside = section.add(Part::Main, finish, inside);
+    let outside = section.add(RoadPart::Main, finish, outside);
+    let inside = section.add(RoadPart::Main, finish, inside);
     if !is_whole {
-        section.join(Part::Sides, outside.end - 1, inside.start);
-        section.join(Part::Sides, inside.end - 1, outside.start);
+        section.join(RoadPart::Sides, outside.end - 1, inside.start);
+        section.join(RoadPart::Sides, inside.end - 1, outside.start);
     }
     section.cap_between(outside, inside);
     section

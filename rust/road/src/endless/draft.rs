@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use glam::{DVec2, Vec3Swizzles};
 
-use super::Settings;
-use super::country::{Country, direction};
+use super::EndlessSettings;
 use super::gates::Gate;
-use super::leg::Leg;
-use super::line::{self, CLEARANCE_M};
-use crate::routing::{End, Found, Limits, Request, Search};
+use super::horizontal::{self, CLEARANCE_M};
+use super::leg::EndlessLeg;
+use super::local_land::{LocalLand, direction};
+use crate::alignment::{DesignLimits, FoundRoute, RouteEnd, RouteRequest, RouteSearch};
 
 /// A leg with a deeper cut or a higher fill is worth a search.
 const HEAVY_CUT_M: f64 = 14.0;
@@ -28,45 +28,49 @@ const MAX_TURNS: u32 = 45;
 /// earthwork. One often succeeds where the other fails.
 const ATTEMPTS: [(f64, f64); 2] = [(5.0, 1.0), (12.0, 2.0)];
 
-pub struct Draft {
+pub struct LegDraft {
     gates: [Gate; 2],
-    best: Arc<Leg>,
-    search: Option<Search>,
+    best: Arc<EndlessLeg>,
+    search: Option<RouteSearch>,
     attempts: usize,
     turns: u32,
 }
 
-impl Draft {
-    pub fn new(settings: &Settings, country: &Country, index: i64, gates: [Gate; 2]) -> Self {
-        let line_m = line::line_m(settings, country, index, gates);
+impl LegDraft {
+    pub fn new(settings: &EndlessSettings, land: &LocalLand, index: i64, gates: [Gate; 2]) -> Self {
+        let line_m = horizontal::line_m(settings, land, index, gates);
         let mut draft = Self {
             gates,
-            best: Leg::new(settings, country, index, gates, &line_m).into(),
+            best: EndlessLeg::new(settings, land, index, gates, &line_m).into(),
             search: None,
             attempts: 0,
             turns: 0,
         };
-        draft.start_search(settings, country);
+        draft.start_search(settings, land);
         draft
     }
 
     /// Works for a few milliseconds, and gives the leg once it is finished.
-    pub fn revise(&mut self, settings: &Settings, country: &Country) -> Option<Arc<Leg>> {
+    pub fn revise(
+        &mut self,
+        settings: &EndlessSettings,
+        land: &LocalLand,
+    ) -> Option<Arc<EndlessLeg>> {
         if let Some(search) = &mut self.search {
             self.turns += 1;
             let outcome = (0..SLICES_PER_TURN).find_map(|_| search.advance());
             if let Some(Ok(found)) = &outcome {
-                self.consider(found, settings, country);
+                self.consider(found, settings, land);
             }
             if outcome.is_some() || self.turns == MAX_TURNS {
-                self.start_search(settings, country);
+                self.start_search(settings, land);
             }
         }
         self.search.is_none().then(|| self.best.clone())
     }
 
     /// Starts the next search, if there is one and the leg is worth it.
-    fn start_search(&mut self, settings: &Settings, country: &Country) {
+    fn start_search(&mut self, settings: &EndlessSettings, land: &LocalLand) {
         let fills_m = self.best.fills_m.iter();
         let [cut_m, fill_m] =
             [-1.0, 1.0].map(|side| fills_m.clone().map(|at_m| side * at_m).fold(0.0, f64::max));
@@ -75,17 +79,17 @@ impl Draft {
         self.search = attempt.map(|&(spare_m, weight)| {
             let depths_m = [cut_m + spare_m, fill_m + 2.0 * spare_m];
             let request = request(settings, self.gates, depths_m, weight);
-            Search::new(country.clone(), request, Arc::default())
+            RouteSearch::new(land.clone(), request, Arc::default())
         });
         (self.attempts, self.turns) = (self.attempts + 1, 0);
     }
 
-    fn consider(&mut self, found: &Found, settings: &Settings, country: &Country) {
+    fn consider(&mut self, found: &FoundRoute, settings: &EndlessSettings, land: &LocalLand) {
         let mut rough_m = vec![self.gates[0].point_m];
         rough_m.extend(found.points.iter().map(|point| point.position_m.xz()));
         rough_m.push(self.gates[1].point_m);
-        if let Some(line_m) = line::sound_line_m(&rough_m, settings, self.gates) {
-            let leg = Leg::new(settings, country, self.best.index, self.gates, &line_m);
+        if let Some(line_m) = horizontal::sound_line_m(&rough_m, settings, self.gates) {
+            let leg = EndlessLeg::new(settings, land, self.best.index, self.gates, &line_m);
             if earthwork_m2(&leg) < earthwork_m2(&self.best) {
                 self.best = leg.into();
             }
@@ -94,7 +98,7 @@ impl Draft {
 }
 
 /// A measure that minds depth more than length, and a cutting more than a viaduct.
-fn earthwork_m2(leg: &Leg) -> f64 {
+fn earthwork_m2(leg: &EndlessLeg) -> f64 {
     let depth_m = |fill_m: &f64| if *fill_m > 0.0 { fill_m / 2.0 } else { -fill_m };
     leg.fills_m
         .iter()
@@ -105,19 +109,19 @@ fn earthwork_m2(leg: &Leg) -> f64 {
 
 /// A route within the strip, and within a cut and a fill.
 fn request(
-    settings: &Settings,
+    settings: &EndlessSettings,
     gates: [Gate; 2],
     [cut_m, fill_m]: [f64; 2],
     earthwork_weight: f64,
-) -> Request {
-    let [from, to] = [(gates[0], LEAD_M), (gates[1], -LEAD_M)].map(|(gate, lead_m)| End {
+) -> RouteRequest {
+    let [from, to] = [(gates[0], LEAD_M), (gates[1], -LEAD_M)].map(|(gate, lead_m)| RouteEnd {
         position_m: gate.point_m + direction(gate.heading_rad) * lead_m,
         height_m: Some(gate.height_m + gate.grade * lead_m),
         heading: Some(direction(gate.heading_rad)),
         grade: Some(gate.grade),
     });
     // Fairing and the leg's own heights come after, and need some room.
-    let limits = Limits {
+    let limits = DesignLimits {
         max_grade: 0.94 * settings.max_grade,
         min_radius_m: 1.1 * settings.min_radius_m,
         max_cut_m: cut_m.min(500.0),
@@ -127,18 +131,18 @@ fn request(
 
         widening: 0.0,
         verge_m: 0.8 * CLEARANCE_M,
-        ..Limits::default()
+        ..DesignLimits::default()
     };
     let inset_m = DVec2::new(-DETOUR_M, 1.3 * CLEARANCE_M);
     let least_m = gates[0].point_m.min(gates[1].point_m) + inset_m;
     let most_m = gates[0].point_m.max(gates[1].point_m) - inset_m;
-    Request {
+    RouteRequest {
         region_m: vec![
             least_m,
             least_m.with_x(most_m.x),
             most_m,
             most_m.with_x(least_m.x),
         ],
-        ..Request::new(from, to, limits)
+        ..RouteRequest::new(from, to, limits)
     }
 }

@@ -7,11 +7,11 @@
 use glam::DVec2;
 
 use super::SPAN_M;
-use super::country::direction;
 use super::gates::Gate;
+use super::local_land::direction;
 use crate::SPANS_PER_STRETCH;
+use crate::alignment::banded::Banded;
 use crate::path::ring::{locate, running_totals};
-use crate::routing::banded::Banded;
 
 /// How far the fair line may stray before it is pulled back.
 const TOLERANCE_M: f64 = 4.0;

@@ -6,11 +6,11 @@
 
 use glam::DVec2;
 
-use super::Settings;
-use super::country::{Country, direction, heading_rad};
-use super::lattice::{End, Grid, Lattice, Taste};
-use super::meander::{self, Dice, Purpose};
-use super::profile::{self, LEVEL_RUN_M};
+use super::EndlessSettings;
+use super::lattice::{LatticeEnd, LatticeGrid, LatticeWeights, SearchLattice};
+use super::local_land::{LocalLand, direction, heading_rad};
+use super::meander::{self, RandomStream, SplitMix64};
+use super::vertical::{self, LEVEL_RUN_M};
 
 pub const LEGS_PER_STAGE: i64 = 16;
 
@@ -32,11 +32,11 @@ pub struct Gate {
 
 /// The anchor that starts stage `index`. Its height is one that the grade can join to each of
 /// `parents`, which are other anchors and can be joined to each other.
-pub fn anchor(settings: &Settings, country: &Country, index: i64, parents: &[Gate]) -> Gate {
+pub fn anchor(settings: &EndlessSettings, land: &LocalLand, index: i64, parents: &[Gate]) -> Gate {
     const SIDE_ROWS: usize = 32;
     let strip_m = settings.strip_m();
     let (row_m, z_m) = (strip_m / 4.0, (index * LEGS_PER_STAGE) as f64 * strip_m);
-    let grid = Grid {
+    let grid = LatticeGrid {
         start_m: DVec2::new(0.0, z_m - SIDE_ROWS as f64 * row_m),
         heading_rad: 0.0,
         row_m,
@@ -45,33 +45,38 @@ pub fn anchor(settings: &Settings, country: &Country, index: i64, parents: &[Gat
         side_columns: 24,
     };
     // The first stays by the road's own zero, unless that is a very bad place.
-    let mut dice = Dice::new(settings.seed, Purpose::Anchor, index);
+    let mut random = SplitMix64::new(settings.seed, RandomStream::Anchor, index);
     let (liked_x_m, pull_per_m) = match index {
         0 => (0.0, 60.0 / strip_m),
         _ => (
-            dice.between(-4.0, 4.0) * settings.twistiness * strip_m,
+            random.between(-4.0, 4.0) * settings.twistiness * strip_m,
             3.0 / strip_m,
         ),
     };
-    let toll = |point_m: DVec2| match (point_m.y - z_m).abs() < row_m / 2.0 {
+    let penalty = |point_m: DVec2| match (point_m.y - z_m).abs() < row_m / 2.0 {
         true => ((point_m.x - liked_x_m).abs() * pull_per_m) as f32,
         false => 0.0,
     };
-    let taste = coarse_taste(settings, &[-2, -1, 0, 1, 2], &[0.0; 2 * SIDE_ROWS]);
-    let line_m = Lattice::survey(country, grid, taste, toll).cheapest_line_m(None);
-    let (point_m, mut height_m) = footing(country, DVec2::new(line_m[SIDE_ROWS].x, z_m), None);
+    let weights = coarse_taste(settings, &[-2, -1, 0, 1, 2], &[0.0; 2 * SIDE_ROWS]);
+    let line_m = SearchLattice::survey(land, grid, weights, penalty).cheapest_line_m(None);
+    let (point_m, mut height_m) = footing(land, DVec2::new(line_m[SIDE_ROWS].x, z_m), None);
     for parent in parents {
         let rise_m = GRADE_SHARE * settings.max_grade * (parent.point_m.y - z_m).abs();
         height_m = height_m.clamp(parent.height_m - rise_m, parent.height_m + rise_m);
     }
-    gate(settings, country, point_m, height_m, 0.0)
+    gate(settings, land, point_m, height_m, 0.0)
 }
 
 /// The gates of stage `index`, both anchors included.
-pub fn stage(settings: &Settings, country: &Country, index: i64, anchors: [Gate; 2]) -> Vec<Gate> {
+pub fn stage(
+    settings: &EndlessSettings,
+    land: &LocalLand,
+    index: i64,
+    anchors: [Gate; 2],
+) -> Vec<Gate> {
     const LEGS: usize = LEGS_PER_STAGE as usize;
     let strip_m = settings.strip_m();
-    let grid = Grid {
+    let grid = LatticeGrid {
         start_m: DVec2::new(0.0, anchors[0].point_m.y),
         heading_rad: 0.0,
         row_m: strip_m / ROWS_PER_LEG as f64,
@@ -79,15 +84,15 @@ pub fn stage(settings: &Settings, country: &Country, index: i64, anchors: [Gate;
         rows: LEGS * ROWS_PER_LEG + 1,
         side_columns: 72,
     };
-    let dice = Dice::new(settings.seed, Purpose::Stage, index);
-    let wished_rad = meander::headings_rad(dice, settings.twistiness / 3.0, grid.rows);
-    let taste = coarse_taste(settings, &[-4, -3, -2, -1, 0, 1, 2, 3, 4], &wished_rad);
-    let ends = anchors.map(|anchor| End {
+    let random = SplitMix64::new(settings.seed, RandomStream::Stage, index);
+    let preferred_rad = meander::headings_rad(random, settings.twistiness / 3.0, grid.rows);
+    let weights = coarse_taste(settings, &[-4, -3, -2, -1, 0, 1, 2, 3, 4], &preferred_rad);
+    let ends = anchors.map(|anchor| LatticeEnd {
         aside_m: anchor.point_m.x,
         heading_rad: anchor.heading_rad,
         height_m: anchor.height_m,
     });
-    let line_m = Lattice::survey(country, grid, taste, |_| 0.0).cheapest_line_m(Some(ends));
+    let line_m = SearchLattice::survey(land, grid, weights, |_| 0.0).cheapest_line_m(Some(ends));
 
     // A gate that the grade holds off the ground looks again, for ground at the height that it got.
     let (mut points_m, mut chords_m, mut heights_m) = (Vec::new(), Vec::new(), Vec::new());
@@ -95,7 +100,7 @@ pub fn stage(settings: &Settings, country: &Country, index: i64, anchors: [Gate;
         let footings = (0..=LEGS).map(|leg| match leg % LEGS {
             0 => (anchors[leg / LEGS].point_m, anchors[leg / LEGS].height_m),
             _ => footing(
-                country,
+                land,
                 line_m[leg * ROWS_PER_LEG],
                 heights_m.get(leg).copied(),
             ),
@@ -104,17 +109,11 @@ pub fn stage(settings: &Settings, country: &Country, index: i64, anchors: [Gate;
         (points_m, wishes_m) = footings.unzip();
         chords_m = Vec::from_iter(points_m.array_windows().map(|[from, to]| to - from));
         let rise_m = |chord_m: &DVec2| GRADE_SHARE * settings.max_grade * chord_m.length();
-        heights_m = profile::within_rises(&wishes_m, &Vec::from_iter(chords_m.iter().map(rise_m)));
+        heights_m = vertical::within_rises(&wishes_m, &Vec::from_iter(chords_m.iter().map(rise_m)));
     }
     let inner = (1..LEGS).map(|leg| {
         let heading_rad = heading_rad(chords_m[leg - 1]).midpoint(heading_rad(chords_m[leg]));
-        gate(
-            settings,
-            country,
-            points_m[leg],
-            heights_m[leg],
-            heading_rad,
-        )
+        gate(settings, land, points_m[leg], heights_m[leg], heading_rad)
     });
     [anchors[0]]
         .into_iter()
@@ -123,29 +122,33 @@ pub fn stage(settings: &Settings, country: &Country, index: i64, anchors: [Gate;
         .collect()
 }
 
-fn coarse_taste<'a>(settings: &Settings, shifts: &'a [isize], wished_rad: &'a [f64]) -> Taste<'a> {
-    Taste {
+fn coarse_taste<'a>(
+    settings: &EndlessSettings,
+    shifts: &'a [isize],
+    preferred_rad: &'a [f64],
+) -> LatticeWeights<'a> {
+    LatticeWeights {
         shifts,
         grade: GRADE_SHARE * settings.max_grade,
         min_radius_m: 0.2 * settings.strip_m(),
-        dear_radius_m: 0.15 * settings.strip_m(),
-        dear_depth_m: 12.0,
-        dear_slope: 0.14,
-        wished_rad,
+        costly_radius_m: 0.15 * settings.strip_m(),
+        costly_depth_m: 12.0,
+        costly_slope: 0.14,
+        preferred_rad,
     }
 }
 
 /// The most level dry place on a gate's line near `point_m` and near `liked_m` in height, and the
 /// height for a road there.
-fn footing(country: &Country, point_m: DVec2, liked_m: Option<f64>) -> (DVec2, f64) {
+fn footing(land: &LocalLand, point_m: DVec2, liked_m: Option<f64>) -> (DVec2, f64) {
     const PLACES: i32 = 14;
     const STEP_M: f64 = 25.0;
     let around = [DVec2::ZERO, DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y];
     let places_m = (-PLACES..=PLACES).map(|place| point_m + DVec2::X * f64::from(place) * STEP_M);
     let probes_m =
         (places_m.clone()).flat_map(|at_m| around.map(|side| at_m + side * 2.0 * STEP_M));
-    let ground_m = country.heights_m(&Vec::from_iter(probes_m), STEP_M);
-    let floor_m = country.floor_m();
+    let ground_m = land.heights_m(&Vec::from_iter(probes_m), STEP_M);
+    let floor_m = land.floor_m();
     let footings = places_m.zip(ground_m.chunks(around.len()));
     let footings = footings.map(|(place_m, probes_m)| {
         let height_m = probes_m[0].max(floor_m);
@@ -160,15 +163,15 @@ fn footing(country: &Country, point_m: DVec2, liked_m: Option<f64>) -> (DVec2, f
 
 /// A gate that slopes as the ground does, so far as the legs on each side can afford it.
 fn gate(
-    settings: &Settings,
-    country: &Country,
+    settings: &EndlessSettings,
+    land: &LocalLand,
     point_m: DVec2,
     height_m: f64,
     heading_rad: f64,
 ) -> Gate {
     let reach_m = direction(heading_rad) * LEVEL_RUN_M;
-    let ground_m = country.heights_m(&[point_m - reach_m, point_m + reach_m], LEVEL_RUN_M / 2.0);
-    let floor_m = country.floor_m();
+    let ground_m = land.heights_m(&[point_m - reach_m, point_m + reach_m], LEVEL_RUN_M / 2.0);
+    let floor_m = land.floor_m();
     let slope = (ground_m[1].max(floor_m) - ground_m[0].max(floor_m)) / (2.0 * LEVEL_RUN_M);
     let most =
         (GATE_GRADE_SHARE * settings.max_grade).min((height_m - floor_m).max(0.0) / LEVEL_RUN_M);

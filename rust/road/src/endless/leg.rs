@@ -2,9 +2,9 @@
 
 use glam::{DQuat, DVec2, DVec3, EulerRot, Vec3Swizzles};
 
-use super::country::{Country, heading_rad};
 use super::gates::Gate;
-use super::{Settings, fairing, profile};
+use super::local_land::{LocalLand, heading_rad};
+use super::{EndlessSettings, fairing, vertical};
 use crate::{SPANS_PER_STRETCH, WayPoint};
 
 /// The curves between way points are a little steeper than the points show.
@@ -15,7 +15,7 @@ const BANKED_RADIUS_M: f64 = 130.0;
 const DECK_ROOM_M: f64 = 1.0;
 
 #[derive(Debug)]
-pub struct Leg {
+pub struct EndlessLeg {
     pub index: i64,
     /// A whole number of stretches. The gate that follows the last is the next leg's first point.
     pub points: Vec<WayPoint>,
@@ -25,11 +25,11 @@ pub struct Leg {
     pub fills_m: Vec<f64>,
 }
 
-impl Leg {
+impl EndlessLeg {
     /// Gives heights, banks and bridges to a line that runs from one gate to the other.
     pub fn new(
-        settings: &Settings,
-        country: &Country,
+        settings: &EndlessSettings,
+        land: &LocalLand,
         index: i64,
         gates: [Gate; 2],
         line_m: &[DVec2],
@@ -38,24 +38,24 @@ impl Leg {
         let steps_m = line_m.array_windows().map(|[from, to]| from.distance(*to));
         let step_m = steps_m.sum::<f64>() / spans as f64;
 
-        let ground_m = country.heights_m(line_m, 0.0);
-        let (floor_m, sea_level_m) = (country.floor_m(), country.water_m());
+        let ground_m = land.heights_m(line_m, 0.0);
+        let (floor_m, sea_level_m) = (land.floor_m(), land.water_m());
         let wishes_m: Vec<_> = ground_m.iter().map(|at_m| at_m.max(floor_m)).collect();
         let grade = GRADE_MARGIN * settings.max_grade;
-        let heights_m = profile::heights_m(&wishes_m, step_m, grade, gates);
+        let heights_m = vertical::heights_m(&wishes_m, step_m, grade, gates);
         let banks_rad = banks_rad(line_m, settings.max_bank_degrees.to_radians());
 
-        let highest_m = highest_ground_m(country, line_m, settings.deck_width_m);
+        let highest_m = highest_ground_m(land, line_m, settings.deck_width_m);
         let crossings = (0..spans).map(|at| {
             let dip_m = banks_rad[at].abs() * settings.deck_width_m / 2.0;
             let deck_m = heights_m[at].min(heights_m[at + 1]) - dip_m;
-            profile::Crossing {
+            vertical::SpanGround {
                 fill_m: (heights_m[at] - ground_m[at]).max(heights_m[at + 1] - ground_m[at + 1]),
                 is_wet: ground_m[at].min(ground_m[at + 1]) < sea_level_m,
                 has_room: highest_m[at] + DECK_ROOM_M < deck_m,
             }
         });
-        let is_bridge = profile::bridges(&Vec::from_iter(crossings), settings.bridge_height_m);
+        let is_bridge = vertical::bridges(&Vec::from_iter(crossings), settings.bridge_height_m);
 
         let points = (0..spans).map(|at| {
             let station = match at {
@@ -82,7 +82,7 @@ impl Leg {
                 is_bridge: is_bridge[at],
             }
         });
-        let is_inside = country.bounds();
+        let is_inside = land.bounds();
         let stretches = line_m
             .windows(SPANS_PER_STRETCH + 1)
             .step_by(SPANS_PER_STRETCH);
@@ -105,13 +105,13 @@ impl Leg {
 }
 
 /// The highest ground that is found under each span.
-fn highest_ground_m(country: &Country, line_m: &[DVec2], width_m: f64) -> Vec<f64> {
+fn highest_ground_m(land: &LocalLand, line_m: &[DVec2], width_m: f64) -> Vec<f64> {
     const SHARES: [f64; 3] = [0.0, 0.5, 1.0];
     let probes_m = line_m.array_windows().flat_map(|[from_m, to_m]| {
         let across_m = (to_m - from_m).normalize().perp() * width_m;
         SHARES.map(|along| SHARES.map(|side| from_m.lerp(*to_m, along) + across_m * (side - 0.5)))
     });
-    let ground_m = country.heights_m(&Vec::from_iter(probes_m.flatten()), 0.0);
+    let ground_m = land.heights_m(&Vec::from_iter(probes_m.flatten()), 0.0);
     let spans = ground_m.chunks(SHARES.len() * SHARES.len());
     Vec::from_iter(spans.map(|span_m| span_m.iter().copied().fold(f64::MIN, f64::max)))
 }
@@ -125,7 +125,7 @@ fn banks_rad(line_m: &[DVec2], most_rad: f64) -> Vec<f64> {
     });
     let level = [0.0; SIDE + 1];
     let leans: Vec<_> = level.into_iter().chain(leans).chain(level).collect();
-    let eased = profile::running_mean(&leans, SIDE).into_iter().enumerate();
+    let eased = vertical::running_mean(&leans, SIDE).into_iter().enumerate();
     let fade = |at: usize| (at.min(line_m.len() - 1 - at) as f64 / 4.0).min(1.0);
     eased.map(|(at, lean)| most_rad * lean * fade(at)).collect()
 }

@@ -3,22 +3,22 @@
 use glam::FloatExt;
 
 /// Seeded numbers, by Steele, Lea and Flood's SplitMix64.
-pub struct Dice(u64);
+pub struct SplitMix64(u64);
 
-/// What dice are thrown for, so that no two uses share their numbers.
-pub enum Purpose {
+/// What the numbers are for, so that no two uses share them.
+pub enum RandomStream {
     Anchor = 1,
     Stage,
     Leg,
 }
 
-impl Dice {
-    pub fn new(seed: i64, purpose: Purpose, index: i64) -> Self {
-        let mut dice = Self(seed as u64);
-        for word in [purpose as u64, index as u64] {
-            dice.0 = dice.bits() ^ word;
+impl SplitMix64 {
+    pub fn new(seed: i64, stream: RandomStream, index: i64) -> Self {
+        let mut random = Self(seed as u64);
+        for word in [stream as u64, index as u64] {
+            random.0 = random.bits() ^ word;
         }
-        dice
+        random
     }
 
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
@@ -35,22 +35,22 @@ impl Dice {
 
 /// A heading for each of `rows`: bends to each side in turn, most of them sweeping and a few
 /// sharp, with a straight now and then.
-pub fn headings_rad(mut dice: Dice, twistiness: f64, rows: usize) -> Vec<f64> {
+pub fn headings_rad(mut random: SplitMix64, twistiness: f64, rows: usize) -> Vec<f64> {
     // Some parts of the road are calm and some are busy.
-    let liveliness = (twistiness * dice.between(0.6, 1.4)).min(1.0);
+    let liveliness = (twistiness * random.between(0.6, 1.4)).min(1.0);
     let widest_rad = 1.35 * liveliness.sqrt();
-    let mut side = dice.between(-1.0, 1.0).signum();
+    let mut side = random.between(-1.0, 1.0).signum();
     let (mut headings_rad, mut from_rad) = (Vec::new(), 0.0);
     while headings_rad.len() < rows {
-        let to_rad = side * widest_rad * dice.between(-0.15, 1.2).min(1.0);
-        let is_sharp = dice.between(0.0, 1.0) < 0.1 + 0.5 * liveliness;
+        let to_rad = side * widest_rad * random.between(-0.15, 1.2).min(1.0);
+        let is_sharp = random.between(0.0, 1.0) < 0.1 + 0.5 * liveliness;
         let bend_rows = match is_sharp {
-            true => dice.between(1.0, 3.5),
-            false => dice.between(4.0, 17.0 - 9.0 * liveliness),
+            true => random.between(1.0, 3.5),
+            false => random.between(4.0, 17.0 - 9.0 * liveliness),
         } as usize;
         let shares = (1..=bend_rows).map(|row| row as f64 / bend_rows as f64);
         headings_rad.extend(shares.map(|share| from_rad.lerp(to_rad, share)));
-        let straight_rows = dice.between(-3.0, 9.0 - 5.0 * liveliness).max(1.0);
+        let straight_rows = random.between(-3.0, 9.0 - 5.0 * liveliness).max(1.0);
         headings_rad.extend(std::iter::repeat_n(to_rad, straight_rows as usize));
         (from_rad, side) = (to_rad, -side);
     }

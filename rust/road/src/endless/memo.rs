@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 const CAPACITY: usize = 32;
 
-type Slots<T> = VecDeque<(i64, Arc<OnceLock<T>>)>;
+type MemoEntries<T> = VecDeque<(i64, Arc<OnceLock<T>>)>;
 
 /// The results last asked for, by index.
-pub struct Memo<T>(Mutex<Slots<T>>);
+pub struct Memo<T>(Mutex<MemoEntries<T>>);
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {
@@ -35,7 +35,7 @@ impl<T: Clone> Memo<T> {
         made.any(|(known, _)| *known == index)
     }
 
-    fn slots(&self) -> MutexGuard<'_, Slots<T>> {
+    fn slots(&self) -> MutexGuard<'_, MemoEntries<T>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -2,27 +2,27 @@
 //!
 //! It runs along +Z of its own space, which is cut across into strips. A gate stands on each line
 //! between two strips, and a leg joins two gates without leaving its strip or meeting itself. So
-//! the road cannot cross itself, and no leg needs another. A [`Plan`] works legs out as they are
-//! asked for, and a [`Window`] holds the part of the road that is laid.
+//! the road cannot cross itself, and no leg needs another. A [`EndlessPlan`] works legs out as they are
+//! asked for, and a [`EndlessWindow`] holds the part of the road that is laid.
 
-mod country;
 mod draft;
 mod fairing;
 mod gates;
+mod horizontal;
 mod lattice;
 mod leg;
-mod line;
+mod local_land;
 mod meander;
 mod memo;
 mod plan;
-mod profile;
 mod settings;
+mod vertical;
 mod window;
 
-pub use country::Country;
-pub use plan::Plan;
-pub use settings::Settings;
-pub use window::Window;
+pub use local_land::LocalLand;
+pub use plan::EndlessPlan;
+pub use settings::EndlessSettings;
+pub use window::EndlessWindow;
 
 /// About how far apart the way points are.
 const SPAN_M: f64 = 12.0;

@@ -5,33 +5,33 @@ use std::sync::{Arc, Mutex, PoisonError};
 use backroads_base::InvalidValue;
 use glam::DVec2;
 
-use super::draft::Draft;
+use super::draft::LegDraft;
 use super::gates::{self, Gate, LEGS_PER_STAGE};
-use super::leg::Leg;
+use super::leg::EndlessLeg;
 use super::memo::Memo;
-use super::{Country, Settings};
+use super::{EndlessSettings, LocalLand};
 use crate::WayPoint;
 
 /// The anchors of this index and its negative lie beyond any road.
 const LAST_ANCHOR: i64 = 512;
 
 /// One endless road. Any thread may ask for any part, in any order, and gets the same bits.
-pub struct Plan {
-    settings: Settings,
-    country: Country,
+pub struct EndlessPlan {
+    settings: EndlessSettings,
+    land: LocalLand,
     anchors: Memo<Gate>,
     stages: Memo<Arc<[Gate]>>,
-    drafts: Memo<Arc<Mutex<Draft>>>,
-    legs: Memo<Arc<Leg>>,
+    drafts: Memo<Arc<Mutex<LegDraft>>>,
+    legs: Memo<Arc<EndlessLeg>>,
 }
 
-impl Plan {
+impl EndlessPlan {
     /// Plans nothing yet.
-    pub fn new(settings: Settings, country: Country) -> Result<Self, InvalidValue> {
+    pub fn new(settings: EndlessSettings, land: LocalLand) -> Result<Self, InvalidValue> {
         settings.check()?;
         Ok(Self {
             settings,
-            country,
+            land,
             anchors: Memo::default(),
             stages: Memo::default(),
             drafts: Memo::default(),
@@ -51,17 +51,17 @@ impl Plan {
         self.find_near(point_m).map(|(leg, at)| leg.points[at])
     }
 
-    pub(super) fn find_near(&self, point_m: DVec2) -> Option<(Arc<Leg>, usize)> {
+    pub(super) fn find_near(&self, point_m: DVec2) -> Option<(Arc<EndlessLeg>, usize)> {
         let point_m = DVec2::new(point_m.x.clamp(-1e7, 1e7), self.within_extent_m(point_m.y));
         self.find(point_m.y, |other_m| other_m.distance_squared(point_m))
     }
 
     /// The best point of the leg at `z_m` or, if that is outside the world, of the last one inside.
-    fn find(&self, z_m: f64, miss: impl Fn(DVec2) -> f64) -> Option<(Arc<Leg>, usize)> {
+    fn find(&self, z_m: f64, miss: impl Fn(DVec2) -> f64) -> Option<(Arc<EndlessLeg>, usize)> {
         let index_at = |z_m: f64| (z_m / self.settings.strip_m()).floor() as i64;
-        let [least_m, greatest_m] = self.country.extent_m();
+        let [least_m, greatest_m] = self.land.extent_m();
         let (index, middle) = (index_at(z_m), index_at(least_m.midpoint(greatest_m)));
-        let is_inside = self.country.bounds();
+        let is_inside = self.land.bounds();
         let touches_world = |index| self.gates(index).iter().any(|gate| is_inside(gate.point_m));
         let best_of = |index| {
             let leg = touches_world(index).then(|| self.leg(index))?;
@@ -83,7 +83,7 @@ impl Plan {
     }
 
     fn within_extent_m(&self, z_m: f64) -> f64 {
-        let [least_m, greatest_m] = self.country.extent_m();
+        let [least_m, greatest_m] = self.land.extent_m();
         z_m.max(least_m).min(greatest_m)
     }
 
@@ -105,26 +105,26 @@ impl Plan {
         }
     }
 
-    pub(super) fn leg(&self, index: i64) -> Arc<Leg> {
+    pub(super) fn leg(&self, index: i64) -> Arc<EndlessLeg> {
         let mut revisions = std::iter::repeat_with(|| self.revise(index)).flatten();
         (self.legs).get_or_make(index, || revisions.next().expect("they never end"))
     }
 
     /// Does a short turn of work on a leg, and gives it once it is finished.
-    fn revise(&self, index: i64) -> Option<Arc<Leg>> {
-        let first = || Draft::new(&self.settings, &self.country, index, self.gates(index));
+    fn revise(&self, index: i64) -> Option<Arc<EndlessLeg>> {
+        let first = || LegDraft::new(&self.settings, &self.land, index, self.gates(index));
         let draft = self
             .drafts
             .get_or_make(index, || Mutex::new(first()).into());
         let mut draft = draft.lock().unwrap_or_else(PoisonError::into_inner);
-        draft.revise(&self.settings, &self.country)
+        draft.revise(&self.settings, &self.land)
     }
 
     fn gates(&self, leg: i64) -> [Gate; 2] {
         let index = leg.div_euclid(LEGS_PER_STAGE);
         let stage = self.stages.get_or_make(index, || {
             let anchors = [index, index + 1].map(|index| self.anchor(index));
-            gates::stage(&self.settings, &self.country, index, anchors).into()
+            gates::stage(&self.settings, &self.land, index, anchors).into()
         });
         let first = leg.rem_euclid(LEGS_PER_STAGE) as usize;
         [stage[first], stage[first + 1]]
@@ -140,7 +140,7 @@ impl Plan {
                 LAST_ANCHOR => vec![self.anchor(0)],
                 _ => vec![self.anchor(index - apart), self.anchor(index + apart)],
             };
-            gates::anchor(&self.settings, &self.country, index, &parents)
+            gates::anchor(&self.settings, &self.land, index, &parents)
         })
     }
 }

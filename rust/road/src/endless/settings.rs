@@ -6,7 +6,7 @@ use backroads_base::{InvalidValue, check};
 
 /// With the land, all that decides the road.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Settings {
+pub struct EndlessSettings {
     /// Picks one of the roads that suit the land.
     pub seed: i64,
     /// How much it winds where the land does not make it.
@@ -23,7 +23,7 @@ pub struct Settings {
     pub deck_width_m: f64,
 }
 
-impl Default for Settings {
+impl Default for EndlessSettings {
     fn default() -> Self {
         Self {
             seed: 0,
@@ -37,7 +37,7 @@ impl Default for Settings {
     }
 }
 
-impl Settings {
+impl EndlessSettings {
     /// The limits of `twistiness`.
     pub const TWISTINESS: RangeInclusive<f64> = 0.0..=1.0;
     /// The limits of `max_grade`.

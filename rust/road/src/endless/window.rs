@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::leg::Leg;
-use super::{Plan, SPAN_M};
+use super::leg::EndlessLeg;
+use super::{EndlessPlan, SPAN_M};
 use crate::{SPANS_PER_STRETCH, WayPoint};
 
 const STRETCH_M: f64 = SPAN_M * SPANS_PER_STRETCH as f64;
@@ -15,47 +15,49 @@ const URGENT_STRETCHES: usize = 2;
 
 /// One stretch of a leg.
 #[derive(Clone)]
-struct Place {
-    leg: Arc<Leg>,
+struct LegStretch {
+    leg: Arc<EndlessLeg>,
     stretch: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Side {
+enum WindowEnd {
     Back,
     Front,
 }
 
 /// Follows a moving place. What it holds depends on the calls made, and never on their timing: a
 /// leg that no worker has planned yet is planned by the caller.
-pub struct Window {
-    plan: Arc<Plan>,
-    places: VecDeque<Place>,
+pub struct EndlessWindow {
+    plan: Arc<EndlessPlan>,
+    places: VecDeque<LegStretch>,
 }
 
-impl Place {
+impl LegStretch {
     fn points(&self) -> &[WayPoint] {
         &self.leg.points[self.stretch * SPANS_PER_STRETCH..][..SPANS_PER_STRETCH]
     }
 
-    fn next(&self, side: Side, plan: &Plan) -> Self {
-        let last = |leg: &Leg| leg.is_inside.len() - 1;
+    fn next(&self, side: WindowEnd, plan: &EndlessPlan) -> Self {
+        let last = |leg: &EndlessLeg| leg.is_inside.len() - 1;
         let (leg, stretch) = match side {
-            Side::Front if self.stretch == last(&self.leg) => (plan.leg(self.leg.index + 1), 0),
-            Side::Front => (self.leg.clone(), self.stretch + 1),
-            Side::Back if self.stretch == 0 => {
+            WindowEnd::Front if self.stretch == last(&self.leg) => {
+                (plan.leg(self.leg.index + 1), 0)
+            }
+            WindowEnd::Front => (self.leg.clone(), self.stretch + 1),
+            WindowEnd::Back if self.stretch == 0 => {
                 let leg = plan.leg(self.leg.index - 1);
                 (leg.clone(), last(&leg))
             }
-            Side::Back => (self.leg.clone(), self.stretch - 1),
+            WindowEnd::Back => (self.leg.clone(), self.stretch - 1),
         };
         Self { leg, stretch }
     }
 }
 
-impl Window {
+impl EndlessWindow {
     /// Holds nothing yet.
-    pub fn new(plan: Plan) -> Self {
+    pub fn new(plan: EndlessPlan) -> Self {
         Self {
             plan: plan.into(),
             places: VecDeque::new(),
@@ -63,7 +65,7 @@ impl Window {
     }
 
     /// The road that it shows a part of.
-    pub fn plan(&self) -> &Plan {
+    pub fn plan(&self) -> &EndlessPlan {
         &self.plan
     }
 
@@ -79,15 +81,15 @@ impl Window {
             return false;
         };
         let stretch = point / SPANS_PER_STRETCH;
-        let is_here = |place: &Place| (place.leg.index, place.stretch) == (leg.index, stretch);
+        let is_here = |place: &LegStretch| (place.leg.index, place.stretch) == (leg.index, stretch);
         let here = self.places.iter().position(is_here);
         if here.is_none() {
-            self.places = [Place { leg, stretch }].into();
+            self.places = [LegStretch { leg, stretch }].into();
         }
         let behind = here.unwrap_or_default();
         let mut sides = [
-            (self.places.len() - 1 - behind, Side::Front),
-            (behind, Side::Back),
+            (self.places.len() - 1 - behind, WindowEnd::Front),
+            (behind, WindowEnd::Back),
         ];
         sides.sort_by_key(|&(count, _)| count);
 
@@ -101,8 +103,8 @@ impl Window {
             for _ in wanted + 1..count {
                 has_shrunk = true;
                 match side {
-                    Side::Front => self.places.pop_back(),
-                    Side::Back => self.places.pop_front(),
+                    WindowEnd::Front => self.places.pop_back(),
+                    WindowEnd::Back => self.places.pop_front(),
                 };
             }
         }
@@ -111,12 +113,13 @@ impl Window {
 
     /// The way points held and one more at each end, for [`crate::Road::set_excerpt`].
     pub fn way_points(&self, scale: f64) -> Vec<WayPoint> {
-        let (Some(before), Some(after)) = (self.beyond(Side::Back), self.beyond(Side::Front))
+        let (Some(before), Some(after)) =
+            (self.beyond(WindowEnd::Back), self.beyond(WindowEnd::Front))
         else {
             return Vec::new();
         };
         let mut points = vec![before.points()[SPANS_PER_STRETCH - 1]];
-        points.extend(self.places.iter().flat_map(Place::points));
+        points.extend(self.places.iter().flat_map(LegStretch::points));
         points.extend(&after.points()[..2]);
         points.iter_mut().for_each(|point| point.scale = scale);
         points
@@ -134,22 +137,22 @@ impl Window {
         Some(move || plan.prepare(index))
     }
 
-    fn beyond(&self, side: Side) -> Option<Place> {
+    fn beyond(&self, side: WindowEnd) -> Option<LegStretch> {
         let end = match side {
-            Side::Front => self.places.back(),
-            Side::Back => self.places.front(),
+            WindowEnd::Front => self.places.back(),
+            WindowEnd::Back => self.places.front(),
         };
         end.map(|end| end.next(side, &self.plan))
     }
 
     /// Adds a stretch, unless the world ends there.
-    fn grow(&mut self, side: Side) -> bool {
+    fn grow(&mut self, side: WindowEnd) -> bool {
         let Some(place) = self.beyond(side).filter(|it| it.leg.is_inside[it.stretch]) else {
             return false;
         };
         match side {
-            Side::Front => self.places.push_back(place),
-            Side::Back => self.places.push_front(place),
+            WindowEnd::Front => self.places.push_back(place),
+            WindowEnd::Back => self.places.push_front(place),
         }
         true
     }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use glam::DVec2;
 
-use super::Sample;
+use super::RawPoint;
 use super::recording::{SPACING_M, quantile};
 
 /// The most bad fixes in a row that are found: two minutes' worth.
@@ -29,12 +29,16 @@ const FASTEST_M_S: f64 = 60.0;
 const DAY_S: f64 = 86_400.0;
 
 /// Whether each sample is in the wrong place.
-pub fn find(samples: &[Sample]) -> Vec<bool> {
+pub fn find(samples: &[RawPoint]) -> Vec<bool> {
     let mut is_bad = vec![false; samples.len()];
     for _ in 0..ROUNDS {
         let mut has_found = false;
-        for search in [Track::excursions, Track::false_start, Track::false_end] {
-            let track = Track::new(samples, &is_bad);
+        for search in [
+            GpsTrack::excursions,
+            GpsTrack::false_start,
+            GpsTrack::false_end,
+        ] {
+            let track = GpsTrack::new(samples, &is_bad);
             for places in search(&track) {
                 let (first, last) = (&track.places[places.start], &track.places[places.end - 1]);
                 is_bad[first.start..last.end].fill(true);
@@ -49,25 +53,25 @@ pub fn find(samples: &[Sample]) -> Vec<bool> {
 }
 
 #[derive(Clone, Copy)]
-struct Step {
+struct FixStep {
     way_m: DVec2,
-    pace: Pace,
+    size: StepSize,
 }
 
 #[derive(Clone, Copy)]
-struct Pace {
+struct StepSize {
     length_m: f64,
     /// `None` with no times.
     speed_m_s: Option<f64>,
 }
 
-impl Pace {
-    /// The pace that this `share` of the steps do not exceed.
-    fn of(steps: &[Step], share: f64) -> Self {
-        let paces = steps.iter().map(|step| step.pace);
+impl StepSize {
+    /// The step size that this `share` of the steps do not exceed.
+    fn of(steps: &[FixStep], share: f64) -> Self {
+        let sizes = steps.iter().map(|step| step.size);
         Self {
-            length_m: quantile(paces.clone().map(|it| it.length_m), share).unwrap_or(f64::MAX),
-            speed_m_s: quantile(paces.filter_map(|it| it.speed_m_s), share),
+            length_m: quantile(sizes.clone().map(|it| it.length_m), share).unwrap_or(f64::MAX),
+            speed_m_s: quantile(sizes.filter_map(|it| it.speed_m_s), share),
         }
     }
 
@@ -78,15 +82,15 @@ impl Pace {
     }
 }
 
-fn length_m(steps: &[Step]) -> f64 {
-    steps.iter().map(|step| step.pace.length_m).sum()
+fn length_m(steps: &[FixStep]) -> f64 {
+    steps.iter().map(|step| step.size.length_m).sum()
 }
 
-struct Track {
+struct GpsTrack {
     /// The samples at each place. A receiver that stands still gives many.
     places: Vec<Range<usize>>,
     /// From each place to the next.
-    steps: Vec<Step>,
+    steps: Vec<FixStep>,
     /// How many usual steps make a jump. It is greater where the steps are uneven anyway.
     jump_ratio: f64,
     /// A step at this speed is no jump, even among slow ones.
@@ -95,8 +99,8 @@ struct Track {
     long_m: f64,
 }
 
-impl Track {
-    fn new(samples: &[Sample], is_bad: &[bool]) -> Self {
+impl GpsTrack {
+    fn new(samples: &[RawPoint], is_bad: &[bool]) -> Self {
         let (mut places, mut steps) = (Vec::<Range<usize>>::new(), Vec::new());
         for (index, sample) in samples.iter().enumerate().filter(|it| !is_bad[it.0]) {
             if let Some(place) = places.last_mut() {
@@ -109,23 +113,23 @@ impl Track {
                 let times_s = sample.time_s.zip(samples[place.end - 1].time_s);
                 let took_s = times_s.map(|(to_s, from_s)| (to_s - from_s).rem_euclid(DAY_S));
                 let speed_m_s = took_s.filter(|&it| it > 0.0).map(|it| length_m / it);
-                let pace = Pace {
+                let size = StepSize {
                     length_m,
                     speed_m_s,
                 };
-                steps.push(Step { way_m, pace });
+                steps.push(FixStep { way_m, size });
             }
             places.push(index..index + 1);
         }
         let ratios = steps.chunks(CONTEXT).flat_map(|some| {
-            let middling = Pace::of(some, 0.5);
-            some.iter().map(move |step| step.pace.over(middling))
+            let middling = StepSize::of(some, 0.5);
+            some.iter().map(move |step| step.size.over(middling))
         });
         let unevenness = quantile(ratios, 0.75).unwrap_or(1.0);
         Self {
             jump_ratio: (2.2 * unevenness * unevenness).clamp(2.2, 30.0),
-            brisk_m_s: 2.0 * Pace::of(&steps, 0.75).speed_m_s.unwrap_or(0.0),
-            long_m: 2.5 * Pace::of(&steps, 0.85).length_m,
+            brisk_m_s: 2.0 * StepSize::of(&steps, 0.75).speed_m_s.unwrap_or(0.0),
+            long_m: 2.5 * StepSize::of(&steps, 0.85).length_m,
             places,
             steps,
         }
@@ -136,13 +140,13 @@ impl Track {
         self.jump_ratio < 3.0
     }
 
-    /// The pace that leads up to a step, and that which follows it.
-    fn usual_around(&self, step: usize) -> [Pace; 2] {
+    /// The step size that leads up to a step, and that which follows it.
+    fn usual_around(&self, step: usize) -> [StepSize; 2] {
         let before = &self.steps[step.saturating_sub(CONTEXT)..step];
         let after = &self.steps[step + 1..(step + 1 + CONTEXT).min(self.steps.len())];
-        let enough = |own: &[Step], other: &[Step]| match own.len() > CONTEXT / 2 {
-            true => Pace::of(own, 0.7),
-            false => Pace::of(&[own, other].concat(), 0.5),
+        let enough = |own: &[FixStep], other: &[FixStep]| match own.len() > CONTEXT / 2 {
+            true => StepSize::of(own, 0.7),
+            false => StepSize::of(&[own, other].concat(), 0.5),
         };
         [enough(before, after), enough(after, before)]
     }
@@ -154,18 +158,18 @@ impl Track {
     }
 
     /// Whether a step is far longer than `usual`, and more than the first of a faster stretch.
-    fn is_jump(&self, step: usize, usual: Pace) -> bool {
-        let Step { way_m, pace } = self.steps[step];
+    fn is_jump(&self, step: usize, usual: StepSize) -> bool {
+        let FixStep { way_m, size } = self.steps[step];
         let is_alike = |other: usize| {
             let other = self.steps.get(other);
-            other.is_some_and(|other| other.way_m.distance(way_m) < pace.length_m / 2.0)
+            other.is_some_and(|other| other.way_m.distance(way_m) < size.length_m / 2.0)
         };
-        let ratio = pace.over(usual) / self.jump_ratio;
+        let ratio = size.over(usual) / self.jump_ratio;
         let is_sparse = usual.length_m > RECORDED_STEP_M;
         let is_alone = !is_sparse && !is_alike(step.wrapping_sub(1)) && !is_alike(step + 1);
-        let is_fast = pace.speed_m_s.is_none_or(|it| it > self.brisk_m_s);
+        let is_fast = size.speed_m_s.is_none_or(|it| it > self.brisk_m_s);
         let is_long =
-            pace.length_m > LEAST_JUMP_M && (self.is_even() || pace.length_m > self.long_m);
+            size.length_m > LEAST_JUMP_M && (self.is_even() || size.length_m > self.long_m);
         is_fast && is_long && ratio > if is_alone { 1.0 } else { 4.0 }
     }
 
@@ -193,7 +197,7 @@ impl Track {
     }
 
     /// Whether the step `back` undoes the jump `out`.
-    fn jumps_back(&self, [out, back]: [usize; 2], usual: Pace) -> bool {
+    fn jumps_back(&self, [out, back]: [usize; 2], usual: StepSize) -> bool {
         let (run, between) = (&self.steps[out..=back], &self.steps[out + 1..back]);
         let [out_m, back_m] = [out, back].map(|step| self.steps[step].way_m);
         let jump_m = out_m.length().min(back_m.length());
@@ -208,7 +212,7 @@ impl Track {
         }
         // The whole run is moved by one amount.
         let is_moved = (out_m + back_m).length() < jump_m / 4.0 + 2.5 * step_m
-            && between.iter().all(|step| step.pace.length_m < jump_m / 2.0)
+            && between.iter().all(|step| step.size.length_m < jump_m / 2.0)
             && length_m(between) < MOST_ROAD * jump_m;
         // Or each fix lands somewhere else.
         let turns_rad = run
@@ -223,8 +227,8 @@ impl Track {
             || share_over(FRAC_PI_4) > 0.5 && jump_m > 30.0 * step_m
             || jump_m > 1000.0 * step_m;
         let is_scattered = is_wild
-            && Pace::of(run, 0.25).over(usual) > self.jump_ratio
-            && (self.steps.get(back + 1)).is_none_or(|next| next.pace.length_m < 2.0 * step_m);
+            && StepSize::of(run, 0.25).over(usual) > self.jump_ratio
+            && (self.steps.get(back + 1)).is_none_or(|next| next.size.length_m < 2.0 * step_m);
         let across_m = run.iter().map(|step| step.way_m).sum::<DVec2>().length();
         // The straights on either side of a planned hairpin run on smoothly from the road.
         let is_sharp = |[outer, inner]: [usize; 2]| match self.is_sharp(outer) {
@@ -240,7 +244,7 @@ impl Track {
 
     /// How far a step puts a recording out of line with its neighbour `beside`, if that is more
     /// than noise.
-    fn shift_m(&self, step: usize, beside: usize, usual: Pace) -> Option<DVec2> {
+    fn shift_m(&self, step: usize, beside: usize, usual: StepSize) -> Option<DVec2> {
         let shift_m = self.steps[step].way_m - self.steps.get(beside)?.way_m;
         let least_m = LEAST_JUMP_M.max(0.3 * self.jump_ratio * usual.length_m);
         let is_recorded = self.is_even() && usual.length_m <= RECORDED_STEP_M;
@@ -248,7 +252,7 @@ impl Track {
     }
 
     /// Whether the step `back` undoes a shift that is too small to be a jump.
-    fn shifts_back(&self, [out, back]: [usize; 2], shift_m: DVec2, usual: Pace) -> bool {
+    fn shifts_back(&self, [out, back]: [usize; 2], shift_m: DVec2, usual: StepSize) -> bool {
         let slack_m = shift_m.length() / 2.0;
         let are_alike = |one: usize, other: usize| {
             self.steps[one].way_m.distance(self.steps[other].way_m) < slack_m
@@ -258,7 +262,7 @@ impl Track {
             1 => are_alike(out - 1, back + 1),
             _ => are_alike(out - 1, out + 1) && are_alike(back - 1, back + 1),
         };
-        let is_long = |step: usize| self.steps[step].pace.over(usual) > 0.55 * self.jump_ratio;
+        let is_long = |step: usize| self.steps[step].size.over(usual) > 0.55 * self.jump_ratio;
         let has_corner = |step: usize| self.is_sharp(step) == Some(true);
         self.shift_m(back, back + 1, usual).is_some_and(is_undone)
             && length_m(&self.steps[out + 1..back]) < MOST_ROAD * shift_m.length()
@@ -287,14 +291,14 @@ impl Track {
     }
 
     /// Whether `step` is a jump that parts the steps `beyond` it from the rest of the track.
-    fn cuts_off(&self, step: usize, beyond: Range<usize>, usual: Pace) -> bool {
-        let pace = self.steps[step].pace;
-        let ratio = pace.over(usual) / self.jump_ratio;
+    fn cuts_off(&self, step: usize, beyond: Range<usize>, usual: StepSize) -> bool {
+        let size = self.steps[step].size;
+        let ratio = size.over(usual) / self.jump_ratio;
         let road_m = beyond.len() as f64 * usual.length_m;
-        if !(self.is_jump(step, usual) && pace.length_m > road_m.max(3.0 * LEAST_JUMP_M)) {
+        if !(self.is_jump(step, usual) && size.length_m > road_m.max(3.0 * LEAST_JUMP_M)) {
             return false;
         }
-        let is_too_fast = pace.speed_m_s > Some(FASTEST_M_S) && beyond.len() < CONTEXT;
+        let is_too_fast = size.speed_m_s > Some(FASTEST_M_S) && beyond.len() < CONTEXT;
         // A tunnel lines up with the road at its portals.
         let is_askew = [step, step + 1]
             .iter()
@@ -303,8 +307,8 @@ impl Track {
             &self.steps[self.longest_false_end()..self.steps.len() - self.longest_false_end()];
         let is_unlike_any = middle
             .iter()
-            .all(|it| 3.0 * it.pace.length_m < pace.length_m);
-        let is_aside = is_askew && ratio > 2.0 && 2.0 * road_m < pace.length_m;
+            .all(|it| 3.0 * it.size.length_m < size.length_m);
+        let is_aside = is_askew && ratio > 2.0 && 2.0 * road_m < size.length_m;
         is_too_fast
             || is_aside && (self.is_even() || is_unlike_any)
             || is_unlike_any && ratio > 15.0

@@ -5,7 +5,7 @@ use super::units::{Unit, is_in_word};
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
+pub enum ColumnRole {
     X,
     Y,
     Z,
@@ -18,7 +18,7 @@ pub enum Role {
     Banking,
 }
 
-impl Role {
+impl ColumnRole {
     fn is_place(self) -> bool {
         !matches!(self, Self::Width | Self::Left | Self::Right | Self::Banking)
     }
@@ -53,7 +53,7 @@ pub fn edge_named(name: &str) -> Option<usize> {
 /// A column that is read.
 #[derive(Clone, Debug)]
 pub struct Column {
-    pub role: Role,
+    pub role: ColumnRole,
     /// The edge whose place it gives, if it is not the centre line's.
     pub edge: Option<usize>,
     pub index: usize,
@@ -113,7 +113,7 @@ impl Columns {
         columns
     }
 
-    pub fn has(&self, role: Role) -> bool {
+    pub fn has(&self, role: ColumnRole) -> bool {
         self.used.iter().any(|column| column.role == role)
     }
 
@@ -122,25 +122,27 @@ impl Columns {
     }
 
     pub fn has_metres(&self) -> bool {
-        self.has(Role::X) && (self.has(Role::Y) || self.has(Role::Z))
+        self.has(ColumnRole::X) && (self.has(ColumnRole::Y) || self.has(ColumnRole::Z))
     }
 
     pub fn has_positions(&self) -> bool {
-        self.has_metres() || (self.has(Role::Longitude) && self.has(Role::Latitude))
+        self.has_metres() || (self.has(ColumnRole::Longitude) && self.has(ColumnRole::Latitude))
     }
 
     /// Drops the columns that others make needless, and refuses those that contradict each other.
     pub fn settle(&mut self) -> Result<(), String> {
         self.choose_edges_or_centre()?;
         let mut needless = if self.has_metres() {
-            vec![Role::Longitude, Role::Latitude]
+            vec![ColumnRole::Longitude, ColumnRole::Latitude]
         } else {
-            vec![Role::X, Role::Y]
+            vec![ColumnRole::X, ColumnRole::Y]
         };
-        match (self.has(Role::Left), self.has(Role::Right)) {
-            (true, true) => needless.push(Role::Width),
+        match (self.has(ColumnRole::Left), self.has(ColumnRole::Right)) {
+            (true, true) => needless.push(ColumnRole::Width),
             (false, false) => {}
-            _ if self.has(Role::Width) => needless.extend([Role::Left, Role::Right]),
+            _ if self.has(ColumnRole::Width) => {
+                needless.extend([ColumnRole::Left, ColumnRole::Right])
+            }
             _ => {
                 return Err("only one side has a width: give `width_left` and \
                     `width_right`, or `width`"
@@ -173,7 +175,7 @@ impl Columns {
             }
             .has_positions()
         };
-        let has_widths = self.has(Role::Width) || self.has(Role::Left);
+        let has_widths = self.has(ColumnRole::Width) || self.has(ColumnRole::Left);
         let has_edges = has_places(Some(0)) && has_places(Some(1));
         if has_places(None) && (has_widths || !has_edges) {
             let (centre, edges) = self
@@ -187,7 +189,7 @@ impl Columns {
             // One height for a row serves both edges.
             let is_of_edges =
                 |role| (self.used.iter()).any(|it| it.role == role && it.edge.is_some());
-            let shared = [Role::Z, Role::Height, Role::Banking]
+            let shared = [ColumnRole::Z, ColumnRole::Height, ColumnRole::Banking]
                 .map(|role| (!is_of_edges(role)).then_some(role));
             self.used
                 .retain(|it| it.edge.is_some() || shared.contains(&Some(it.role)));
@@ -211,7 +213,7 @@ fn edge(word: &str) -> Option<usize> {
 }
 
 /// The role and edge of a name such as `left_bound_x`, `lat_r` or `xl`.
-fn edge_role(words: &[String], unit: Option<Unit>) -> Option<(Role, Option<usize>)> {
+fn edge_role(words: &[String], unit: Option<Unit>) -> Option<(ColumnRole, Option<usize>)> {
     let words = words.iter().filter(|word| !is_among(EDGE_FILLERS, word));
     let splits: Vec<_> = match &words.collect::<Vec<_>>()[..] {
         [first, second] => vec![(first.as_str(), second.as_str())],
@@ -229,22 +231,26 @@ fn edge_role(words: &[String], unit: Option<Unit>) -> Option<(Role, Option<usize
     })
 }
 
-fn role(words: &[String], unit: Option<Unit>) -> Option<Role> {
+fn role(words: &[String], unit: Option<Unit>) -> Option<ColumnRole> {
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let is_in_degrees = unit == Some(Unit::Degrees);
     let role = match words[..] {
-        ["x" | "east"] if is_in_degrees => Role::Longitude,
-        ["y" | "north"] if is_in_degrees => Role::Latitude,
-        ["x" | "east" | "easting"] => Role::X,
-        ["y" | "north" | "northing"] => Role::Y,
-        ["z"] => Role::Z,
-        ["height" | "elevation" | "elev" | "ele" | "altitude" | "alt" | "up"] => Role::Height,
-        ["longitude" | "long" | "lon" | "lng"] => Role::Longitude,
-        ["latitude" | "lat"] => Role::Latitude,
-        ["width" | "w"] => Role::Width,
-        ["width" | "w", "left" | "l"] | ["left", "width" | "w"] | ["left" | "wl"] => Role::Left,
-        ["width" | "w", "right" | "r"] | ["right", "width" | "w"] | ["right" | "wr"] => Role::Right,
-        ["banking" | "bank" | "roll"] => Role::Banking,
+        ["x" | "east"] if is_in_degrees => ColumnRole::Longitude,
+        ["y" | "north"] if is_in_degrees => ColumnRole::Latitude,
+        ["x" | "east" | "easting"] => ColumnRole::X,
+        ["y" | "north" | "northing"] => ColumnRole::Y,
+        ["z"] => ColumnRole::Z,
+        ["height" | "elevation" | "elev" | "ele" | "altitude" | "alt" | "up"] => ColumnRole::Height,
+        ["longitude" | "long" | "lon" | "lng"] => ColumnRole::Longitude,
+        ["latitude" | "lat"] => ColumnRole::Latitude,
+        ["width" | "w"] => ColumnRole::Width,
+        ["width" | "w", "left" | "l"] | ["left", "width" | "w"] | ["left" | "wl"] => {
+            ColumnRole::Left
+        }
+        ["width" | "w", "right" | "r"] | ["right", "width" | "w"] | ["right" | "wr"] => {
+            ColumnRole::Right
+        }
+        ["banking" | "bank" | "roll"] => ColumnRole::Banking,
         _ => return None,
     };
     role.value(0.0, unit).map(|_| role)

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use glam::{DQuat, DVec3};
 
 use super::tidy::REPEAT_M;
-use super::{CentreLine, ImportError, MAX_POINTS, MAX_REACH_M, Outliers, Point};
+use super::{CentreLine, CentrePoint, ImportError, MAX_POINTS, MAX_REACH_M, Outliers};
 use crate::WayPoint;
 
 /// A way point takes its heading from its neighbours, so they must be near even on a straight.
@@ -55,7 +55,7 @@ pub fn from_curve(curve: &[CurvePoint], is_closed: bool) -> Result<CentreLine, I
             ));
         }
     }
-    let repeats = |a: &Point, b: &Point| a.position_m.distance(b.position_m) < REPEAT_M;
+    let repeats = |a: &CentrePoint, b: &CentrePoint| a.position_m.distance(b.position_m) < REPEAT_M;
     points.dedup_by(|next, kept| repeats(next, kept));
     if points.len() < 2 {
         return refuse("a road needs two points in different places".into());
@@ -100,8 +100,8 @@ fn turn_over_in_loops(line: &mut CentreLine) {
     }
 }
 
-fn way_point(position_m: DVec3, roll_rad: f64) -> Point {
-    Point {
+fn way_point(position_m: DVec3, roll_rad: f64) -> CentrePoint {
+    CentrePoint {
         position_m,
         width_m: None,
         roll_rad,
@@ -110,7 +110,7 @@ fn way_point(position_m: DVec3, roll_rad: f64) -> Point {
 }
 
 /// Halves a cubic until it is short and nearly straight, and adds the end of each part.
-fn divide(hull_m: [DVec3; 4], tilts_rad: [f64; 2], points: &mut Vec<Point>) {
+fn divide(hull_m: [DVec3; 4], tilts_rad: [f64; 2], points: &mut Vec<CentrePoint>) {
     let [a, b, c, d] = hull_m;
     let legs_m = [b - a, c - b, d - c];
     let length_m: f64 = legs_m.iter().map(|leg| leg.length()).sum();

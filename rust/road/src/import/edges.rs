@@ -3,7 +3,7 @@
 use glam::{DVec2, FloatExt};
 
 use super::table::WIDTHS_M;
-use super::{Fault, Sample};
+use super::{RawPoint, ReadError};
 
 /// A row's two points lie opposite each other if their line is within 30° of square to the road.
 const SQUARE_SINE: f64 = 0.5;
@@ -14,9 +14,9 @@ const MOST_MOVES: usize = 32;
 
 /// One sample midway across for each point of the edge that has more. Which edge is the left one
 /// follows from where they lie.
-pub fn centre_line(edges: [&[Sample]; 2]) -> Result<Vec<Sample>, Fault> {
+pub fn centre_line(edges: [&[RawPoint]; 2]) -> Result<Vec<RawPoint>, ReadError> {
     if edges.iter().any(|edge| edge.len() < 2) {
-        return Err(Fault::of_whole("each edge needs two points or more"));
+        return Err(ReadError::of_whole("each edge needs two points or more"));
     }
     let rows = edges[0].iter().zip(edges[1]);
     let mut pairs: Vec<_> = rows.map(|(one, other)| [*one, *other]).collect();
@@ -34,9 +34,9 @@ pub fn centre_line(edges: [&[Sample]; 2]) -> Result<Vec<Sample>, Fault> {
         let width_m = across_m.length().hypot(rise_m);
         if !WIDTHS_M.contains(&width_m) {
             let cause = format!("the edges are {width_m:.3} m apart, but must be 1 mm to 1 km");
-            return Err(Fault::at(one.offset, cause));
+            return Err(ReadError::at(one.offset, cause));
         }
-        Ok(Sample {
+        Ok(RawPoint {
             plan: one.plan.midpoint(other.plan),
             height_m: heights_m.map(|(one_m, other_m)| one_m.midpoint(other_m)),
             left_m: Some(width_m / 2.0),
@@ -51,14 +51,14 @@ pub fn centre_line(edges: [&[Sample]; 2]) -> Result<Vec<Sample>, Fault> {
     samples.collect()
 }
 
-fn heading(pairs: &[[Sample; 2]], index: usize) -> DVec2 {
+fn heading(pairs: &[[RawPoint; 2]], index: usize) -> DVec2 {
     let middle_m = |index: usize| pairs[index][0].plan.midpoint(pairs[index][1].plan);
     let (before, after) = (index.saturating_sub(1), (index + 1).min(pairs.len() - 1));
     (middle_m(after) - middle_m(before)).normalize_or_zero()
 }
 
 /// Edges that were traced one at a time drift apart from row to row, or run opposite ways.
-fn are_opposite(pairs: &[[Sample; 2]]) -> bool {
+fn are_opposite(pairs: &[[RawPoint; 2]]) -> bool {
     let is_askew = |&index: &usize| {
         let ([one, other], heading) = (&pairs[index], heading(pairs, index));
         (one.plan - other.plan)
@@ -67,7 +67,7 @@ fn are_opposite(pairs: &[[Sample; 2]]) -> bool {
             .abs()
             > SQUARE_SINE
     };
-    let part_ways = |[from, to]: &&[[Sample; 2]; 2]| {
+    let part_ways = |[from, to]: &&[[RawPoint; 2]; 2]| {
         (to[0].plan - from[0].plan).dot(to[1].plan - from[1].plan) < 0.0
     };
     let faults = pairs.array_windows().filter(part_ways).count()
@@ -77,7 +77,7 @@ fn are_opposite(pairs: &[[Sample; 2]]) -> bool {
 }
 
 /// Each point of the edge that has more, with the nearest place on the other.
-fn paired_by_distance([mut dense, mut other]: [&[Sample]; 2]) -> Vec<[Sample; 2]> {
+fn paired_by_distance([mut dense, mut other]: [&[RawPoint]; 2]) -> Vec<[RawPoint; 2]> {
     if dense.len() < other.len() {
         std::mem::swap(&mut dense, &mut other);
     }
@@ -91,19 +91,19 @@ fn paired_by_distance([mut dense, mut other]: [&[Sample]; 2]) -> Vec<[Sample; 2]
     } else {
         count - 1
     };
-    let nearest = |side: usize, to: &Sample| {
+    let nearest = |side: usize, to: &RawPoint| {
         let (start, end) = (&other[side], &other[(side + 1) % count]);
         let chord_m = end.plan - start.plan;
         let share = (to.plan - start.plan).dot(chord_m) / chord_m.length_squared().max(1e-12);
         let share = share.clamp(0.0, 1.0);
         let heights_m = start.height_m.zip(end.height_m);
-        Sample {
+        RawPoint {
             plan: start.plan.lerp(end.plan, share),
             height_m: heights_m.map(|(start_m, end_m)| start_m.lerp(end_m, share)),
             ..*start
         }
     };
-    let best = |sides: &mut dyn Iterator<Item = usize>, to: &Sample| {
+    let best = |sides: &mut dyn Iterator<Item = usize>, to: &RawPoint| {
         let rated = sides.map(|side| (side, nearest(side, to).plan.distance_squared(to.plan)));
         rated
             .min_by(|one, other| one.1.total_cmp(&other.1))

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{Fault, Sample};
+use super::{RawPoint, ReadError};
 
 /// The WGS 84 ellipsoid, which GPS uses.
 const EQUATOR_RADIUS_M: f64 = 6_378_137.0;
@@ -10,7 +10,7 @@ const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
 const MEAN_RADIUS_M: f64 = 6_371_008.8;
 
 /// Maps the samples so that each keeps its distance and bearing from the first.
-pub fn flatten(sections: &mut [Vec<Sample>]) {
+pub fn flatten(sections: &mut [Vec<RawPoint>]) {
     if let Some(first) = sections.iter().flatten().next() {
         let origin = first.plan;
         flatten_about(origin, sections.iter_mut().flatten());
@@ -18,7 +18,7 @@ pub fn flatten(sections: &mut [Vec<Sample>]) {
 }
 
 /// Going by way of points in space leaves no seam at the date line or the poles.
-pub fn flatten_about<'a>(origin: DVec2, samples: impl IntoIterator<Item = &'a mut Sample>) {
+pub fn flatten_about<'a>(origin: DVec2, samples: impl IntoIterator<Item = &'a mut RawPoint>) {
     let (origin_m, up) = on_ellipsoid(origin);
     let (sine, cosine) = origin.x.to_radians().sin_cos();
     let east = DVec3::new(-sine, cosine, 0.0);
@@ -31,21 +31,21 @@ pub fn flatten_about<'a>(origin: DVec2, samples: impl IntoIterator<Item = &'a mu
     }
 }
 
-pub fn check(sample: &Sample) -> Result<(), Fault> {
+pub fn check(sample: &RawPoint) -> Result<(), ReadError> {
     for (name, value, limit) in [
         ("latitude", sample.plan.y, 90.0),
         ("longitude", sample.plan.x, 360.0),
     ] {
         if value.abs() > limit {
             let cause = format!("the {name} is {value:?}, but it must be within ±{limit}");
-            return Err(Fault::at(sample.offset, cause));
+            return Err(ReadError::at(sample.offset, cause));
         }
     }
     Ok(())
 }
 
 /// A receiver with no fix logs 0° N, 0° E. That is a place only if the road is near it.
-pub fn drop_missing_fixes(sections: &mut [Vec<Sample>]) {
+pub fn drop_missing_fixes(sections: &mut [Vec<RawPoint>]) {
     let mut places = sections.iter().flatten().map(|sample| sample.plan);
     if !places.any(|place| place != DVec2::ZERO && place.length() < 1.0) {
         for section in sections {

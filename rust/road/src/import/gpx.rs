@@ -7,13 +7,13 @@ use glam::DVec2;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::{Fault, MAX_POINTS, Sample, Survey, numbers, quoted};
+use super::{MAX_POINTS, RawLine, RawPoint, ReadError, numbers, quoted};
 
 const MAX_DEPTH: usize = 64;
 
 /// An open element, by what it means where it stands.
 #[derive(Clone, Copy, PartialEq)]
-enum Element {
+enum GpxElement {
     Root,
     Track,
     Segment,
@@ -29,35 +29,35 @@ enum Element {
 }
 
 #[derive(Default)]
-struct Contents {
-    segments: Vec<Vec<Sample>>,
-    routes: Vec<Vec<Sample>>,
+struct GpxContents {
+    segments: Vec<Vec<RawPoint>>,
+    routes: Vec<Vec<RawPoint>>,
     point_count: usize,
     has_loose_points: bool,
 }
 
-pub fn read(text: &str) -> Result<Survey, Fault> {
+pub fn read(text: &str) -> Result<RawLine, ReadError> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     reader.config_mut().allow_dangling_amp = true;
-    let mut contents = Contents::default();
-    let mut open: Vec<Element> = Vec::new();
+    let mut contents = GpxContents::default();
+    let mut open: Vec<GpxElement> = Vec::new();
     loop {
         let offset = reader.buffer_position() as usize;
         let event = reader.read_event().map_err(|error| {
             let error: String = error.to_string().chars().take(200).collect();
             let cause = format!("the XML is broken: {}", error.escape_debug());
-            Fault::at(reader.error_position() as usize, cause)
+            ReadError::at(reader.error_position() as usize, cause)
         })?;
         let parent = open.last().copied();
         match event {
             Event::Start(_) if open.len() == MAX_DEPTH => {
                 let cause = format!("elements nest more than {MAX_DEPTH} deep, which is the limit");
-                return Err(Fault::at(offset, cause));
+                return Err(ReadError::at(offset, cause));
             }
             Event::Start(tag) => open.push(contents.open(parent, &tag, offset)?),
             // Some devices pad the file after its root, and some add a second root.
-            Event::End(_) if parent == Some(Element::Root) && !has_root(&text[offset..]) => {
+            Event::End(_) if parent == Some(GpxElement::Root) && !has_root(&text[offset..]) => {
                 return contents.into_survey();
             }
             Event::End(_) => drop(open.pop()),
@@ -65,21 +65,21 @@ pub fn read(text: &str) -> Result<Survey, Fault> {
             Event::CData(text) => contents.text(parent, &text.xml10_content(), offset)?,
             Event::Eof => {
                 let cause = "the file ends before `</gpx>`: it was cut short";
-                return Err(Fault::at(offset, cause));
+                return Err(ReadError::at(offset, cause));
             }
             _ => {}
         }
     }
 }
 
-impl Contents {
+impl GpxContents {
     fn open(
         &mut self,
-        parent: Option<Element>,
+        parent: Option<GpxElement>,
         tag: &BytesStart,
         offset: usize,
-    ) -> Result<Element, Fault> {
-        use Element::*;
+    ) -> Result<GpxElement, ReadError> {
+        use GpxElement::*;
         let name = tag.local_name().into_inner();
         let Some(parent) = parent else {
             let cause = format!(
@@ -88,7 +88,7 @@ impl Contents {
             );
             return (name == "gpx")
                 .then_some(Root)
-                .ok_or(Fault::at(offset, cause));
+                .ok_or(ReadError::at(offset, cause));
         };
         Ok(match (parent, name) {
             (Root, "trk") => {
@@ -120,26 +120,26 @@ impl Contents {
 
     fn add_point(
         &mut self,
-        kind: Element,
+        kind: GpxElement,
         tag: &BytesStart,
         offset: usize,
-    ) -> Result<Element, Fault> {
+    ) -> Result<GpxElement, ReadError> {
         self.point_count += 1;
         if self.point_count > MAX_POINTS {
-            return Err(Fault::too_many_points());
+            return Err(ReadError::too_many_points());
         }
         let degrees = |name: &str| match tag.try_get_attribute(name) {
             Ok(Some(attribute)) => number(name, &attribute.value, offset),
-            Ok(None) => Err(Fault::at(offset, format!("the point has no `{name}`"))),
-            Err(error) => Err(Fault::at(offset, format!("the XML is broken: {error}"))),
+            Ok(None) => Err(ReadError::at(offset, format!("the point has no `{name}`"))),
+            Err(error) => Err(ReadError::at(offset, format!("the XML is broken: {error}"))),
         };
-        let sample = Sample {
+        let sample = RawPoint {
             plan: DVec2::new(degrees("lon")?, degrees("lat")?),
             offset,
-            ..Sample::default()
+            ..RawPoint::default()
         };
         let sections = match kind {
-            Element::TrackPoint => &mut self.segments,
+            GpxElement::TrackPoint => &mut self.segments,
             _ => &mut self.routes,
         };
         if let Some(section) = sections.last_mut() {
@@ -148,10 +148,15 @@ impl Contents {
         Ok(kind)
     }
 
-    fn text(&mut self, parent: Option<Element>, text: &str, offset: usize) -> Result<(), Fault> {
+    fn text(
+        &mut self,
+        parent: Option<GpxElement>,
+        text: &str,
+        offset: usize,
+    ) -> Result<(), ReadError> {
         let sections = match parent {
-            Some(Element::TrackElevation | Element::TrackTime) => &mut self.segments,
-            Some(Element::RouteElevation) => &mut self.routes,
+            Some(GpxElement::TrackElevation | GpxElement::TrackTime) => &mut self.segments,
+            Some(GpxElement::RouteElevation) => &mut self.routes,
             _ => return Ok(()),
         };
         let Some(sample) = sections.last_mut().and_then(|section| section.last_mut()) else {
@@ -159,7 +164,7 @@ impl Contents {
         };
         // Phones write NaN while they have no height.
         let is_missing = text.trim().is_empty() || text.trim().eq_ignore_ascii_case("nan");
-        if parent == Some(Element::TrackTime) {
+        if parent == Some(GpxElement::TrackTime) {
             sample.time_s = time_of_day_s(text);
         } else if !is_missing {
             sample.height_m = Some(number("ele", text, offset)?);
@@ -168,16 +173,17 @@ impl Contents {
     }
 
     /// A file with both holds the same journey twice, and the track has more detail.
-    fn into_survey(self) -> Result<Survey, Fault> {
-        let has_line = |sections: &Vec<Vec<Sample>>| sections.iter().any(|points| points.len() > 1);
+    fn into_survey(self) -> Result<RawLine, ReadError> {
+        let has_line =
+            |sections: &Vec<Vec<RawPoint>>| sections.iter().any(|points| points.len() > 1);
         let Some(sections) = [self.segments, self.routes].into_iter().find(has_line) else {
             let mut cause = "it has no track or route of two points or more".to_owned();
             if self.has_loose_points {
                 cause += ". Its `wpt` places have no order: join them into a route";
             }
-            return Err(Fault::of_whole(cause));
+            return Err(ReadError::of_whole(cause));
         };
-        Ok(Survey {
+        Ok(RawLine {
             sections,
             is_in_degrees: true,
             is_edges: false,
@@ -197,13 +203,13 @@ fn time_of_day_s(text: &str) -> Option<f64> {
     Some(3600.0 * fields.next()?? + 60.0 * fields.next()?? + fields.next()??)
 }
 
-fn start_section(sections: &mut Vec<Vec<Sample>>) {
+fn start_section(sections: &mut Vec<Vec<RawPoint>>) {
     if !sections.last().is_some_and(Vec::is_empty) {
         sections.push(Vec::new());
     }
 }
 
-fn number(name: &str, text: &str, offset: usize) -> Result<f64, Fault> {
+fn number(name: &str, text: &str, offset: usize) -> Result<f64, ReadError> {
     let cause = || format!("`{name}` is {}, which is not a number", quoted(text));
-    numbers::parse(text).ok_or_else(|| Fault::at(offset, cause()))
+    numbers::parse(text).ok_or_else(|| ReadError::at(offset, cause()))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::Sample;
+use super::RawPoint;
 use super::recording::median;
 
 /// The rise over run of a road from a recording is no greater. The steepest streets have 0.37.
@@ -28,16 +28,16 @@ const EASING_GRADE: f64 = 0.05;
 const NOTICED_M: f64 = 1.0;
 
 /// Forgets the heights that stand for "unknown", and returns their number. Many programs write 0.
-pub fn forget_blanks(sections: &mut [Vec<Sample>]) -> usize {
+pub fn forget_blanks(sections: &mut [Vec<RawPoint>]) -> usize {
     let mut count = 0;
-    let mut known: Vec<&mut Sample> = Vec::new();
+    let mut known: Vec<&mut RawPoint> = Vec::new();
     for sample in sections.iter_mut().flatten() {
         match sample.height_m {
             Some(height_m) if ON_EARTH_M.contains(&height_m) => known.push(sample),
             _ => count += usize::from(sample.height_m.take().is_some()),
         }
     }
-    let is_zero = |sample: &Sample| sample.height_m == Some(0.0);
+    let is_zero = |sample: &RawPoint| sample.height_m == Some(0.0);
     if 4 * known.iter().filter(|sample| !is_zero(sample)).count() < known.len() {
         return count;
     }
@@ -63,14 +63,14 @@ pub fn forget_blanks(sections: &mut [Vec<Sample>]) -> usize {
 }
 
 /// Takes the jumps out of the heights. Returns how many heights it corrected.
-pub fn remove_jumps(samples: &mut [Sample]) -> usize {
+pub fn remove_jumps(samples: &mut [RawPoint]) -> usize {
     let (mut along_m, mut heights_m, mut at_m) = (Vec::new(), Vec::new(), 0.0);
     for (index, sample) in samples.iter().enumerate() {
         at_m += sample.plan.distance(samples[index.saturating_sub(1)].plan);
         along_m.extend(sample.height_m.map(|_| at_m));
         heights_m.extend(sample.height_m);
     }
-    let mut profile = Profile::new(along_m, heights_m);
+    let mut profile = HeightProfile::new(along_m, heights_m);
     for longest in RUNS {
         profile.realign_runs(longest.min(profile.heights_m.len() / 2));
     }
@@ -80,7 +80,7 @@ pub fn remove_jumps(samples: &mut [Sample]) -> usize {
 }
 
 /// Cuts and fills what is steeper than [`MAX_GRADE`]. Returns how many heights it corrected.
-pub fn limit_grade(samples: &mut [Sample], is_closed: bool) -> usize {
+pub fn limit_grade(samples: &mut [RawPoint], is_closed: bool) -> usize {
     let count = samples.len();
     let steps = if is_closed { 2 * count } else { count - 1 };
     // The mean of the highest road that only cuts, and the lowest that only fills.
@@ -117,14 +117,14 @@ fn replace<'a>(
 }
 
 /// Known heights, against the distance along a track.
-struct Profile {
+struct HeightProfile {
     along_m: Vec<f64>,
     heights_m: Vec<f64>,
     /// For each height, by how much the step into it leaves the slope around it, or 0 for no jump.
     jumps_m: Vec<f64>,
 }
 
-impl Profile {
+impl HeightProfile {
     fn new(along_m: Vec<f64>, heights_m: Vec<f64>) -> Self {
         let count = heights_m.len();
         let step_m = |to: usize| {

@@ -33,7 +33,7 @@ const SMOOTH_TURN_RAD: f64 = 5f64.to_radians();
 
 /// One way point of an imported road.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Point {
+pub struct CentrePoint {
     /// The middle of the road. East is +X, up is +Y and north is -Z.
     pub position_m: DVec3,
     /// `None` where the source gives no widths.
@@ -48,7 +48,7 @@ pub struct Point {
 #[derive(Clone, Debug, PartialEq)]
 pub struct CentreLine {
     /// Two or more in each section.
-    pub points: Vec<Point>,
+    pub points: Vec<CentrePoint>,
     /// Whether the last point leads back to the first, which is not repeated.
     pub is_closed: bool,
     /// What the file left open and how it was taken, for the user to check.
@@ -159,7 +159,7 @@ pub fn from_file(bytes: &[u8]) -> Result<CentreLine, ImportError> {
 
 /// A point as its file gives it.
 #[derive(Clone, Copy, Debug, Default)]
-struct Sample {
+struct RawPoint {
     /// East and north in metres, or longitude and latitude in degrees.
     plan: DVec2,
     height_m: Option<f64>,
@@ -174,8 +174,8 @@ struct Sample {
 }
 
 /// All that a reader found.
-struct Survey {
-    sections: Vec<Vec<Sample>>,
+struct RawLine {
+    sections: Vec<Vec<RawPoint>>,
     is_in_degrees: bool,
     /// Whether its two sections are the edges of one road.
     is_edges: bool,
@@ -183,12 +183,12 @@ struct Survey {
 }
 
 /// An [`ImportError`] whose line has not been counted yet.
-struct Fault {
+struct ReadError {
     offset: Option<usize>,
     cause: String,
 }
 
-impl Fault {
+impl ReadError {
     fn at(offset: usize, cause: impl Into<String>) -> Self {
         let (offset, cause) = (Some(offset), cause.into());
         Self { offset, cause }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Fault, quoted};
+use super::{ReadError, quoted};
 
 const NO_GROUPS: &str = "save the numbers with no thousands separator";
 
@@ -55,7 +55,7 @@ pub struct DecimalMark {
 
 impl DecimalMark {
     /// Takes note of a number that [`parse`] accepts.
-    pub fn see(&mut self, text: &str, offset: usize) -> Result<(), Fault> {
+    pub fn see(&mut self, text: &str, offset: usize) -> Result<(), ReadError> {
         let Some((whole, fraction)) = text.split_once(['.', ',']) else {
             self.has_whole_numbers = true;
             return Ok(());
@@ -67,7 +67,7 @@ impl DecimalMark {
         if mark != *first_mark {
             let text = quoted(text);
             let cause = format!("{text} and the earlier {first} differ in their decimal mark");
-            return Err(Fault::at(
+            return Err(ReadError::at(
                 offset,
                 format!("{cause}: use one, and {NO_GROUPS}"),
             ));
@@ -80,14 +80,14 @@ impl DecimalMark {
     }
 
     /// Refuses a table such as `998;1.003`, whose only marks may as well group thousands.
-    pub fn check(self, delimiter: u8) -> Result<(), Fault> {
+    pub fn check(self, delimiter: u8) -> Result<(), ReadError> {
         let usual_mark = if delimiter == b';' { ',' } else { '.' };
         match self.first {
             Some((mark, text, offset))
                 if mark != usual_mark && self.has_whole_numbers && !self.is_certain =>
             {
                 let cause = format!("{text} may be a fraction or thousands: {NO_GROUPS}");
-                Err(Fault::at(offset, cause + ", or with four decimals"))
+                Err(ReadError::at(offset, cause + ", or with four decimals"))
             }
             _ => Ok(()),
         }

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{Sample, bad_fixes, globe};
+use super::{RawPoint, bad_fixes, globe};
 
 /// Fixes closer than this show more of the noise than of the road.
 pub const SPACING_M: f64 = 2.0;
@@ -30,8 +30,8 @@ pub fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
 }
 
 /// Drops the fixes that are in the wrong place, and returns their number. They are in degrees.
-pub fn drop_bad_fixes(sections: &mut [Vec<Sample>]) -> usize {
-    let count = |sections: &[Vec<Sample>]| sections.iter().map(Vec::len).sum::<usize>();
+pub fn drop_bad_fixes(sections: &mut [Vec<RawPoint>]) -> usize {
+    let count = |sections: &[Vec<RawPoint>]| sections.iter().map(Vec::len).sum::<usize>();
     let given = count(sections);
     globe::drop_missing_fixes(sections);
     for section in sections.iter_mut() {
@@ -49,7 +49,7 @@ pub fn drop_bad_fixes(sections: &mut [Vec<Sample>]) -> usize {
 }
 
 /// Fixes [`SPACING_M`] apart or more. Each takes what it lacks from those that it stands for.
-pub fn thinned(samples: &[Sample]) -> Vec<Sample> {
+pub fn thinned(samples: &[RawPoint]) -> Vec<RawPoint> {
     let mut samples = samples.to_vec();
     samples.dedup_by(|next, kept| {
         let is_near = next.plan.distance(kept.plan) < SPACING_M;
@@ -64,19 +64,19 @@ pub fn thinned(samples: &[Sample]) -> Vec<Sample> {
     samples
 }
 
-fn reverses(before: &Sample, at: &Sample, after: &Sample) -> bool {
+fn reverses(before: &RawPoint, at: &RawPoint, after: &RawPoint) -> bool {
     let (inward, outward) = (at.plan - before.plan, after.plan - at.plan);
     inward.dot(outward) < REVERSAL_COSINE * inward.length() * outward.length()
 }
 
 /// Puts one fix in the middle of each place where the track turns back again and again, as it
 /// does at a stop among tall houses.
-fn without_tangles(samples: &[Sample]) -> Vec<Sample> {
+fn without_tangles(samples: &[RawPoint]) -> Vec<RawPoint> {
     let corners = (1..).zip(samples.array_windows());
     let reversals = corners.filter(|(_, [before, at, after])| reverses(before, at, after));
     let reversals: Vec<usize> = reversals.map(|(index, _)| index).collect();
     let are_close = |&one: &usize, &next: &usize| {
-        let is_near = |other: &Sample| other.plan.distance(samples[one].plan) < 2.0 * TANGLE_M;
+        let is_near = |other: &RawPoint| other.plan.distance(samples[one].plan) < 2.0 * TANGLE_M;
         next - one <= CROWD / 2 && samples[one..=next].iter().all(is_near)
     };
     let (mut kept, mut from) = (Vec::new(), 0);
@@ -90,7 +90,7 @@ fn without_tangles(samples: &[Sample]) -> Vec<Sample> {
         let radius_m = places_m.map(|it| it.distance(plan)).fold(0.0, f64::max);
         if (WANDER_M / 2.0..TANGLE_M).contains(&radius_m) {
             kept.extend(&samples[from..first]);
-            kept.push(Sample {
+            kept.push(RawPoint {
                 plan,
                 ..samples[first]
             });
@@ -102,16 +102,16 @@ fn without_tangles(samples: &[Sample]) -> Vec<Sample> {
 }
 
 /// Leaves out the knots that a receiver draws while it stands still.
-pub fn without_stops(samples: &[Sample]) -> Vec<Sample> {
+pub fn without_stops(samples: &[RawPoint]) -> Vec<RawPoint> {
     let samples = &without_tangles(samples);
     let reverses_at = |at: usize| {
         (samples.get(at + 1)).is_some_and(|after| reverses(&samples[at - 1], &samples[at], after))
     };
-    let mut kept: Vec<Sample> = Vec::new();
+    let mut kept: Vec<RawPoint> = Vec::new();
     let mut index = 0;
     while let Some(sample) = samples.get(index) {
         index += 1;
-        let is_near = |other: &&Sample| other.plan.distance(sample.plan) < WANDER_M;
+        let is_near = |other: &&RawPoint| other.plan.distance(sample.plan) < WANDER_M;
         // The first fix to be reached in a knot may be on its far side.
         if let Some((before, after)) = kept.last().zip(samples.get(index).filter(is_near))
             && reverses(before, sample, after)
@@ -129,7 +129,7 @@ pub fn without_stops(samples: &[Sample]) -> Vec<Sample> {
 
 /// Replaces each height by that of a line fitted to its neighbours. An even slope stays as it
 /// is, and so do points that are far apart.
-pub fn smooth_heights(samples: &mut [Sample], is_closed: bool) {
+pub fn smooth_heights(samples: &mut [RawPoint], is_closed: bool) {
     let count = samples.len();
     let fitted_m = |index: usize| {
         let height_m = samples[index].height_m?;

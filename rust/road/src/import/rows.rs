@@ -2,7 +2,7 @@
 
 use super::columns::Columns;
 use super::units::Unit;
-use super::{Fault, numbers};
+use super::{ReadError, numbers};
 
 /// Of two that fit equally well, the earlier wins: a comma may be a decimal mark.
 const DELIMITERS: [u8; 5] = *b";\t|, ";
@@ -11,12 +11,12 @@ pub const OPENING_ROWS: usize = 200;
 const MAX_LINE_BYTES: usize = 65_536;
 
 /// A row with something in it.
-pub struct Row {
+pub struct TableRow {
     pub cells: Vec<String>,
     pub offset: usize,
 }
 
-impl Row {
+impl TableRow {
     /// Without the empty cells that a spreadsheet pads a row with.
     pub fn filled(&self) -> &[String] {
         let last = self.cells.iter().rposition(|cell| !cell.is_empty());
@@ -59,7 +59,7 @@ impl Row {
     }
 
     /// A note may run over several lines, but one whose quote is left open swallows points.
-    pub fn check_quotes(&self, delimiter: u8) -> Result<(), Fault> {
+    pub fn check_quotes(&self, delimiter: u8) -> Result<(), ReadError> {
         let mut later_lines = (self.cells.iter()).flat_map(|cell| cell.split(['\n', '\r']).skip(1));
         let is_point = |line: &str| {
             let cells = line.split(char::from(delimiter));
@@ -67,7 +67,7 @@ impl Row {
         };
         if later_lines.any(is_point) {
             let cause = "a quote opens here and hides the points below: close it, or remove it";
-            return Err(Fault::at(self.offset, cause));
+            return Err(ReadError::at(self.offset, cause));
         }
         Ok(())
     }
@@ -77,9 +77,9 @@ fn is_number(cell: &str) -> bool {
     numbers::parse(&numbers::ungrouped(Unit::split_from(cell).0)).is_some()
 }
 
-pub fn check_is_text(text: &str) -> Result<(), Fault> {
+pub fn check_is_text(text: &str) -> Result<(), ReadError> {
     if text.contains('\0') {
-        return Err(Fault::of_whole(
+        return Err(ReadError::of_whole(
             "it is not text: save it as CSV or GPX, in UTF-8",
         ));
     }
@@ -87,14 +87,14 @@ pub fn check_is_text(text: &str) -> Result<(), Fault> {
     for line in text.split(['\n', '\r']) {
         if line.len() > MAX_LINE_BYTES {
             let cause = format!("it is longer than {MAX_LINE_BYTES} bytes, which is the limit");
-            return Err(Fault::at(offset, cause));
+            return Err(ReadError::at(offset, cause));
         }
         offset += line.len() + 1;
     }
     Ok(())
 }
 
-pub fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+pub fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = TableRow> {
     let reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
@@ -108,7 +108,7 @@ pub fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
             return None;
         }
         let cells = cells.filter(|cell| delimiter != b' ' || !cell.is_empty());
-        Some(Row {
+        Some(TableRow {
             cells: cells.map(str::to_owned).collect(),
             offset: record.position()?.byte() as usize,
         })

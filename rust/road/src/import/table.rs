@@ -4,12 +4,12 @@ use std::iter;
 
 use glam::DVec2;
 
-use super::columns::{Column, Columns, Role, edge_named};
+use super::columns::{Column, ColumnRole, Columns, edge_named};
 use super::numbers::{self, DecimalMark};
 use super::recording::median;
-use super::rows::{OPENING_ROWS, Row, check_is_text, find_delimiter, rows};
+use super::rows::{OPENING_ROWS, TableRow, check_is_text, find_delimiter, rows};
 use super::units::Unit;
-use super::{Fault, MAX_POINTS, Sample, Survey, quoted};
+use super::{MAX_POINTS, RawLine, RawPoint, ReadError, quoted};
 
 pub const WIDTHS_M: std::ops::RangeInclusive<f64> = 0.001..=1000.0;
 const NAME_THE_COLUMNS: &str = "name the columns in a header, such as `x,y,height,width`, `lat,lon` or `left_x,left_y,right_x,right_y`";
@@ -18,10 +18,10 @@ const GAP_WEIGHT: f64 = 20.0;
 /// What NumPy, R and databases write for an empty cell.
 const BLANKS: [&str; 6] = ["", "nan", "na", "n/a", "null", "none"];
 
-pub fn read(text: &str) -> Result<Survey, Fault> {
+pub fn read(text: &str) -> Result<RawLine, ReadError> {
     check_is_text(text)?;
     let delimiter = find_delimiter(text);
-    let opening: Vec<Row> = rows(text, delimiter).take(OPENING_ROWS).collect();
+    let opening: Vec<TableRow> = rows(text, delimiter).take(OPENING_ROWS).collect();
     (opening.iter()).try_for_each(|row| row.check_quotes(delimiter))?;
     let mut assumptions = Vec::new();
     let (mut columns, header) = match opening.iter().position(|row| row.is_header(delimiter)) {
@@ -64,21 +64,21 @@ pub fn read(text: &str) -> Result<Survey, Fault> {
         }
         if let Some(index) = label_column {
             if let Some(edge) = labelled_edge(&row, index)? {
-                lines[edge].push(Record::read(&row, &columns, None, &mut mark)?);
+                lines[edge].push(RowValues::read(&row, &columns, None, &mut mark)?);
             }
         } else if is_edges {
             for (edge, line) in lines.iter_mut().enumerate() {
                 // One edge may have fewer points than the other.
                 let mut own = columns.used.iter().filter(|it| it.edge == Some(edge));
                 if own.any(|it| row.cells.get(it.index).is_some_and(|cell| !is_blank(cell))) {
-                    line.push(Record::read(&row, &columns, Some(edge), &mut mark)?);
+                    line.push(RowValues::read(&row, &columns, Some(edge), &mut mark)?);
                 }
             }
         } else {
-            lines[0].push(Record::read(&row, &columns, None, &mut mark)?);
+            lines[0].push(RowValues::read(&row, &columns, None, &mut mark)?);
         }
         if lines.iter().any(|line| line.len() > MAX_POINTS) {
-            return Err(Fault::too_many_points());
+            return Err(ReadError::too_many_points());
         }
     }
     mark.check(delimiter)?;
@@ -87,7 +87,7 @@ pub fn read(text: &str) -> Result<Survey, Fault> {
     }));
 
     let axes = Axes::choose(&columns, &lines, &mut assumptions);
-    let has_widths = is_edges || columns.has(Role::Width) || columns.has(Role::Left);
+    let has_widths = is_edges || columns.has(ColumnRole::Width) || columns.has(ColumnRole::Left);
     if !(columns.unknown.is_empty() || has_widths && columns.has(axes.up)) {
         let names = columns.unknown[..columns.unknown.len().min(8)].join(", ");
         assumptions.push(format!(
@@ -103,11 +103,12 @@ pub fn read(text: &str) -> Result<Survey, Fault> {
             assumptions.push(format!("the column {name} is empty, and was left out"));
         }
     }
-    let samples = |line: &Vec<Record>| line.iter().map(|it| it.sample(&axes, &columns)).collect();
-    Ok(Survey {
+    let samples =
+        |line: &Vec<RowValues>| line.iter().map(|it| it.sample(&axes, &columns)).collect();
+    Ok(RawLine {
         sections: lines.iter().map(samples).collect::<Result<_, _>>()?,
         is_edges,
-        is_in_degrees: axes.east == Role::Longitude,
+        is_in_degrees: axes.east == ColumnRole::Longitude,
         assumptions,
     })
 }
@@ -117,7 +118,7 @@ fn is_blank(cell: &str) -> bool {
 }
 
 /// The edge that a row's cell names. `None` for a point of the centre line, which edges replace.
-fn labelled_edge(row: &Row, column: usize) -> Result<Option<usize>, Fault> {
+fn labelled_edge(row: &TableRow, column: usize) -> Result<Option<usize>, ReadError> {
     let label = row.cells.get(column).map_or("", String::as_str);
     let is_centre = ["cent", "mid"]
         .iter()
@@ -125,7 +126,7 @@ fn labelled_edge(row: &Row, column: usize) -> Result<Option<usize>, Fault> {
     match edge_named(label) {
         None if !is_centre => {
             let cause = format!("{} names no edge: write `left` or `right`", quoted(label));
-            Err(Fault::at(row.offset, cause))
+            Err(ReadError::at(row.offset, cause))
         }
         edge => Ok(edge),
     }
@@ -149,8 +150,12 @@ fn with_edges_above(mut names: Vec<String>, above: &[String]) -> Vec<String> {
 }
 
 /// The header's columns, and how many rows it takes: data loggers put the units in a second.
-fn read_header(above: &[Row], rows: &[Row], delimiter: u8) -> Result<(Columns, usize), Fault> {
-    let above = above.last().map_or(&[][..], Row::filled);
+fn read_header(
+    above: &[TableRow],
+    rows: &[TableRow],
+    delimiter: u8,
+) -> Result<(Columns, usize), ReadError> {
+    let above = above.last().map_or(&[][..], TableRow::filled);
     let names = with_edges_above(rows[0].names(delimiter), above);
     let plain = Columns::named(&names);
     let with_units = rows.get(1).filter(|row| !row.is_remark()).map(|row| {
@@ -163,16 +168,19 @@ fn read_header(above: &[Row], rows: &[Row], delimiter: u8) -> Result<(Columns, u
         rows[1].number_count() == 0 && indices(other) == indices(&plain) && other.has_positions()
     };
     let (mut columns, row_count) = with_units.filter(are_same).map_or((plain, 1), |it| (it, 2));
-    let at_header = |cause| Fault::at(rows[0].offset, cause);
+    let at_header = |cause| ReadError::at(rows[0].offset, cause);
     columns.settle().map_err(at_header)?;
     Ok((columns, row_count))
 }
 
 /// The columns of a table with no header, and the index of its first point's row.
-fn assume_columns(rows: &[Row], assumptions: &mut Vec<String>) -> Result<(Columns, usize), Fault> {
+fn assume_columns(
+    rows: &[TableRow],
+    assumptions: &mut Vec<String>,
+) -> Result<(Columns, usize), ReadError> {
     let Some(first) = rows.iter().position(|row| row.number_count() > 1) else {
         let cause = "no points were found: each needs a row with two numbers or more";
-        return Err(Fault {
+        return Err(ReadError {
             offset: rows.first().map(|row| row.offset),
             cause: cause.into(),
         });
@@ -183,7 +191,7 @@ fn assume_columns(rows: &[Row], assumptions: &mut Vec<String>) -> Result<(Column
     {
         let cells = quoted(&above.filled().join(", "));
         let cause = format!("{cells} is neither a point nor a known header: {NAME_THE_COLUMNS}");
-        return Err(Fault::at(above.offset, cause));
+        return Err(ReadError::at(above.offset, cause));
     }
     let first_cells = rows[first..]
         .iter()
@@ -198,7 +206,7 @@ fn assume_columns(rows: &[Row], assumptions: &mut Vec<String>) -> Result<(Column
         4 if !is_numbered => "x,y,width_right,width_left",
         _ => {
             let cause = format!("it is not clear what the {count} columns are: {NAME_THE_COLUMNS}");
-            return Err(Fault::at(rows[first].offset, cause));
+            return Err(ReadError::at(rows[first].offset, cause));
         }
     };
     if count > 2 {
@@ -211,18 +219,18 @@ fn assume_columns(rows: &[Row], assumptions: &mut Vec<String>) -> Result<(Column
 
 /// The numbers of one row, or of one edge in it, by role.
 #[derive(Clone)]
-struct Record {
-    values: [Option<f64>; Role::Banking as usize + 1],
+struct RowValues {
+    values: [Option<f64>; ColumnRole::Banking as usize + 1],
     offset: usize,
 }
 
-impl Record {
+impl RowValues {
     fn read(
-        row: &Row,
+        row: &TableRow,
         columns: &Columns,
         edge: Option<usize>,
         mark: &mut DecimalMark,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, ReadError> {
         let used = (columns.used.iter()).filter(|it| it.edge.is_none() || it.edge == edge);
         let offset = row.offset;
         let is_short = used.clone().any(|column| column.index >= row.cells.len());
@@ -230,7 +238,7 @@ impl Record {
             let (found, count) = (row.filled().len(), columns.count);
             let start = quoted(&row.filled().join(", "));
             let cause = format!("{start} has {found} cell(s), but the table has {count} columns");
-            return Err(Fault::at(offset, cause));
+            return Err(ReadError::at(offset, cause));
         }
         let mut values = [None; _];
         for Column {
@@ -253,58 +261,64 @@ impl Record {
                     "{} in the column {name} is not a plain number",
                     quoted(cell)
                 );
-                return Err(Fault::at(offset, cause));
+                return Err(ReadError::at(offset, cause));
             };
             mark.see(&digits, offset)?;
             let expected = match role {
-                Role::Width if !WIDTHS_M.contains(&value) => "from 1 mm to 1 km",
-                Role::Left | Role::Right if !(0.0..=*WIDTHS_M.end()).contains(&value) => {
+                ColumnRole::Width if !WIDTHS_M.contains(&value) => "from 1 mm to 1 km",
+                ColumnRole::Left | ColumnRole::Right
+                    if !(0.0..=*WIDTHS_M.end()).contains(&value) =>
+                {
                     "from 0 to 1 km"
                 }
-                Role::Banking if value.abs() > std::f64::consts::TAU => "a full turn at most",
+                ColumnRole::Banking if value.abs() > std::f64::consts::TAU => "a full turn at most",
                 _ if value.abs() > 1e9 => "within a million kilometres",
                 _ => "",
             };
             if !expected.is_empty() {
                 let cause = format!("{name} is {}, but it must be {expected}", quoted(cell));
-                return Err(Fault::at(offset, cause));
+                return Err(ReadError::at(offset, cause));
             }
             values[*role as usize] = Some(value);
         }
         Ok(Self { values, offset })
     }
 
-    fn get(&self, role: Role) -> Option<f64> {
+    fn get(&self, role: ColumnRole) -> Option<f64> {
         self.values[role as usize]
     }
 
-    fn sample(&self, axes: &Axes, columns: &Columns) -> Result<Sample, Fault> {
-        let needed = |role: Role| {
+    fn sample(&self, axes: &Axes, columns: &Columns) -> Result<RawPoint, ReadError> {
+        let needed = |role: ColumnRole| {
             self.get(role).ok_or_else(|| {
                 let column = columns.used.iter().find(|column| column.role == role);
                 let name = column.map_or("", |column| &column.name);
-                Fault::at(
+                ReadError::at(
                     self.offset,
                     format!("the column {name} is empty: fill it in, or remove the row"),
                 )
             })
         };
         // Where Y is up, Z points south.
-        let north_sign = if axes.north == Role::Z { -1.0 } else { 1.0 };
-        let half_width_m = self.get(Role::Width).map(|width_m| width_m / 2.0);
-        let (left_m, right_m) = (self.get(Role::Left), self.get(Role::Right));
+        let north_sign = if axes.north == ColumnRole::Z {
+            -1.0
+        } else {
+            1.0
+        };
+        let half_width_m = self.get(ColumnRole::Width).map(|width_m| width_m / 2.0);
+        let (left_m, right_m) = (self.get(ColumnRole::Left), self.get(ColumnRole::Right));
         if (left_m.zip(right_m)).is_some_and(|(left, right)| left + right < *WIDTHS_M.start()) {
-            return Err(Fault::at(
+            return Err(ReadError::at(
                 self.offset,
                 "the two widths add up to under 1 mm",
             ));
         }
-        Ok(Sample {
+        Ok(RawPoint {
             plan: DVec2::new(needed(axes.east)?, north_sign * needed(axes.north)?),
             height_m: self.get(axes.up),
             left_m: left_m.or(half_width_m),
             right_m: right_m.or(half_width_m),
-            roll_rad: self.get(Role::Banking),
+            roll_rad: self.get(ColumnRole::Banking),
             time_s: None,
             offset: self.offset,
         })
@@ -313,15 +327,15 @@ impl Record {
 
 /// The columns that give each direction.
 struct Axes {
-    east: Role,
-    north: Role,
-    up: Role,
+    east: ColumnRole,
+    north: ColumnRole,
+    up: ColumnRole,
 }
 
 impl Axes {
     /// Maps have Z up, and game engines Y.
-    fn choose(columns: &Columns, lines: &[Vec<Record>], assumptions: &mut Vec<String>) -> Self {
-        let spread_m = |role: Role| {
+    fn choose(columns: &Columns, lines: &[Vec<RowValues>], assumptions: &mut Vec<String>) -> Self {
+        let spread_m = |role: ColumnRole| {
             let values = || lines.iter().flatten().filter_map(|record| record.get(role));
             // A road may climb by more than its width, but its edges lie side by side.
             let pairs = lines[0].iter().zip(lines.get(1).into_iter().flatten());
@@ -331,21 +345,25 @@ impl Axes {
             values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min)
                 + GAP_WEIGHT * gap_m
         };
-        let has_height = columns.has(Role::Height);
-        let up = if has_height { Role::Height } else { Role::Z };
+        let has_height = columns.has(ColumnRole::Height);
+        let up = if has_height {
+            ColumnRole::Height
+        } else {
+            ColumnRole::Z
+        };
         let (east, north, up) = if !columns.has_metres() {
-            (Role::Longitude, Role::Latitude, up)
-        } else if !columns.has(Role::Y) {
-            (Role::X, Role::Z, Role::Height)
-        } else if !has_height && spread_m(Role::Z) > spread_m(Role::Y) {
+            (ColumnRole::Longitude, ColumnRole::Latitude, up)
+        } else if !columns.has(ColumnRole::Y) {
+            (ColumnRole::X, ColumnRole::Z, ColumnRole::Height)
+        } else if !has_height && spread_m(ColumnRole::Z) > spread_m(ColumnRole::Y) {
             assumptions.push(
                 "`y` varies less than `z`, so it was taken as the height. Name one of them \
                 `height` to say which it is"
                     .into(),
             );
-            (Role::X, Role::Z, Role::Y)
+            (ColumnRole::X, ColumnRole::Z, ColumnRole::Y)
         } else {
-            (Role::X, Role::Y, up)
+            (ColumnRole::X, ColumnRole::Y, up)
         };
         Self { east, north, up }
     }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{CentreLine, Fault, MAX_REACH_M, Outliers, Point, Sample, Survey};
+use super::{CentreLine, CentrePoint, MAX_REACH_M, Outliers, RawLine, RawPoint, ReadError};
 use super::{edges, globe, heights, recording};
 
 /// Points closer than this are one point.
@@ -14,8 +14,8 @@ const RECORDED_GAP_M: f64 = 25.0;
 /// Fewer points than this make a lap only if the first is repeated.
 const LAP_POINTS: usize = 8;
 
-pub fn tidy(survey: Survey) -> Result<CentreLine, Fault> {
-    let Survey {
+pub fn tidy(survey: RawLine) -> Result<CentreLine, ReadError> {
+    let RawLine {
         mut sections,
         is_in_degrees,
         is_edges,
@@ -53,7 +53,7 @@ pub fn tidy(survey: Survey) -> Result<CentreLine, Fault> {
     sections.retain(|section| section.len() > 1);
     let is_closed = match &mut sections[..] {
         [] => {
-            return Err(Fault::of_whole(
+            return Err(ReadError::of_whole(
                 "a road needs two points in different places",
             ));
         }
@@ -67,7 +67,7 @@ pub fn tidy(survey: Survey) -> Result<CentreLine, Fault> {
             outliers.steep_heights += heights::limit_grade(section, is_closed);
         }
         let follows_gap = !points.is_empty();
-        points.extend((0..section.len()).map(|index| Point {
+        points.extend((0..section.len()).map(|index| CentrePoint {
             starts_section: follows_gap && index == 0,
             ..way_point(section, index, is_closed)
         }));
@@ -80,7 +80,7 @@ pub fn tidy(survey: Survey) -> Result<CentreLine, Fault> {
     })
 }
 
-fn position_m(sample: &Sample) -> DVec3 {
+fn position_m(sample: &RawPoint) -> DVec3 {
     DVec3::new(
         sample.plan.x,
         sample.height_m.unwrap_or(0.0),
@@ -88,18 +88,18 @@ fn position_m(sample: &Sample) -> DVec3 {
     )
 }
 
-fn distance_m(from: &Sample, to: &Sample) -> f64 {
+fn distance_m(from: &RawPoint, to: &RawPoint) -> f64 {
     position_m(from).distance(position_m(to))
 }
 
 /// Gives each missing value that of the line between the known ones on either side.
-fn fill_gaps(sections: &mut [Vec<Sample>]) {
-    let mut samples: Vec<&mut Sample> = sections.iter_mut().flatten().collect();
+fn fill_gaps(sections: &mut [Vec<RawPoint>]) {
+    let mut samples: Vec<&mut RawPoint> = sections.iter_mut().flatten().collect();
     let mut along_m = vec![0.0; samples.len()];
     for index in 1..samples.len() {
         along_m[index] = along_m[index - 1] + samples[index].plan.distance(samples[index - 1].plan);
     }
-    let fields: [fn(&mut Sample) -> &mut Option<f64>; 4] = [
+    let fields: [fn(&mut RawPoint) -> &mut Option<f64>; 4] = [
         |sample| &mut sample.height_m,
         |sample| &mut sample.left_m,
         |sample| &mut sample.right_m,
@@ -124,24 +124,24 @@ fn fill_gaps(sections: &mut [Vec<Sample>]) {
 }
 
 /// Map programs export longitude and latitude under the names X and Y.
-fn check_is_in_metres(samples: &[Sample]) -> Result<(), Fault> {
+fn check_is_in_metres(samples: &[RawPoint]) -> Result<(), ReadError> {
     let plan_steps = samples
         .windows(2)
         .map(|pair| pair[0].plan.distance(pair[1].plan));
     let length: f64 = plan_steps.sum();
     let is_tiny = length < 1.0 || length < REPEAT_M * samples.len() as f64;
-    let fits_globe = |sample: &Sample| sample.plan.abs().max_element() <= 180.0;
+    let fits_globe = |sample: &RawPoint| sample.plan.abs().max_element() <= 180.0;
     if length > 0.0 && is_tiny && samples.iter().all(fits_globe) {
         let cause = format!(
             "the road would be only {length:.3} m long: if these are degrees, name the columns \
             `lon` and `lat` in a header"
         );
-        return Err(Fault::at(samples[0].offset, cause));
+        return Err(ReadError::at(samples[0].offset, cause));
     }
     Ok(())
 }
 
-fn move_from_grid(samples: &mut [Sample]) {
+fn move_from_grid(samples: &mut [RawPoint]) {
     let start_m = samples.first().map_or(DVec2::ZERO, |first| first.plan);
     if start_m.length() > GRID_M {
         for sample in samples {
@@ -150,7 +150,7 @@ fn move_from_grid(samples: &mut [Sample]) {
     }
 }
 
-fn check_reach(sections: &[Vec<Sample>]) -> Result<(), Fault> {
+fn check_reach(sections: &[Vec<RawPoint>]) -> Result<(), ReadError> {
     let mut first = None;
     for sample in sections.iter().flatten() {
         let start = *first.get_or_insert(sample);
@@ -160,14 +160,14 @@ fn check_reach(sections: &[Vec<Sample>]) -> Result<(), Fault> {
             let cause = format!(
                 "the point is {reach_km:.0} km from the start, and the limit is {limit_km} km"
             );
-            return Err(Fault::at(sample.offset, cause));
+            return Err(ReadError::at(sample.offset, cause));
         }
     }
     Ok(())
 }
 
 /// Whether the samples make a lap. If so, drops those that repeat or overrun its start.
-fn close(samples: &mut Vec<Sample>, is_recorded: bool) -> bool {
+fn close(samples: &mut Vec<RawPoint>, is_recorded: bool) -> bool {
     let first = samples[0];
     let mut last = samples.len() - 1;
     let (repeat_m, slack_m) = if is_recorded {
@@ -176,14 +176,14 @@ fn close(samples: &mut Vec<Sample>, is_recorded: bool) -> bool {
         (REPEAT_M, 0.0)
     };
     // A road that comes back the way it went is no lap.
-    let heading = |from: &Sample, to: &Sample| (to.plan - from.plan).normalize_or_zero();
+    let heading = |from: &RawPoint, to: &RawPoint| (to.plan - from.plan).normalize_or_zero();
     let outward = heading(&first, &samples[1]);
     let is_retraced = heading(&samples[last - 1], &samples[last]).dot(outward) < -0.95;
     if last >= 3 && distance_m(&first, &samples[last]) < repeat_m && !is_retraced {
         samples.pop();
         return true;
     }
-    let overruns = |sample: &Sample| {
+    let overruns = |sample: &RawPoint| {
         distance_m(&first, sample) < slack_m && (sample.plan - first.plan).dot(outward) > -repeat_m
     };
     while last > 0 && overruns(&samples[last]) {
@@ -204,7 +204,7 @@ fn close(samples: &mut Vec<Sample>, is_recorded: bool) -> bool {
 }
 
 /// The point midway between a sample's two edges.
-fn way_point(samples: &[Sample], index: usize, is_closed: bool) -> Point {
+fn way_point(samples: &[RawPoint], index: usize, is_closed: bool) -> CentrePoint {
     let (sample, count) = (&samples[index], samples.len());
     let (before, after) = if is_closed {
         ((index + count - 1) % count, (index + 1) % count)
@@ -217,7 +217,7 @@ fn way_point(samples: &[Sample], index: usize, is_closed: bool) -> Point {
     let left = level_left * roll_rad.cos() + forward.cross(level_left) * roll_rad.sin();
     let sides_m = sample.left_m.zip(sample.right_m);
     let shift_m = sides_m.map_or(0.0, |(left_m, right_m)| (left_m - right_m) / 2.0);
-    Point {
+    CentrePoint {
         position_m: position_m(sample) + left * shift_m,
         width_m: sides_m.map(|(left_m, right_m)| left_m + right_m),
         roll_rad,

@@ -8,14 +8,14 @@ use std::ops::Range;
 
 use glam::{DAffine3, DMat2, DQuat, DVec2, DVec3, FloatExt, Vec3Swizzles};
 
-use super::meeting::{Member, Pass};
-use super::plan::Ray;
-use super::ramp::Ramp;
+use super::meeting::{ClosestApproach, JunctionRoad};
+use super::planar::PlanRay;
+use super::ramp::ArmRamp;
 use super::{Gap, Markings};
 use crate::algorithm::slab::{CONCAVE_COLUMNS, KERB_M};
 use crate::path::ring::locate;
 use crate::settings::MIN_SIZE_M;
-use crate::{Algorithm, Path, Ring};
+use crate::{Algorithm, Ring, RoadPath};
 
 /// The samples on each side of station 0.
 const SAMPLES: usize = 160;
@@ -25,7 +25,7 @@ const SNAP_M: f64 = 0.05;
 
 /// What a road has besides its width.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Profile {
+pub(super) struct ArmSection {
     pub concaves_m: [f64; 2],
     pub thickness_m: f64,
     pub shoulder_m: f64,
@@ -33,8 +33,8 @@ pub(super) struct Profile {
     pub has_rail: bool,
 }
 
-impl Profile {
-    pub fn of(member: &Member) -> Self {
+impl ArmSection {
+    pub fn of(member: &JunctionRoad) -> Self {
         let settings = &member.settings;
         let is_road = settings.algorithm == Algorithm::Road;
         let of_road = |size_m: f64| if is_road { size_m } else { 0.0 };
@@ -78,12 +78,12 @@ pub struct Arm {
     pub gap: Gap,
     /// The road's lanes and lines.
     pub markings: Markings,
-    pub(super) profile: Profile,
+    pub(super) profile: ArmSection,
     /// The same for the two arms of a road that runs through.
     pub(super) pass: usize,
     /// The station of the mouth.
     pub(super) setback_m: f64,
-    pub(super) ramp: Option<Ramp>,
+    pub(super) ramp: Option<ArmRamp>,
     /// The stations at which there is road.
     pub(super) room_m: Range<f64>,
     /// The road's distance at station 0.
@@ -94,7 +94,7 @@ pub struct Arm {
 }
 
 /// A place beside an arm.
-pub(super) struct Beside {
+pub(super) struct ArmOffset {
     pub station_m: f64,
     /// How far it lies outside the lanes, or 0.
     pub outside_m: f64,
@@ -107,8 +107,8 @@ pub(super) struct Beside {
 impl Arm {
     /// `pose` leads from the road's space to the junction's. Stations run to `span_m` each way.
     pub(super) fn new(
-        (road, member): (usize, &Member),
-        (number, pass): (usize, &Pass),
+        (road, member): (usize, &JunctionRoad),
+        (number, pass): (usize, &ClosestApproach),
         is_outbound: bool,
         pose: DAffine3,
         (centre_m, span_m): (DVec3, f64),
@@ -143,7 +143,7 @@ impl Arm {
                 length_m: 0.0,
             },
             markings: member.markings,
-            profile: Profile::of(member),
+            profile: ArmSection::of(member),
             pass: number,
             setback_m: 0.0,
             ramp: None,
@@ -155,7 +155,7 @@ impl Arm {
     }
 
     /// Puts the mouth at the setback, on the very cross-section that the road will end with.
-    pub(super) fn open(&mut self, path: &Path, pose: DAffine3) {
+    pub(super) fn open(&mut self, path: &RoadPath, pose: DAffine3) {
         let sign = if self.is_outbound { 1.0 } else { -1.0 };
         let wanted_m = self.zero_m + sign * self.setback_m;
         self.distance_m = match path.is_closed() {
@@ -215,16 +215,16 @@ impl Arm {
     }
 
     /// The same point and its way outward, from above.
-    pub(super) fn ray_at(&self, station_m: f64, left: f64) -> Ray {
+    pub(super) fn ray_at(&self, station_m: f64, left: f64) -> PlanRay {
         let ring = self.ring_at(station_m);
         let heading = self.slope_at(station_m, left).xz();
-        Ray {
+        PlanRay {
             at_m: self.top_at_m(&ring, left).xz(),
             heading: heading.normalize_or(DVec2::Y),
         }
     }
 
-    pub(super) fn beside(&self, at_m: DVec2) -> Beside {
+    pub(super) fn beside(&self, at_m: DVec2) -> ArmOffset {
         let span_m = self.step_m * SAMPLES as f64;
         let (mut station_m, mut rounds) = (0.0, 0);
         loop {
@@ -240,7 +240,7 @@ impl Arm {
                 let up_y = (ring.rotation * DVec3::Y).y.max(0.5);
                 let lift_m = (self.ramp).map_or(0.0, |it| it.lift_at_m(station_m, self.setback_m));
                 let plane_m = ring.position_m.y + left.y * steps_m.x + slope.y * steps_m.y + lift_m;
-                return Beside {
+                return ArmOffset {
                     station_m,
                     outside_m: (steps_m.x.abs() - ring.scale / 2.0).max(0.0),
                     height_m: plane_m + self.profile.top_m(&ring, steps_m.x) / up_y,
@@ -277,7 +277,7 @@ impl Arm {
 }
 
 /// The ring at a distance, where the road runs straight on past the ends of its section.
-fn carried_on(path: &Path, section_m: &Range<f64>, distance_m: f64) -> Ring {
+fn carried_on(path: &RoadPath, section_m: &Range<f64>, distance_m: f64) -> Ring {
     // At a section's very end, the path gives the next one's start.
     let margin_m = 1e-4_f64.min((section_m.end - section_m.start) / 4.0);
     let inside_m = distance_m.clamp(section_m.start + margin_m, section_m.end - margin_m);

@@ -4,20 +4,20 @@ use std::f64::consts::PI;
 
 use glam::{DMat3, DQuat, DVec2, DVec3, FloatExt, Vec3Swizzles};
 
-use super::arm::Profile;
-use super::plan::{self, Turn};
-use super::{Arm, Layout, deck, setback};
+use super::arm::ArmSection;
+use super::planar::{self, Fillet};
+use super::{Arm, JunctionLayout, deck, setback};
 use crate::algorithm::slab::{KERB_M, RAIL_DIVE_M, add_guard_rail};
 use crate::path::ring::distances_m;
-use crate::section::{Finish, Section, SectionPoint};
+use crate::section::{CrossSection, SectionPoint, StripKind};
 use crate::sweep::sweep;
-use crate::{Part, Piece, Ring, Stretch, UvLayout};
+use crate::{MeshPiece, Ring, RoadPart, Stretch, UvLayout};
 
 /// What a shoulder or kerb narrows to where the next road has none. Its faces need a direction.
 const TRACE_M: f64 = 1e-4;
 
 #[derive(Debug)]
-pub struct Corner {
+pub struct KerbReturn {
     /// The arm that it leaves, and the one that it joins.
     pub arms: [usize; 2],
     /// Along the lanes' edge, with +X outward. Progress blends one arm's verge into the other's.
@@ -25,15 +25,15 @@ pub struct Corner {
     pub line_m: Vec<DVec2>,
 }
 
-impl Corner {
+impl KerbReturn {
     /// The corner after `arm`.
-    pub fn new(layout: &Layout, arm: usize) -> Self {
+    pub fn new(layout: &JunctionLayout, arm: usize) -> Self {
         let arms = [arm, (arm + 1) % layout.arms.len()];
         let [from, to] = arms.map(|index| &layout.arms[index]);
         let mut line_m = if from.pass == to.pass {
             layout.along_road_m(arms, [0.5; 2])
         } else {
-            plan::divided_m(&rounded_m(layout, [from, to]), layout.step_m())
+            planar::divided_m(&rounded_m(layout, [from, to]), layout.step_m())
         };
         // A ring just beside a mouth would pinch the verge there.
         for _ in 0..2 {
@@ -64,7 +64,7 @@ impl Corner {
     }
 
     /// Its verge in a few parts, each with the road whose materials it takes.
-    pub fn verges(&self, layout: &Layout) -> Vec<(usize, Piece)> {
+    pub fn verges(&self, layout: &JunctionLayout) -> Vec<(usize, MeshPiece)> {
         let [from, to] = self.arms.map(|index| &layout.arms[index]);
         let section = section([from.profile, to.profile]);
         let last = self.rings.len() - 1;
@@ -87,7 +87,7 @@ impl Corner {
         }
         let mut tops = section;
         tops.posts.clear();
-        (tops.strips).retain(|strip| matches!(strip.part, Part::Shoulder | Part::Kerb));
+        (tops.strips).retain(|strip| matches!(strip.part, RoadPart::Shoulder | RoadPart::Kerb));
         let ends = [(from, 0, -0.5), (to, last, 0.5)];
         for (arm, end, left) in ends.into_iter().filter(|end| end.0.profile.verge_m() > 0.0) {
             let mut rings = vec![self.rings[end]; 2];
@@ -104,13 +104,13 @@ impl Corner {
 }
 
 /// In along one arm's edge, round the corner, and out along the other's.
-fn rounded_m(layout: &Layout, arms: [&Arm; 2]) -> Vec<DVec2> {
+fn rounded_m(layout: &JunctionLayout, arms: [&Arm; 2]) -> Vec<DVec2> {
     let mouths_m = arms.map(|arm| arm.setback_m);
     let turn_at = |stations_m| setback::corner_at(arms, stations_m);
-    if turn_at(mouths_m).angle_rad() < plan::GENTLE_TURN_RAD {
+    if turn_at(mouths_m).angle_rad() < planar::GENTLE_TURN_RAD {
         return turn_at(mouths_m).points_m(f64::INFINITY);
     }
-    let tangent_m = |turn: Turn| setback::tangent_m(arms, turn.angle_rad(), layout.radius_m);
+    let tangent_m = |turn: Fillet| setback::tangent_m(arms, turn.angle_rad(), layout.radius_m);
     // A mouth may lie far behind the arc, on a road that bends on the way.
     let mut stations_m = mouths_m;
     for _ in 0..8 {
@@ -170,19 +170,19 @@ fn rings_through(places_m: &[DVec3], ends: [DQuat; 2], model: Ring) -> Vec<Ring>
     ];
     for (index, ring) in rings.iter_mut().enumerate() {
         ring.rotation = (facing(index) * errors[0].slerp(errors[1], share(index))).normalize();
-        ring.progress = plan::eased(0.1, 0.9, share(index));
+        ring.progress = planar::eased(0.1, 0.9, share(index));
     }
     rings
 }
 
 /// What lies outside the lanes' edge, blending from one road's to the other's.
-fn section(profiles: [Profile; 2]) -> Section {
-    let has = |test: fn(&Profile) -> bool| profiles.iter().any(test);
+fn section(profiles: [ArmSection; 2]) -> CrossSection {
+    let has = |test: fn(&ArmSection) -> bool| profiles.iter().any(test);
     let mut bands = Vec::new();
     let mut foot_m = [DVec2::ZERO; 2];
     if has(|profile| profile.shoulder_m > 0.0) {
         foot_m = profiles.map(|profile| DVec2::X * profile.shoulder_m.max(TRACE_M));
-        bands.push((Part::Shoulder, [DVec2::ZERO; 2], foot_m));
+        bands.push((RoadPart::Shoulder, [DVec2::ZERO; 2], foot_m));
     }
     if has(|profile| profile.has_kerb) {
         let [lip_m, edge_m] = [0, 1].map(|corner| {
@@ -191,15 +191,18 @@ fn section(profiles: [Profile; 2]) -> Section {
                 false => foot_m[end] + DVec2::X * TRACE_M * (1 + corner) as f64,
             })
         });
-        bands.extend([(Part::Kerb, foot_m, lip_m), (Part::Kerb, lip_m, edge_m)]);
+        bands.extend([
+            (RoadPart::Kerb, foot_m, lip_m),
+            (RoadPart::Kerb, lip_m, edge_m),
+        ]);
         foot_m = edge_m;
     }
     let floor_m = |at_m: [DVec2; 2]| [0, 1].map(|end| at_m[end].with_y(-profiles[end].thickness_m));
-    let mut section = Section {
+    let mut section = CrossSection {
         keeps_ends: true,
-        ..Section::default()
+        ..CrossSection::default()
     };
-    let mut add = |part: Part, finish: Finish, ends_m: [[DVec2; 2]; 2]| {
+    let mut add = |part: RoadPart, finish: StripKind, ends_m: [[DVec2; 2]; 2]| {
         let points = [0, 1].map(|index| SectionPoint {
             fixed_m: ends_m[index],
             scaled: [DVec2::ZERO; 2],
@@ -208,10 +211,14 @@ fn section(profiles: [Profile; 2]) -> Section {
         section.add(part, finish, points);
     };
     for (part, inner_m, outer_m) in bands {
-        add(part, Finish::Deck, [inner_m, outer_m]);
-        add(Part::Sides, Finish::Deck, [outer_m, inner_m].map(floor_m));
+        add(part, StripKind::Deck, [inner_m, outer_m]);
+        add(
+            RoadPart::Sides,
+            StripKind::Deck,
+            [outer_m, inner_m].map(floor_m),
+        );
     }
-    add(Part::Sides, Finish::Plain, [foot_m, floor_m(foot_m)]);
+    add(RoadPart::Sides, StripKind::Plain, [foot_m, floor_m(foot_m)]);
 
     if has(|profile| profile.has_rail) {
         let first = section.points.len();

@@ -2,15 +2,15 @@
 
 use glam::{DVec2, DVec3, FloatExt};
 
-use super::plan::{self, Ray, Turn};
-use super::{Junction, Layout};
+use super::planar::{self, Fillet, PlanRay};
+use super::{Junction, JunctionLayout};
 
 /// A turn may come this share of its lanes' distance from the edge, and no nearer.
 const CLEARANCE: f64 = 0.85;
 const TRIES: usize = 12;
 const SMOOTHING_ROUNDS: usize = 30;
 
-impl Layout {
+impl JunctionLayout {
     /// From one mouth of a road that runs through to the other, seen from above. `lefts` are
     /// shares of the width toward the traveller's left, at each end.
     pub(super) fn along_road_m(&self, arms: [usize; 2], lefts: [f64; 2]) -> Vec<DVec2> {
@@ -19,7 +19,7 @@ impl Layout {
         let points_m = (0..=steps as usize).map(|step| {
             let share = step as f64 / steps;
             let station_m = (-from.setback_m).lerp(to.setback_m, share);
-            let left = lefts[0].lerp(lefts[1], plan::eased(0.0, 1.0, share));
+            let left = lefts[0].lerp(lefts[1], planar::eased(0.0, 1.0, share));
             to.ray_at(station_m, left).at_m
         });
         points_m.collect()
@@ -51,8 +51,8 @@ impl Junction {
         }
         let [from, to] = arms.map(|index| &layout.arms[index]);
         let leaving = from.ray_at(from.setback_m, -lefts[0]);
-        let turn = Turn {
-            from: Ray {
+        let turn = Fillet {
+            from: PlanRay {
                 heading: -leaving.heading,
                 ..leaving
             },
@@ -62,14 +62,14 @@ impl Junction {
             true => self.round_the_middle_m(turn, from.mouth.scale),
             false => self.widest_arc_m(turn),
         };
-        plan::divided_m(&line_m, layout.step_m())
+        planar::divided_m(&line_m, layout.step_m())
     }
 
     /// How far inside the lanes' edge a point lies, and the way inward from that edge.
     fn clearance_m(&self, at_m: DVec2) -> (f64, DVec2) {
         let sides_m = (self.corners.iter()).flat_map(|corner| corner.line_m.array_windows());
         let offsets_m = sides_m.map(|&[from_m, to_m]| {
-            let nearest_m = from_m.lerp(to_m, plan::share_along(at_m, from_m, to_m));
+            let nearest_m = from_m.lerp(to_m, planar::share_along(at_m, from_m, to_m));
             (at_m - nearest_m, (to_m - from_m).perp())
         });
         let nearest = offsets_m
@@ -109,7 +109,7 @@ impl Junction {
     }
 
     /// The gentlest way that does not cut a corner.
-    fn widest_arc_m(&self, turn: Turn) -> Vec<DVec2> {
+    fn widest_arc_m(&self, turn: Fillet) -> Vec<DVec2> {
         let least_m = self.least_clearance_m([turn.from.at_m, turn.to.at_m]);
         let [first_m, second_m] = turn.legs_m();
         let ways_m = (0..TRIES).map(|tries| {
@@ -127,16 +127,16 @@ impl Junction {
     }
 
     /// A loop about the junction's centre, where there is the most room.
-    fn round_the_middle_m(&self, turn: Turn, width_m: f64) -> Vec<DVec2> {
+    fn round_the_middle_m(&self, turn: Fillet, width_m: f64) -> Vec<DVec2> {
         let centre_m = DVec2::new(self.layout.centre_m.x, self.layout.centre_m.z);
-        let left = plan::left_of(turn.from.heading);
+        let left = planar::left_of(turn.from.heading);
         let side = left * left.dot(turn.to.at_m - turn.from.at_m).signum();
-        let apex = Ray {
+        let apex = PlanRay {
             at_m: centre_m + turn.from.heading * 0.2 * width_m,
             heading: side,
         };
         let reach_m = (0.3 * width_m).max(turn.from.at_m.distance(turn.to.at_m) / 2.0);
-        let beside = |way: f64| Ray {
+        let beside = |way: f64| PlanRay {
             at_m: apex.at_m - turn.from.heading * reach_m + side * way * reach_m,
             heading: -turn.from.heading * way,
         };
@@ -144,7 +144,7 @@ impl Junction {
         let mut points_m = vec![turn.from.at_m];
         for pair in rays.windows(2) {
             let (from, to) = (pair[0], pair[1]);
-            points_m.extend(&Turn { from, to }.points_m(f64::INFINITY)[1..]);
+            points_m.extend(&Fillet { from, to }.points_m(f64::INFINITY)[1..]);
         }
         points_m
     }

@@ -9,13 +9,13 @@ use spade::{
     PositionInTriangulation, Triangulation,
 };
 
-use super::arm::Beside;
-use super::corner::Corner;
-use super::plan::{self, Ray};
-use super::{Arm, Fault, Layout};
+use super::arm::ArmOffset;
+use super::corner::KerbReturn;
+use super::planar::{self, PlanRay};
+use super::{Arm, JunctionError, JunctionLayout};
 use crate::algorithm::slab::CONCAVE_COLUMNS;
 use crate::surface::Vertex;
-use crate::{Part, Piece, Ring, Surface, UvLayout};
+use crate::{MeshPiece, MeshSurface, Ring, RoadPart, UvLayout};
 
 /// A lip reaches this far under each road, and this far down, so that neither a ray nor the sky
 /// finds the crack that rounding leaves between two meshes.
@@ -25,12 +25,12 @@ const LIP_M: DVec2 = DVec2::new(0.08, 0.008);
 const PATTERN_OFFSET_M: f64 = 256.0;
 
 #[derive(Clone, Copy, Debug)]
-struct Knot {
+struct DeckVertex {
     top_m: DVec3,
     bottom_m: DVec3,
 }
 
-impl HasPosition for Knot {
+impl HasPosition for DeckVertex {
     type Scalar = f64;
 
     fn position(&self) -> Point2<f64> {
@@ -44,7 +44,7 @@ fn point(at_m: DVec2) -> Point2<f64> {
 
 #[derive(Debug)]
 pub struct Deck {
-    mesh: ConstrainedDelaunayTriangulation<Knot>,
+    mesh: ConstrainedDelaunayTriangulation<DeckVertex>,
     /// The faces within the outline.
     faces: BTreeSet<FixedFaceHandle<InnerTag>>,
 }
@@ -52,12 +52,12 @@ pub struct Deck {
 /// The mean of the arms' surfaces, each weighted by one over the square of its distance. So at a
 /// mouth it has that road's height and slope. A major road that runs through counts all the way
 /// across, and keeps its shape. So does a ramp.
-pub fn blended_height_m(layout: &Layout, at_m: DVec2) -> f64 {
+pub fn blended_height_m(layout: &JunctionLayout, at_m: DVec2) -> f64 {
     blended_m(layout, at_m, |beside| beside.height_m)
 }
 
 /// The same mean of any of the arms' heights.
-pub fn blended_m(layout: &Layout, at_m: DVec2, height_m: fn(&Beside) -> f64) -> f64 {
+pub fn blended_m(layout: &JunctionLayout, at_m: DVec2, height_m: fn(&ArmOffset) -> f64) -> f64 {
     let opposite = layout.opposite(0);
     let (mut sum_m, mut total) = (0.0, 0.0);
     for (index, arm) in layout.arms.iter().enumerate() {
@@ -85,7 +85,7 @@ pub fn lip_m(arm: &Arm, left: f64) -> DVec3 {
 
 fn from_mouth_m(arm: &Arm, at_m: DVec2) -> f64 {
     let ends_m = [-0.5, 0.5].map(|left| arm.top_at_m(&arm.mouth, left).xz());
-    plan::distance_to_m(at_m, &ends_m)
+    planar::distance_to_m(at_m, &ends_m)
 }
 
 /// Places across a mouth from its left to its right, which include the road's own corners.
@@ -95,7 +95,7 @@ fn columns(arm: &Arm, step_m: f64) -> impl DoubleEndedIterator<Item = f64> + use
     (0..=count).map(move |column| 0.5 - column as f64 / count as f64)
 }
 
-fn outline(layout: &Layout, corners: &[Corner]) -> Vec<Knot> {
+fn outline(layout: &JunctionLayout, corners: &[KerbReturn]) -> Vec<DeckVertex> {
     let mut knots = Vec::new();
     for corner in corners {
         let [from, to] = corner.arms.map(|index| &layout.arms[index]);
@@ -103,12 +103,12 @@ fn outline(layout: &Layout, corners: &[Corner]) -> Vec<Knot> {
             let thickness_m = from.profile.thickness_m.lerp(to.profile.thickness_m, share);
             ring.place_m(DVec2::new(left_m, -thickness_m))
         };
-        knots.extend(columns(from, layout.step_m()).map(|left| Knot {
+        knots.extend(columns(from, layout.step_m()).map(|left| DeckVertex {
             top_m: from.top_at_m(&from.mouth, left),
             bottom_m: below_m(&from.mouth, left * from.mouth.scale, 0.0),
         }));
         let between = &corner.rings[1..corner.rings.len() - 1];
-        knots.extend(between.iter().map(|ring| Knot {
+        knots.extend(between.iter().map(|ring| DeckVertex {
             top_m: ring.position_m,
             bottom_m: below_m(ring, 0.0, ring.progress),
         }));
@@ -117,17 +117,17 @@ fn outline(layout: &Layout, corners: &[Corner]) -> Vec<Knot> {
 }
 
 impl Deck {
-    pub fn new(layout: &Layout, corners: &[Corner]) -> Result<Self, Fault> {
+    pub fn new(layout: &JunctionLayout, corners: &[KerbReturn]) -> Result<Self, JunctionError> {
         let knots = outline(layout, corners);
         let mut line_m: Vec<_> = knots.iter().map(|knot| knot.top_m.xz()).collect();
         line_m.push(line_m[0]);
-        let mut mesh = ConstrainedDelaunayTriangulation::<Knot>::new();
+        let mut mesh = ConstrainedDelaunayTriangulation::<DeckVertex>::new();
         let handles: Result<Vec<_>, _> = knots.iter().map(|&knot| mesh.insert(knot)).collect();
-        let handles = handles.map_err(|_| Fault::Tangled)?;
+        let handles = handles.map_err(|_| JunctionError::Tangled)?;
         let sides = || handles.iter().zip(handles.iter().cycle().skip(1));
         for (&from, &to) in sides() {
             if from == to || !mesh.can_add_constraint(from, to) {
-                return Err(Fault::Tangled);
+                return Err(JunctionError::Tangled);
             }
             mesh.add_constraint(from, to);
         }
@@ -137,10 +137,10 @@ impl Deck {
         for at_m in grid_m(layout, &line_m) {
             let top_m = DVec3::new(at_m.x, blended_height_m(layout, at_m), at_m.y);
             let bottom_m = top_m - DVec3::Y * thickness_m;
-            let inserted = mesh.insert(Knot { top_m, bottom_m });
-            inserted.map_err(|_| Fault::Tangled)?;
+            let inserted = mesh.insert(DeckVertex { top_m, bottom_m });
+            inserted.map_err(|_| JunctionError::Tangled)?;
         }
-        let faces = faces_within(&mesh, sides()).ok_or(Fault::Tangled)?;
+        let faces = faces_within(&mesh, sides()).ok_or(JunctionError::Tangled)?;
         Ok(Self { mesh, faces })
     }
 
@@ -160,8 +160,11 @@ impl Deck {
         heights.interpolate(|vertex| vertex.data().top_m.y, point(at_m))
     }
 
-    pub fn piece(&self, layout: &Layout) -> Piece {
-        let (mut top, mut bottom) = (Surface::new(Part::Main), Surface::new(Part::Sides));
+    pub fn piece(&self, layout: &JunctionLayout) -> MeshPiece {
+        let (mut top, mut bottom) = (
+            MeshSurface::new(RoadPart::Main),
+            MeshSurface::new(RoadPart::Sides),
+        );
         for vertex in self.mesh.vertices() {
             let knot = vertex.data();
             push_top(&mut top, layout, knot.top_m);
@@ -191,14 +194,14 @@ impl Deck {
             }
             top.stitch(first, second);
         }
-        Piece {
+        MeshPiece {
             anchor_m: DVec3::ZERO,
             surfaces: vec![top, bottom],
         }
     }
 }
 
-fn push_top(surface: &mut Surface, layout: &Layout, position_m: DVec3) {
+fn push_top(surface: &mut MeshSurface, layout: &JunctionLayout, position_m: DVec3) {
     let at_m = position_m.xz();
     let reach_m = layout.step_m() / 2.0;
     let rise_m = |way: DVec2| {
@@ -211,7 +214,7 @@ fn push_top(surface: &mut Surface, layout: &Layout, position_m: DVec3) {
     let along_m = at_m.dot(heading) + PATTERN_OFFSET_M;
     let from_mouths_m = layout.arms.iter().map(|arm| from_mouth_m(arm, at_m));
     let end_m = along_m + from_mouths_m.fold(f64::MAX, f64::min);
-    let across_m = at_m.dot(plan::left_of(heading));
+    let across_m = at_m.dot(planar::left_of(heading));
     let vertex = Vertex {
         position_m,
         normal: normal.as_vec3a(),
@@ -223,14 +226,14 @@ fn push_top(surface: &mut Surface, layout: &Layout, position_m: DVec3) {
 }
 
 /// Points well inside a closed line, in rows along the major road, so that they follow its crown.
-fn grid_m(layout: &Layout, line_m: &[DVec2]) -> Vec<DVec2> {
+fn grid_m(layout: &JunctionLayout, line_m: &[DVec2]) -> Vec<DVec2> {
     let (step_m, major) = (layout.step_m(), &layout.arms[0]);
-    let Ray { at_m, heading } = major.ray_at(0.0, 0.0);
+    let PlanRay { at_m, heading } = major.ray_at(0.0, 0.0);
     let reaches_m = line_m.iter().map(|point_m| point_m.distance(at_m));
     let count = (reaches_m.fold(0.0, f64::max) / step_m) as i32;
     let mut points_m = Vec::new();
     for column in -count..=count {
-        let start_m = at_m + plan::left_of(heading) * step_m * f64::from(column);
+        let start_m = at_m + planar::left_of(heading) * step_m * f64::from(column);
         let mut crossings_m: Vec<_> = line_m
             .windows(2)
             .filter_map(|pair_m| {
@@ -243,7 +246,8 @@ fn grid_m(layout: &Layout, line_m: &[DVec2]) -> Vec<DVec2> {
         for [from_m, to_m] in crossings_m.as_chunks().0 {
             let rows = (from_m / step_m).ceil() as i32..=(to_m / step_m).floor() as i32;
             let row_m = rows.map(|row| start_m + heading * step_m * f64::from(row));
-            points_m.extend(row_m.filter(|&at_m| plan::distance_to_m(at_m, line_m) > step_m / 2.0));
+            points_m
+                .extend(row_m.filter(|&at_m| planar::distance_to_m(at_m, line_m) > step_m / 2.0));
         }
     }
     points_m
@@ -251,7 +255,7 @@ fn grid_m(layout: &Layout, line_m: &[DVec2]) -> Vec<DVec2> {
 
 /// Floods inward from the outline. Nothing if it runs the wrong way round, so that this leaks.
 fn faces_within<'a>(
-    mesh: &ConstrainedDelaunayTriangulation<Knot>,
+    mesh: &ConstrainedDelaunayTriangulation<DeckVertex>,
     sides: impl Iterator<Item = (&'a FixedVertexHandle, &'a FixedVertexHandle)>,
 ) -> Option<BTreeSet<FixedFaceHandle<InnerTag>>> {
     let edges = sides.filter_map(|(&from, &to)| mesh.get_edge_from_neighbors(from, to));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::path::ring::locate;
-use crate::{Path, Ring, Stretch};
+use crate::{Ring, RoadPath, Stretch};
 
 /// Distances that differ by less are the same, and a part that is shorter is not built.
 const SLACK_M: f64 = 1e-5;
@@ -23,7 +23,7 @@ pub struct Gap {
 
 impl Gap {
     /// Whether it shares some of `path` with `other`.
-    pub fn overlaps(&self, other: &Self, path: &Path) -> bool {
+    pub fn overlaps(&self, other: &Self, path: &RoadPath) -> bool {
         let own_m = ranges_m(&[*self], path);
         ranges_m(&[*other], path).iter().any(|other_m| {
             let shares =
@@ -35,7 +35,7 @@ impl Gap {
 
 /// What is left of one stretch.
 #[derive(Debug)]
-struct Remnant {
+struct CutStretch {
     of: Arc<Stretch>,
     kept_m: Vec<Range<f64>>,
     parts: Vec<Arc<Stretch>>,
@@ -45,7 +45,7 @@ struct Remnant {
 #[derive(Debug, Default)]
 pub(crate) struct Gaps {
     pub list: Vec<Gap>,
-    remnants: Vec<Remnant>,
+    remnants: Vec<CutStretch>,
     left: Vec<Arc<Stretch>>,
 }
 
@@ -60,7 +60,7 @@ impl Gaps {
 
     /// Catches up with the list, and with the stretches to build along `path`. What comes out as
     /// before keeps its `Arc`.
-    pub fn cut(&mut self, path: &Path, whole: &[Arc<Stretch>]) {
+    pub fn cut(&mut self, path: &RoadPath, whole: &[Arc<Stretch>]) {
         let mut old = std::mem::take(&mut self.remnants);
         self.left.clear();
         if self.list.is_empty() {
@@ -74,7 +74,7 @@ impl Gaps {
             };
             let known = old.iter().position(|old| old.is(stretch, &kept_m));
             let remnant = known.map_or_else(
-                || Remnant::new(stretch, kept_m),
+                || CutStretch::new(stretch, kept_m),
                 |index| old.swap_remove(index),
             );
             self.left.extend_from_slice(&remnant.parts);
@@ -84,7 +84,7 @@ impl Gaps {
 }
 
 /// In order of their starts. On a closed path, each is also there a lap before and after.
-fn ranges_m(gaps: &[Gap], path: &Path) -> Vec<Range<f64>> {
+fn ranges_m(gaps: &[Gap], path: &RoadPath) -> Vec<Range<f64>> {
     let laps: &[f64] = match path.is_closed() {
         true => &[-1.0, 0.0, 1.0],
         false => &[0.0],
@@ -118,7 +118,7 @@ fn kept_m(gaps_m: &[Range<f64>], start_m: f64, length_m: f64) -> Option<Vec<Rang
     Some(kept_m)
 }
 
-impl Remnant {
+impl CutStretch {
     fn new(stretch: &Arc<Stretch>, kept_m: Vec<Range<f64>>) -> Self {
         let parts = kept_m
             .iter()

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat2, DVec2, DVec3, FloatExt, Vec3Swizzles};
 
-use super::{Fault, Markings, plan};
-use crate::{Path, Road, Settings};
+use super::{JunctionError, Markings, planar};
+use crate::{Road, RoadPath, RoadSettings};
 
 /// A road further above or below passes over or under. It may also climb by [`GRADE`].
 const HEADROOM_M: f64 = 3.0;
@@ -19,16 +19,16 @@ const MAX_SCAN_STEPS: f64 = 20_000.0;
 
 /// A road that is offered to a junction.
 #[derive(Clone, Debug)]
-pub struct Member {
-    pub(super) path: Path,
-    pub(super) settings: Settings,
+pub struct JunctionRoad {
+    pub(super) path: RoadPath,
+    pub(super) settings: RoadSettings,
     pub(super) pose: DAffine3,
     pub(super) markings: Markings,
 }
 
 /// The place where a road comes nearest to a point, of all places within reach before and after.
 #[derive(Clone, Debug)]
-pub(super) struct Pass {
+pub(super) struct ClosestApproach {
     pub distance_m: f64,
     pub at_m: DVec3,
     /// For each metre along the road.
@@ -37,7 +37,7 @@ pub(super) struct Pass {
     pub section_m: Range<f64>,
 }
 
-impl Member {
+impl JunctionRoad {
     /// `pose` leads from the road's space to the world's, in which +Y is up.
     pub fn new(road: &Road, pose: DAffine3, markings: Markings) -> Self {
         Self {
@@ -87,20 +87,25 @@ impl Member {
         places_m
     }
 
-    pub(super) fn check(&self, number: usize) -> Result<(), Fault> {
+    pub(super) fn check(&self, number: usize) -> Result<(), JunctionError> {
         let axes = self.pose.matrix3;
         let is_rigid = (axes * axes.transpose()).abs_diff_eq(glam::DMat3::IDENTITY, 1e-4);
         if !self.settings.algorithm.is_slab() {
-            Err(Fault::NoSlab(number))
+            Err(JunctionError::NoSlab(number))
         } else if !(is_rigid && axes.determinant() > 0.0 && self.pose.is_finite()) {
-            Err(Fault::Distorted(number))
+            Err(JunctionError::Distorted(number))
         } else {
             Ok(())
         }
     }
 
     /// Nearest first, as seen from above.
-    pub(super) fn passes(&self, at_m: DVec3, reach_m: f64, minds_height: bool) -> Vec<Pass> {
+    pub(super) fn passes(
+        &self,
+        at_m: DVec3,
+        reach_m: f64,
+        minds_height: bool,
+    ) -> Vec<ClosestApproach> {
         let mut near = Vec::new();
         let stretches = self.path.stretches().iter().zip(self.path.starts_m());
         for (index, (stretch, start_m)) in stretches.enumerate() {
@@ -111,7 +116,7 @@ impl Member {
             }
             for (ring, ends_m) in stretch.distances_m().windows(2).enumerate() {
                 let (from_m, to_m) = (place_m(ring), place_m(ring + 1));
-                let share = plan::share_along(at_m.xz(), from_m.xz(), to_m.xz());
+                let share = planar::share_along(at_m.xz(), from_m.xz(), to_m.xz());
                 let nearest_m = from_m.lerp(to_m, share);
                 let away_m = nearest_m.xz().distance(at_m.xz());
                 let is_level = (nearest_m.y - at_m.y).abs() <= HEADROOM_M + GRADE * away_m;
@@ -123,9 +128,9 @@ impl Member {
             }
         }
         near.sort_by(|one, other| one.0.total_cmp(&other.0));
-        let mut passes: Vec<Pass> = Vec::new();
+        let mut passes: Vec<ClosestApproach> = Vec::new();
         for (_, stretch, distance_m, at_m, slope) in near {
-            let is_known = |pass: &Pass| {
+            let is_known = |pass: &ClosestApproach| {
                 let lap_m = self.path.length_m();
                 let apart_m = (pass.distance_m - distance_m).abs();
                 match pass.section_m.start.is_finite() {
@@ -134,7 +139,7 @@ impl Member {
                 }
             };
             if !passes.iter().any(is_known) {
-                passes.push(Pass {
+                passes.push(ClosestApproach {
                     distance_m,
                     at_m,
                     slope,
@@ -170,9 +175,13 @@ impl Member {
 }
 
 /// Where all of `members` meet: near `hint_m` if they do, or else the nearest such place to it.
-pub(super) fn find(members: &[Member], hint_m: DVec3, reach_m: f64) -> Result<DVec3, Fault> {
+pub(super) fn find(
+    members: &[JunctionRoad],
+    hint_m: DVec3,
+    reach_m: f64,
+) -> Result<DVec3, JunctionError> {
     let stray = |centre_m: DVec3| {
-        let is_stray = |member: &Member| member.passes(centre_m, reach_m, true).is_empty();
+        let is_stray = |member: &JunctionRoad| member.passes(centre_m, reach_m, true).is_empty();
         members.iter().position(is_stray)
     };
     let near_m = settle(members, hint_m, reach_m);
@@ -180,11 +189,11 @@ pub(super) fn find(members: &[Member], hint_m: DVec3, reach_m: f64) -> Result<DV
         return Ok(near_m);
     };
     let far_m = scan(members, hint_m, reach_m).map(|guess_m| settle(members, guess_m, reach_m));
-    (far_m.filter(|&far_m| stray(far_m).is_none())).ok_or(Fault::OutOfReach(road))
+    (far_m.filter(|&far_m| stray(far_m).is_none())).ok_or(JunctionError::OutOfReach(road))
 }
 
 /// Moves to the point that is nearest to the line of every pass, at the first one's height.
-fn settle(members: &[Member], mut centre_m: DVec3, reach_m: f64) -> DVec3 {
+fn settle(members: &[JunctionRoad], mut centre_m: DVec3, reach_m: f64) -> DVec3 {
     let heights_m = members.iter().filter_map(|member| {
         let passes = member.passes(centre_m, reach_m, false).into_iter();
         passes
@@ -219,8 +228,8 @@ fn settle(members: &[Member], mut centre_m: DVec3, reach_m: f64) -> DVec3 {
 }
 
 /// The place on the shortest road that the most others come near, and of those the nearest.
-fn scan(members: &[Member], hint_m: DVec3, reach_m: f64) -> Option<DVec3> {
-    let length_m = |member: &&Member| member.path.length_m();
+fn scan(members: &[JunctionRoad], hint_m: DVec3, reach_m: f64) -> Option<DVec3> {
+    let length_m = |member: &&JunctionRoad| member.path.length_m();
     let shortest = members
         .iter()
         .min_by(|one, other| length_m(one).total_cmp(&length_m(other)))?;
@@ -232,8 +241,10 @@ fn scan(members: &[Member], hint_m: DVec3, reach_m: f64) -> Option<DVec3> {
             .path
             .ring_at(length_m(&shortest) * step as f64 / steps);
         let at_m = shortest.pose.transform_point3(ring.position_m);
-        let is_stray = |member: &&Member| member.nearest_m(at_m).distance(at_m) > 1.5 * reach_m;
-        let spread_m = |member: &Member| member.nearest_m(at_m).distance(at_m).min(2.0 * reach_m);
+        let is_stray =
+            |member: &&JunctionRoad| member.nearest_m(at_m).distance(at_m) > 1.5 * reach_m;
+        let spread_m =
+            |member: &JunctionRoad| member.nearest_m(at_m).distance(at_m).min(2.0 * reach_m);
         let cost_m = at_m.distance(hint_m) + 4.0 * members.iter().map(spread_m).sum::<f64>();
         (members.iter().filter(is_stray).count(), cost_m, at_m)
     });

@@ -1,19 +1,19 @@
 //! Junctions: one surface that takes the place of three or more arms of road where they meet.
 //!
-//! A [`Layout`] finds the arms and the [`Gap`] that each road must leave, which is quick. It then
+//! A [`JunctionLayout`] finds the arms and the [`Gap`] that each road must leave, which is quick. It then
 //! builds a [`Junction`], whose surface runs on from the last cross-section of each arm. Both are
-//! in the junction's space, which has the world's axes and its zero at [`Layout::anchor_m`].
+//! in the junction's space, which has the world's axes and its zero at [`JunctionLayout::anchor_m`].
 
 mod arm;
+mod beds;
 mod corner;
 mod crossing;
 mod deck;
-mod fault;
+mod error;
 mod gap;
-mod ground;
 mod meeting;
 mod paint;
-mod plan;
+mod planar;
 mod ramp;
 mod setback;
 
@@ -22,15 +22,15 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 
 pub use arm::Arm;
-use corner::Corner;
+use corner::KerbReturn;
 use deck::Deck;
-pub use fault::Fault;
+pub use error::JunctionError;
 pub use gap::Gap;
 pub(crate) use gap::Gaps;
-pub use meeting::Member;
+pub use meeting::JunctionRoad;
 pub use paint::{Lines, Markings, StopLines};
 
-use crate::{Piece, Stretch, Surface};
+use crate::{MeshPiece, MeshSurface, Stretch};
 
 /// The most arms that a junction has.
 pub const MAX_ARMS: usize = 12;
@@ -41,7 +41,7 @@ const SPAN_WIDTHS: f64 = 8.0;
 
 /// What a user chooses.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Options {
+pub struct JunctionSettings {
     /// How near to the meeting point a road must come.
     pub reach_m: f64,
     /// The radius of the lanes' edge round a square corner.
@@ -52,7 +52,7 @@ pub struct Options {
     pub favours_widest: bool,
 }
 
-impl Default for Options {
+impl Default for JunctionSettings {
     fn default() -> Self {
         Self {
             reach_m: 15.0,
@@ -65,7 +65,7 @@ impl Default for Options {
 
 /// Where a junction lies, and where its roads stop.
 #[derive(Clone, Debug)]
-pub struct Layout {
+pub struct JunctionLayout {
     /// The zero of the junction's space in the world, in whole metres.
     pub anchor_m: DVec3,
     /// Where the roads' lines meet.
@@ -76,10 +76,14 @@ pub struct Layout {
     stop_lines: StopLines,
 }
 
-impl Layout {
+impl JunctionLayout {
     /// Joins `members` where they meet. If they do so more than once, that is the place nearest
     /// to `hint_m`.
-    pub fn new(members: &[Member], hint_m: DVec3, options: &Options) -> Result<Self, Fault> {
+    pub fn new(
+        members: &[JunctionRoad],
+        hint_m: DVec3,
+        options: &JunctionSettings,
+    ) -> Result<Self, JunctionError> {
         for (number, member) in members.iter().enumerate() {
             member.check(number)?;
         }
@@ -155,19 +159,20 @@ impl Layout {
             let bend_rad = setback::corner(one, other).angle_rad().abs();
             let is_alike = one.markings.lane_count == other.markings.lane_count;
             let merit_m = one.mouth.scale.min(other.mouth.scale) * (1.0 - bend_rad / 2.0);
-            (bend_rad < plan::GENTLE_TURN_RAD && is_alike).then_some((pair, merit_m))
+            (bend_rad < planar::GENTLE_TURN_RAD && is_alike).then_some((pair, merit_m))
         });
         let best = rated.min_by(|one, other| other.1.total_cmp(&one.1));
         best.map(|(pair, _)| pair)
     }
 
     /// Builds its surface.
-    pub fn build(self) -> Result<Junction, Fault> {
+    pub fn build(self) -> Result<Junction, JunctionError> {
         let corners: Vec<_> = (0..self.arms.len())
-            .map(|arm| Corner::new(&self, arm))
+            .map(|arm| KerbReturn::new(&self, arm))
             .collect();
         let deck = Deck::new(&self, &corners)?;
-        let edge = |corner: &Corner| Arc::new(Stretch::new(corner.rings.clone(), [None; 2], true));
+        let edge =
+            |corner: &KerbReturn| Arc::new(Stretch::new(corner.rings.clone(), [None; 2], true));
         Ok(Junction {
             edges: corners.iter().map(edge).collect(),
             layout: self,
@@ -185,11 +190,11 @@ impl Layout {
 
 /// Every arm that is more than a stub, in the order of the roads, and how far they are sampled.
 fn find_arms(
-    members: &[Member],
+    members: &[JunctionRoad],
     centre_m: DVec3,
     reach_m: f64,
     pose: impl Fn(usize) -> DAffine3,
-) -> Result<(Vec<Arm>, f64), Fault> {
+) -> Result<(Vec<Arm>, f64), JunctionError> {
     let passes: Vec<_> = (0..members.len())
         .flat_map(|road| {
             let passes = members[road].passes(centre_m, reach_m, true).into_iter();
@@ -197,11 +202,11 @@ fn find_arms(
         })
         .collect();
     if passes.len() > MAX_ARMS {
-        return Err(Fault::TooManyArms);
+        return Err(JunctionError::TooManyArms);
     }
     let widths_m = passes.iter().map(|(road, pass)| {
         let member = &members[*road];
-        member.path.ring_at(pass.distance_m).scale + 2.0 * arm::Profile::of(member).verge_m()
+        member.path.ring_at(pass.distance_m).scale + 2.0 * arm::ArmSection::of(member).verge_m()
     });
     let widest_m = widths_m.fold(0.0, f64::max);
     let span_m = SPAN_M.max(SPAN_WIDTHS * widest_m).max(2.0 * reach_m);
@@ -211,16 +216,16 @@ fn find_arms(
             let (member, site) = ((road, &members[road]), (centre_m, span_m));
             let arm = Arm::new(member, (number, pass), is_outbound, pose(road), site);
             if (arm.mouth.rotation * DVec3::Y).y < 0.7 || pass.slope.y.abs() > 0.71 {
-                return Err(Fault::Steep(road));
+                return Err(JunctionError::Steep(road));
             } else if arm.room_m.end > widest_m {
                 arms.push(arm);
             }
         }
     }
     match arms.len() {
-        count @ 0..3 => Err(Fault::TooFewArms(count)),
+        count @ 0..3 => Err(JunctionError::TooFewArms(count)),
         3..=MAX_ARMS => Ok((arms, span_m)),
-        _ => Err(Fault::TooManyArms),
+        _ => Err(JunctionError::TooManyArms),
     }
 }
 
@@ -228,26 +233,26 @@ fn find_arms(
 #[derive(Debug)]
 pub struct Junction {
     /// Its place and arms.
-    pub layout: Layout,
+    pub layout: JunctionLayout,
     /// Each leads from the arm of its number to the next.
-    corners: Vec<Corner>,
+    corners: Vec<KerbReturn>,
     edges: Vec<Arc<Stretch>>,
     deck: Deck,
 }
 
 impl Junction {
     /// The lanes and their underside. Texture coordinates are metres along X and Z.
-    pub fn lanes(&self) -> Piece {
+    pub fn lanes(&self) -> MeshPiece {
         self.deck.piece(&self.layout)
     }
 
     /// What lies outside the lanes, for each road that gives some of it its look.
-    pub fn verges(&self) -> Vec<(usize, Piece)> {
-        let mut pieces: Vec<(usize, Piece)> = Vec::new();
+    pub fn verges(&self) -> Vec<(usize, MeshPiece)> {
+        let mut pieces: Vec<(usize, MeshPiece)> = Vec::new();
         let verges = self.corners.iter();
         for (road, verge) in verges.flat_map(|corner| corner.verges(&self.layout)) {
             if !pieces.iter().any(|(known, _)| *known == road) {
-                pieces.push((road, Piece::default()));
+                pieces.push((road, MeshPiece::default()));
             }
             for (_, piece) in pieces.iter_mut().filter(|(known, _)| *known == road) {
                 piece.append(&verge);
@@ -256,9 +261,9 @@ impl Junction {
         pieces
     }
 
-    /// Takes the distances along its roads from a layout that [matches](Layout::matches) its own.
+    /// Takes the distances along its roads from a layout that [matches](JunctionLayout::matches) its own.
     /// Its gaps stay unless a road's own space has moved, so that no road is cut again.
-    pub fn renumber(&mut self, layout: &Layout) {
+    pub fn renumber(&mut self, layout: &JunctionLayout) {
         for (own, arm) in self.layout.arms.iter_mut().zip(&layout.arms) {
             own.distance_m = arm.distance_m;
             let change_m = own.gap.from_m.distance(arm.gap.from_m)
@@ -270,7 +275,7 @@ impl Junction {
     }
 
     /// Ribbons that lie on it and carry its painted lines.
-    pub fn paint(&self) -> Surface {
+    pub fn paint(&self) -> MeshSurface {
         paint::ribbons(self)
     }
 

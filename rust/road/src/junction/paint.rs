@@ -2,11 +2,11 @@
 
 use glam::{DVec2, DVec3, DVec4, FloatExt, Vec3Swizzles};
 
-use super::plan::{self, GENTLE_TURN_RAD};
+use super::planar::{self, GENTLE_TURN_RAD};
 use super::{Arm, Junction, setback};
 use crate::path::ring::running_totals;
 use crate::surface::Vertex;
-use crate::{Part, Surface, UvLayout};
+use crate::{MeshSurface, RoadPart, UvLayout};
 
 const LINE_WIDTH_M: f64 = 0.15;
 const STOP_LINE_WIDTH_M: f64 = 0.4;
@@ -57,17 +57,17 @@ pub enum StopLines {
 }
 
 #[derive(Clone, Copy)]
-struct Pen {
+struct LineStyle {
     width_m: f64,
     /// The bare strip down the middle of a double line.
     hollow_m: f64,
     /// The period of its dashes, or 0.
     period_m: f64,
-    ink: Ink,
+    paint_kind: PaintKind,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Ink {
+enum PaintKind {
     Edge,
     Centre,
     /// The dark path that tyres wear.
@@ -76,31 +76,31 @@ enum Ink {
     GrowingPolish,
 }
 
-const SOLID: Pen = Pen {
+const SOLID: LineStyle = LineStyle {
     width_m: LINE_WIDTH_M,
     hollow_m: 0.0,
     period_m: 0.0,
-    ink: Ink::Edge,
+    paint_kind: PaintKind::Edge,
 };
 
-const POLISH: Pen = Pen {
+const POLISH: LineStyle = LineStyle {
     width_m: 1.2,
-    ink: Ink::Polish,
+    paint_kind: PaintKind::Polish,
     ..SOLID
 };
 
 struct Painter<'a> {
     junction: &'a Junction,
-    surface: Surface,
+    surface: MeshSurface,
 }
 
 /// A ribbon's `layout_m` holds the distance from its middle, its line's width, its hollow's, and
-/// its ink: 0 for an edge or lane line, 1 for a centre line, and 2 for the path that tyres wear.
+/// its kind: 0 for an edge or lane line, 1 for a centre line, and 2 for the path that tyres wear.
 /// U counts its dashes. V is the share of each that is painted, or how deeply a path is worn.
-pub fn ribbons(junction: &Junction) -> Surface {
+pub fn ribbons(junction: &Junction) -> MeshSurface {
     let mut painter = Painter {
         junction,
-        surface: Surface::new(Part::Main),
+        surface: MeshSurface::new(RoadPart::Main),
     };
     let priority = junction.layout.priority();
     for arm in 0..junction.layout.arms.len() {
@@ -125,7 +125,7 @@ fn inset_m(arm: &Arm) -> Option<f64> {
 
 /// The paths that tyres wear in an arm's lanes and then the lines between them,
 /// each at a share of the width to the left, looking outward.
-fn lane_lines(arm: &Arm) -> Vec<(f64, Pen)> {
+fn lane_lines(arm: &Arm) -> Vec<(f64, LineStyle)> {
     let Markings { lane_count, lines } = arm.markings;
     if lines == Lines::None || arm.mouth.scale / (lane_count as f64) < LEAST_LANE_M {
         return Vec::new();
@@ -133,20 +133,30 @@ fn lane_lines(arm: &Arm) -> Vec<(f64, Pen)> {
     let sign = if arm.is_outbound { 1.0 } else { -1.0 };
     let dividers = (1..lane_count).map(|divider| {
         let is_centre = lines != Lines::OneWay && divider == lane_count.div_ceil(2);
-        let pen = match is_centre && lines == Lines::SolidCentre {
-            true => Pen {
+        let style = match is_centre && lines == Lines::SolidCentre {
+            true => LineStyle {
                 width_m: 2.4 * LINE_WIDTH_M,
                 hollow_m: 0.8 * LINE_WIDTH_M,
                 ..SOLID
             },
-            false => Pen {
+            false => LineStyle {
                 period_m: DASH_PERIOD_M,
                 ..SOLID
             },
         };
         let left = sign * (divider as f64 / lane_count as f64 - 0.5);
-        let ink = if is_centre { Ink::Centre } else { Ink::Edge };
-        (left, Pen { ink, ..pen })
+        let paint_kind = if is_centre {
+            PaintKind::Centre
+        } else {
+            PaintKind::Edge
+        };
+        (
+            left,
+            LineStyle {
+                paint_kind,
+                ..style
+            },
+        )
     });
     let paths = (0..lane_count).flat_map(|lane| {
         [-0.8, 0.8].map(|wheel_m| {
@@ -180,26 +190,26 @@ impl Painter<'_> {
     fn major_lines(&mut self, arms: [usize; 2]) {
         let junction = self.junction;
         let [from, to] = arms.map(|arm| &junction.layout.arms[arm]);
-        for (left, pen) in lane_lines(to) {
-            self.draw(&junction.line_across_m(arms, [left; 2]), pen);
+        for (left, style) in lane_lines(to) {
+            self.draw(&junction.line_across_m(arms, [left; 2]), style);
         }
         let (Some(from_m), Some(to_m)) = (inset_m(from), inset_m(to)) else {
             return;
         };
         let edges = [0.5 - from_m / from.mouth.scale, 0.5 - to_m / to.mouth.scale];
         let is_in_the_open = |&at_m: &DVec2| {
-            let is_clear = |line_m| plan::distance_to_m(at_m, line_m) > from_m.max(to_m) + 0.3;
+            let is_clear = |line_m| planar::distance_to_m(at_m, line_m) > from_m.max(to_m) + 0.3;
             let mut corners = junction.corners.iter();
             junction.deck.height_m(at_m).is_some() && corners.all(|corner| is_clear(&corner.line_m))
         };
-        let pen = Pen {
+        let style = LineStyle {
             period_m: SHORT_PERIOD_M,
             ..SOLID
         };
         for side in [-1.0, 1.0] {
             let line_m = junction.line_across_m(arms, edges.map(|edge| edge * side));
             for run_m in line_m.split(|at_m| !is_in_the_open(at_m)) {
-                self.draw(run_m, pen);
+                self.draw(run_m, style);
             }
         }
     }
@@ -210,17 +220,17 @@ impl Painter<'_> {
         let arm = &layout.arms[index];
         let stop_m = self.stop_station_m(index);
         let mut centre = 0.0;
-        for (left, mut pen) in lane_lines(arm) {
-            if pen.ink == Ink::Polish {
-                pen.ink = Ink::GrowingPolish;
-            } else if pen.ink == Ink::Centre {
-                (centre, pen.period_m) = (left, 0.0);
+        for (left, mut style) in lane_lines(arm) {
+            if style.paint_kind == PaintKind::Polish {
+                style.paint_kind = PaintKind::GrowingPolish;
+            } else if style.paint_kind == PaintKind::Centre {
+                (centre, style.period_m) = (left, 0.0);
             }
             let steps = ((arm.setback_m - stop_m) / layout.step_m()).ceil();
             let stations_m =
                 (0..=steps as usize).map(|step| stop_m.lerp(arm.setback_m, step as f64 / steps));
             let line_m: Vec<_> = stations_m.map(|at_m| arm.ray_at(at_m, left).at_m).collect();
-            self.draw(&line_m, pen);
+            self.draw(&line_m, style);
         }
         let Some(inset_m) = inset_m(arm) else {
             return;
@@ -236,11 +246,11 @@ impl Painter<'_> {
             (StopLines::Left, _) => [-edge, centre],
         };
         let ends_m = lefts.map(|left| arm.ray_at(stop_m, left).at_m);
-        let pen = Pen {
+        let style = LineStyle {
             width_m: STOP_LINE_WIDTH_M,
             ..SOLID
         };
-        self.draw(&plan::divided_m(&ends_m, layout.step_m() / 2.0), pen);
+        self.draw(&planar::divided_m(&ends_m, layout.step_m() / 2.0), style);
     }
 
     /// Just short of where an arm's edges would meet its neighbours'.
@@ -259,14 +269,14 @@ impl Painter<'_> {
         (clear_m + STOP_SHORT_M).min(arm.setback_m - STOP_LINE_WIDTH_M)
     }
 
-    fn draw(&mut self, line_m: &[DVec2], pen: Pen) {
+    fn draw(&mut self, line_m: &[DVec2], style: LineStyle) {
         if line_m.len() < 2 {
             return;
         }
         let last = line_m.len() - 1;
         let distances_m = running_totals(line_m.windows(2).map(|pair| pair[0].distance(pair[1])));
-        let (dashes, painted) = match pen.period_m > 0.0 {
-            true => ((distances_m[last] / pen.period_m).round().max(1.0), 0.4),
+        let (dashes, painted) = match style.period_m > 0.0 {
+            true => ((distances_m[last] / style.period_m).round().max(1.0), 0.4),
             false => (0.0, 1.0),
         };
         let mut row_behind = None;
@@ -274,9 +284,9 @@ impl Painter<'_> {
             let chord = |to: usize| (line_m[to] - line_m[to - 1]).normalize_or_zero();
             let heading =
                 (chord(index.max(1)) + chord((index + 1).min(last))).normalize_or(DVec2::Y);
-            let [right_m, left_m] = [-1.0, 1.0].map(|side| side * (pen.width_m / 2.0 + MARGIN_M));
+            let [right_m, left_m] = [-1.0, 1.0].map(|side| side * (style.width_m / 2.0 + MARGIN_M));
             let place_m = |left_m: f64| {
-                let at_m = middle_m + plan::left_of(heading) * left_m;
+                let at_m = middle_m + planar::left_of(heading) * left_m;
                 self.junction.lifted_m(at_m) + DVec3::Y * LIFT_M
             };
             let row = [right_m, 0.0, left_m].map(|left_m| (left_m, place_m(left_m)));
@@ -286,18 +296,18 @@ impl Painter<'_> {
             let first = self.surface.next_index();
             for (left_m, position_m) in row {
                 let share = distances_m[index] / distances_m[last];
-                let (kind, strength) = match pen.ink {
-                    Ink::Edge => (0.0, painted),
-                    Ink::Centre => (1.0, painted),
-                    Ink::Polish => (2.0, 1.0),
-                    Ink::GrowingPolish => (2.0, share),
+                let (kind, strength) = match style.paint_kind {
+                    PaintKind::Edge => (0.0, painted),
+                    PaintKind::Centre => (1.0, painted),
+                    PaintKind::Polish => (2.0, 1.0),
+                    PaintKind::GrowingPolish => (2.0, share),
                 };
                 let vertex = Vertex {
                     position_m,
                     normal: normal.as_vec3a(),
                     across: across.as_vec3a(),
                     uv: DVec2::new(dashes * share, strength),
-                    layout_m: DVec4::new(left_m, pen.width_m, pen.hollow_m, kind).as_vec4(),
+                    layout_m: DVec4::new(left_m, style.width_m, style.hollow_m, kind).as_vec4(),
                 };
                 self.surface.push(vertex, &UvLayout::default());
             }

@@ -6,7 +6,7 @@
 use glam::{DVec3, Vec3Swizzles};
 
 use super::arm::Arm;
-use super::{plan, setback};
+use super::{planar, setback};
 
 /// The rise over run that a corner may have from one mouth to the next.
 const GENTLE_GRADE: f64 = 0.15;
@@ -16,18 +16,18 @@ const ROUNDS: usize = 4;
 
 /// The outer part of an arm, over which its surface leaves its road's.
 #[derive(Clone, Copy, Debug)]
-pub struct Ramp {
+pub struct ArmRamp {
     /// The station of its inner end, where the corners start.
     pub foot_m: f64,
     /// The surface's height over the road's there.
     pub lift_m: f64,
 }
 
-impl Ramp {
+impl ArmRamp {
     /// It is 0 at the centre and at the mouth, and meets the road with no kink.
     pub fn lift_at_m(&self, station_m: f64, mouth_m: f64) -> f64 {
         let inner = (station_m / self.foot_m).clamp(0.0, 1.0);
-        self.lift_m * inner * (2.0 - inner) * plan::eased(mouth_m, self.foot_m, station_m)
+        self.lift_m * inner * (2.0 - inner) * planar::eased(mouth_m, self.foot_m, station_m)
     }
 }
 
@@ -45,7 +45,7 @@ pub fn add(arms: &mut [Arm], radius_m: f64, span_m: f64) {
             let wanted_m = setback::easing_length_m(lifts_m[index].abs());
             let length_m = share * wanted_m.min(room_m).max(0.0);
             arm.setback_m = foot_m + length_m;
-            arm.ramp = (length_m > LEAST_LENGTH_M).then(|| Ramp {
+            arm.ramp = (length_m > LEAST_LENGTH_M).then(|| ArmRamp {
                 foot_m,
                 lift_m: lifts_m[index] * (length_m / wanted_m),
             });

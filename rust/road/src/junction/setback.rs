@@ -2,9 +2,9 @@
 
 use std::f64::consts::PI;
 
-use super::Fault;
+use super::JunctionError;
 use super::arm::Arm;
-use super::plan::{GENTLE_TURN_RAD, Ray, Turn};
+use super::planar::{Fillet, GENTLE_TURN_RAD, PlanRay};
 
 /// Arms that part by less have not parted yet. It is a little under the 15° that is promised.
 const LEAST_ANGLE_RAD: f64 = 14.0 * PI / 180.0;
@@ -17,15 +17,15 @@ const TAPER: f64 = 6.0;
 const ROUNDS: usize = 200;
 
 /// The edge from one arm's right side to the next arm's left, with the outside on its left.
-pub fn corner(from: &Arm, to: &Arm) -> Turn {
+pub fn corner(from: &Arm, to: &Arm) -> Fillet {
     corner_at([from, to], [from.setback_m, to.setback_m])
 }
 
 /// The same between any two stations.
-pub fn corner_at([from, to]: [&Arm; 2], stations_m: [f64; 2]) -> Turn {
+pub fn corner_at([from, to]: [&Arm; 2], stations_m: [f64; 2]) -> Fillet {
     let leaving = from.ray_at(stations_m[0], -0.5);
-    Turn {
-        from: Ray {
+    Fillet {
+        from: PlanRay {
             heading: -leaving.heading,
             ..leaving
         },
@@ -46,7 +46,12 @@ pub fn tangent_m(arms: [&Arm; 2], turn_rad: f64, radius_m: f64) -> f64 {
 
 /// Sets the setbacks of arms that are in clockwise order. Returns the corners' radius, which is
 /// less than `radius_m` where a road is too short for that.
-pub fn solve(arms: &mut [Arm], major: usize, radius_m: f64, span_m: f64) -> Result<f64, Fault> {
+pub fn solve(
+    arms: &mut [Arm],
+    major: usize,
+    radius_m: f64,
+    span_m: f64,
+) -> Result<f64, JunctionError> {
     let mut outcome = Ok(());
     for share in [1.0, 0.5, 0.25, 0.0] {
         for index in 0..arms.len() {
@@ -85,7 +90,7 @@ pub fn easing_length_m(rise_m: f64) -> f64 {
 }
 
 /// Moves mouths back until each corner has room for its arc.
-pub fn clear_corners(arms: &mut [Arm], radius_m: f64, span_m: f64) -> Result<(), Fault> {
+pub fn clear_corners(arms: &mut [Arm], radius_m: f64, span_m: f64) -> Result<(), JunctionError> {
     for _ in 0..ROUNDS {
         let mut is_settled = true;
         for first in 0..arms.len() {
@@ -99,7 +104,10 @@ pub fn clear_corners(arms: &mut [Arm], radius_m: f64, span_m: f64) -> Result<(),
                     is_settled = false;
                 }
                 if arm.setback_m > 0.98 * span_m {
-                    return Err(Fault::Overlap(arms[pair[0]].road, arms[pair[1]].road));
+                    return Err(JunctionError::Overlap(
+                        arms[pair[0]].road,
+                        arms[pair[1]].road,
+                    ));
                 }
             }
         }
@@ -108,10 +116,10 @@ pub fn clear_corners(arms: &mut [Arm], radius_m: f64, span_m: f64) -> Result<(),
             return arms
                 .iter()
                 .find(is_short)
-                .map_or(Ok(()), |arm| Err(Fault::TooShort(arm.road)));
+                .map_or(Ok(()), |arm| Err(JunctionError::TooShort(arm.road)));
         }
     }
-    Err(Fault::Tangled)
+    Err(JunctionError::Tangled)
 }
 
 /// How much further back each of two neighbours must stop.

@@ -4,7 +4,7 @@ use backroads_base::{InvalidValue, check};
 use glam::{DQuat, DVec3, FloatExt};
 
 use crate::settings::{MAX_SIZE_M, MIN_SIZE_M};
-use crate::{Ring, Warning};
+use crate::{Ring, ShapeWarning};
 
 /// The most segments that one course may have.
 pub const MAX_SEGMENTS: i64 = 256;
@@ -87,9 +87,9 @@ impl Course {
     }
 
     /// Settings that the formula follows, but that seldom give what was meant.
-    pub(crate) fn warning(&self) -> Option<Warning> {
+    pub(crate) fn warning(&self) -> Option<ShapeWarning> {
         let is_mixed = self.bend_degrees.y != 0.0 || self.end_height_m != 0.0;
-        (self.bend_degrees.x != 0.0 && is_mixed).then_some(Warning::MixedBend)
+        (self.bend_degrees.x != 0.0 && is_mixed).then_some(ShapeWarning::MixedBend)
     }
 
     /// Turns about Y, then X, then Z. Most courses bend about one axis, and need one sine.

@@ -3,10 +3,10 @@
 mod box_tree;
 mod course;
 pub(crate) mod ring;
-mod route;
 mod span;
 mod stretch;
 mod way_point;
+mod way_point_path;
 
 use std::sync::{Arc, OnceLock};
 
@@ -16,15 +16,15 @@ use box_tree::BoxTree;
 pub use course::{Course, MAX_SEGMENTS};
 pub use ring::{Inset, Ring};
 use ring::{locate, running_totals};
-pub(crate) use route::{Layout, Route};
-pub use route::{RouteOptions, SPANS_PER_STRETCH};
 pub use stretch::Stretch;
 pub use way_point::{SurveyPoint, WayPoint};
+pub use way_point_path::{SPANS_PER_STRETCH, WayPointOptions};
+pub(crate) use way_point_path::{SweepSize, WayPointPath};
 
 /// One or more stretches in a row. A gap between two adds nothing to distances. A clone shares
 /// the stretches, so it is a cheap snapshot for a worker.
 #[derive(Clone, Debug)]
-pub struct Path {
+pub struct RoadPath {
     stretches: Vec<Arc<Stretch>>,
     is_closed: bool,
     // Both are made by the first query, so that an edit does not pay for the whole road.
@@ -43,7 +43,7 @@ pub struct Nearest {
     pub sideways_m: f64,
 }
 
-impl Path {
+impl RoadPath {
     fn new(stretches: Vec<Arc<Stretch>>, is_closed: bool) -> Self {
         Self {
             stretches,

@@ -1,3 +1,5 @@
+//! The plane of one cross-section, and distances along a row of them.
+
 use glam::{DAffine3, DQuat, DVec2, DVec3, FloatExt};
 
 /// The plane that holds one cross-section: the XY plane of a pose that faces along +Z.

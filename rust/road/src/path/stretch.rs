@@ -1,3 +1,5 @@
+//! The unit in which a path is built and rebuilt.
+
 use std::sync::OnceLock;
 
 use glam::DVec3;

@@ -4,7 +4,7 @@
 //! retaining walls where a lower road's cutting takes the ground away, as abutments where an
 //! embankment stops short of a bridge, and where coarse, far ground sags under the road.
 
-mod masonry;
+mod mesher;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
@@ -34,10 +34,10 @@ pub trait Foundation {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Supports {
     /// Each is an unbroken length of road with a wall all round.
-    walls: Vec<Vec<Footing>>,
+    walls: Vec<Vec<SupportFooting>>,
     /// Each is an unbroken length of bridge.
     girders: Vec<Vec<Station>>,
-    piers: Vec<Footing>,
+    piers: Vec<SupportFooting>,
     /// How far they all go on below the ground.
     buried_m: f64,
     /// The first place where the ground is above a bridge's deck.
@@ -46,7 +46,7 @@ pub struct Supports {
 
 /// A station, and the lowest ground under it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Footing {
+struct SupportFooting {
     station: Station,
     ground_m: f64,
 }
@@ -147,11 +147,11 @@ impl Supports {
             (places_m.map(station_at)).find(|pier| !spans_road(pier, 2.0 * ROOM_M, foundation))
         });
         let piers = footings(&piers.collect::<Vec<_>>(), foundation).into_iter();
-        self.piers.extend(piers.filter(Footing::is_exposed));
+        self.piers.extend(piers.filter(SupportFooting::is_exposed));
     }
 }
 
-impl Footing {
+impl SupportFooting {
     /// Whether there is air under the road.
     fn is_exposed(&self) -> bool {
         let [one_m, other_m] = self.station.underside_m;
@@ -185,11 +185,11 @@ fn heights_m(points_m: &[DVec3], foundation: &dyn Foundation) -> Vec<f64> {
     heights_m
 }
 
-fn footings(stations: &[Station], foundation: &dyn Foundation) -> Vec<Footing> {
+fn footings(stations: &[Station], foundation: &dyn Foundation) -> Vec<SupportFooting> {
     let edges_m: Vec<_> = stations.iter().flat_map(|it| it.ground_m).collect();
     let heights_m = heights_m(&edges_m, foundation);
     let footings = stations.iter().zip(heights_m.as_chunks().0);
-    let footings = footings.map(|(&station, &[one_m, other_m])| Footing {
+    let footings = footings.map(|(&station, &[one_m, other_m])| SupportFooting {
         station,
         ground_m: one_m.min(other_m),
     });

@@ -5,10 +5,10 @@
 
 use glam::DVec2;
 
-use super::Cut;
+use super::PieceGrid;
 use crate::algorithm::slab::BEAM_M;
 use crate::section::Post;
-use crate::{Part, Piece};
+use crate::{MeshPiece, RoadPart};
 
 /// The wall's height, as a multiple of the rail's. It reaches the nose of a truck.
 const HEIGHT_SCALE: f64 = 1.75;
@@ -17,8 +17,8 @@ const DEPTH_M: f64 = 1.5;
 /// From the beam's edges to the back of the posts.
 const BACK_M: f64 = 0.1;
 
-impl Cut<'_> {
-    pub(super) fn add_barrier(&self, piece: &mut Piece, post: &Post) {
+impl PieceGrid<'_> {
+    pub(super) fn add_barrier(&self, piece: &mut MeshPiece, post: &Post) {
         let outward = post.offset_m.x.signum();
         let [(_, foot_m), (face_m, _), .., (_, crest_m)] = BEAM_M;
         // Clockwise from the foot of the side that has the lesser X.
@@ -38,7 +38,7 @@ impl Cut<'_> {
                 self.localised_m(place_m, self.is_seam(ring)).as_vec3()
             })
         };
-        let corners_m = &mut piece.surface_mut(Part::GuardRail).stand_in_m;
+        let corners_m = &mut piece.surface_mut(RoadPart::GuardRail).stand_in_m;
         let mut add_face = |[a, b, c, d]: [_; 4]| corners_m.extend([a, b, c, a, c, d]);
         let (first, last) = (*self.rings.start(), *self.rings.end());
         for ring in first..last {

@@ -2,14 +2,14 @@
 
 use glam::{DVec2, DVec3, Vec4};
 
-use super::Cut;
+use super::PieceGrid;
 use crate::section::Strip;
 use crate::surface::Vertex;
-use crate::{Part, Piece};
+use crate::{MeshPiece, RoadPart};
 
-impl Cut<'_> {
+impl PieceGrid<'_> {
     /// `facing` is -1 at the road's start and 1 at its end.
-    pub(super) fn add_cap(&self, piece: &mut Piece, ring: usize, facing: f64) {
+    pub(super) fn add_cap(&self, piece: &mut MeshPiece, ring: usize, facing: f64) {
         let grid = self.grid;
         let (row_m, axes) = (grid.row_m(ring), grid.axes[ring]);
         let place_m = |point: usize| grid.place_m(ring, row_m[point]);
@@ -24,11 +24,11 @@ impl Cut<'_> {
                 }
                 corners.rotate_left(1);
             }
-            let is_beam = self.strip_of(corners[0]).part == Part::GuardRail;
+            let is_beam = self.strip_of(corners[0]).part == RoadPart::GuardRail;
             let surface = piece.surface_mut(if is_beam {
-                Part::GuardRail
+                RoadPart::GuardRail
             } else {
-                Part::Sides
+                RoadPart::Sides
             });
             let [from_m, to_m, apex_m] = corners.map(place_m);
             let on_edge_m = |step: usize| from_m.lerp(to_m, step as f64 / splits as f64);

@@ -10,15 +10,15 @@ use glam::{DMat3, DVec2, DVec3, Mat3A, Vec3A};
 use super::pinch::pinch;
 use super::{HOME_M, PIECE_LENGTH_M};
 use crate::path::ring::distances_m;
-use crate::section::{Finish, Section, Strip};
-use crate::{Inset, Ring, Stretch, Warning};
+use crate::section::{CrossSection, Strip, StripKind};
+use crate::{Inset, Ring, ShapeWarning, Stretch};
 
 /// The highest ridge that a twisting quad's diagonal may raise under a wheel.
 const MAX_RIDGE_M: f64 = 0.005;
 const MAX_COLUMNS: usize = 64;
 
-pub struct Grid<'a> {
-    pub section: &'a Section,
+pub struct SweepGrid<'a> {
+    pub section: &'a CrossSection,
     /// The stretch's rings, with its neighbours' nearest.
     pub rings: Vec<Ring>,
     /// Which of them are its own.
@@ -33,11 +33,11 @@ pub struct Grid<'a> {
     unpinched_m: Vec<DVec3>,
     /// By segment and point: the chord, as the ring half way along it sees it.
     chords_m: Vec<Vec3A>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<ShapeWarning>,
 }
 
-impl<'a> Grid<'a> {
-    pub fn new(stretch: &Stretch, section: &'a Section) -> Self {
+impl<'a> SweepGrid<'a> {
+    pub fn new(stretch: &Stretch, section: &'a CrossSection) -> Self {
         let (rings, own) = short_segments(stretch);
         let width = section.points.len();
         let axes = rings.iter().map(|ring| DMat3::from_quat(ring.rotation));
@@ -138,7 +138,7 @@ impl<'a> Grid<'a> {
 
     /// How many splits keep the ridges of one segment low. One that does not exist needs 1.
     pub fn splits_for(&self, segment: usize, strip: &Strip) -> usize {
-        if strip.finish != Finish::Deck || segment >= self.rings.len() - 1 {
+        if strip.finish != StripKind::Deck || segment >= self.rings.len() - 1 {
             return 1;
         }
         let width = self.section.points.len();

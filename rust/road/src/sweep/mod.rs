@@ -12,11 +12,11 @@ use std::ops::RangeInclusive;
 
 use glam::{DAffine3, DVec3};
 
-use crate::bed::{Bed, Outline};
-use crate::section::Section;
+use crate::bed::{Bed, SectionExtent};
+use crate::section::CrossSection;
 use crate::surface::Vertex;
-use crate::{Piece, Solid, Stretch, UvLayout};
-use grid::Grid;
+use crate::{MeshPiece, RoadMesh, Stretch, UvLayout};
+use grid::SweepGrid;
 pub use pinch::REACH;
 
 /// A piece ends at the first ring this far along it or sooner, and no segment is longer. So its vertices
@@ -29,40 +29,44 @@ const SEAM_STEP_M: f64 = 1.0 / 8192.0;
 /// Pieces that come this near the road's origin are all anchored there, and need no rounding.
 const HOME_M: f64 = 128.0;
 
-pub fn sweep(stretch: &Stretch, section: &Section, uv: &UvLayout) -> Solid {
-    let grid = Grid::new(stretch, section);
+pub fn sweep(stretch: &Stretch, section: &CrossSection, uv: &UvLayout) -> RoadMesh {
+    let grid = SweepGrid::new(stretch, section);
     let pieces =
-        piece_ranges(&grid).map(|rings| Cut::new(&grid, rings, stretch.fits_v, uv).build());
-    Solid {
+        piece_ranges(&grid).map(|rings| PieceGrid::new(&grid, rings, stretch.fits_v, uv).build());
+    RoadMesh {
         pieces: pieces.collect(),
         warnings: grid.warnings,
     }
 }
 
 /// The bed under each piece that [`sweep`] makes.
-pub fn beds(stretch: &Stretch, section: &Section, pose: DAffine3, is_slab: bool) -> Vec<Bed> {
-    let grid = Grid::new(stretch, section);
+pub fn beds(stretch: &Stretch, section: &CrossSection, pose: DAffine3, is_slab: bool) -> Vec<Bed> {
+    let grid = SweepGrid::new(stretch, section);
     let beds = piece_ranges(&grid).map(|rings| {
         let (first, last) = (*rings.start(), *rings.end());
         let meets_bridge = [
             !grid.is_end(first) && grid.rings[first - 1].is_bridge,
             !grid.is_end(last) && grid.rings[last].is_bridge,
         ];
-        let rings =
-            rings.map(|ring| (grid.rings[ring], Outline::of_row(section, grid.row_m(ring))));
+        let rings = rings.map(|ring| {
+            (
+                grid.rings[ring],
+                SectionExtent::of_row(section, grid.row_m(ring)),
+            )
+        });
         Bed::along(rings, pose, is_slab, meets_bridge)
     });
     beds.collect()
 }
 
 /// The vertices that each metre adds, however few segments there are.
-pub fn vertices_per_m(section: &Section) -> f64 {
+pub fn vertices_per_m(section: &CrossSection) -> f64 {
     section.points.len() as f64 / PIECE_LENGTH_M
         + section.posts.len() as f64 * posts::VERTICES_PER_M
 }
 
 /// The rings of each piece. Neighbours share one.
-fn piece_ranges(grid: &Grid) -> impl Iterator<Item = RangeInclusive<usize>> {
+fn piece_ranges(grid: &SweepGrid) -> impl Iterator<Item = RangeInclusive<usize>> {
     let (mut start, last) = (*grid.own.start(), *grid.own.end());
     let length_m = grid.distances_m[last] - grid.distances_m[start];
     let share_m = (length_m / (length_m / PIECE_LENGTH_M).ceil()).max(1.0);
@@ -83,8 +87,8 @@ fn piece_ranges(grid: &Grid) -> impl Iterator<Item = RangeInclusive<usize>> {
 }
 
 /// One piece's share of a grid.
-struct Cut<'a> {
-    grid: &'a Grid<'a>,
+struct PieceGrid<'a> {
+    grid: &'a SweepGrid<'a>,
     rings: RangeInclusive<usize>,
     anchor_m: DVec3,
     start_m: f64,
@@ -94,8 +98,13 @@ struct Cut<'a> {
     uv: &'a UvLayout,
 }
 
-impl<'a> Cut<'a> {
-    fn new(grid: &'a Grid, rings: RangeInclusive<usize>, fits_v: bool, uv: &'a UvLayout) -> Self {
+impl<'a> PieceGrid<'a> {
+    fn new(
+        grid: &'a SweepGrid,
+        rings: RangeInclusive<usize>,
+        fits_v: bool,
+        uv: &'a UvLayout,
+    ) -> Self {
         let (first, last) = (*rings.start(), *rings.end());
         let start_m = grid.distances_m[first];
         let length_m = (grid.distances_m[last] - start_m).max(1e-9);
@@ -115,8 +124,8 @@ impl<'a> Cut<'a> {
         }
     }
 
-    fn build(&self) -> Piece {
-        let mut piece = Piece {
+    fn build(&self) -> MeshPiece {
+        let mut piece = MeshPiece {
             anchor_m: self.anchor_m,
             surfaces: Vec::new(),
         };

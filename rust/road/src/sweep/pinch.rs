@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
-use crate::section::Section;
-use crate::{Part, Warning};
+use crate::section::CrossSection;
+use crate::{RoadPart, ShapeWarning};
 
 /// How much of the way to the fold a section may reach. The rest keeps its triangles an area.
 pub const REACH: f64 = 0.98;
@@ -14,13 +14,13 @@ const LANES_SHARE: f64 = 0.999;
 /// last of all. A point p of the section clears that plane by `clearance_m - p · closing`.
 #[inline]
 pub fn pinch(
-    section: &Section,
+    section: &CrossSection,
     row_m: &mut [DVec2],
     clearance_m: f64,
     closing: DVec2,
-) -> Option<Warning> {
+) -> Option<ShapeWarning> {
     if clearance_m < 1e-9 {
-        return Some(Warning::DoublesBack);
+        return Some(ShapeWarning::DoublesBack);
     }
     let most_m = REACH * clearance_m;
     if row_m.iter().all(|point_m| point_m.dot(closing) <= most_m) {
@@ -35,7 +35,7 @@ pub fn pinch(
     let lanes = section
         .strips
         .iter()
-        .filter(|strip| strip.part == Part::Main);
+        .filter(|strip| strip.part == RoadPart::Main);
     let lanes_m = lanes
         .map(|strip| deepest_m(&row_m[strip.points.clone()]))
         .fold(0.0, f64::max);
@@ -54,5 +54,5 @@ pub fn pinch(
         };
         *point_m -= closing * (depth_m - squeezed_m) / closing.length_squared();
     }
-    Some(Warning::Pinched)
+    Some(ShapeWarning::Pinched)
 }

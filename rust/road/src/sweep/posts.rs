@@ -2,11 +2,11 @@
 
 use glam::{DVec2, DVec3, Vec4};
 
-use super::Cut;
+use super::PieceGrid;
 use crate::path::ring::locate;
 use crate::section::Post;
 use crate::surface::Vertex;
-use crate::{Part, Piece};
+use crate::{MeshPiece, RoadPart};
 
 const SPACING_M: f64 = 4.0;
 pub(super) const VERTICES_PER_M: f64 = (4 * FACES.len()) as f64 / SPACING_M;
@@ -22,10 +22,10 @@ const FACES: [(DVec3, DVec3); 6] = [
     (DVec3::NEG_Z, DVec3::NEG_X),
 ];
 
-impl Cut<'_> {
-    pub(super) fn add_posts(&self, piece: &mut Piece, post: &Post) {
+impl PieceGrid<'_> {
+    pub(super) fn add_posts(&self, piece: &mut MeshPiece, post: &Post) {
         let grid = self.grid;
-        let surface = piece.surface_mut(Part::GuardRail);
+        let surface = piece.surface_mut(RoadPart::GuardRail);
         let count = (self.length_m / SPACING_M).round().max(1.0);
         for number in 0..count as usize {
             let distance_m = self.start_m + self.length_m * (number as f64 + 0.5) / count;

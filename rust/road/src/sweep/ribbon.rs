@@ -4,20 +4,20 @@
 
 use glam::{DVec2, Vec3A, Vec4};
 
-use super::Cut;
+use super::PieceGrid;
 use super::strip::normal;
-use crate::Surface;
-use crate::section::{Finish, Strip};
+use crate::MeshSurface;
+use crate::section::{Strip, StripKind};
 use crate::surface::Vertex;
 
-impl Cut<'_> {
+impl PieceGrid<'_> {
     pub(super) fn is_ribbon(&self, strip: &Strip) -> bool {
         let mut segments = self.rings.start().saturating_sub(1)..self.rings.end() + 1;
         let is_whole = |segment| self.grid.splits_for(segment, strip) == 1;
-        strip.points.len() == 2 && (strip.finish == Finish::Plain || segments.all(is_whole))
+        strip.points.len() == 2 && (strip.finish == StripKind::Plain || segments.all(is_whole))
     }
 
-    pub(super) fn add_ribbon(&self, surface: &mut Surface, strip: &Strip) {
+    pub(super) fn add_ribbon(&self, surface: &mut MeshSurface, strip: &Strip) {
         let (grid, left) = (self.grid, strip.points.start);
         let rings = *self.rings.start()..self.rings.end() + 1;
         let rows = rings.clone().map(|ring| {

@@ -2,21 +2,21 @@
 
 use glam::{DVec2, Vec3A, Vec4};
 
-use super::Cut;
-use super::grid::Grid;
-use crate::Surface;
-use crate::section::{Finish, Strip};
+use super::PieceGrid;
+use super::grid::SweepGrid;
+use crate::MeshSurface;
+use crate::section::{Strip, StripKind};
 use crate::surface::Vertex;
 
 /// A strip's course through one ring's plane, which is often the same in the next.
 #[derive(Default)]
-struct Outline {
+struct StripCourse {
     points_m: Vec<DVec2>,
     /// At each point: the way that the strip runs, and the distance from its start.
     runs: Vec<(DVec2, f64)>,
 }
 
-impl Outline {
+impl StripCourse {
     fn follow(&mut self, points_m: &[DVec2], is_loop: bool) {
         if self.points_m == points_m {
             return;
@@ -35,14 +35,14 @@ impl Outline {
     }
 }
 
-impl Cut<'_> {
-    pub(super) fn add_strip(&self, surface: &mut Surface, strip: &Strip) {
+impl PieceGrid<'_> {
+    pub(super) fn add_strip(&self, surface: &mut MeshSurface, strip: &Strip) {
         if self.is_ribbon(strip) {
             return self.add_ribbon(surface, strip);
         }
         let grid = self.grid;
         let first = *self.rings.start();
-        let mut outline = Outline::default();
+        let mut outline = StripCourse::default();
         let mut row_behind = None;
         let mut splits_behind = grid.splits_for(first.wrapping_sub(1), strip);
         for ring in self.rings.clone() {
@@ -50,7 +50,7 @@ impl Cut<'_> {
             let splits = std::mem::replace(&mut splits_behind, splits_ahead).max(splits_ahead);
             outline.follow(
                 &grid.row_m(ring)[strip.points.clone()],
-                strip.finish == Finish::Loop,
+                strip.finish == StripKind::Loop,
             );
             let row = surface.next_index();
             self.add_row(surface, &self.row(ring, strip, &outline), splits);
@@ -60,11 +60,11 @@ impl Cut<'_> {
         }
     }
 
-    fn row<'a>(&'a self, ring: usize, strip: &'a Strip, outline: &'a Outline) -> Row<'a> {
+    fn row<'a>(&'a self, ring: usize, strip: &'a Strip, outline: &'a StripCourse) -> StripRow<'a> {
         let grid = self.grid;
         let along_m = grid.distances_m[ring] - self.start_m;
         let half_width_m = (outline.runs[outline.runs.len() - 1].1 / 2.0) as f32;
-        Row {
+        StripRow {
             grid,
             ring,
             first_point: strip.points.start,
@@ -81,7 +81,7 @@ impl Cut<'_> {
         }
     }
 
-    fn add_row(&self, surface: &mut Surface, row: &Row, splits: usize) {
+    fn add_row(&self, surface: &mut MeshSurface, row: &StripRow, splits: usize) {
         let is_seam = self.is_seam(row.ring);
         for column in 0..row.outline.runs.len() {
             if splits > 1 && column > 0 {
@@ -97,17 +97,17 @@ impl Cut<'_> {
 }
 
 /// One strip in one ring.
-struct Row<'a> {
-    grid: &'a Grid<'a>,
+struct StripRow<'a> {
+    grid: &'a SweepGrid<'a>,
     ring: usize,
     first_point: usize,
-    outline: &'a Outline,
+    outline: &'a StripCourse,
     v: f64,
     /// That of its first vertex.
     layout_m: Vec4,
 }
 
-impl Row<'_> {
+impl StripRow<'_> {
     #[inline(always)]
     fn vertex(&self, column: usize) -> Vertex {
         let (grid, point) = (self.grid, self.first_point + column);

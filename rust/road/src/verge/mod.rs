@@ -11,9 +11,9 @@ use glam::{DVec2, DVec3};
 pub use narrowing::Narrowing;
 
 use crate::algorithm::slab::{KERB_M, RAIL_DIVE_M};
-use crate::section::Section;
+use crate::section::CrossSection;
 use crate::sweep::REACH;
-use crate::{Inset, Part, Ring};
+use crate::{Inset, Ring, RoadPart};
 
 /// The narrowest shoulder that keeps a guard rail's beam out of the lanes.
 const LEAST_SHOULDER_M: f64 = 0.1;
@@ -41,12 +41,12 @@ pub struct Verge {
 
 impl Verge {
     /// Moves the verge's points of `row_m` by the insets of `ring`.
-    pub fn narrow(&self, section: &Section, ring: &Ring, row_m: &mut [DVec2]) {
+    pub fn narrow(&self, section: &CrossSection, ring: &Ring, row_m: &mut [DVec2]) {
         let spare_m = self.width_m - self.least_m();
         for strip in section
             .strips
             .iter()
-            .filter(|strip| strip.part != Part::Main)
+            .filter(|strip| strip.part != RoadPart::Main)
         {
             for index in strip.points.clone() {
                 let (point, point_m) = (&section.points[index], &mut row_m[index]);
@@ -54,7 +54,7 @@ impl Verge {
                 let inset = ring.insets[usize::from(side > 0.0)];
                 let (loss_m, sunk_share) = (f64::from(inset.loss_m), f64::from(inset.sunk_share));
                 let out_m = point.fixed_m[0].x * side;
-                if strip.part == Part::GuardRail {
+                if strip.part == RoadPart::GuardRail {
                     *point_m -= DVec2::new(side * loss_m, sunk_share * RAIL_DIVE_M);
                 } else if out_m > 0.0 {
                     // The shoulder gives what it can spare, and then the rest shrinks evenly.

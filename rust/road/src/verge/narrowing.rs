@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::Verge;
 use crate::path::ring::distances_m;
-use crate::{Inset, Path, Ring, Stretch};
+use crate::{Inset, Ring, RoadPath, Stretch};
 
 /// How far from a tight bend its two legs are kept clear of each other.
 const LEG_M: f64 = 250.0;
@@ -17,14 +17,14 @@ const LEG_M: f64 = 250.0;
 pub struct Narrowing {
     verge: Option<Verge>,
     /// By the address of their first stretch.
-    runs: HashMap<usize, Run>,
+    runs: HashMap<usize, NarrowedRun>,
     /// Empty for a path with no tight bend.
     stretches: Vec<Arc<Stretch>>,
 }
 
 /// Stretches in a row that are near a tight bend.
 #[derive(Debug)]
-struct Run {
+struct NarrowedRun {
     given: Vec<Arc<Stretch>>,
     narrowed: Vec<Arc<Stretch>>,
     /// What each ring needs. Finding that is most of the work.
@@ -32,11 +32,11 @@ struct Run {
 }
 
 /// What the rings of a stretch needed before an edit, and the stretches beside it in its run.
-type Known<'a> = HashMap<usize, (&'a [[Inset; 2]], [Option<usize>; 2])>;
+type KnownInsets<'a> = HashMap<usize, (&'a [[Inset; 2]], [Option<usize>; 2])>;
 
 impl Narrowing {
     /// The stretches to build along the path that it was last updated with.
-    pub fn stretches<'a>(&'a self, path: &'a Path) -> &'a [Arc<Stretch>] {
+    pub fn stretches<'a>(&'a self, path: &'a RoadPath) -> &'a [Arc<Stretch>] {
         match self.stretches.is_empty() {
             true => path.stretches(),
             false => &self.stretches,
@@ -44,7 +44,7 @@ impl Narrowing {
     }
 
     /// Catches up with `path`. What comes out as before keeps its `Arc`.
-    pub fn update(&mut self, path: &Path, verge: Option<Verge>) {
+    pub fn update(&mut self, path: &RoadPath, verge: Option<Verge>) {
         let mut old = std::mem::take(self);
         let is_tight = |stretch: &Arc<Stretch>| {
             verge.is_some_and(|verge| stretch.least_room_m() < verge.ample_m(&stretch.rings()[0]))
@@ -68,16 +68,17 @@ impl Narrowing {
         let ranges = runs.filter(|range| range.start < own.end && range.end > own.start);
         let keep = |range: Range<usize>| {
             let (given, key) = (&row[range.clone()], address(&row[range.start]));
-            let is_same = |run: &Run| run.given.iter().map(address).eq(given.iter().map(address));
+            let is_same =
+                |run: &NarrowedRun| run.given.iter().map(address).eq(given.iter().map(address));
             let is_kept = old.runs.get(&key).is_some_and(is_same);
             (range, is_kept.then(|| old.runs.remove(&key)).flatten())
         };
         let ranges: Vec<_> = ranges.map(keep).collect();
-        let mut known = Known::new();
+        let mut known = KnownInsets::new();
         old.runs.values().for_each(|run| run.add_to(&mut known));
         for (range, kept) in ranges {
             let (given, key) = (&row[range.clone()], address(&row[range.start]));
-            let run = kept.unwrap_or_else(|| Run::new(given, verge, sight_m, &known));
+            let run = kept.unwrap_or_else(|| NarrowedRun::new(given, verge, sight_m, &known));
             for (index, stretch) in range.zip(&run.narrowed) {
                 if own.contains(&index) {
                     self.stretches[index - own.start] = stretch.clone();
@@ -150,8 +151,8 @@ fn ring_ranges(given: &[Arc<Stretch>]) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-impl Run {
-    fn add_to<'a>(&'a self, known: &mut Known<'a>) {
+impl NarrowedRun {
+    fn add_to<'a>(&'a self, known: &mut KnownInsets<'a>) {
         // Of a stretch that comes round three times, the one in the middle saw the most.
         let mut ranges: Vec<_> = ring_ranges(&self.given).enumerate().collect();
         ranges.sort_by_key(|(index, _)| Reverse(index.abs_diff(self.given.len() / 2)));
@@ -163,7 +164,7 @@ impl Run {
         }
     }
 
-    fn new(given: &[Arc<Stretch>], verge: Verge, sight_m: f64, known: &Known) -> Self {
+    fn new(given: &[Arc<Stretch>], verge: Verge, sight_m: f64, known: &KnownInsets) -> Self {
         let mut rings = vec![given[0].rings()[0]];
         rings.extend(given.iter().flat_map(|stretch| &stretch.rings()[1..]));
         let distances_m = distances_m(&rings);

@@ -18,7 +18,7 @@ pub fn limit_m(
     most_m: f64,
     sight_m: f64,
 ) -> f64 {
-    let ray = Ray {
+    let ray = SideRay {
         from_m: rings[index].position_m,
         way: rings[index].rotation * DVec3::X * side,
     };
@@ -56,12 +56,12 @@ pub fn limit_m(
 }
 
 /// From the middle of a ring, out to one side.
-struct Ray {
+struct SideRay {
     from_m: DVec3,
     way: DVec3,
 }
 
-impl Ray {
+impl SideRay {
     /// How far its start lies ahead of a ring's plane, and how much of that each metre along it
     /// takes away. With a `sign` of -1, the same behind the plane.
     fn ahead_of(&self, ring: &Ring, sign: f64) -> (f64, f64) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use backroads_road::WayPoint;
-use backroads_road::endless::{Country, Plan, Settings, Window};
+use backroads_road::endless::{EndlessPlan, EndlessSettings, EndlessWindow, LocalLand};
 use backroads_terrain::Land as Preset;
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
@@ -12,10 +12,10 @@ use crate::support::{Formula, built, empty_road, lay, plan, preset};
 
 const REACH_M: f64 = 1000.0;
 
-fn seeded(seed: i64) -> Settings {
-    Settings {
+fn seeded(seed: i64) -> EndlessSettings {
+    EndlessSettings {
         seed,
-        ..Settings::default()
+        ..EndlessSettings::default()
     }
 }
 
@@ -38,7 +38,7 @@ fn the_road_is_the_same_in_either_direction_from_any_start_with_any_workers() {
             if is_reversed {
                 route.reverse();
             }
-            let mut window = Window::new(plan(seeded(seed), &land));
+            let mut window = EndlessWindow::new(plan(seeded(seed), &land));
             std::thread::scope(|workers| {
                 for here in route.iter().step_by(stride) {
                     window.follow(here.position_m.xz(), REACH_M);
@@ -71,15 +71,16 @@ fn a_part_that_was_forgotten_comes_back_the_same() {
 
 #[test]
 fn another_seed_gives_another_road() {
-    let [one, other] = [1, 2].map(|seed| Plan::new(seeded(seed), Country::default()).unwrap());
+    let [one, other] =
+        [1, 2].map(|seed| EndlessPlan::new(seeded(seed), LocalLand::default()).unwrap());
     let [one_m, other_m] = [one, other].map(|plan| plan.point_at(9000.0).unwrap().position_m);
     assert!(one_m.distance(other_m) > 20.0);
 }
 
 #[test]
 fn a_step_along_the_road_lays_one_stretch_at_most() {
-    let flat = || Plan::new(seeded(5), Country::default()).unwrap();
-    let (mut window, mut road) = (Window::new(flat()), empty_road());
+    let flat = || EndlessPlan::new(seeded(5), LocalLand::default()).unwrap();
+    let (mut window, mut road) = (EndlessWindow::new(flat()), empty_road());
     let mut new_stretches = Vec::new();
     for here in lay(flat(), 0.0, 3000.0) {
         let old = road.path().clone();
@@ -109,7 +110,7 @@ fn workers_plan_all_that_a_drive_needs() {
         0.0
     });
     let route = lay(plan(seeded(2), &land), 32_000.0, 9000.0);
-    let mut window = Window::new(plan(seeded(2), &land));
+    let mut window = EndlessWindow::new(plan(seeded(2), &land));
     for (step, here) in route.iter().enumerate() {
         window.follow(here.position_m.xz(), REACH_M);
         window.way_points(7.0);
@@ -129,9 +130,9 @@ fn the_road_ends_just_inside_the_world() {
             has_sea: false,
             reach_m,
         };
-        let country = Country::new(Arc::new(land), DVec3::ZERO, heading_rad);
+        let land = LocalLand::new(Arc::new(land), DVec3::ZERO, heading_rad);
         for z_m in [-1e300, 1e300] {
-            let plan = Plan::new(seeded(4), country.clone()).unwrap();
+            let plan = EndlessPlan::new(seeded(4), land.clone()).unwrap();
             let path = built(lay(plan, z_m, REACH_M));
             let true_m = |at_m: DVec3| (DQuat::from_rotation_y(heading_rad) * at_m).xz();
             let out_m = path
@@ -148,7 +149,7 @@ fn the_road_ends_just_inside_the_world() {
 
 #[test]
 fn a_place_far_from_the_road_still_has_its_nearest_part_laid() {
-    let mut window = Window::new(Plan::new(seeded(0), Country::default()).unwrap());
+    let mut window = EndlessWindow::new(EndlessPlan::new(seeded(0), LocalLand::default()).unwrap());
     assert!(window.follow(DVec2::new(1e30, 51_000.0), REACH_M));
     let is_abreast = |point: &WayPoint| (point.position_m.z - 51_000.0).abs() < 1500.0;
     assert!(window.way_points(7.0).iter().all(is_abreast));

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use backroads_road::endless::{Country, Plan, Settings};
-use backroads_road::{Land, Path};
+use backroads_road::endless::{EndlessPlan, EndlessSettings, LocalLand};
+use backroads_road::{Land, RoadPath};
 use backroads_terrain::Land as Preset;
 use glam::{DVec2, Vec3Swizzles};
 use proptest::prelude::*;
@@ -28,23 +28,23 @@ fn lands() -> Vec<Arc<dyn Land + Send>> {
     ]
 }
 
-fn any_settings() -> impl Strategy<Value = Settings> {
-    let grades = prop_oneof![Just(0.02), Settings::GRADES, Just(0.25)];
-    let radii_m = prop_oneof![Just(20.0), 20.0..60.0, Settings::RADII_M];
-    let twistiness = prop_oneof![Settings::TWISTINESS, Just(1.0)];
+fn any_settings() -> impl Strategy<Value = EndlessSettings> {
+    let grades = prop_oneof![Just(0.02), EndlessSettings::GRADES, Just(0.25)];
+    let radii_m = prop_oneof![Just(20.0), 20.0..60.0, EndlessSettings::RADII_M];
+    let twistiness = prop_oneof![EndlessSettings::TWISTINESS, Just(1.0)];
     (any::<i64>(), twistiness, grades, radii_m).prop_map(
-        |(seed, twistiness, max_grade, min_radius_m)| Settings {
+        |(seed, twistiness, max_grade, min_radius_m)| EndlessSettings {
             seed,
             twistiness,
             max_grade,
             min_radius_m,
-            ..Settings::default()
+            ..EndlessSettings::default()
         },
     )
 }
 
 /// The least distance between two places that are over 100 m apart along the road, from above.
-fn closest_pass_m(path: &Path) -> f64 {
+fn closest_pass_m(path: &RoadPath) -> f64 {
     let points_m: Vec<DVec2> = path.rings().map(|ring| ring.position_m.xz()).collect();
     let passes_m2 = points_m.iter().enumerate().flat_map(|(at, one_m)| {
         let later_m = points_m.iter().skip(at + 25);
@@ -102,10 +102,12 @@ proptest! {
 
 #[test]
 fn a_bad_setting_is_refused_by_name() {
-    let settings = Settings {
+    let settings = EndlessSettings {
         max_grade: f64::NAN,
-        ..Settings::default()
+        ..EndlessSettings::default()
     };
-    let error = Plan::new(settings, Country::default()).err().unwrap();
+    let error = EndlessPlan::new(settings, LocalLand::default())
+        .err()
+        .unwrap();
     assert_eq!(error.name, "max_grade");
 }

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use backroads_road::endless::Settings;
-use backroads_road::{Land, Path};
+use backroads_road::endless::EndlessSettings;
+use backroads_road::{Land, RoadPath};
 use backroads_terrain::Land as Preset;
 use glam::{DVec3, Vec3Swizzles};
 
 use crate::support::{built, formula, lay, plan, preset};
 
-fn path_on(land: &Arc<dyn Land + Send>, settings: Settings, reach_m: f64) -> Path {
+fn path_on(land: &Arc<dyn Land + Send>, settings: EndlessSettings, reach_m: f64) -> RoadPath {
     built(lay(plan(settings, land), 20e3, reach_m))
 }
 
@@ -19,7 +19,7 @@ fn percentile(values: impl Iterator<Item = f64>, percent: usize) -> f64 {
     values[(values.len() - 1) * percent / 100]
 }
 
-fn distances_m(path: &Path) -> impl Iterator<Item = f64> {
+fn distances_m(path: &RoadPath) -> impl Iterator<Item = f64> {
     (0..path.length_m() as u32).step_by(10).map(f64::from)
 }
 
@@ -31,7 +31,7 @@ fn earthworks_are_modest_on_the_presets() {
         (Preset::Mountains, 10.0),
     ] {
         let land = preset(kind);
-        let path = path_on(&land, Settings::default(), 200e3);
+        let path = path_on(&land, EndlessSettings::default(), 200e3);
         let grounded = path.rings().filter(|ring| !ring.is_bridge);
         let depths_m =
             grounded.map(|ring| (ring.position_m.y - land.height_m(ring.position_m.xz())).abs());
@@ -54,7 +54,7 @@ fn a_river_and_a_gorge_are_bridged_and_the_plain_between_is_not() {
         ..20_000.0 => 4.0,
         _ => (4.0 + (at_m.y - 20_000.0) * 0.05).min(44.0),
     });
-    for ring in path_on(&land, Settings::default(), 3000.0).rings() {
+    for ring in path_on(&land, EndlessSettings::default(), 3000.0).rings() {
         match ring.position_m.z {
             19_013.0..19_087.0 | 21_030.0..21_120.0 => assert!(ring.is_bridge, "{ring:?}"),
             // The span that meets a bank is an abutment.
@@ -71,7 +71,7 @@ fn the_road_goes_round_a_mountain_and_a_lake() {
         let land = formula(true, move |at_m| {
             10.0 + peak_m * (1.0 - out_m(at_m) / 3000.0).max(0.0)
         });
-        let path = path_on(&land, Settings::default(), 9000.0);
+        let path = path_on(&land, EndlessSettings::default(), 9000.0);
         let nearest_m = percentile(path.rings().map(|ring| out_m(ring.position_m.xz())), 0);
         assert!(nearest_m > 2700.0, "{nearest_m} m from the middle");
     }
@@ -81,7 +81,7 @@ fn the_road_goes_round_a_mountain_and_a_lake() {
 fn a_bank_too_steep_to_climb_is_taken_with_hairpins() {
     // It rises 130 m at 20%, half way between two gates. Straight up, 10% would need 32 m of cut.
     let land = formula(false, |at_m| (0.2 * (at_m.y - 20_675.0)).clamp(0.0, 130.0));
-    let path = path_on(&land, Settings::default(), 4000.0);
+    let path = path_on(&land, EndlessSettings::default(), 4000.0);
     let depths_m = path
         .rings()
         .map(|ring| (ring.position_m.y - land.height_m(ring.position_m.xz())).abs());
@@ -91,7 +91,11 @@ fn a_bank_too_steep_to_climb_is_taken_with_hairpins() {
 
 #[test]
 fn a_bridge_over_open_water_does_not_wind() {
-    let path = path_on(&formula(true, |_| -20.0), Settings::default(), 6000.0);
+    let path = path_on(
+        &formula(true, |_| -20.0),
+        EndlessSettings::default(),
+        6000.0,
+    );
     let radii_m = distances_m(&path).map(|at_m| 1.0 / path.curvature_at_per_m(at_m).abs());
     assert!(percentile(radii_m, 25) > 1000.0);
 }
@@ -102,9 +106,9 @@ fn twistiness_runs_from_a_straight_through_sweepers_to_tight_bends() {
     let radius_m = |twistiness, percent| {
         let path = path_on(
             &land,
-            Settings {
+            EndlessSettings {
                 twistiness,
-                ..Settings::default()
+                ..EndlessSettings::default()
             },
             15e3,
         );
@@ -119,7 +123,11 @@ fn twistiness_runs_from_a_straight_through_sweepers_to_tight_bends() {
 
 #[test]
 fn bends_lean_inward() {
-    let path = path_on(&preset(Preset::Countryside), Settings::default(), 10e3);
+    let path = path_on(
+        &preset(Preset::Countryside),
+        EndlessSettings::default(),
+        10e3,
+    );
     let bends = distances_m(&path).map(|at_m| (path.curvature_at_per_m(at_m), path.ring_at(at_m)));
     let leans_degrees = bends
         .filter(|(curvature_per_m, _)| curvature_per_m.abs() > 1.0 / 150.0)

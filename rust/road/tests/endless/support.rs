@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use backroads_road::endless::{Country, Plan, SEGMENTS, Settings, Window};
-use backroads_road::{Land, Path, Road, WayPoint};
+use backroads_road::endless::{EndlessPlan, EndlessSettings, EndlessWindow, LocalLand, SEGMENTS};
+use backroads_road::{Land, Road, RoadPath, WayPoint};
 use backroads_terrain::layer::Layer;
 use backroads_terrain::{Ground, Land as Preset};
 use glam::{DVec2, DVec3, Vec3Swizzles};
@@ -60,14 +60,14 @@ pub fn preset(preset: Preset) -> Arc<dyn Land + Send> {
     Arc::new(Landscape(Ground::new(0, layers.collect()).unwrap()))
 }
 
-pub fn plan(settings: Settings, land: &Arc<dyn Land + Send>) -> Plan {
-    Plan::new(settings, Country::new(land.clone(), DVec3::ZERO, 0.0)).unwrap()
+pub fn plan(settings: EndlessSettings, land: &Arc<dyn Land + Send>) -> EndlessPlan {
+    EndlessPlan::new(settings, LocalLand::new(land.clone(), DVec3::ZERO, 0.0)).unwrap()
 }
 
 /// All that a window holds round `z_m`, once it has stopped growing.
-pub fn lay(plan: Plan, z_m: f64, reach_m: f64) -> Vec<WayPoint> {
+pub fn lay(plan: EndlessPlan, z_m: f64, reach_m: f64) -> Vec<WayPoint> {
     let point_m = plan.point_at(z_m).unwrap().position_m.xz();
-    let mut window = Window::new(plan);
+    let mut window = EndlessWindow::new(plan);
     while window.follow(point_m, reach_m) {}
     window.way_points(7.0)
 }
@@ -79,7 +79,7 @@ pub fn empty_road() -> Road {
 }
 
 /// The centre line that is built through `points`.
-pub fn built(points: Vec<WayPoint>) -> Path {
+pub fn built(points: Vec<WayPoint>) -> RoadPath {
     let mut road = empty_road();
     road.set_excerpt(points);
     assert_eq!(road.warnings(), []);

@@ -5,8 +5,8 @@ mod support;
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
-use backroads_road::junction::Fault;
-use backroads_road::{Road, RouteOptions};
+use backroads_road::junction::JunctionError;
+use backroads_road::{Road, WayPointOptions};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -171,7 +171,7 @@ fn an_edit_far_up_the_road_leaves_the_cut_stretch_alone() {
     let before = join(&mut roads, DVec3::ZERO).unwrap().junction.layout;
     let stretches = roads[0].built_stretches().to_vec();
     places_m[1].x = 17.0;
-    let options = RouteOptions {
+    let options = WayPointOptions {
         use_curve: true,
         is_closed: false,
     };
@@ -190,29 +190,38 @@ fn an_edit_far_up_the_road_leaves_the_cut_stretch_alone() {
 #[test]
 fn each_bad_set_up_has_its_fault() {
     let fault = |roads: &mut [Road]| join(roads, DVec3::ZERO).err();
-    assert_eq!(fault(&mut []), Some(Fault::TooFewArms(0)));
-    assert_eq!(fault(&mut [through()]), Some(Fault::TooFewArms(2)));
+    assert_eq!(fault(&mut []), Some(JunctionError::TooFewArms(0)));
+    assert_eq!(fault(&mut [through()]), Some(JunctionError::TooFewArms(2)));
     assert_eq!(
         fault(&mut [through(), spoke(90.0, 60.0, PLAIN)]),
-        Some(Fault::OutOfReach(1))
+        Some(JunctionError::OutOfReach(1))
     );
     let flyover = road(&[[-90.0, 6.0, 0.0], [90.0, 6.0, 0.0]], PLAIN);
     assert!(matches!(
         fault(&mut [through(), flyover]),
-        Some(Fault::OutOfReach(_))
+        Some(JunctionError::OutOfReach(_))
     ));
     for degrees in [0.0, 8.0] {
         let outcome = fault(&mut [through(), spoke(degrees, 0.0, PLAIN)]);
-        assert!(matches!(outcome, Some(Fault::Overlap(..))), "{outcome:?}");
+        assert!(
+            matches!(outcome, Some(JunctionError::Overlap(..))),
+            "{outcome:?}"
+        );
     }
     let short = road(&[[0.0; 3], [5.0, 0.0, 12.0]], PLAIN);
-    assert_eq!(fault(&mut [through(), short]), Some(Fault::TooShort(1)));
+    assert_eq!(
+        fault(&mut [through(), short]),
+        Some(JunctionError::TooShort(1))
+    );
     let cliff = road(&[[0.0; 3], [50.0, 60.0, 0.0]], PLAIN);
-    assert_eq!(fault(&mut [through(), cliff]), Some(Fault::Steep(1)));
+    assert_eq!(
+        fault(&mut [through(), cliff]),
+        Some(JunctionError::Steep(1))
+    );
     let mut many: Vec<_> = (0..13)
         .map(|arm| spoke(27.0 * f64::from(arm), 0.0, PLAIN))
         .collect();
-    assert_eq!(fault(&mut many), Some(Fault::TooManyArms));
+    assert_eq!(fault(&mut many), Some(JunctionError::TooManyArms));
 }
 
 fn kinds() -> impl Strategy<Value = Kind> {

@@ -1,7 +1,11 @@
 //! Roads to join, and measures of what is built of them.
 
-use backroads_road::junction::{Fault, Junction, Layout, Lines, Markings, Member, Options};
-use backroads_road::{Algorithm, Part, Piece, Road, RouteOptions, Settings, SurveyPoint, WayPoint};
+use backroads_road::junction::{
+    Junction, JunctionError, JunctionLayout, JunctionRoad, JunctionSettings, Lines, Markings,
+};
+use backroads_road::{
+    Algorithm, MeshPiece, Road, RoadPart, RoadSettings, SurveyPoint, WayPoint, WayPointOptions,
+};
 use glam::{DAffine3, DMat2, DVec2, DVec3, Vec3Swizzles};
 
 /// A road's cross-section.
@@ -34,12 +38,12 @@ pub fn way_points(places_m: &[DVec3], kind: Kind, is_closed: bool) -> Vec<WayPoi
 }
 
 pub fn lay(places_m: &[DVec3], kind: Kind, is_closed: bool) -> Road {
-    let mut settings = Settings::new(Algorithm::Road);
+    let mut settings = RoadSettings::new(Algorithm::Road);
     settings.course.segments = 16;
     (settings.concave_m, settings.end_concave_m) = (-kind.crown_m, -kind.crown_m);
     (settings.shoulder_width_m, settings.use_kerbs) = (kind.shoulder_m, kind.has_kerbs);
     let mut road = Road::new(settings).unwrap();
-    let options = RouteOptions {
+    let options = WayPointOptions {
         use_curve: true,
         is_closed,
     };
@@ -61,14 +65,14 @@ pub fn spoke(bearing_degrees: f64, from_m: f64, kind: Kind) -> Road {
     )
 }
 
-pub fn layout(roads: &[Road], hint_m: DVec3) -> Result<Layout, Fault> {
+pub fn layout(roads: &[Road], hint_m: DVec3) -> Result<JunctionLayout, JunctionError> {
     let markings = Markings {
         lane_count: 2,
         lines: Lines::DashedCentre,
     };
-    let member = |road| Member::new(road, DAffine3::IDENTITY, markings);
+    let member = |road| JunctionRoad::new(road, DAffine3::IDENTITY, markings);
     let members: Vec<_> = roads.iter().map(member).collect();
-    Layout::new(&members, hint_m, &Options::default())
+    JunctionLayout::new(&members, hint_m, &JunctionSettings::default())
 }
 
 /// A junction and its roads, with the triangles of each that face up, in the junction's space.
@@ -78,7 +82,7 @@ pub struct Scene {
     pub road_tops: Vec<[DVec3; 3]>,
 }
 
-pub fn join(roads: &mut [Road], hint_m: DVec3) -> Result<Scene, Fault> {
+pub fn join(roads: &mut [Road], hint_m: DVec3) -> Result<Scene, JunctionError> {
     let junction = layout(roads, hint_m)?.build()?;
     let mut road_tops = Vec::new();
     for (number, road) in roads.iter_mut().enumerate() {
@@ -97,15 +101,15 @@ pub fn join(roads: &mut [Road], hint_m: DVec3) -> Result<Scene, Fault> {
     })
 }
 
-pub fn pieces(junction: &Junction) -> Vec<Piece> {
+pub fn pieces(junction: &Junction) -> Vec<MeshPiece> {
     let verges = junction.verges().into_iter().map(|(_, piece)| piece);
     verges.chain([junction.lanes()]).collect()
 }
 
-fn tops(piece: &Piece, offset_m: DVec3) -> impl Iterator<Item = [DVec3; 3]> {
+fn tops(piece: &MeshPiece, offset_m: DVec3) -> impl Iterator<Item = [DVec3; 3]> {
     let surfaces = piece.surfaces.iter();
     surfaces
-        .filter(|surface| surface.part != Part::Sides)
+        .filter(|surface| surface.part != RoadPart::Sides)
         .flat_map(|surface| surface.mesh.triangles())
         .map(move |corners_m| corners_m.map(|at_m| at_m.as_dvec3() + offset_m))
         .filter(|[a, b, c]| (c - a).cross(b - a).y > 0.0)

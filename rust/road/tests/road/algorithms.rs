@@ -1,7 +1,8 @@
 //! The other six algorithms.
 
 use backroads_road::{
-    Algorithm, Edge, Part, Road, Settings, Solid, SubMesh, SubMeshError, VertexGroup, Warning,
+    Algorithm, Edge, Road, RoadMesh, RoadPart, RoadSettings, ShapeWarning, SubMesh, SubMeshError,
+    VertexGroup,
 };
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
@@ -50,7 +51,8 @@ fn a_corners_path_leaves_by_an_open_edge() {
         (Edge::PositiveZ, DVec3::new(0.0, 0.0, 8.0), DVec3::Z),
     ] {
         let open_edges = Edge::NegativeZ as u32 | exit as u32;
-        let change = |corner: &mut Settings| (corner.size_m, corner.open_edges) = (8.0, open_edges);
+        let change =
+            |corner: &mut RoadSettings| (corner.size_m, corner.open_edges) = (8.0, open_edges);
         let [_, end] = Road::new(settings(Algorithm::Corner, change))
             .unwrap()
             .path()
@@ -100,36 +102,36 @@ fn a_tubes_normals_point_from_its_axis_across_its_seam_too() {
 
 #[test]
 fn a_shape_with_no_area_warns_and_builds_nothing() {
-    type Change = fn(&mut Settings);
+    type Change = fn(&mut RoadSettings);
     let cases: [(_, Change, _); 5] = [
         (
             Algorithm::Tube,
             |tube| tube.rotation_segments = 2,
-            Warning::TooFewSides,
+            ShapeWarning::TooFewSides,
         ),
         (
             Algorithm::Tube,
             |tube| tube.slice_degrees.y = 0.0,
-            Warning::EmptySlice,
+            ShapeWarning::EmptySlice,
         ),
         (
             Algorithm::Rail,
             |rail| rail.rotation_segments = 2,
-            Warning::TooFewSides,
+            ShapeWarning::TooFewSides,
         ),
         (
             Algorithm::Rail,
             |rail| rail.offsets_m.clear(),
-            Warning::NoRails,
+            ShapeWarning::NoRails,
         ),
-        (Algorithm::CustomVertices, |_| {}, Warning::NoGroups),
+        (Algorithm::CustomVertices, |_| {}, ShapeWarning::NoGroups),
     ];
     for (algorithm, change, warning) in cases {
         let built = solid(algorithm, change);
         assert_eq!((built.pieces, built.warnings), (vec![], vec![warning]));
     }
     let rod = solid(Algorithm::Tube, |tube| tube.thickness_m = 2.0);
-    assert!(is_closed(&rod) && rod.warnings == [Warning::WallTooThick]);
+    assert!(is_closed(&rod) && rod.warnings == [ShapeWarning::WallTooThick]);
 }
 
 fn group(vertices_m: &[(f64, f64)], uvs: &[f64]) -> VertexGroup {
@@ -140,7 +142,7 @@ fn group(vertices_m: &[(f64, f64)], uvs: &[f64]) -> VertexGroup {
     }
 }
 
-fn sweep(groups: &[VertexGroup]) -> Solid {
+fn sweep(groups: &[VertexGroup]) -> RoadMesh {
     solid(Algorithm::CustomVertices, |custom| {
         custom.groups = groups.to_vec()
     })
@@ -155,7 +157,10 @@ fn each_vertex_group_is_a_surface_with_its_own_uvs_and_no_cap() {
     let [deck, keel] = &built.pieces[0].surfaces[..] else {
         panic!("not two surfaces")
     };
-    assert_eq!((deck.part, keel.part), (Part::Custom(0), Part::Custom(1)));
+    assert_eq!(
+        (deck.part, keel.part),
+        (RoadPart::Custom(0), RoadPart::Custom(1))
+    );
     assert_eq!(
         (deck.mesh.uvs[3], deck.mesh.normals[3]),
         (Vec2::new(0.75, 4.0), Vec3::Y)
@@ -183,16 +188,16 @@ fn a_smooth_group_shares_normals_but_at_a_repeated_vertex() {
 fn a_faulty_vertex_group_is_named() {
     let triangle_m = [(-1.0, 0.0), (1.0, 0.0), (0.0, -1.0), (-1.0, 0.0)];
     for (faulty, warning) in [
-        (group(&triangle_m[..3], &[]), Warning::OpenGroup(1)),
+        (group(&triangle_m[..3], &[]), ShapeWarning::OpenGroup(1)),
         (
             group(&triangle_m, &[0.0, 0.5, 0.5, 1.0]),
-            Warning::SharedUv {
+            ShapeWarning::SharedUv {
                 group: 1,
                 vertex: 2,
             },
         ),
-        (group(&triangle_m, &[0.0]), Warning::UvCount(1)),
-        (group(&triangle_m[..1], &[]), Warning::EmptyGroup(1)),
+        (group(&triangle_m, &[0.0]), ShapeWarning::UvCount(1)),
+        (group(&triangle_m[..1], &[]), ShapeWarning::EmptyGroup(1)),
     ] {
         assert_eq!(
             sweep(&[group(&triangle_m, &[]), faulty]).warnings,
@@ -206,7 +211,7 @@ const FLOOR_M: [Vec3; 3] = [Vec3::ZERO, Vec3::X, Vec3::Z];
 #[test]
 fn a_scripts_clockwise_triangle_gets_an_upward_normal_and_a_tangent_along_u() {
     let uvs = vec![Vec2::ZERO, Vec2::X, Vec2::Y];
-    let mut road = Road::new(Settings::new(Algorithm::CustomScript)).unwrap();
+    let mut road = Road::new(RoadSettings::new(Algorithm::CustomScript)).unwrap();
     road.set_sub_meshes(vec![
         SubMesh::new(FLOOR_M.into(), uvs, vec![], &[0, 1, 2]).unwrap(),
     ]);

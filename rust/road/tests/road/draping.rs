@@ -1,4 +1,4 @@
-use backroads_road::{Grading, Land, Road, RouteOptions, WayPoint};
+use backroads_road::{Grading, Land, Road, WayPoint, WayPointOptions};
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 
 use crate::support::{CURVED, LAP, assert_close, free, road};
@@ -13,7 +13,7 @@ impl Land for Hills {
     }
 }
 
-fn draped(points: Vec<WayPoint>, options: RouteOptions, hills: Hills) -> Road {
+fn draped(points: Vec<WayPoint>, options: WayPointOptions, hills: Hills) -> Road {
     let mut road = road(|it| it.course.segments = 4);
     road.set_way_points(points, options);
     let points = road.draped(&hills, DAffine3::IDENTITY, Grading::default());

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use backroads_road::{Algorithm, Bearing, Bed, Foundation, Part, Road, Supports, WayPoint};
+use backroads_road::{Algorithm, Bearing, Bed, Foundation, Road, RoadPart, Supports, WayPoint};
 use backroads_terrain::earthworks::{Corridor, Earthworks, Pad, Profile};
 use backroads_terrain::layer::Layer;
 use backroads_terrain::{
@@ -141,7 +141,7 @@ impl World {
             for surface in piece
                 .surfaces
                 .iter()
-                .filter(|it| it.part != Part::Sides && it.part != Part::GuardRail)
+                .filter(|it| it.part != RoadPart::Sides && it.part != RoadPart::GuardRail)
             {
                 for corners_m in surface.mesh.triangles() {
                     let [a, b, c] = corners_m

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use backroads_road::{Path, Road, SPANS_PER_STRETCH, WayPoint};
+use backroads_road::{Road, RoadPath, SPANS_PER_STRETCH, WayPoint};
 use glam::DVec3;
 
 use crate::support::*;
 
-fn new_stretches(road: &Road, before: &Path) -> usize {
+fn new_stretches(road: &Road, before: &RoadPath) -> usize {
     let is_new = |stretch: &&Arc<_>| {
         !before
             .stretches()

@@ -1,11 +1,11 @@
 //! The solids of the Road algorithm.
 
-use backroads_road::{Algorithm, Part, Settings, Solid, Warning};
+use backroads_road::{Algorithm, RoadMesh, RoadPart, RoadSettings, ShapeWarning};
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
 use crate::support::*;
 
-fn build(change: impl FnOnce(&mut Settings)) -> Solid {
+fn build(change: impl FnOnce(&mut RoadSettings)) -> RoadMesh {
     solid(Algorithm::Road, change)
 }
 
@@ -80,8 +80,8 @@ fn a_bend_tighter_than_the_road_is_pinched_and_no_triangle_flips() {
             road.course.bend_degrees.y = turn_degrees;
             road.course.segments = 12;
         });
-        assert_eq!(solid.warnings, [Warning::Pinched]);
-        let mut top = triangles_of(&solid, Part::Main).into_iter();
+        assert_eq!(solid.warnings, [ShapeWarning::Pinched]);
+        let mut top = triangles_of(&solid, RoadPart::Main).into_iter();
         assert!(top.all(|corners| front(corners).y > 0.0));
         assert!(is_closed(&solid));
     }
@@ -139,11 +139,11 @@ fn a_long_road_is_cut_into_pieces_that_meet() {
 #[test]
 fn odd_shapes_are_built_with_a_warning() {
     let mixed = build(|road| road.course.bend_degrees = DVec3::new(10.0, 10.0, 0.0));
-    assert_eq!(mixed.warnings, [Warning::MixedBend]);
+    assert_eq!(mixed.warnings, [ShapeWarning::MixedBend]);
     let folded = build(|road| road.course.bend_degrees.y = 270.0);
-    assert_eq!(folded.warnings, [Warning::DoublesBack]);
+    assert_eq!(folded.warnings, [ShapeWarning::DoublesBack]);
     let hollow = build(|road| road.end_concave_m = 1.0);
-    assert_eq!(hollow.warnings, [Warning::HollowedThrough]);
+    assert_eq!(hollow.warnings, [ShapeWarning::HollowedThrough]);
 }
 
 #[test]
@@ -166,10 +166,10 @@ fn a_real_road_has_its_shoulders_kerbs_and_rails_outside_its_width() {
         road.course.length_m = 40.0;
     });
     for (part, reach_m, top_m) in [
-        (Part::Main, 3.5, 0.0),
-        (Part::Shoulder, 5.0, 0.0),
-        (Part::Kerb, 5.3, 0.12),
-        (Part::GuardRail, 5.4, 0.75),
+        (RoadPart::Main, 3.5, 0.0),
+        (RoadPart::Shoulder, 5.0, 0.0),
+        (RoadPart::Kerb, 5.3, 0.12),
+        (RoadPart::GuardRail, 5.4, 0.75),
     ] {
         let [least_m, greatest_m] = bounds_m(&triangles_of(&solid, part));
         assert_near(greatest_m, DVec3::new(reach_m, top_m, 40.0), 1e-5);
@@ -185,7 +185,7 @@ fn a_guard_rail_collides_as_an_upright_wall_that_faces_out() {
         road.course.length_m = 40.0;
     });
     let mut surfaces = solid.pieces[0].surfaces.iter();
-    let rail = surfaces.find(|it| it.part == Part::GuardRail).unwrap();
+    let rail = surfaces.find(|it| it.part == RoadPart::GuardRail).unwrap();
     let corners_m: Vec<Vec3> = rail.collider_m().collect();
     let mut area_m2 = 0.0;
     for &[a, b, c] in corners_m.as_chunks().0 {
@@ -201,7 +201,7 @@ fn a_guard_rail_collides_as_an_upright_wall_that_faces_out() {
 
 #[test]
 fn a_bad_setting_is_refused_by_name() {
-    type Change = fn(&mut Settings);
+    type Change = fn(&mut RoadSettings);
     let changes: [(&str, Change); 14] = [
         ("length", |road| road.course.length_m = 0.0),
         ("length", |road| road.course.length_m = 1e300),
@@ -226,6 +226,6 @@ fn a_bad_setting_is_refused_by_name() {
     for (name, change) in changes {
         let refusal = road.set_settings(settings(Algorithm::Road, change));
         assert_eq!(refusal.unwrap_err().name, name);
-        assert_eq!(*road.settings(), Settings::new(Algorithm::Road));
+        assert_eq!(*road.settings(), RoadSettings::new(Algorithm::Road));
     }
 }

@@ -1,6 +1,6 @@
 //! Every capped solid is closed and faces outward, whatever its settings.
 
-use backroads_road::{Algorithm, Road, RouteOptions, Settings, Warning, WayPoint};
+use backroads_road::{Algorithm, Road, RoadSettings, ShapeWarning, WayPoint, WayPointOptions};
 use glam::{DQuat, DVec2, DVec3};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -29,7 +29,7 @@ prop_compose! {
         (shoulder_m, use_kerbs, use_guard_rails) in (prop::option::of(0.2..3.0), any::<bool>(), any::<bool>()),
         (sides, turn_degrees, slice_degrees) in (3..24_i64, -180.0..180.0, prop::option::of(20.0..340.0)),
         (rails, open_edges) in (1..4, 0..16_u32),
-    ) -> Settings {
+    ) -> RoadSettings {
         settings(algorithm, |road| {
             (road.course.length_m, road.course.segments) = (length_m, segments);
             road.course.bend_degrees = bend_degrees.into();
@@ -65,10 +65,10 @@ prop_compose! {
 
 fn check_solid(road: &Road) -> Result<(), TestCaseError> {
     let solid = road.build();
-    prop_assume!(!solid.warnings.contains(&Warning::DoublesBack));
+    prop_assume!(!solid.warnings.contains(&ShapeWarning::DoublesBack));
     prop_assert!(is_closed(&solid));
     prop_assert!(volume_m3(&solid) > 0.0);
-    let is_pinched = solid.warnings.contains(&Warning::Pinched);
+    let is_pinched = solid.warnings.contains(&ShapeWarning::Pinched);
     for surface in solid.pieces.iter().flat_map(|piece| &piece.surfaces) {
         let mesh = &surface.mesh;
         for (normal, tangent) in mesh.normals.iter().zip(&surface.tangents) {
@@ -110,7 +110,7 @@ proptest! {
             points.iter_mut().for_each(|point| point.scale *= settings.width_m);
         }
         let mut road = Road::new(settings).unwrap();
-        road.set_way_points(points, RouteOptions { use_curve, is_closed });
+        road.set_way_points(points, WayPointOptions { use_curve, is_closed });
         check_solid(&road)?;
     }
 }

@@ -1,18 +1,20 @@
 use std::collections::HashMap;
 use std::f64::consts::TAU;
 
-use backroads_road::{Algorithm, Part, Road, RouteOptions, Settings, Solid, WayPoint};
+use backroads_road::{
+    Algorithm, Road, RoadMesh, RoadPart, RoadSettings, WayPoint, WayPointOptions,
+};
 use glam::{DQuat, DVec3, Vec3};
 
-pub const STRAIGHT: RouteOptions = RouteOptions {
+pub const STRAIGHT: WayPointOptions = WayPointOptions {
     use_curve: false,
     is_closed: false,
 };
-pub const CURVED: RouteOptions = RouteOptions {
+pub const CURVED: WayPointOptions = WayPointOptions {
     use_curve: true,
     is_closed: false,
 };
-pub const LAP: RouteOptions = RouteOptions {
+pub const LAP: WayPointOptions = WayPointOptions {
     use_curve: true,
     is_closed: true,
 };
@@ -33,17 +35,17 @@ pub fn assert_close(actual: f64, expected: f64, tolerance: f64) {
     );
 }
 
-pub fn settings(algorithm: Algorithm, change: impl FnOnce(&mut Settings)) -> Settings {
-    let mut settings = Settings::new(algorithm);
+pub fn settings(algorithm: Algorithm, change: impl FnOnce(&mut RoadSettings)) -> RoadSettings {
+    let mut settings = RoadSettings::new(algorithm);
     change(&mut settings);
     settings
 }
 
-pub fn road(change: impl FnOnce(&mut Settings)) -> Road {
+pub fn road(change: impl FnOnce(&mut RoadSettings)) -> Road {
     Road::new(settings(Algorithm::Road, change)).unwrap()
 }
 
-pub fn solid(algorithm: Algorithm, change: impl FnOnce(&mut Settings)) -> Solid {
+pub fn solid(algorithm: Algorithm, change: impl FnOnce(&mut RoadSettings)) -> RoadMesh {
     Road::new(settings(algorithm, change)).unwrap().build()
 }
 
@@ -84,13 +86,13 @@ pub fn winding(count: usize) -> Vec<WayPoint> {
         .collect()
 }
 
-pub fn through(points: &[WayPoint], segments: i64, options: RouteOptions) -> Road {
+pub fn through(points: &[WayPoint], segments: i64, options: WayPointOptions) -> Road {
     let mut road = road(|settings| settings.course.segments = segments);
     road.set_way_points(points.to_vec(), options);
     road
 }
 
-fn triangles_where(solid: &Solid, is_wanted: impl Fn(Part) -> bool) -> Vec<[DVec3; 3]> {
+fn triangles_where(solid: &RoadMesh, is_wanted: impl Fn(RoadPart) -> bool) -> Vec<[DVec3; 3]> {
     let mut placed = Vec::new();
     for piece in &solid.pieces {
         let place = |corners: [Vec3; 3]| corners.map(|corner| corner.as_dvec3() + piece.anchor_m);
@@ -105,11 +107,11 @@ fn triangles_where(solid: &Solid, is_wanted: impl Fn(Part) -> bool) -> Vec<[DVec
     placed
 }
 
-pub fn triangles(solid: &Solid) -> Vec<[DVec3; 3]> {
+pub fn triangles(solid: &RoadMesh) -> Vec<[DVec3; 3]> {
     triangles_where(solid, |_| true)
 }
 
-pub fn triangles_of(solid: &Solid, wanted: Part) -> Vec<[DVec3; 3]> {
+pub fn triangles_of(solid: &RoadMesh, wanted: RoadPart) -> Vec<[DVec3; 3]> {
     triangles_where(solid, |part| part == wanted)
 }
 
@@ -120,7 +122,7 @@ pub fn bounds_m(triangles: &[[DVec3; 3]]) -> [DVec3; 2] {
 }
 
 /// Positive when clockwise triangles face outward.
-pub fn volume_m3(solid: &Solid) -> f64 {
+pub fn volume_m3(solid: &RoadMesh) -> f64 {
     let origin_m = solid.pieces[0].anchor_m;
     let cones = triangles(solid)
         .into_iter()
@@ -133,7 +135,7 @@ pub fn front([a, b, c]: [DVec3; 3]) -> DVec3 {
 }
 
 /// Whether every edge is walked once each way, with vertices welded at a micrometre.
-pub fn is_closed(solid: &Solid) -> bool {
+pub fn is_closed(solid: &RoadMesh) -> bool {
     let mut walks = HashMap::new();
     for corners in triangles(solid) {
         let welded = corners.map(|corner| (corner * 1e6).round().as_i64vec3());
@@ -149,7 +151,7 @@ pub fn is_closed(solid: &Solid) -> bool {
 }
 
 /// The height of the highest face above or below a place.
-pub fn height_m(solid: &Solid, x_m: f64, z_m: f64) -> f64 {
+pub fn height_m(solid: &RoadMesh, x_m: f64, z_m: f64) -> f64 {
     let heights_m = triangles(solid).into_iter().filter_map(|[a, b, c]| {
         let place_m = DVec3::new(x_m, 0.0, z_m);
         let shares = [[place_m, b, c], [a, place_m, c], [a, b, place_m]]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use backroads_road::{Part, Road, Solid, Warning, WayPoint};
+use backroads_road::{Road, RoadMesh, RoadPart, ShapeWarning, WayPoint};
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -78,13 +78,13 @@ fn lay(bend: Bend, verge: Verge, uses_way_points: bool) -> Road {
 }
 
 /// The top edge of each upright face of the guard rails' collider, where it is above `ground_m`.
-fn barrier_tops_m(solid: &Solid, ground_m: impl Fn(DVec3) -> f64) -> Vec<[DVec3; 2]> {
+fn barrier_tops_m(solid: &RoadMesh, ground_m: impl Fn(DVec3) -> f64) -> Vec<[DVec3; 2]> {
     let mut tops_m = Vec::new();
     for piece in &solid.pieces {
         let rails = piece
             .surfaces
             .iter()
-            .filter(|it| it.part == Part::GuardRail);
+            .filter(|it| it.part == RoadPart::GuardRail);
         let corners_m = rails.flat_map(|rail| rail.collider_m());
         let corners_m: Vec<_> = corners_m.map(|it| it.as_dvec3() + piece.anchor_m).collect();
         for &[a, b, c, _, _, d] in corners_m.as_chunks().0 {
@@ -112,9 +112,9 @@ fn check(bend: Bend, verge: Verge, uses_way_points: bool) -> Result<(), TestCase
         lay(bend, BARE, uses_way_points).build(),
     );
     let solid = road.build();
-    let lanes = triangles_of(&solid, Part::Main);
+    let lanes = triangles_of(&solid, RoadPart::Main);
     let is_roomy = 0.97 * bend.radius_m > bend.width_m / 2.0 + 0.02;
-    let bare_lanes = triangles_of(&bare, Part::Main);
+    let bare_lanes = triangles_of(&bare, RoadPart::Main);
     prop_assert_eq!(lanes.len(), bare_lanes.len());
     for (own_m, bare_m) in lanes.as_flattened().iter().zip(bare_lanes.as_flattened()) {
         prop_assert!(
@@ -126,7 +126,7 @@ fn check(bend: Bend, verge: Verge, uses_way_points: bool) -> Result<(), TestCase
     if bend.radius_m > bend.width_m / 2.0 + 0.7 {
         prop_assert_eq!(&solid.warnings, &[]);
     }
-    for part in [Part::Main, Part::Shoulder] {
+    for part in [RoadPart::Main, RoadPart::Shoulder] {
         prop_assert!(
             triangles_of(&solid, part)
                 .into_iter()
@@ -147,7 +147,7 @@ fn check(bend: Bend, verge: Verge, uses_way_points: bool) -> Result<(), TestCase
         let fittings = piece
             .surfaces
             .iter()
-            .filter(|it| matches!(it.part, Part::Kerb | Part::GuardRail));
+            .filter(|it| matches!(it.part, RoadPart::Kerb | RoadPart::GuardRail));
         let corners_m = fittings.flat_map(|it| it.collider_m().chain(it.mesh.positions_m.clone()));
         corners_m.map(|it| it.as_dvec3() + piece.anchor_m)
     });
@@ -208,12 +208,12 @@ proptest! {
 #[test]
 fn the_outer_shoulder_stays_whole_and_the_inner_keeps_what_fits() {
     let solid = lay(HAIRPIN, WIDE, true).build();
-    let [least_m, greatest_m] = bounds_m(&triangles_of(&solid, Part::Shoulder));
+    let [least_m, greatest_m] = bounds_m(&triangles_of(&solid, RoadPart::Shoulder));
     assert_close(least_m.x, -8.5, 1e-4);
     assert_close(greatest_m.z, 14.5, 1e-3);
     // The lanes are 5 m apart, of which the two kerbs and the gap between the rails take 2.
     assert_close(height_m(&solid, 4.8, -30.0), 0.0, 1e-6);
-    let rails = triangles_of(&solid, Part::GuardRail);
+    let rails = triangles_of(&solid, RoadPart::GuardRail);
     let is_inner_rail = |at_m: &&DVec3| (3.5..8.5).contains(&at_m.x) && at_m.y > 0.7;
     assert!(rails.as_flattened().iter().filter(is_inner_rail).count() > 100);
 }
@@ -223,8 +223,8 @@ fn a_tight_lap_keeps_its_lanes_and_has_no_seam() {
     let mut lap = lay(HAIRPIN, WIDE, false);
     lap.set_way_points(circle(6.0, 20), LAP);
     let solid = lap.build();
-    assert!(is_closed(&solid) && solid.warnings == [] as [Warning; 0]);
-    for at_m in triangles_of(&solid, Part::Main).as_flattened() {
+    assert!(is_closed(&solid) && solid.warnings == [] as [ShapeWarning; 0]);
+    for at_m in triangles_of(&solid, RoadPart::Main).as_flattened() {
         assert_close((at_m.distance(DVec3::X * 6.0) - 6.0).abs(), 4.0, 1e-3);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use backroads_road::{Algorithm, Part, Ring, Road, SurveyPoint, Warning, WayPoint};
+use backroads_road::{Algorithm, Ring, Road, RoadPart, ShapeWarning, SurveyPoint, WayPoint};
 use glam::{DQuat, DVec3};
 
 use crate::support::*;
@@ -166,9 +166,9 @@ fn sections_are_capped_apart_and_their_gap_has_no_length() {
 #[test]
 fn a_bend_of_three_metres_on_a_road_of_eight_is_pinched_and_no_triangle_flips() {
     let built = through(&circle(3.0, 20), 2, LAP).build();
-    assert_eq!(built.warnings, [Warning::Pinched]);
+    assert_eq!(built.warnings, [ShapeWarning::Pinched]);
     assert!(
-        triangles_of(&built, Part::Main)
+        triangles_of(&built, RoadPart::Main)
             .into_iter()
             .all(|corners| front(corners).y > 0.0)
     );
@@ -201,25 +201,28 @@ fn unusable_way_points_are_named_and_left_out() {
     };
     let chord_m = 200_f64.sqrt();
     for (points, warnings, length_m) in [
-        (vec![start], vec![Warning::TooFewWayPoints], 4.0),
+        (vec![start], vec![ShapeWarning::TooFewWayPoints], 4.0),
         (
             vec![start, start],
-            vec![Warning::RepeatedWayPoint(1), Warning::TooFewWayPoints],
+            vec![
+                ShapeWarning::RepeatedWayPoint(1),
+                ShapeWarning::TooFewWayPoints,
+            ],
             4.0,
         ),
         (
             vec![start, end, end],
-            vec![Warning::RepeatedWayPoint(2)],
+            vec![ShapeWarning::RepeatedWayPoint(2)],
             chord_m,
         ),
         (
             vec![start, lost, end],
-            vec![Warning::BadWayPoint(1)],
+            vec![ShapeWarning::BadWayPoint(1)],
             chord_m,
         ),
         (
             vec![flat, start, end],
-            vec![Warning::BadWayPoint(0)],
+            vec![ShapeWarning::BadWayPoint(0)],
             chord_m,
         ),
     ] {
@@ -233,10 +236,13 @@ fn unusable_way_points_are_named_and_left_out() {
 fn a_road_too_large_for_memory_is_refused() {
     assert_eq!(
         through(&winding(10_000), 256, CURVED).warnings(),
-        [Warning::TooLarge]
+        [ShapeWarning::TooLarge]
     );
     let ends = [DVec3::Z * -1.5e7, DVec3::Z * 1.5e7].map(free);
-    assert_eq!(through(&ends, 1, STRAIGHT).warnings(), [Warning::TooLarge]);
+    assert_eq!(
+        through(&ends, 1, STRAIGHT).warnings(),
+        [ShapeWarning::TooLarge]
+    );
 }
 
 #[test]
@@ -247,12 +253,12 @@ fn posts_count_toward_the_limit_with_way_points_or_without() {
     railed.set_way_points(ends.to_vec(), STRAIGHT);
     assert_eq!(railed.warnings(), []);
     railed.move_way_point(1, free(DVec3::Z * 1.4e6));
-    assert_eq!(railed.warnings(), [Warning::TooLarge]);
+    assert_eq!(railed.warnings(), [ShapeWarning::TooLarge]);
 
     let steep = road(|settings| {
         settings.use_guard_rails = true;
         (settings.course.length_m, settings.course.end_height_m) = (1e6, 1e6);
     });
-    assert_eq!(steep.build().warnings, [Warning::CourseTooLarge]);
+    assert_eq!(steep.build().warnings, [ShapeWarning::CourseTooLarge]);
     assert_close(steep.path().length_m(), 4.0, 1e-9);
 }

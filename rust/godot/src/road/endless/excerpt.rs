@@ -1,6 +1,6 @@
 //! A road's side of being laid by an endless node.
 
-use backroads_road::{Settings, WayPoint, endless};
+use backroads_road::{RoadSettings, WayPoint, endless};
 use godot::prelude::*;
 
 use crate::road::RoadGenerator;
@@ -32,7 +32,7 @@ impl Stage {
 }
 
 /// A road with no ends has no end values, and its way points are spaced for a set number of segments.
-pub fn suit_to_excerpt(settings: &mut Settings) {
+pub fn suit_to_excerpt(settings: &mut RoadSettings) {
     settings.course.segments = endless::SEGMENTS;
     settings.end_concave_m = settings.concave_m;
     settings.end_radius_m = settings.radius_m;

@@ -1,7 +1,7 @@
 //! Keeps the road laid round the target.
 
 use backroads_road::WayPoint;
-use backroads_road::endless::{Plan, Settings, Window};
+use backroads_road::endless::{EndlessPlan, EndlessSettings, EndlessWindow};
 use glam::{DAffine3, DVec3, Vec3Swizzles};
 use godot::classes::notify::NodeNotification;
 use godot::classes::{EditorInterface, Engine};
@@ -36,9 +36,9 @@ pub struct Laying {
     pub is_placed: bool,
     pub was_on_road: bool,
     pub has_started: bool,
-    settings: Settings,
+    settings: EndlessSettings,
     surroundings: Surroundings,
-    window: Option<Window>,
+    window: Option<EndlessWindow>,
     /// The road that has the window's way points, and their scale.
     fed: Option<(NodeLink, f64)>,
     misses_world: bool,
@@ -56,15 +56,17 @@ impl Laying {
     pub fn update_plan(
         &mut self,
         road: &mut Gd<RoadGenerator>,
-        mut settings: Settings,
-    ) -> &mut Window {
+        mut settings: EndlessSettings,
+    ) -> &mut EndlessWindow {
         settings.deck_width_m = road.bind().excerpt_deck_width_m();
         let has_other_settings = std::mem::replace(&mut self.settings, settings) != settings;
         if self.surroundings.follow(road) || has_other_settings {
             self.outdate();
         }
-        let plan = || Plan::new(settings, self.surroundings.country()).expect("the setters check");
-        self.window.get_or_insert_with(|| Window::new(plan()))
+        let plan =
+            || EndlessPlan::new(settings, self.surroundings.country()).expect("the setters check");
+        self.window
+            .get_or_insert_with(|| EndlessWindow::new(plan()))
     }
 
     pub fn true_pose(&self, point: &WayPoint) -> DAffine3 {

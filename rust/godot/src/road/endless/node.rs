@@ -2,7 +2,7 @@
 
 use backroads_base::{InvalidValue, check};
 use backroads_road::WayPoint;
-use backroads_road::endless::Settings;
+use backroads_road::endless::EndlessSettings;
 use glam::DAffine3;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
@@ -54,7 +54,7 @@ checked_class! {
         _unnamed_links: PhantomVar<VarDictionary>,
 
         pub(super) target_link: Option<NodeLink>,
-        pub(super) settings: Settings,
+        pub(super) settings: EndlessSettings,
         #[init(val = 2000.0)]
         pub(super) reach_m: f64,
         pub(super) laying: Laying,
@@ -70,21 +70,21 @@ checked_class! {
         seed: i64 => settings.seed;
         /// How much the road winds. At 0 it bends only where the land makes it; 1 is a rally stage.
         #[export(range = (0.0, 1.0, 0.01))]
-        twistiness: f64 => settings.twistiness in Settings::TWISTINESS;
+        twistiness: f64 => settings.twistiness in EndlessSettings::TWISTINESS;
         /// The steepest rise over run: 0.04 for a motorway, 0.15 for a mountain lane. A lower one
         /// needs deeper cuttings and more bridges.
         #[export(range = (0.02, 0.25, 0.005))]
-        max_grade: f64 => settings.max_grade in Settings::GRADES;
+        max_grade: f64 => settings.max_grade in EndlessSettings::GRADES;
         /// The tightest bend, in metres. A car takes 30 m at about 50 km/h, and 400 m at 180 km/h.
         #[export(range = (20.0, 400.0, 1.0, suffix = "m"))]
-        min_radius: f64 => settings.min_radius_m in Settings::RADII_M;
+        min_radius: f64 => settings.min_radius_m in EndlessSettings::RADII_M;
         /// How far the tightest bends lean inward.
         #[export(range = (0.0, 15.0, 0.1, suffix = "°"))]
-        max_bank_degrees: f64 => settings.max_bank_degrees in Settings::BANKS_DEGREES;
+        max_bank_degrees: f64 => settings.max_bank_degrees in EndlessSettings::BANKS_DEGREES;
         /// The height in metres past which an embankment becomes a bridge. Over water the road
         /// always is one. Lower it for more viaducts.
         #[export(range = (2.0, 1000.0, 0.5, exp, suffix = "m"))]
-        bridge_height: f64 => settings.bridge_height_m in Settings::BRIDGE_HEIGHTS_M;
+        bridge_height: f64 => settings.bridge_height_m in EndlessSettings::BRIDGE_HEIGHTS_M;
     }
     members {
         #[func(rename = _get_unnamed_links)]

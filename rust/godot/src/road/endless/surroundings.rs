@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use backroads_road::endless::Country;
+use backroads_road::endless::LocalLand;
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 use godot::prelude::*;
 
@@ -54,8 +54,8 @@ impl Surroundings {
         self.site.is_some() && !self.pose.matrix3.abs_diff_eq(upright, 1e-5)
     }
 
-    pub fn country(&self) -> Country {
-        let on = |site| Country::new(Arc::new(site), self.pose.translation, self.heading_rad());
+    pub fn country(&self) -> LocalLand {
+        let on = |site| LocalLand::new(Arc::new(site), self.pose.translation, self.heading_rad());
         self.site.clone().map(on).unwrap_or_default()
     }
 

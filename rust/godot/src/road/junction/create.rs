@@ -1,6 +1,6 @@
 //! Adds a junction wherever a road needs one.
 
-use backroads_road::junction::{Layout, Member, Options};
+use backroads_road::junction::{JunctionLayout, JunctionRoad, JunctionSettings};
 use glam::DVec3;
 use godot::prelude::*;
 
@@ -28,7 +28,7 @@ impl RoadGenerator {
         roads.retain(|road| road.get_world_3d() == world);
         let as_member = |road: &Gd<Self>| road.clone().bind_mut().as_member();
         let members: Vec<_> = roads.iter().map(as_member).collect();
-        let options = Options::default();
+        let options = JunctionSettings::default();
         for place_m in as_member(&this).meetings_m(&members, options.reach_m) {
             let Some((centre_m, joined)) = plan(&roads, &members, place_m, &options) else {
                 continue;
@@ -60,15 +60,15 @@ impl RoadGenerator {
 /// merely run side by side, or end to end, have none.
 fn plan(
     roads: &[Gd<RoadGenerator>],
-    members: &[Member],
+    members: &[JunctionRoad],
     place_m: DVec3,
-    options: &Options,
+    options: &JunctionSettings,
 ) -> Option<(DVec3, Vec<Gd<RoadGenerator>>)> {
     let (roads, members): (Vec<_>, Vec<_>) = (roads.iter().cloned())
         .zip(members.iter().cloned())
         .filter(|(_, member)| member.is_near(place_m, options.reach_m))
         .unzip();
-    let layout = Layout::new(&members, place_m, options).ok()?;
+    let layout = JunctionLayout::new(&members, place_m, options).ok()?;
     let mut joined = Vec::new();
     for road in layout.arms.iter().map(|arm| &roads[arm.road]) {
         if !joined.contains(road) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use backroads_road::junction::Junction;
-use backroads_road::{Bed, Shape, Stretch};
+use backroads_road::{Bed, RoadShape, Stretch};
 use glam::{DAffine3, DVec3};
 use godot::prelude::*;
 
@@ -17,7 +17,7 @@ use crate::road::look::Palette;
 use crate::road::placement::Placement;
 
 impl Bedded for Junction {
-    fn shape(&self) -> Option<&Arc<Shape>> {
+    fn shape(&self) -> Option<&Arc<RoadShape>> {
         None
     }
 

@@ -1,6 +1,6 @@
 //! The node's properties. Its methods are in the files beside this one.
 
-use backroads_road::junction::{Options, StopLines};
+use backroads_road::junction::{JunctionSettings, StopLines};
 use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
@@ -46,7 +46,7 @@ checked_class! {
         #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
         _unnamed_links: PhantomVar<VarDictionary>,
 
-        pub(super) options: Options,
+        pub(super) options: JunctionSettings,
         pub(super) inbox: Inbox,
         pub(super) built: Built,
     }

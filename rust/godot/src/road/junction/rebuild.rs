@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use backroads_road::junction::{Fault, Junction, Layout, Member, Options};
+use backroads_road::junction::{
+    Junction, JunctionError, JunctionLayout, JunctionRoad, JunctionSettings,
+};
 use glam::DVec3;
 use godot::classes::Engine;
 use godot::classes::notify::Node3DNotification;
@@ -188,14 +190,17 @@ impl RoadGeneratorJunction {
         road.is_inside_tree() && road.get_world_3d() == self.base().get_world_3d()
     }
 
-    fn member_near(&self, mut road: Gd<RoadGenerator>) -> Option<(Gd<RoadGenerator>, Member)> {
+    fn member_near(
+        &self,
+        mut road: Gd<RoadGenerator>,
+    ) -> Option<(Gd<RoadGenerator>, JunctionRoad)> {
         let member = (self.shares_world(&road) && !is_leaving(&self.base()))
             .then(|| road.bind_mut().as_member())?;
         let is_near = member.is_near(self.built.hint_m, self.options.reach_m);
         is_near.then_some((road, member))
     }
 
-    fn gather(&self, warnings: &mut Vec<String>) -> Vec<(Gd<RoadGenerator>, Member)> {
+    fn gather(&self, warnings: &mut Vec<String>) -> Vec<(Gd<RoadGenerator>, JunctionRoad)> {
         if self.roads.is_empty() {
             let roads = ties::roads().into_iter();
             let mut found: Vec<_> = roads.filter_map(|road| self.member_near(road)).collect();
@@ -205,7 +210,7 @@ impl RoadGeneratorJunction {
             });
             return found;
         }
-        let mut found: Vec<(Gd<RoadGenerator>, Member)> = Vec::new();
+        let mut found: Vec<(Gd<RoadGenerator>, JunctionRoad)> = Vec::new();
         for (entry, road) in self.listed_roads().into_iter().enumerate() {
             match road.filter(|road| self.shares_world(road)) {
                 Some(road) if found.iter().any(|(known, _)| *known == road) => {}
@@ -223,12 +228,12 @@ impl RoadGeneratorJunction {
         found
     }
 
-    fn join(&mut self, members: &[Member]) -> Result<(), Fault> {
-        let options = Options {
+    fn join(&mut self, members: &[JunctionRoad]) -> Result<(), JunctionError> {
+        let options = JunctionSettings {
             favours_widest: self.roads.is_empty(),
             ..self.options
         };
-        let layout = Layout::new(members, self.built.hint_m, &options)?;
+        let layout = JunctionLayout::new(members, self.built.hint_m, &options)?;
         match &mut self.built.junction {
             Some(junction) if junction.layout.matches(&layout) => {
                 let junction = Rc::get_mut(junction).expect("it is shared only while busy");

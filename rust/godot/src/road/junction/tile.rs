@@ -1,7 +1,7 @@
 //! The meshes and bodies of a junction, in the materials and surfaces of its roads.
 
-use backroads_road::junction::{Junction, Lines, Markings, Member};
-use backroads_road::{Algorithm, Part, Piece};
+use backroads_road::junction::{Junction, JunctionRoad, Lines, Markings};
+use backroads_road::{Algorithm, MeshPiece, RoadPart};
 use backroads_terrain::earthworks::Profile;
 use glam::DVec3;
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
@@ -36,7 +36,7 @@ pub struct Dressing {
 
 impl RoadGenerator {
     /// The road as a junction sees it, in true positions.
-    pub(super) fn as_member(&mut self) -> Member {
+    pub(super) fn as_member(&mut self) -> JunctionRoad {
         self.follow_transform();
         let pose = self.built.placement.true_pose();
         let look = &self.store.chosen().look;
@@ -52,7 +52,7 @@ impl RoadGenerator {
             lane_count: if is_road { look.lane_count as usize } else { 1 },
             lines: lines[look.markings as usize * usize::from(is_painted)],
         };
-        Member::new(self.model(), pose, markings)
+        JunctionRoad::new(self.model(), pose, markings)
     }
 
     pub(super) fn finish(&self) -> Finish {
@@ -97,7 +97,7 @@ impl Tile {
         let major = &dressing.finishes[junction.layout.arms[0].road];
         let mut instance = drawn(&lanes, major);
         let material = (dressing.material.clone())
-            .unwrap_or_else(|| Palette::new(major.style.clone()).material(Part::Main));
+            .unwrap_or_else(|| Palette::new(major.style.clone()).material(RoadPart::Main));
         instance.set_surface_override_material(0, &without_lines(material));
         nodes.push(instance.upcast());
         if let Some(mut physics) = major.physics.clone() {
@@ -113,7 +113,7 @@ impl Tile {
 
         let paint = junction.paint();
         if !paint.mesh.indices.is_empty() {
-            let ribbons = Piece {
+            let ribbons = MeshPiece {
                 anchor_m: DVec3::ZERO,
                 surfaces: vec![paint],
             };
@@ -158,7 +158,7 @@ impl Tile {
     }
 }
 
-fn drawn(piece: &Piece, finish: &Finish) -> Gd<MeshInstance3D> {
+fn drawn(piece: &MeshPiece, finish: &Finish) -> Gd<MeshInstance3D> {
     let mut instance = MeshInstance3D::new_alloc();
     instance.set_mesh(&piece::mesh(piece, &mut Palette::new(finish.style.clone())));
     piece::limit_range(&mut instance, finish.profile.sight_m);

@@ -4,7 +4,9 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use backroads_road::routing::{Failure, Found, Progress, Request, Search};
+use backroads_road::alignment::{
+    FoundRoute, RouteError, RouteRequest, RouteSearch, SearchProgress,
+};
 
 use crate::support::task::Errand;
 use crate::terrain::Site;
@@ -19,31 +21,31 @@ thread_local! {
 }
 
 enum Shift {
-    Unfinished(Search),
-    Finished(Result<Found, Failure>),
+    Unfinished(RouteSearch),
+    Finished(Result<FoundRoute, RouteError>),
 }
 
 /// Dropping it stops the search.
 pub struct Job {
-    progress: Arc<Progress>,
+    progress: Arc<SearchProgress>,
     errand: Errand<Shift>,
 }
 
 impl Job {
-    pub fn start(site: Site, request: Request, progress: Arc<Progress>) -> Self {
-        let search = Search::new(site, request, progress.clone());
+    pub fn start(site: Site, request: RouteRequest, progress: Arc<SearchProgress>) -> Self {
+        let search = RouteSearch::new(site, request, progress.clone());
         let mut errand = Errand::default();
         errand.start(|| work(search));
         Self { progress, errand }
     }
 
     /// Keeps it going. Call it each frame, until it gives the outcome.
-    pub fn poll(&mut self) -> Option<Result<Found, Failure>> {
+    pub fn poll(&mut self) -> Option<Result<FoundRoute, RouteError>> {
         match self.errand.collect() {
             Some(Shift::Finished(outcome)) => return Some(outcome),
             Some(Shift::Unfinished(search)) => self.errand.start(|| work(search)),
             // The worker has panicked, and said so.
-            None if self.errand.is_idle() => return Some(Err(Failure::Cancelled)),
+            None if self.errand.is_idle() => return Some(Err(RouteError::Cancelled)),
             None => {}
         }
         None
@@ -58,7 +60,7 @@ impl Drop for Job {
 
 /// Between slices, every job that is waiting goes first. A search that is let in that way gets
 /// one slice and lets none in itself, or many searches would pile up on one stack.
-fn work(mut search: Search) -> Shift {
+fn work(mut search: RouteSearch) -> Shift {
     let (start, is_guest) = (Instant::now(), IS_YIELDING.get());
     loop {
         if let Some(outcome) = search.advance() {

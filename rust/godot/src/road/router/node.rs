@@ -1,7 +1,7 @@
 //! The router's properties. Its methods are in `requests.rs`.
 
 use backroads_base::check;
-use backroads_road::routing::{EFFORTS, Limits};
+use backroads_road::alignment::{DesignLimits, EFFORTS};
 use godot::classes::Engine;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
@@ -29,7 +29,7 @@ impl Choice for Fit {
 
 #[derive(Clone, Copy)]
 pub struct Settings {
-    pub limits: Limits,
+    pub limits: DesignLimits,
     pub max_bank_degrees: f64,
     pub effort: f64,
     pub start_fit: Fit,
@@ -38,7 +38,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let limits = Limits::default();
+        let limits = DesignLimits::default();
         Self {
             limits,
             max_bank_degrees: limits.max_bank_rad.to_degrees().round(),

@@ -1,6 +1,6 @@
 //! Starts, follows and ends a router's searches.
 
-use backroads_road::routing::{End, Found, Request};
+use backroads_road::alignment::{FoundRoute, RouteEnd, RouteRequest};
 use glam::{DVec2, Vec3Swizzles};
 use godot::global::Error;
 use godot::prelude::*;
@@ -57,7 +57,7 @@ impl RoadGeneratorRouter {
         #[opt(default = true)] lay: bool,
     ) -> Gd<Route> {
         let ends_m = [DVec2::new(from_x, from_z), DVec2::new(to_x, to_z)];
-        self.begin(ends_m.map(|at_m| Some(End::at(at_m))), lay)
+        self.begin(ends_m.map(|at_m| Some(RouteEnd::at(at_m))), lay)
     }
 
     /// Ends the search that is under way, if any, with
@@ -92,7 +92,7 @@ impl RoadGeneratorRouter {
 }
 
 impl RoadGeneratorRouter {
-    fn begin(&mut self, ends: [Option<End>; 2], lays: bool) -> Gd<Route> {
+    fn begin(&mut self, ends: [Option<RouteEnd>; 2], lays: bool) -> Gd<Route> {
         self.abandon(Route::STATUS_CANCELED, "a later request took its place");
         let route = Route::searching();
         match self.request(ends) {
@@ -119,8 +119,8 @@ impl RoadGeneratorRouter {
 
     fn request(
         &self,
-        ends: [Option<End>; 2],
-    ) -> Result<(Gd<RoadGenerator>, Site, Request), Setback> {
+        ends: [Option<RouteEnd>; 2],
+    ) -> Result<(Gd<RoadGenerator>, Site, RouteRequest), Setback> {
         let invalid = |problem| Setback::new(Route::STATUS_INVALID, problem);
         if !self.base().is_inside_tree() {
             return Err(invalid("add the router to the scene tree first"));
@@ -129,7 +129,7 @@ impl RoadGeneratorRouter {
         let [Some(from), Some(to)] = ends else {
             return Err(invalid("set `start` and `goal` to nodes in the scene"));
         };
-        let mut request = Request::new(from, to, self.settings.limits);
+        let mut request = RouteRequest::new(from, to, self.settings.limits);
         request.effort = self.settings.effort;
         let (limits, fields) = (&mut request.limits, road.bind());
         let profile = fields.profile();
@@ -180,7 +180,12 @@ impl RoadGeneratorRouter {
         }
     }
 
-    fn succeed(&mut self, mut route: Gd<Route>, found: Found, road: Option<Gd<RoadGenerator>>) {
+    fn succeed(
+        &mut self,
+        mut route: Gd<Route>,
+        found: FoundRoute,
+        road: Option<Gd<RoadGenerator>>,
+    ) {
         route.bind_mut().succeed(found);
         // New way points run users' code, which may call this node.
         let mut laid = route.clone();
@@ -232,10 +237,10 @@ fn setting(road: Option<Gd<RoadGenerator>>) -> Result<(Gd<RoadGenerator>, Site),
     problem.map_or(Ok((road, site)), Err)
 }
 
-fn end_at(node: &Gd<Node3D>, fit: Fit) -> End {
+fn end_at(node: &Gd<Node3D>, fit: Fit) -> RouteEnd {
     let pose = node.get_global_transform().into_core();
     let (at_m, forward) = (origin::position_m(node) + pose.translation, pose.z_axis);
-    End {
+    RouteEnd {
         position_m: at_m.xz(),
         height_m: (fit == Fit::Pose).then_some(at_m.y),
         heading: (fit != Fit::Place).then_some(forward.xz()),

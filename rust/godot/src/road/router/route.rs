@@ -1,8 +1,8 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use backroads_road::routing::{Failure, Found, Progress, SEGMENTS, Summary};
-use backroads_road::{SurveyPoint, Warning};
+use backroads_road::alignment::{FoundRoute, RouteError, RouteSummary, SEGMENTS, SearchProgress};
+use backroads_road::{ShapeWarning, SurveyPoint};
 use glam::{DAffine3, DVec3};
 use godot::global::Error;
 use godot::prelude::*;
@@ -53,8 +53,8 @@ pub struct RoadGeneratorRoute {
     #[var(get, no_set)]
     earthwork: PhantomVar<f64>,
 
-    pub(super) tracker: Arc<Progress>,
-    found: Option<Arc<Found>>,
+    pub(super) tracker: Arc<SearchProgress>,
+    found: Option<Arc<FoundRoute>>,
     base: Base<RefCounted>,
 }
 
@@ -179,7 +179,7 @@ impl RoadGeneratorRoute {
         })
     }
 
-    pub(super) fn succeed(&mut self, found: Found) {
+    pub(super) fn succeed(&mut self, found: FoundRoute) {
         (self.status, self.found) = (Self::STATUS_FOUND, Some(Arc::new(found)));
     }
 
@@ -187,7 +187,7 @@ impl RoadGeneratorRoute {
         (self.status, self.message) = (setback.status, GString::from(&setback.message));
     }
 
-    fn measured(&self, pick: impl Fn(&Summary) -> f64) -> f64 {
+    fn measured(&self, pick: impl Fn(&RouteSummary) -> f64) -> f64 {
         self.found
             .as_ref()
             .map_or(0.0, |found| pick(&found.summary))
@@ -207,18 +207,20 @@ impl Setback {
     }
 }
 
-impl From<Failure> for Setback {
-    fn from(failure: Failure) -> Self {
+impl From<RouteError> for Setback {
+    fn from(failure: RouteError) -> Self {
         use RoadGeneratorRoute as Route;
         let status = match failure {
-            Failure::Invalid(_) => Route::STATUS_INVALID,
-            Failure::OutsideWorld(_) | Failure::OutsideRegion(_) => Route::STATUS_END_OUTSIDE_WORLD,
-            Failure::InWater(_) => Route::STATUS_END_IN_WATER,
-            Failure::OffGround(..) | Failure::TooNear(..) | Failure::TooFar(_) => {
+            RouteError::Invalid(_) => Route::STATUS_INVALID,
+            RouteError::OutsideWorld(_) | RouteError::OutsideRegion(_) => {
+                Route::STATUS_END_OUTSIDE_WORLD
+            }
+            RouteError::InWater(_) => Route::STATUS_END_IN_WATER,
+            RouteError::OffGround(..) | RouteError::TooNear(..) | RouteError::TooFar(_) => {
                 Route::STATUS_BAD_ENDS
             }
-            Failure::CutOff | Failure::NoRoute { .. } => Route::STATUS_NO_ROUTE,
-            Failure::Cancelled => Route::STATUS_CANCELED,
+            RouteError::CutOff | RouteError::NoRoute { .. } => Route::STATUS_NO_ROUTE,
+            RouteError::Cancelled => Route::STATUS_CANCELED,
         };
         Self::new(status, failure)
     }
@@ -250,7 +252,7 @@ impl RoadGenerator {
         self.built.placement.true_pose()
     }
 
-    fn plan_route(&mut self, points: &[SurveyPoint]) -> Result<Replacement, Warning> {
+    fn plan_route(&mut self, points: &[SurveyPoint]) -> Result<Replacement, ShapeWarning> {
         let to_road = self.true_pose().inverse();
         let points = points.iter().map(|point| SurveyPoint {
             position_m: to_road.transform_point3(point.position_m),
