@@ -8,14 +8,13 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
+pub use crate::support::generated::SELF_PLACED_GROUP;
 use crate::support::tree::ancestors;
 
 /// Nodes in this group stay where they are, with everything under them.
 const FIXED_GROUP: &str = "backroads_origin_fixed";
 /// Nodes in this group stay where they are, while their children move one by one.
 pub const CONTAINER_GROUP: &str = "backroads_origin_container";
-/// Nodes in this group are moved by a listener, from a 64-bit position.
-pub const SELF_PLACED_GROUP: &str = "_backroads_origin_self_placed";
 
 /// These join the container group only as they enter the tree.
 const CONTAINER_CLASSES: [&str; 2] = ["QuadTreeTerrain", "RaycastVehicleTraffic"];

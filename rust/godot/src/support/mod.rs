@@ -1,6 +1,7 @@
 //! The floor that every class stands on: one mechanism for each job.
 
 pub mod built_in_material;
+pub mod generated;
 pub mod node_link;
 pub mod pool;
 pub mod process_driver;
