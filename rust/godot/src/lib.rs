@@ -36,7 +36,7 @@ unsafe impl ExtensionLibrary for Backroads {
             engine::import::unregister();
             engine::player::shut_down();
             compat::audio_shutdown::wait();
-            support::pool::shut_down();
+            backroads_jobs::shut_down();
         }
     }
 }

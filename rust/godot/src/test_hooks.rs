@@ -1,6 +1,7 @@
 //! What only tests may reach: the help, and faults that the test runner must notice. Never in a
 //! shipped library.
 
+use backroads_jobs::Priority;
 use godot::prelude::*;
 
 #[derive(GodotClass)]
@@ -24,6 +25,8 @@ impl BackroadsTestHooks {
 
     #[func]
     fn panic_on_worker() {
-        crate::support::pool::spawn(|| panic!("a worker's panic on purpose"));
+        backroads_jobs::spawn(Priority::Background, || {
+            panic!("a worker's panic on purpose")
+        });
     }
 }

@@ -3,11 +3,9 @@
 pub mod built_in_material;
 pub mod generated;
 pub mod node_link;
-pub mod pool;
 pub mod process_driver;
 pub mod report;
 pub mod signal;
-pub mod task;
 pub mod thread_group;
 pub mod tree;
 pub mod wav;

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use backroads_base::WorldPosition;
+use backroads_jobs::Priority;
 use backroads_terrain::{
     ChunkKey, ColliderPlan, ColliderShape, HeightGrid, Mover, OVERLAP_QUADS, PatchKey, PatchPlan,
     Region,
@@ -18,7 +19,6 @@ use godot::prelude::*;
 use super::patches::Patches;
 use super::snapshot::Snapshot;
 use super::solid::{ColliderSettings, Solid};
-use crate::support::pool;
 
 const PREFETCH_COUNT: usize = 2;
 
@@ -187,7 +187,9 @@ impl Colliders {
         self.prefetched.entry(key).or_insert_with(|| {
             let slot = Arc::new(OnceLock::new());
             let (snapshot, result) = (self.snapshot.clone(), slot.clone());
-            pool::spawn(move || drop(result.set(shape(&snapshot, key))));
+            backroads_jobs::spawn(Priority::Background, move || {
+                drop(result.set(shape(&snapshot, key)))
+            });
             slot
         });
     }

@@ -5,6 +5,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use backroads_base::WorldPosition;
+use backroads_jobs::Priority;
 use backroads_terrain::{
     ChunkChange, ChunkJob, ChunkKey, ChunkShape, ChunkStreams, ChunkTree, Layout, Region, Viewer,
 };
@@ -15,7 +16,7 @@ use super::chunk::ChunkView;
 use super::look::{Look, LookSettings};
 use super::snapshot::Snapshot;
 use crate::compat::saved_surface::Indices;
-use crate::support::{pool, signal};
+use crate::support::signal;
 
 /// Engines share the pool and need their jobs within a tick, so the queue stays short.
 const JOBS_PER_WORKER: usize = 3;
@@ -178,7 +179,7 @@ impl Streamer {
     }
 
     fn start_jobs(&mut self) {
-        while self.running_count < JOBS_PER_WORKER * pool::worker_count() {
+        while self.running_count < JOBS_PER_WORKER * backroads_jobs::worker_count() {
             let Some(job) = self.tree.next_job() else {
                 return;
             };
@@ -186,7 +187,9 @@ impl Streamer {
             let results = self.results.0.clone();
             self.running_count += 1;
             // Sending fails only if the terrain has gone.
-            pool::spawn(move || drop(results.send((job, build(&snapshot, job)))));
+            backroads_jobs::spawn(Priority::Background, move || {
+                drop(results.send((job, build(&snapshot, job))))
+            });
         }
     }
 }

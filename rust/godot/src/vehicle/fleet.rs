@@ -13,7 +13,6 @@ use super::car::{Car, SharedCar};
 use super::crash::Crashes;
 use super::ground;
 use super::handover::Handover;
-use crate::support::pool;
 
 /// After scripts at the default priority, so that whatever they set is checked, and acts, in the
 /// same tick. Before the nodes that draw what the wheels did.
@@ -103,7 +102,7 @@ fn tick(ticker: &Node, crashes: &RefCell<Crashes>) {
     let mut signalling = Vec::new();
     let mut cast = VecDeque::new();
     let mut batches = cars.chunks(BATCH_SIZE);
-    let is_worth_sharing = batches.len() > BATCHES_AHEAD && pool::core_count() > 1;
+    let is_worth_sharing = batches.len() > BATCHES_AHEAD && backroads_jobs::core_count() > 1;
     loop {
         for batch in batches.by_ref().take(BATCHES_AHEAD + 1 - cast.len()) {
             batch.iter().for_each(SharedCar::prefetch);

@@ -4,10 +4,10 @@
 
 use std::sync::Arc;
 
+use backroads_jobs::Priority;
 use parking_lot::Mutex;
 
 use super::car::SharedCar;
-use crate::support::pool;
 
 struct Lent(Vec<SharedCar>);
 
@@ -22,7 +22,9 @@ impl Handover {
     pub fn offer(cars: &[SharedCar]) -> Self {
         let lent = Arc::new(Mutex::new(Lent(cars.to_vec())));
         let offered = lent.clone();
-        pool::spawn(move || offered.lock().0.iter().for_each(SharedCar::catch_up));
+        backroads_jobs::spawn(Priority::Urgent, move || {
+            offered.lock().0.iter().for_each(SharedCar::catch_up)
+        });
         Self(lent)
     }
 }

@@ -104,7 +104,7 @@ fn the_notices_name_what_is_linked_with_its_licence_and_source() {
     for wanted in [
         "Licence: MPL-2.0\n    Source: https://github.com/godot-rust/gdext",
         "Mozilla Public License Version 2.0",
-        "\nrayon 1.",
+        "\nparking_lot 0.",
         "Apache License",
         "The Rust Project Developers",
         "Ange Yaghi",

@@ -8,9 +8,8 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use backroads_engine::{Baker, EngineModel};
+use backroads_jobs::Priority;
 use parking_lot::Mutex;
-
-use crate::support::pool;
 
 /// Leaves the worker free for most of each tick.
 const JOB_DURATION: Duration = Duration::from_millis(4);
@@ -50,7 +49,7 @@ impl Baking {
             return;
         }
         let this = Arc::clone(self);
-        pool::spawn(move || {
+        backroads_jobs::spawn(Priority::Background, move || {
             let start = Instant::now();
             while !this.run_slice() && start.elapsed() < JOB_DURATION {}
             this.has_job.store(false, Ordering::Relaxed);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use backroads_engine::acoustics::MIX_RATES_HZ;
 use backroads_engine::runtime::{DEEPEST_QUEUE_S, Voice};
+use backroads_jobs::Task;
 use godot::classes::{
     AudioServer, AudioStreamGenerator, AudioStreamGeneratorPlayback, AudioStreamPlayer3D,
 };
@@ -13,7 +14,6 @@ use super::pump::{self, Connection};
 use super::worker::{SharedRuntime, Worker};
 use crate::compat::audio_shutdown;
 use crate::engine::voicing;
-use crate::support::task::Errand;
 
 pub struct Speaker {
     pub generator: Gd<AudioStreamGenerator>,
@@ -21,7 +21,7 @@ pub struct Speaker {
     /// The engine that has our voice. After a swap it is the old one, until the new one's is built.
     voiced: Option<SharedRuntime>,
     /// One at a time, however quickly the definition is edited.
-    building: Errand<(SharedRuntime, Box<Voice>)>,
+    building: Task<(SharedRuntime, Box<Voice>)>,
     /// The playback that the pump is filling. Each `play()` makes a new one.
     connected: Option<(InstanceId, Connection)>,
     /// The last playback that was made to keep the generator alive.
@@ -39,7 +39,7 @@ impl Speaker {
             generator: generator.clone(),
             mix_rate_hz,
             voiced: None,
-            building: Errand::default(),
+            building: Task::default(),
             connected: None,
             guarded: None,
         };
@@ -87,7 +87,7 @@ impl Speaker {
         let is_current = |runtime: &SharedRuntime| Arc::ptr_eq(runtime, worker.runtime());
         if let Some((runtime, mut voice)) = self
             .building
-            .collect()
+            .poll()
             .filter(|(runtime, _)| is_current(runtime))
         {
             self.connected = None;
@@ -101,7 +101,7 @@ impl Speaker {
         if self.building.is_idle() && !self.voiced.as_ref().is_some_and(is_current) {
             let (model, runtime) = (Arc::clone(worker.model()), Arc::clone(worker.runtime()));
             let mix_rate_hz = self.mix_rate_hz;
-            self.building.start(move || {
+            self.building = Task::spawn(move || {
                 (
                     runtime,
                     Box::new(Voice::new(&model, voicing::of(&model), seed, mix_rate_hz)),

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use backroads_engine::EngineModel;
 use backroads_engine::runtime::{Runtime, Status, Tick};
+use backroads_jobs::Priority;
 use parking_lot::{Condvar, Mutex};
 
 use super::baking::Baking;
-use crate::support::pool;
 
 /// Shared by the pool, which ticks it, and the pump, which draws its sound.
 pub type SharedRuntime = Arc<Mutex<Runtime>>;
@@ -93,7 +93,7 @@ impl Worker {
         drop(mailbox);
         if waiting.is_none() {
             let shared = Arc::clone(&self.shared);
-            pool::spawn(move || shared.work());
+            backroads_jobs::spawn(Priority::Urgent, move || shared.work());
         }
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use backroads_base::units::RAD_S_PER_RPM;
 use backroads_engine::{EngineModel, dyno};
+use backroads_jobs::Task;
 use godot::classes::notify::ControlNotification;
 use godot::classes::{Control, IControl};
 use godot::prelude::*;
@@ -11,7 +12,6 @@ use godot::prelude::*;
 use super::super::definition::EngineSimDefinition;
 use super::canvas::{AMBER, BLUE, Canvas, DIM_TEXT, GRID, TEXT, point_in, round_step};
 use crate::compat::free_guard;
-use crate::support::task::Errand;
 use crate::support::{signal, thread_group};
 
 const POINT_COUNT: usize = 20;
@@ -35,7 +35,7 @@ pub struct EngineSimDynoPlot {
     readings: PackedVector2Array,
 
     model: Option<Arc<EngineModel>>,
-    errand: Errand<(Option<dyno::Point>, Sweep)>,
+    task: Task<(Option<dyno::Point>, Sweep)>,
     points: Vec<dyno::Point>,
     base: Base<Control>,
 }
@@ -117,10 +117,10 @@ impl EngineSimDynoPlot {
         let sweep: Option<Sweep> =
             if model.as_ref().map(Arc::as_ptr) != self.model.as_ref().map(Arc::as_ptr) {
                 self.points.clear();
-                self.errand = Errand::default();
+                self.task = Task::default();
                 self.model.clone_from(&model);
                 model.map(|model| Box::new(dyno::sweep(&model, 1.0, POINT_COUNT)) as Sweep)
-            } else if let Some((point, rest)) = self.errand.collect() {
+            } else if let Some((point, rest)) = self.task.poll() {
                 self.points.extend(point);
                 if point.is_none() {
                     signal::emit_later(&self.base(), "measured", &[]);
@@ -130,7 +130,7 @@ impl EngineSimDynoPlot {
                 return;
             };
         if let Some(mut sweep) = sweep {
-            self.errand.start(move || (sweep.next(), sweep));
+            self.task = Task::spawn(move || (sweep.next(), sweep));
         }
         self.base_mut().queue_redraw();
     }

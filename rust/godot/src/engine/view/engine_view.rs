@@ -5,6 +5,7 @@ use std::sync::Arc;
 use backroads_base::units::RAD_S_PER_RPM;
 use backroads_engine::runtime::Status;
 use backroads_engine::{Cycle, EngineModel};
+use backroads_jobs::Task;
 use godot::classes::notify::ControlNotification;
 use godot::classes::{Control, IControl};
 use godot::prelude::*;
@@ -14,7 +15,6 @@ use super::canvas::{Canvas, DIM_TEXT, TEXT};
 use super::{cutaway, instruments};
 use crate::compat::copied_links;
 use crate::support::node_link::NodeLink;
-use crate::support::task::Errand;
 use crate::support::thread_group;
 
 const REFRESH_S: f64 = 0.08;
@@ -85,7 +85,7 @@ pub struct EngineSimView {
     show_waveform: bool,
 
     link: NodeLink,
-    errand: Errand<Snapshot>,
+    task: Task<Snapshot>,
     snapshot: Option<Snapshot>,
     snapshot_age_s: f64,
     status: Status,
@@ -187,11 +187,11 @@ impl EngineSimView {
             .min(self.cutaway_rpm)
             .max(0.0);
         self.phase = (self.phase + dt_s * shown_rpm / 120.0).fract();
-        self.snapshot = self.errand.collect().or(self.snapshot.take());
+        self.snapshot = self.task.poll().or(self.snapshot.take());
         self.snapshot_age_s += dt_s;
-        if self.errand.is_idle() && self.snapshot_age_s >= REFRESH_S {
+        if self.task.is_idle() && self.snapshot_age_s >= REFRESH_S {
             self.snapshot_age_s = 0.0;
-            self.errand.start(move || Snapshot::take(&runtime));
+            self.task = Task::spawn(move || Snapshot::take(&runtime));
         }
         self.base_mut().queue_redraw();
     }

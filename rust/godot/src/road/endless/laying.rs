@@ -1,5 +1,6 @@
 //! Keeps the road laid round the target.
 
+use backroads_jobs::Task;
 use backroads_road::WayPoint;
 use backroads_road::endless::{EndlessPlan, EndlessSettings, EndlessWindow};
 use glam::{DAffine3, DVec3, Vec3Swizzles};
@@ -16,7 +17,6 @@ use crate::origin;
 use crate::road::{RoadGenerator, locked};
 use crate::support::node_link::NodeLink;
 use crate::support::report;
-use crate::support::task::Errand;
 use crate::support::tree::carriers;
 
 /// After the origin has shifted, and before the terrain builds colliders of the cut ground.
@@ -43,7 +43,7 @@ pub struct Laying {
     fed: Option<(NodeLink, f64)>,
     misses_world: bool,
     owed: Option<Stage>,
-    errand: Errand<()>,
+    task: Task<()>,
     problems: Vec<&'static str>,
 }
 
@@ -132,9 +132,9 @@ impl RoadGeneratorEndless {
         while is_replacement && window.follow(centre_m.xz(), self.reach_m) {}
         (laying.centre_m, laying.is_settled) = (centre_m, !has_moved);
         laying.misses_world = window.is_empty();
-        laying.errand.collect();
-        if let Some(job) = laying.errand.is_idle().then(|| window.next_job()).flatten() {
-            laying.errand.start(job);
+        laying.task.poll();
+        if let Some(job) = laying.task.is_idle().then(|| window.next_job()).flatten() {
+            laying.task = Task::spawn(job);
         }
         if laying.misses_world {
             return self.withdraw();
