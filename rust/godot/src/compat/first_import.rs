@@ -4,27 +4,15 @@
 //! for the main thread. A headless editor can quit first, and then makes that call on help that it
 //! has freed: <https://github.com/godotengine/godot/issues/111048>.
 
-use godot::classes::{DisplayServer, EditorInterface, EditorPlugin, IEditorPlugin};
+use godot::classes::{DisplayServer, EditorInterface};
 use godot::prelude::*;
 
-/// Godot starts a native plugin by itself, just after it has started that thread.
-#[derive(GodotClass)]
-#[class(init, tool, internal, base = EditorPlugin)]
-struct BackroadsFirstImportPlugin {
-    base: Base<EditorPlugin>,
-}
-
-#[godot_api]
-impl IEditorPlugin for BackroadsFirstImportPlugin {
-    fn ready(&mut self) {
-        if DisplayServer::singleton().get_name() == "headless" {
-            wait_for_help();
-        }
+/// Call it as a native plugin gets ready, which is just after that thread has started.
+pub fn wait_for_help() {
+    if DisplayServer::singleton().get_name() != "headless" {
+        return;
     }
-}
-
-/// The inspector looks up the help of what it shows, and so joins that thread.
-fn wait_for_help() {
+    // The inspector looks up the help of what it shows, and so joins that thread.
     let Some(mut inspector) = EditorInterface::singleton().get_inspector() else {
         return;
     };

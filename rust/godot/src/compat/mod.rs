@@ -4,7 +4,7 @@
 pub mod audio_shutdown;
 pub mod collection;
 pub mod copied_links;
-mod first_import;
+pub mod first_import;
 pub mod free_guard;
 pub mod local_copies;
 pub mod physics_thread;

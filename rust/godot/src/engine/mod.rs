@@ -3,6 +3,6 @@
 pub mod definition;
 pub mod import;
 pub mod player;
-mod view;
+pub mod view;
 mod voicing;
 mod wav;

@@ -2,7 +2,6 @@
 
 mod custom;
 mod earthworks;
-mod editor;
 mod endless;
 mod generator;
 mod grounding;

@@ -6,8 +6,7 @@ pub(crate) mod cameras;
 mod chunk;
 mod colliders;
 mod collision;
-mod export;
-mod layers;
+pub(crate) mod layers;
 mod look;
 mod node;
 mod patches;
@@ -20,7 +19,6 @@ mod solid;
 mod streamer;
 mod works;
 
-pub use export::height_files_to_export;
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
 use godot::prelude::*;
 pub use node::QuadTreeTerrain;

@@ -1,46 +1,22 @@
 //! Packs the addon, and the files that our classes read by themselves, into an exported game.
 
 mod addon;
-pub mod named_files;
+mod height_files;
+mod named_files;
 
 use std::collections::HashSet;
 
 use godot::classes::editor_export_platform::ExportMessageType;
-use godot::classes::{
-    EditorExportPlatform, EditorExportPlugin, EditorPlugin, FileAccess, IEditorExportPlugin,
-    IEditorPlugin,
-};
+use godot::classes::{EditorExportPlatform, EditorExportPlugin, FileAccess, IEditorExportPlugin};
 use godot::prelude::*;
 
 use self::addon::{Autoloads, EXTENSION_PATH};
-use crate::{engine, terrain};
-
-/// Godot starts a native plugin by itself.
-#[derive(GodotClass)]
-#[class(init, tool, internal, base = EditorPlugin)]
-struct BackroadsExportPlugin {
-    exporter: Option<Gd<BackroadsExporter>>,
-    base: Base<EditorPlugin>,
-}
-
-#[godot_api]
-impl IEditorPlugin for BackroadsExportPlugin {
-    fn enter_tree(&mut self) {
-        let exporter = BackroadsExporter::new_gd();
-        self.base_mut().add_export_plugin(&exporter);
-        self.exporter = Some(exporter);
-    }
-
-    fn exit_tree(&mut self) {
-        if let Some(exporter) = self.exporter.take() {
-            self.base_mut().remove_export_plugin(&exporter);
-        }
-    }
-}
+use crate::engine::definition::script;
+use crate::engine::import;
 
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = EditorExportPlugin)]
-struct BackroadsExporter {
+pub struct BackroadsExporter {
     /// The files packed as they are, by us or by Godot. An Android package may not hold one twice.
     packed_paths: HashSet<GString>,
     engine_paths: HashSet<GString>,
@@ -57,14 +33,22 @@ impl BackroadsExporter {
         }
     }
 
-    /// Packs an engine script with all that it reads. Returns false for any other file.
+    /// Packs an engine script with all that it reads. Godot alone would pack no import that the
+    /// preset leaves out, and only its own conversion of a WAV. Returns false for any other file.
     fn pack_engine(&mut self, path: &GString) -> bool {
-        if !engine::import::is_script(path) {
+        if !import::is_script(path) {
             return false;
         }
-        let is_new = self.engine_paths.insert(path.clone());
-        let files = is_new.then(|| engine::import::files_to_export(path));
-        for (file, bytes) in files.into_iter().flatten().flatten() {
+        if !self.engine_paths.insert(path.clone()) {
+            return true;
+        }
+        let mut reading = script::Reading::default();
+        if let Err(error) = script::load(&mut reading, &path.to_string(), "")
+            && !error.is_parts_only
+        {
+            godot_error!("EngineSimDefinition: exporting a script with an error: {error}");
+        }
+        for (file, bytes) in reading.snapshot() {
             self.pack(&GString::from(&file), || bytes.into());
         }
         true
@@ -116,7 +100,7 @@ impl IEditorExportPlugin for BackroadsExporter {
         if self.pack_engine(&path) {
             self.base_mut().skip();
         } else if !class.is_empty() {
-            let heights = terrain::height_files_to_export(&path);
+            let heights = height_files::named_by(&path);
             for file in heights
                 .into_iter()
                 .chain(named_files::engines_and_roads(&path))

@@ -4,5 +4,6 @@ mod canvas;
 mod cutaway;
 mod dyno_plot;
 mod engine_view;
-mod inspector;
 mod instruments;
+
+pub use dyno_plot::EngineSimDynoPlot;

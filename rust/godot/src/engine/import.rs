@@ -3,10 +3,6 @@
 //! An import plugin would keep a converted copy, and Godot would not know to make it again when a
 //! file that the script imports is edited. A loader reads the files themselves, so nothing is stale.
 
-mod editor;
-
-pub use editor::files_to_export;
-
 use std::cell::RefCell;
 
 use godot::classes::{IResourceFormatLoader, ResourceLoader};

@@ -7,8 +7,8 @@ use godot::classes::{FileAccess, ResourceLoader, Script};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
-use super::layers::{QuadTreeTerrainHeightMap, resolved};
-use crate::editor::export::named_files;
+use super::named_files;
+use crate::terrain::layers::{QuadTreeTerrainHeightMap, resolved};
 
 const CLASS_NAME: &str = "QuadTreeTerrainHeightMap";
 const HEIGHT_EXTENSIONS: [&str; 3] = ["hgt", "r16", "r32"];
@@ -16,7 +16,7 @@ const HEIGHT_EXTENSIONS: [&str; 3] = ["hgt", "r16", "r32"];
 const SHARED_EXTENSIONS: [&str; 3] = ["raw", "exr", "png"];
 
 /// The project's height files that the scene, resource or script at `path` names.
-pub fn height_files_to_export(path: &GString) -> Vec<GString> {
+pub fn named_by(path: &GString) -> Vec<GString> {
     let is_there = |file: &GString| {
         let exists = FileAccess::file_exists(file);
         if !exists {
@@ -24,7 +24,7 @@ pub fn height_files_to_export(path: &GString) -> Vec<GString> {
         }
         exists
     };
-    (Search::of_file(path).iter())
+    (HeightFileSearch::of_file(path).iter())
         .map(|named| resolved(&named.into()))
         .filter(|file| !file.begins_with("user://") && is_there(file) && file.begins_with("res://"))
         .collect()
@@ -32,12 +32,12 @@ pub fn height_files_to_export(path: &GString) -> Vec<GString> {
 
 /// Finds the height files that one scene, resource or script names.
 #[derive(Default)]
-struct Search {
+struct HeightFileSearch {
     seen: HashSet<InstanceId>,
     paths: BTreeSet<String>,
 }
 
-impl Search {
+impl HeightFileSearch {
     fn of_file(path: &GString) -> BTreeSet<String> {
         let mut search = Self::default();
         let text = || FileAccess::get_file_as_string(path).to_string();
