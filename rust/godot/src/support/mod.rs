@@ -5,6 +5,7 @@ pub mod generated;
 pub mod node_link;
 pub mod process_driver;
 pub mod report;
+pub mod shapes;
 pub mod signal;
 pub mod thread_group;
 pub mod tree;

@@ -6,14 +6,12 @@ use glam::DVec3;
 use godot::classes::physics_server_3d::BodyState as ServerState;
 use godot::classes::soft_body_3d::DisableMode;
 use godot::classes::{
-    BoxShape3D, CapsuleShape3D, CharacterBody3D, CollisionObject3D, ConcavePolygonShape3D,
-    ConvexPolygonShape3D, CylinderShape3D, PhysicalBone3D, PhysicsServer3D, RigidBody3D,
-    SeparationRayShape3D, Shape3D, SoftBody3D, SphereShape3D,
+    CharacterBody3D, CollisionObject3D, PhysicalBone3D, PhysicsServer3D, RigidBody3D, SoftBody3D,
 };
 use godot::prelude::*;
 
 use crate::convert::IntoCore;
-use crate::support::tree;
+use crate::support::{shapes, tree};
 use crate::vehicle::{RaycastVehicle, RaycastVehicleWheel};
 
 /// Every [`Body`] is of one of these classes.
@@ -137,22 +135,7 @@ impl Body {
             let rid = body.get_physics_rid();
             return Some(PhysicsServer3D::singleton().soft_body_get_bounds(rid));
         }
-        let body = self.node.clone().cast::<CollisionObject3D>();
-        let mut corners_m = Vec::new();
-        for &owner in body.get_shape_owners().as_slice() {
-            let owner = owner as u32;
-            if body.is_shape_owner_disabled(owner) {
-                continue;
-            }
-            let pose = body.shape_owner_get_transform(owner);
-            let shapes = (0..body.shape_owner_get_shape_count(owner))
-                .filter_map(|index| body.shape_owner_get_shape(owner, index));
-            for bounds_m in shapes.filter_map(shape_bounds_m) {
-                let placed_m = pose * bounds_m;
-                corners_m.extend([placed_m.position, placed_m.end()]);
-            }
-        }
-        bounds_of(&corners_m)
+        shapes::bounds_m(&self.node.clone().cast::<CollisionObject3D>())
     }
 
     /// Its state at `pose`, unless that is not a number.
@@ -191,28 +174,4 @@ impl Body {
         self.node.force_update_transform();
         self.node.reset_physics_interpolation();
     }
-}
-
-/// From its sizes, since its debug mesh would cost more than its ground does.
-fn shape_bounds_m(shape: Gd<Shape3D>) -> Option<Aabb> {
-    let upright = |radius_m: f32, height_m| Vector3::new(2.0 * radius_m, height_m, 2.0 * radius_m);
-    let size_m = match_class! { shape,
-        shape @ BoxShape3D => shape.get_size(),
-        shape @ SphereShape3D => Vector3::splat(2.0 * shape.get_radius()),
-        shape @ CapsuleShape3D => upright(shape.get_radius(), shape.get_height()),
-        shape @ CylinderShape3D => upright(shape.get_radius(), shape.get_height()),
-        shape @ ConvexPolygonShape3D => return bounds_of(shape.get_points().as_slice()),
-        shape @ ConcavePolygonShape3D => return bounds_of(shape.get_faces().as_slice()),
-        ray @ SeparationRayShape3D => {
-            return bounds_of(&[Vector3::ZERO, Vector3::BACK * ray.get_length()]);
-        },
-        _ => Vector3::ZERO,
-    };
-    bounds_of(&[size_m / -2.0, size_m / 2.0])
-}
-
-fn bounds_of(points_m: &[Vector3]) -> Option<Aabb> {
-    let low_m = points_m.iter().copied().reduce(Vector3::coord_min)?;
-    let high_m = points_m.iter().copied().reduce(Vector3::coord_max)?;
-    Some(Aabb::new(low_m, high_m - low_m)).filter(|bounds_m| bounds_m.is_finite())
 }
