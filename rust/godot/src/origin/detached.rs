@@ -12,12 +12,12 @@ use glam::{DAffine3, DVec3};
 use godot::classes::{AnimationMixer, Viewport, World3D};
 use godot::prelude::*;
 
-use super::landing::Landing;
-use super::moves::{self, Moves};
+use super::local_moves::{self, LocalMoves};
 use super::placements::{self, Placements};
 use super::platforms;
 use super::rechecks::{Rechecks, is_same_place};
-use super::survey::{Branches, Survey};
+use super::reentry::Reentry;
+use super::scene_scan::{Branches, SceneScan};
 use crate::convert::{IntoCore, IntoGodot};
 
 /// Most nodes leave the tree to be freed, and are forgotten once this many more have left.
@@ -31,14 +31,14 @@ struct Records {
     /// Each node's last parent and viewport.
     exits: HashMap<InstanceId, [InstanceId; 2]>,
     purge_count: usize,
-    landings: HashMap<InstanceId, Landing>,
+    landings: HashMap<InstanceId, Reentry>,
 }
 
 /// A node and all under it, before any script has heard of a shift.
-pub struct Branch {
+pub struct DetachedBranch {
     root: Gd<Node>,
     last_parent: InstanceId,
-    pub survey: Survey,
+    pub survey: SceneScan,
     mixers: Rc<[Gd<AnimationMixer>]>,
     movers: Vec<Mover>,
     /// If a script moves one of these, it has moved the whole branch.
@@ -95,7 +95,7 @@ impl Detached {
         origin: &Gd<Node>,
         world: &Gd<World3D>,
         (placements, origin_m): (&Placements, WorldPosition),
-    ) -> Vec<Branch> {
+    ) -> Vec<DetachedBranch> {
         let records = &mut *self.0.borrow_mut();
         records.exits.retain(|id, _| id.lookup_validity());
         records.landings.retain(|id, _| id.lookup_validity());
@@ -115,7 +115,12 @@ impl Detached {
                 && let Some(exit) = exits.entry(exit).or_insert_with(|| Exit::of(exit, world))
             {
                 let survey = walks.survey(&root, exit.parent.as_ref());
-                branches.push(Branch::new(root, survey, exit, (placements, origin_m)));
+                branches.push(DetachedBranch::new(
+                    root,
+                    survey,
+                    exit,
+                    (placements, origin_m),
+                ));
             }
         }
         branches
@@ -125,7 +130,7 @@ impl Detached {
     pub fn carry(
         &self,
         origin: &Gd<Node>,
-        branch: &Branch,
+        branch: &DetachedBranch,
         to_m: WorldPosition,
         rechecks: Option<&Rechecks>,
     ) {
@@ -134,7 +139,7 @@ impl Detached {
         };
         let is_loose = |node: &Gd<Node3D>| {
             (node.get_world_3d())
-                .is_some_and(|world| Survey::moves_alone(Some(origin), &world, node))
+                .is_some_and(|world| SceneScan::moves_alone(Some(origin), &world, node))
         };
         let is_whole = (branch.containers.iter()).all(|(node, at)| is_at(node, *at));
         for mover in &branch.movers {
@@ -150,7 +155,7 @@ impl Detached {
             platforms::set_position(&mover.node, carried);
             placements::expect(&mover.node, at_m.into_godot(), mover.true_m);
             let earlier = earlier.filter(|it| it.carried == mover.position);
-            let landing = Landing {
+            let landing = Reentry {
                 node: mover.node.clone(),
                 own: earlier.map_or(mover.position, |it| it.own),
                 carried,
@@ -182,21 +187,21 @@ impl Exit {
             parent_id: parent,
             parent: node,
             space: spatial.map_or(DAffine3::IDENTITY, |it| {
-                moves::pose_of(&it, DAffine3::IDENTITY)
+                local_moves::pose_of(&it, DAffine3::IDENTITY)
             }),
         })
     }
 }
 
-impl Branch {
+impl DetachedBranch {
     fn new(
         root: Gd<Node>,
-        survey: Survey,
+        survey: SceneScan,
         exit: &Exit,
         (placements, origin_m): (&Placements, WorldPosition),
     ) -> Self {
         let mover = |node: &Gd<Node3D>| {
-            let (position, space) = (node.get_position(), moves::space_of(node, exit.space));
+            let (position, space) = (node.get_position(), local_moves::space_of(node, exit.space));
             let at = space.transform_point3(position.into_core()).into_godot();
             Mover {
                 node: node.clone(),
@@ -218,7 +223,7 @@ impl Branch {
         }
     }
 
-    pub fn add_to(&self, moves: &mut Moves) {
+    pub fn add_to(&self, moves: &mut LocalMoves) {
         for mover in self.movers.iter().filter(|it| it.node.is_instance_valid()) {
             moves.add_detached(&mover.node, mover.space, self.last_parent_of(&mover.node));
         }

@@ -1,39 +1,39 @@
 //! The floating origin.
 
-mod aftermath;
+mod absent_origins;
+mod after_shift;
 mod animation;
 mod detached;
 mod doppler;
-mod frame;
+mod far_players;
 mod joints;
-mod landing;
-mod loading;
-mod moves;
+mod local_moves;
 mod navigation;
 mod node;
+mod origin_metadata;
 mod particles;
 mod physics;
 mod placements;
 mod platforms;
-mod players;
+mod precision_warning;
 mod rechecks;
+mod reentry;
 mod registry;
+mod saved_scenes;
+mod scene_scan;
 mod shift;
 mod soft_bodies;
-mod stamp;
-mod strays;
-mod survey;
 mod teleport;
 mod tree_watch;
-mod tweens;
+mod tween_warning;
 
 use godot::prelude::*;
 
-pub use frame::frame_m;
-pub use moves::{pose_of, space_of};
+pub use absent_origins::level_origin_m;
+pub use local_moves::{pose_of, space_of};
 pub use node::{teleport, world_of};
 pub use registry::{NOTIFICATION_SHIFTED, listen, origin_of_m, position_m};
-pub use survey::{CONTAINER_GROUP, SELF_PLACED_GROUP};
+pub use scene_scan::{CONTAINER_GROUP, SELF_PLACED_GROUP};
 
 /// A listener's script may have freed or removed any node.
 fn is_present<T: Inherits<Node>>(node: &Gd<T>) -> bool {

@@ -33,23 +33,23 @@ const ANY_DISTANCE_M: f32 = 1e30;
 const SETTLING_TICKS: u64 = 60;
 
 /// An agent's target and path, before any script has heard of a shift.
-pub struct Route {
+pub struct AgentRoute {
     agent: Gd<Node>,
     target: Vector3,
-    path: Path,
+    path: AgentPath,
 }
 
-struct Path {
+struct AgentPath {
     points: PackedVector3Array,
     details: [Variant; 4],
 }
 
-impl Route {
+impl AgentRoute {
     pub fn of(agent: &Gd<Node>) -> Self {
         Self {
             agent: agent.clone(),
             target: target_of(agent),
-            path: Path::of(&result_of(agent)),
+            path: AgentPath::of(&result_of(agent)),
         }
     }
 
@@ -90,7 +90,8 @@ impl Route {
     /// Setting even the same target empties the path.
     fn has_new_target(&self) -> bool {
         target_of(&self.agent) != self.target
-            || (!self.path.points.is_empty() && Path::of(&result_of(&self.agent)).points.is_empty())
+            || (!self.path.points.is_empty()
+                && AgentPath::of(&result_of(&self.agent)).points.is_empty())
     }
 
     fn ends_at_target(&self) -> bool {
@@ -125,7 +126,7 @@ impl Route {
     }
 }
 
-impl Path {
+impl AgentPath {
     fn of(result: &Gd<RefCounted>) -> Self {
         // A new target empties the result's own arrays.
         let copy = |name| match result.get(name).try_to::<Array<Rid>>() {
@@ -235,7 +236,7 @@ impl LateMap {
         };
         let (mut result, from) = (result_of(agent), walker.get_global_position());
         let is_old = iteration_of(map) == self.iteration;
-        let gap_m = Path::of(&result).gap_m(from);
+        let gap_m = AgentPath::of(&result).gap_m(from);
         if !is_old && gap_m < agent.get("path_max_distance").to() {
             return;
         }
@@ -255,7 +256,7 @@ impl LateMap {
         query.set("target_position", &on_map(target_of(agent)).to_variant());
         let found = new("NavigationPathQueryResult3D");
         server().call("query_path", vslice![query, found]);
-        let path = Path::of(&found);
+        let path = AgentPath::of(&found);
         let index: i64 = (agent.clone().call("get_current_navigation_path_index", &[])).to();
         if index == 0 && (is_old || path.gap_m(on_map(from)) < gap_m) {
             path.write(&mut result, -self.lag_m);

@@ -5,13 +5,13 @@ use godot::classes::{Engine, ProjectSettings, RenderingServer, World3D};
 use godot::prelude::*;
 
 use super::detached::Detached;
-use super::players::{PlayerWatch, Players};
+use super::far_players::{PlayerWatch, Players};
 use super::registry::{self, POSITION_LIMIT_M};
-use super::shift::{self, Memory, PreviousPoses, Shift};
-use super::survey::Survey;
+use super::scene_scan::SceneScan;
+use super::shift::{self, PreviousPoses, Shift, ShiftMemory};
 use super::teleport::{Departure, Teleport};
 use super::tree_watch::TreeWatch;
-use super::{frame, is_present, landing, stamp};
+use super::{absent_origins, is_present, origin_metadata, reentry};
 use crate::compat::{copied_links, free_guard};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::support::tree::is_leaving;
@@ -81,7 +81,7 @@ pub struct FloatingOrigin {
 
     /// The world whose origin this node holds.
     world: Option<Gd<World3D>>,
-    memory: Memory,
+    memory: ShiftMemory,
     /// Recorded when a shift is due in the next tick.
     previous_poses: Option<PreviousPoses>,
     detached: Detached,
@@ -220,14 +220,14 @@ impl FloatingOrigin {
             );
         };
         let reentry = free_guard::open(self);
-        landing::take_back_under(&node);
+        reentry::take_back_under(&node);
         drop(reentry);
         let Some(world) = self.world.as_ref().filter(|_| is_present(&node)) else {
             return;
         };
         let target = self.followed_node();
         let scene = Departure {
-            survey: &Survey::of(&self.to_gd().upcast(), world),
+            survey: &SceneScan::of(&self.to_gd().upcast(), world),
             placements: &self.memory.placements,
             origin_m: self.origin_m(),
         };
@@ -274,9 +274,11 @@ impl FloatingOrigin {
 
     #[func(rename = _set_saved_origin)]
     fn set_saved_origin(&mut self, numbers: PackedFloat64Array) {
-        if let Some(origin_m) = stamp::position_from(&numbers).filter(|_| self.world.is_none()) {
+        if let Some(origin_m) =
+            origin_metadata::position_from(&numbers).filter(|_| self.world.is_none())
+        {
             [self.origin_x, self.origin_y, self.origin_z] = origin_m.round().to_array();
-            frame::note_absent(self.base().instance_id());
+            absent_origins::note_absent(self.base().instance_id());
         }
     }
 }
@@ -337,7 +339,7 @@ impl FloatingOrigin {
 
     /// The root's world outlives a change of scene, and the next scene starts from zero.
     fn exit(&mut self) {
-        frame::note_absent(self.base().instance_id());
+        absent_origins::note_absent(self.base().instance_id());
         self.publish(WorldPosition::ZERO);
         self.world = None;
         self.memory.sounds.release();

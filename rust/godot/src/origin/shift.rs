@@ -7,15 +7,15 @@ use glam::DVec3;
 use godot::classes::{RigidBody3D, World3D};
 use godot::prelude::*;
 
-use super::aftermath::{Aftermath, Watches};
+use super::after_shift::{FollowUps, PendingMoves};
 use super::detached::Detached;
 use super::doppler::HeldSounds;
 use super::particles::Particles;
 use super::physics::HeldBodies;
 use super::placements::{self, Placements};
-use super::survey::Survey;
+use super::scene_scan::SceneScan;
 use super::teleport::{Departure, Teleport};
-use super::{is_present, joints, registry, soft_bodies, strays};
+use super::{is_present, joints, precision_warning, registry, soft_bodies};
 use crate::convert::{IntoCore, IntoGodot};
 
 /// Each free rigid body's pose one tick ago, which interpolation draws from.
@@ -23,10 +23,10 @@ pub type PreviousPoses = HashMap<InstanceId, Transform3D>;
 
 /// What lasts from one shift to the next.
 #[derive(Default)]
-pub struct Memory {
+pub struct ShiftMemory {
     pub placements: Placements,
     pub sounds: HeldSounds,
-    pub watches: Watches,
+    pub watches: FollowUps,
     particles: Particles,
     warned_strays: HashSet<InstanceId>,
 }
@@ -48,14 +48,14 @@ impl Shift {
         self,
         origin: &Gd<Node>,
         world: &Gd<World3D>,
-        memory: &mut Memory,
-    ) -> Option<Aftermath> {
+        memory: &mut ShiftMemory,
+    ) -> Option<PendingMoves> {
         let mut survey = self.survey(origin, world, memory);
         let aftermath = (self.to_m != self.from_m).then(|| {
             memory.watches.stop();
             let branches =
                 (self.detached).branches(origin, world, (&memory.placements, self.from_m));
-            Aftermath::note(&self, origin, (&survey, branches), &mut memory.watches)
+            PendingMoves::note(&self, origin, (&survey, branches), &mut memory.watches)
         });
         let held = HeldBodies::hold(&survey.collision_objects, |body| self.teleports(body));
         self.move_soft_bodies(&mut survey);
@@ -98,16 +98,21 @@ impl Shift {
         teleport.map_or(DVec3::ZERO, Teleport::travel_m)
     }
 
-    fn survey(&self, origin: &Gd<Node>, world: &Gd<World3D>, memory: &mut Memory) -> Survey {
-        let mut survey = Survey::of(origin, world);
-        let strays = strays::find(&survey, self);
+    fn survey(
+        &self,
+        origin: &Gd<Node>,
+        world: &Gd<World3D>,
+        memory: &mut ShiftMemory,
+    ) -> SceneScan {
+        let mut survey = SceneScan::of(origin, world);
+        let strays = precision_warning::find(&survey, self);
         if !self.auto_top_level {
-            strays::warn(origin, &strays, self, &mut memory.warned_strays);
+            precision_warning::warn(origin, &strays, self, &mut memory.warned_strays);
         } else if !strays.is_empty() {
             for mut stray in strays {
                 stray.set_as_top_level(true);
             }
-            survey = Survey::of(origin, world);
+            survey = SceneScan::of(origin, world);
         }
         if self.to_m == self.from_m {
             survey.retain(|node| self.teleports(node));
@@ -115,14 +120,14 @@ impl Shift {
         survey
     }
 
-    fn move_soft_bodies(&self, survey: &mut Survey) {
+    fn move_soft_bodies(&self, survey: &mut SceneScan) {
         for body in &mut survey.soft_bodies {
             let travel_m = self.travel_of_m(&body.clone().upcast());
             soft_bodies::translate(body, (travel_m + self.from_m - self.to_m).into_godot());
         }
     }
 
-    fn move_nodes(&self, survey: &mut Survey, placements: &mut Placements) {
+    fn move_nodes(&self, survey: &mut SceneScan, placements: &mut Placements) {
         let scene = Departure {
             survey,
             placements,
@@ -152,7 +157,7 @@ impl Shift {
 
     /// A reset makes the present pose the previous one too. That is right for what scripts move
     /// later in the tick, but the engine has already moved its rigid bodies.
-    fn carry_interpolation(&self, survey: &mut Survey) {
+    fn carry_interpolation(&self, survey: &mut SceneScan) {
         let offset_m: DVec3 = self.to_m - self.from_m;
         let mut present_poses = Vec::new();
         for body in &mut survey.collision_objects {
@@ -173,7 +178,7 @@ impl Shift {
 
 /// Call at the start of the tick before a shift.
 pub fn record_poses(origin: &Gd<Node>, world: &Gd<World3D>) -> PreviousPoses {
-    let objects = Survey::of(origin, world).collision_objects.into_iter();
+    let objects = SceneScan::of(origin, world).collision_objects.into_iter();
     objects
         .filter_map(|object| object.try_cast::<RigidBody3D>().ok())
         .filter(|body| !body.is_freeze_enabled())

@@ -8,7 +8,7 @@ use godot::classes::PhysicsBody3D;
 use godot::prelude::*;
 
 use super::placements::Placements;
-use super::survey::Survey;
+use super::scene_scan::SceneScan;
 use super::{joints, soft_bodies};
 
 /// A camera that names no `vehicle` watches no body that is further than this.
@@ -26,7 +26,7 @@ pub struct Teleport {
 
 /// The scene before a teleport.
 pub struct Departure<'a> {
-    pub survey: &'a Survey,
+    pub survey: &'a SceneScan,
     pub placements: &'a Placements,
     pub origin_m: WorldPosition,
 }

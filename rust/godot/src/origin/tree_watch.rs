@@ -7,8 +7,8 @@ use godot::classes::{Joint3D, VehicleBody3D, World3D};
 use godot::prelude::*;
 
 use super::detached::Detached;
-use super::stamp::Stamper;
-use super::{joints, players};
+use super::origin_metadata::Stamper;
+use super::{far_players, joints};
 
 /// Connections to the scene tree.
 pub struct TreeWatch([(&'static str, Callable); 2]);
@@ -59,6 +59,6 @@ fn of_node(handler: impl Fn(Gd<Node>) + 'static) -> Callable {
 fn note_special(node: &Gd<Node>) {
     match_class! { node.clone(),
         joint @ Joint3D => joints::note_later(joint),
-        car @ VehicleBody3D => players::note_stock_car(car),
+        car @ VehicleBody3D => far_players::note_stock_car(car),
     }
 }

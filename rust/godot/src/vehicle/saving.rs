@@ -94,7 +94,7 @@ impl RaycastVehicle {
     }
 
     fn frame_m(&self) -> WorldPosition {
-        origin::frame_m(&self.to_gd().upcast(), self.absence.last_world.get())
+        origin::level_origin_m(&self.to_gd().upcast(), self.absence.last_world.get())
     }
 
     fn true_pose(&self) -> DAffine3 {

@@ -6,7 +6,7 @@ use godot::classes::object::ConnectFlags;
 use godot::classes::{Animation, AnimationLibrary, AnimationMixer, AnimationPlayer, AnimationTree};
 use godot::prelude::*;
 
-use super::playback::Playback;
+use super::playback::SavedPlayback;
 use super::track::PositionTrack;
 
 /// On a copy, the instance id of the user's library.
@@ -21,7 +21,7 @@ pub fn replace(mixer: &mut Gd<AnimationMixer>, replacements: Replacements) {
     let was_blocked = mixer.is_blocking_signals();
     mixer.set_block_signals(true);
     let player = mixer.clone().try_cast::<AnimationPlayer>().ok();
-    let playback = player.and_then(Playback::stop);
+    let playback = player.and_then(SavedPlayback::stop);
     for (name, animations) in replacements {
         let mut copy = AnimationLibrary::new_gd();
         if let Some(old) = library_of(mixer, &name) {
@@ -37,7 +37,7 @@ pub fn replace(mixer: &mut Gd<AnimationMixer>, replacements: Replacements) {
         }
         mixer.add_animation_library(&name, &copy);
     }
-    playback.into_iter().for_each(Playback::resume);
+    playback.into_iter().for_each(SavedPlayback::resume);
     mixer.set_block_signals(was_blocked);
     for mut tree in trees_of(mixer) {
         let path = tree.get_animation_player();

@@ -13,18 +13,18 @@ use godot::prelude::*;
 
 use self::libraries::Replacements;
 use self::track::PositionTrack;
-use super::moves::Moves;
+use super::local_moves::LocalMoves;
 use super::rechecks::{Rechecks, is_same_place};
 
 const RESET: &str = "RESET";
 
 /// The keys that one mixer must move, before any script has heard of a shift.
-pub struct Keys {
+pub struct KeyMoves {
     mixer: Gd<AnimationMixer>,
-    clips: Vec<Clip>,
+    clips: Vec<ClipMove>,
 }
 
-struct Clip {
+struct ClipMove {
     library: String,
     name: String,
     animation: Gd<Animation>,
@@ -41,8 +41,8 @@ struct TrackMove {
 
 type LibraryTracks = Vec<(String, Gd<Animation>, Vec<PositionTrack>)>;
 
-impl Keys {
-    pub fn of(mixers: &[Gd<AnimationMixer>], moves: &Moves) -> Vec<Self> {
+impl KeyMoves {
+    pub fn of(mixers: &[Gd<AnimationMixer>], moves: &LocalMoves) -> Vec<Self> {
         // The characters of a crowd share their library, so it is read once.
         let mut libraries = HashMap::new();
         let mixers = mixers.iter().filter(|mixer| mixer.is_instance_valid());
@@ -53,7 +53,7 @@ impl Keys {
 
     fn of_mixer(
         mixer: &Gd<AnimationMixer>,
-        moves: &Moves,
+        moves: &LocalMoves,
         libraries: &mut HashMap<InstanceId, LibraryTracks>,
     ) -> Option<Self> {
         let tree = mixer.clone().try_cast::<AnimationTree>();
@@ -77,7 +77,7 @@ impl Keys {
                     })
                 });
                 let tracks: Vec<_> = tracks.collect();
-                clips.extend((!tracks.is_empty()).then(|| Clip {
+                clips.extend((!tracks.is_empty()).then(|| ClipMove {
                     library: library_name.to_string(),
                     name: name.clone(),
                     animation: animation.clone(),

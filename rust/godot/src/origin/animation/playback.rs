@@ -9,7 +9,7 @@ use godot::prelude::*;
 const OFF_KEY_S: f64 = 1.37e-4;
 
 /// What a player was doing.
-pub struct Playback {
+pub struct SavedPlayback {
     player: Gd<AnimationPlayer>,
     name: StringName,
     time_s: f64,
@@ -20,7 +20,7 @@ pub struct Playback {
     queue: Variant,
 }
 
-impl Playback {
+impl SavedPlayback {
     pub fn stop(mut player: Gd<AnimationPlayer>) -> Option<Self> {
         // Only Godot 4.6 tells a paused player from a stopped one.
         let has_place = player.is_playing()

@@ -10,14 +10,14 @@ use godot::classes::object::ConnectFlags;
 use godot::classes::{Viewport, World3D};
 use godot::prelude::*;
 
-use super::animation::Keys;
-use super::landing::Landing;
-use super::moves::{self, Moves};
-use super::navigation::{self, Route};
+use super::animation::KeyMoves;
+use super::local_moves::{self, LocalMoves};
+use super::navigation::{self, AgentRoute};
 use super::node::{self, FloatingOrigin};
+use super::origin_metadata::SavedOrigins;
 use super::rechecks::Rechecks;
-use super::stamp::Stamp;
-use super::survey::Branches;
+use super::reentry::Reentry;
+use super::scene_scan::Branches;
 use super::{placements, platforms, registry};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::support::tree::ancestors;
@@ -65,7 +65,7 @@ fn place_of(node: &Gd<Node>) -> Option<Vector3> {
 
 /// Only the root is in the tree yet.
 fn enter(root: &Gd<Node>, saved: &Saved) {
-    let (Some(stamp), Some(world)) = (Stamp::of(root), node::world_of(root)) else {
+    let (Some(stamp), Some(world)) = (SavedOrigins::of(root), node::world_of(root)) else {
         return;
     };
     let (origin, to_m) = destination(root, &world);
@@ -77,13 +77,13 @@ fn enter(root: &Gd<Node>, saved: &Saved) {
     let mut movers = survey.movers.clone();
     movers.retain(|node| is_as_saved(&node.clone().upcast()));
     for mixer in survey.mixers.chunks(1) {
-        let mut moves = Moves::new(from_m(&mixer[0].clone().upcast()) - to_m);
+        let mut moves = LocalMoves::new(from_m(&mixer[0].clone().upcast()) - to_m);
         moves.add(&movers, 1.0);
-        (Keys::of(mixer, &moves).into_iter()).for_each(|keys| keys.carry(&rechecks));
+        (KeyMoves::of(mixer, &moves).into_iter()).for_each(|keys| keys.carry(&rechecks));
     }
     for agent in survey.agents.iter().filter(|agent| is_as_saved(agent)) {
         if from_m(agent) != to_m {
-            Route::of(agent).carry(from_m(agent) - to_m, &rechecks);
+            AgentRoute::of(agent).carry(from_m(agent) - to_m, &rechecks);
         }
     }
     let mixers: Rc<[_]> = survey.mixers.as_slice().into();
@@ -91,7 +91,7 @@ fn enter(root: &Gd<Node>, saved: &Saved) {
         let from_m = from_m(&node.clone().upcast());
         let (own, space) = (
             node.get_position(),
-            moves::space_of(&node, DAffine3::IDENTITY),
+            local_moves::space_of(&node, DAffine3::IDENTITY),
         );
         let true_m = from_m + space.transform_point3(own.into_core());
         let carried = space.inverse().transform_point3(true_m - to_m).into_godot();
@@ -100,7 +100,7 @@ fn enter(root: &Gd<Node>, saved: &Saved) {
         }
         platforms::set_position(&node, carried);
         placements::expect(&node, (true_m - to_m).into_godot(), true_m);
-        let landing = Landing {
+        let landing = Reentry {
             node,
             own,
             carried,
@@ -109,7 +109,7 @@ fn enter(root: &Gd<Node>, saved: &Saved) {
         };
         landing.check_later(origin.as_ref(), &world);
     }
-    let stamp = Stamp {
+    let stamp = SavedOrigins {
         origin_m: to_m,
         first_origin_m: stamp.origin_m,
     };
@@ -141,6 +141,6 @@ fn destination(root: &Gd<Node>, world: &Gd<World3D>) -> (Option<Gd<Node>>, World
 fn saved_origin_m(node: &Gd<Node>, root: &Gd<Node>, packed_m: WorldPosition) -> WorldPosition {
     let mut owners = std::iter::successors(node.get_owner(), |owner| owner.get_owner())
         .take_while(|owner| root.is_ancestor_of(owner) && !root.is_editable_instance(owner));
-    let instance = owners.find_map(|owner| Stamp::of(&owner));
+    let instance = owners.find_map(|owner| SavedOrigins::of(&owner));
     instance.map_or(packed_m, |stamp| stamp.first_origin_m)
 }

@@ -11,24 +11,24 @@ use glam::{DAffine3, DVec3};
 use godot::classes::{AnimationMixer, World3D};
 use godot::prelude::*;
 
-use super::animation::Keys;
-use super::moves::Moves;
+use super::animation::KeyMoves;
+use super::local_moves::LocalMoves;
 use super::platforms::set_position;
 use super::rechecks::{Rechecks, is_same_place};
-use super::survey::Survey;
-use super::{is_present, moves};
+use super::scene_scan::SceneScan;
+use super::{is_present, local_moves};
 use crate::convert::IntoCore;
 
 thread_local! {
     /// Those that have entered in this frame.
-    static RECENT: RefCell<HashMap<InstanceId, Landing>> = RefCell::default();
+    static RECENT: RefCell<HashMap<InstanceId, Reentry>> = RefCell::default();
 }
 
 /// Call before `node` is teleported. If it has just entered, it is being placed, and what is under
 /// it must be where it was relative to it.
 pub fn take_back_under(node: &Gd<Node3D>) {
     let is_under =
-        |_: &InstanceId, it: &mut Landing| is_present(&it.node) && node.is_ancestor_of(&it.node);
+        |_: &InstanceId, it: &mut Reentry| is_present(&it.node) && node.is_ancestor_of(&it.node);
     let landings: Vec<_> = RECENT.with_borrow_mut(|recent| recent.extract_if(is_under).collect());
     for (_, landing) in landings {
         if is_present(&landing.node) && landing.node.get_position() == landing.carried {
@@ -38,7 +38,7 @@ pub fn take_back_under(node: &Gd<Node3D>) {
 }
 
 /// What shifts have done to a node's `position` since a script last set it.
-pub struct Landing {
+pub struct Reentry {
     pub node: Gd<Node3D>,
     pub own: Vector3,
     pub carried: Vector3,
@@ -48,7 +48,7 @@ pub struct Landing {
     pub mixers: Rc<[Gd<AnimationMixer>]>,
 }
 
-impl Landing {
+impl Reentry {
     /// Call as the node enters. A script may also place it, or its parent, just after `add_child`.
     pub fn settle(self, origin: Option<&Gd<Node>>, world: &Gd<World3D>) {
         if self.check(origin, world) {
@@ -75,7 +75,7 @@ impl Landing {
         let (position, by_m) = (self.node.get_position(), self.by_m());
         if is_same_place(position, self.carried, DVec3::ZERO) {
             let parent = self.node.get_parent().map(|parent| parent.instance_id());
-            if parent == self.last_parent || Survey::moves_alone(origin, world, &self.node) {
+            if parent == self.last_parent || SceneScan::moves_alone(origin, world, &self.node) {
                 return true;
             }
             self.take_back();
@@ -91,10 +91,10 @@ impl Landing {
 
     fn take_back(&self) {
         set_position(&self.node, self.own);
-        let space = moves::space_of(&self.node, DAffine3::IDENTITY);
-        let mut moves = Moves::new(space.matrix3 * -self.by_m());
+        let space = local_moves::space_of(&self.node, DAffine3::IDENTITY);
+        let mut moves = LocalMoves::new(space.matrix3 * -self.by_m());
         moves.add(std::slice::from_ref(&self.node), 1.0);
-        for keys in Keys::of(&self.mixers, &moves) {
+        for keys in KeyMoves::of(&self.mixers, &moves) {
             keys.carry(&Rechecks::default());
         }
     }

@@ -9,7 +9,7 @@ use crate::convert::IntoCore;
 
 /// The nodes that move one by one, and do not just follow a parent.
 #[derive(Default)]
-pub struct Moves {
+pub struct LocalMoves {
     /// How far everything moves in the scene.
     global_m: DVec3,
     /// Each with the space of its `position`, unless the tree can tell that, and its share of the
@@ -19,7 +19,7 @@ pub struct Moves {
     orphans: HashMap<(InstanceId, String), InstanceId>,
 }
 
-impl Moves {
+impl LocalMoves {
     pub fn new(global_m: DVec3) -> Self {
         Self {
             global_m,

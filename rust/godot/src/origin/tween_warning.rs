@@ -12,7 +12,7 @@ use godot::classes::tween::{TweenPauseMode, TweenProcessMode};
 use godot::prelude::*;
 
 use super::is_present;
-use super::survey::Survey;
+use super::scene_scan::SceneScan;
 use crate::support::report;
 
 /// How many nodes are watched in each step after the first, in turns.
@@ -25,7 +25,7 @@ const RUSH_COSINE: f32 = 0.99;
 /// A leap back is this near to the offset, as a share of it.
 const LEAP_TOLERANCE: f32 = 0.1;
 
-/// Watches until the tweens of the last shift have ended, or one has been reported.
+/// FollowUps until the tweens of the last shift have ended, or one has been reported.
 #[derive(Default)]
 pub struct TweenWatch {
     markers: Vec<Gd<Tween>>,
@@ -53,7 +53,7 @@ struct Steps {
 
 impl TweenWatch {
     /// Call before a script hears of the shift, since a tween that it starts then is right.
-    pub fn start(&mut self, origin: &Gd<Node>, survey: &Survey, offset: Vector3) {
+    pub fn start(&mut self, origin: &Gd<Node>, survey: &SceneScan, offset: Vector3) {
         self.stop();
         let tweens = origin.get_tree().get_processed_tweens();
         let tweens: Vec<_> = tweens.iter_shared().filter(|it| it.is_valid()).collect();

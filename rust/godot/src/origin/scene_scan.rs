@@ -35,7 +35,7 @@ const SPECIAL_CLASSES: [&str; 10] = [
 
 /// What a shift must touch.
 #[derive(Default)]
-pub struct Survey {
+pub struct SceneScan {
     /// Nodes to move, with all that they carry.
     pub movers: Vec<Gd<Node3D>>,
     /// Fixed nodes that a mover carries, and so must be put back.
@@ -61,17 +61,17 @@ pub struct Survey {
     pub regions: Vec<Gd<Node3D>>,
 }
 
-struct Walk<'a> {
+struct Scanner<'a> {
     origin: Option<&'a Gd<Node>>,
     world: &'a Gd<World3D>,
     groups: [StringName; 3],
     /// Each cast is a call into Godot, so a class is asked once what it is.
-    kinds: HashMap<GString, Kind>,
-    survey: Survey,
+    kinds: HashMap<GString, NodeKind>,
+    survey: SceneScan,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum NodeKind {
     Plain,
     Special,
     Region,
@@ -89,18 +89,18 @@ struct Above {
     is_in_world: bool,
 }
 
-impl Survey {
+impl SceneScan {
     /// Surveys every node in `world`, for the `FloatingOrigin` that is `origin`.
     pub fn of(origin: &Gd<Node>, world: &Gd<World3D>) -> Self {
         let root = origin.get_tree().get_root().map(Gd::upcast);
-        let mut walk = Walk::new(Some(origin), world);
+        let mut walk = Scanner::new(Some(origin), world);
         root.map(|root| walk.descend(root, Above::default()))
             .unwrap_or_default()
     }
 
     /// Whether a shift would change the `position` of a node that is in the tree.
     pub fn moves_alone(origin: Option<&Gd<Node>>, world: &Gd<World3D>, node: &Gd<Node3D>) -> bool {
-        let mut walk = Walk::new(origin, world);
+        let mut walk = Scanner::new(origin, world);
         walk.climb(&node.clone().upcast());
         walk.survey.movers.last() == Some(node)
     }
@@ -126,20 +126,20 @@ pub fn is_folder(node: &Gd<Node>) -> bool {
 
 /// Surveys branches that are not in the tree, or are just entering it.
 pub struct Branches<'a> {
-    walk: Walk<'a>,
+    walk: Scanner<'a>,
     parents: HashMap<InstanceId, Above>,
 }
 
 impl<'a> Branches<'a> {
     pub fn new(origin: Option<&'a Gd<Node>>, world: &'a Gd<World3D>) -> Self {
         Self {
-            walk: Walk::new(origin, world),
+            walk: Scanner::new(origin, world),
             parents: HashMap::new(),
         }
     }
 
     /// Surveys `root` as if it were under `parent`. With none, its position is a global one.
-    pub fn survey(&mut self, root: &Gd<Node>, parent: Option<&Gd<Node>>) -> Survey {
+    pub fn survey(&mut self, root: &Gd<Node>, parent: Option<&Gd<Node>>) -> SceneScan {
         let above = parent.map_or(Above::WORLD, |parent| {
             let known = self.parents.entry(parent.instance_id());
             *known.or_insert_with(|| self.walk.climb(parent))
@@ -156,7 +156,7 @@ impl Above {
     };
 }
 
-impl Kind {
+impl NodeKind {
     fn of(node: &Gd<Node>) -> Self {
         let kinds = [
             ("Viewport", Self::Viewport),
@@ -174,19 +174,19 @@ impl Kind {
     }
 }
 
-impl<'a> Walk<'a> {
+impl<'a> Scanner<'a> {
     fn new(origin: Option<&'a Gd<Node>>, world: &'a Gd<World3D>) -> Self {
         Self {
             origin,
             world,
             groups: [FIXED_GROUP, CONTAINER_GROUP, SELF_PLACED_GROUP].map(StringName::from),
             kinds: HashMap::new(),
-            survey: Survey::default(),
+            survey: SceneScan::default(),
         }
     }
 
-    fn descend(&mut self, root: Gd<Node>, above: Above) -> Survey {
-        self.survey = Survey::default();
+    fn descend(&mut self, root: Gd<Node>, above: Above) -> SceneScan {
+        self.survey = SceneScan::default();
         let mut to_visit = vec![(root, above)];
         while let Some((node, above)) = to_visit.pop() {
             if self.is_bare_mesh(&node) {
@@ -224,7 +224,7 @@ impl<'a> Walk<'a> {
             is_fixed: above.is_fixed || node.is_in_group(fixed),
             ..above
         };
-        let kind = *(self.kinds.entry(node.get_class())).or_insert_with(|| Kind::of(node));
+        let kind = *(self.kinds.entry(node.get_class())).or_insert_with(|| NodeKind::of(node));
         let Ok(spatial) = node.clone().try_cast::<Node3D>() else {
             return self.visit_other(node, kind, here);
         };
@@ -232,7 +232,7 @@ impl<'a> Walk<'a> {
             return here;
         }
         let is_carried = above.is_moved && !spatial.is_set_as_top_level();
-        let is_special = kind == Kind::Special;
+        let is_special = kind == NodeKind::Special;
         if node.is_in_group(self_placed) {
             (here.is_moved, here.is_fixed) = (true, false);
         } else if here.is_fixed {
@@ -247,7 +247,7 @@ impl<'a> Walk<'a> {
             self.survey.containers.push(spatial.clone());
             self.survey.levels.push(node.clone());
         } else {
-            let is_level = kind == Kind::Folder || node.get_child_count() > 0;
+            let is_level = kind == NodeKind::Folder || node.get_child_count() > 0;
             self.survey.levels.extend(is_level.then(|| node.clone()));
             here.is_moved = true;
             self.survey.movers.push(spatial.clone());
@@ -255,22 +255,22 @@ impl<'a> Walk<'a> {
         if here.is_moved && is_special {
             self.note_special(spatial);
         } else if here.is_moved {
-            (self.survey.regions).extend((kind == Kind::Region).then(|| spatial.clone()));
+            (self.survey.regions).extend((kind == NodeKind::Region).then(|| spatial.clone()));
             self.survey.plain.push(spatial);
         }
         here
     }
 
-    fn visit_other(&mut self, node: &Gd<Node>, kind: Kind, mut here: Above) -> Above {
+    fn visit_other(&mut self, node: &Gd<Node>, kind: NodeKind, mut here: Above) -> Above {
         let is_shifted = here.is_in_world && !here.is_fixed;
         match kind {
-            Kind::Viewport => {
+            NodeKind::Viewport => {
                 let world = node.clone().cast::<Viewport>().find_world_3d();
                 here.is_in_world = world.as_ref() == Some(self.world);
             }
-            Kind::Mixer => self.survey.mixers.push(node.clone().cast()),
-            Kind::Agent if is_shifted => self.survey.agents.push(node.clone()),
-            Kind::Folder if is_shifted => self.survey.levels.push(node.clone()),
+            NodeKind::Mixer => self.survey.mixers.push(node.clone().cast()),
+            NodeKind::Agent if is_shifted => self.survey.agents.push(node.clone()),
+            NodeKind::Folder if is_shifted => self.survey.levels.push(node.clone()),
             _ => {}
         }
         here

@@ -3,27 +3,27 @@
 use backroads_base::WorldPosition;
 use godot::prelude::*;
 
-use super::animation::Keys;
-use super::detached::{Branch, Detached};
+use super::animation::KeyMoves;
+use super::detached::{Detached, DetachedBranch};
 use super::is_present;
-use super::moves::Moves;
-use super::navigation::{LateMaps, Route};
+use super::local_moves::LocalMoves;
+use super::navigation::{AgentRoute, LateMaps};
+use super::origin_metadata::Stamper;
 use super::rechecks::Rechecks;
+use super::scene_scan::SceneScan;
 use super::shift::Shift;
-use super::stamp::Stamper;
-use super::survey::Survey;
-use super::tweens::TweenWatch;
+use super::tween_warning::TweenWatch;
 use crate::convert::IntoGodot;
 
 /// What goes on after a shift.
 #[derive(Default)]
-pub struct Watches {
+pub struct FollowUps {
     rechecks: Rechecks,
     maps: LateMaps,
     tweens: TweenWatch,
 }
 
-impl Watches {
+impl FollowUps {
     /// Call first in each physics tick.
     pub fn catch_up(&mut self) {
         self.rechecks.run();
@@ -38,22 +38,22 @@ impl Watches {
 }
 
 /// Agents, animations and nodes that are out of the tree, as the shift found them.
-pub struct Aftermath {
+pub struct PendingMoves {
     shift_m: [WorldPosition; 2],
-    routes: Vec<Route>,
-    keys: Vec<Keys>,
-    branches: Vec<Branch>,
+    routes: Vec<AgentRoute>,
+    keys: Vec<KeyMoves>,
+    branches: Vec<DetachedBranch>,
     /// A large pool is spared the rechecks when no script listens.
     has_handlers: bool,
 }
 
-impl Aftermath {
+impl PendingMoves {
     /// Call before anything moves.
     pub fn note(
         shift: &Shift,
         origin: &Gd<Node>,
-        (survey, branches): (&Survey, Vec<Branch>),
-        watches: &mut Watches,
+        (survey, branches): (&SceneScan, Vec<DetachedBranch>),
+        watches: &mut FollowUps,
     ) -> Self {
         let shift_m @ [from_m, to_m] = [shift.from_m, shift.to_m];
         let surveys = || std::iter::once(survey).chain(branches.iter().map(|it| &it.survey));
@@ -65,7 +65,7 @@ impl Aftermath {
         (watches.tweens).start(origin, survey, (to_m - from_m).into_godot());
 
         let mixers: Vec<_> = surveys().flat_map(|it| &it.mixers).cloned().collect();
-        let mut moves = Moves::new(from_m - to_m);
+        let mut moves = LocalMoves::new(from_m - to_m);
         if !mixers.is_empty() {
             moves.add(&survey.movers, 1.0);
             moves.add(&survey.carried_but_fixed, -1.0);
@@ -80,15 +80,18 @@ impl Aftermath {
         }
         Self {
             shift_m,
-            routes: surveys().flat_map(|it| &it.agents).map(Route::of).collect(),
-            keys: Keys::of(&mixers, &moves),
+            routes: surveys()
+                .flat_map(|it| &it.agents)
+                .map(AgentRoute::of)
+                .collect(),
+            keys: KeyMoves::of(&mixers, &moves),
             branches,
             has_handlers: origin.has_connections("shifted"),
         }
     }
 
     /// Hold no `bind` on any node meanwhile.
-    pub fn carry(self, origin: &Gd<Node>, detached: &Detached, watches: &Watches) {
+    pub fn carry(self, origin: &Gd<Node>, detached: &Detached, watches: &FollowUps) {
         let ([from_m, to_m], rechecks) = (self.shift_m, &watches.rechecks);
         for branch in &self.branches {
             detached.carry(origin, branch, to_m, self.has_handlers.then_some(rechecks));

@@ -8,8 +8,8 @@ use godot::classes::{IResource, Viewport, World3D};
 use godot::prelude::*;
 
 use super::node::world_of;
-use super::survey::{CONTAINER_GROUP, SELF_PLACED_GROUP, is_folder};
-use super::{loading, registry};
+use super::scene_scan::{CONTAINER_GROUP, SELF_PLACED_GROUP, is_folder};
+use super::{registry, saved_scenes};
 
 const META: &str = "_backroads_origin";
 /// Each loaded scene brings stamps of its own, so those that are remembered must not pile up.
@@ -40,18 +40,18 @@ impl IResource for FloatingOriginStamp {
         if !root.has_meta(META) {
             root.set_meta(META, &self.to_gd().to_variant());
         }
-        loading::await_entry(&mut root);
+        saved_scenes::await_entry(&mut root);
     }
 }
 
 /// What a node's stamp says.
 #[derive(Clone, Copy)]
-pub struct Stamp {
+pub struct SavedOrigins {
     pub origin_m: WorldPosition,
     pub first_origin_m: WorldPosition,
 }
 
-impl Stamp {
+impl SavedOrigins {
     pub fn of(node: &Gd<Node>) -> Option<Self> {
         Self::from_meta(&node.has_meta(META).then(|| node.get_meta(META))?)
     }
@@ -109,9 +109,10 @@ impl Stamper {
         let [from_m, to_m] = self.shift_m;
         let old = node.get_meta_ex(&self.name).default(&self.none).done();
         let new = self.renewed.entry(old.object_id()).or_insert_with(|| {
-            let stamp = Stamp {
+            let stamp = SavedOrigins {
                 origin_m: to_m,
-                first_origin_m: Stamp::from_meta(&old).map_or(from_m, |old| old.first_origin_m),
+                first_origin_m: SavedOrigins::from_meta(&old)
+                    .map_or(from_m, |old| old.first_origin_m),
             };
             stamp.to_meta()
         });

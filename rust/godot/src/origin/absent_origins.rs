@@ -23,7 +23,7 @@ pub fn note_absent(origin: InstanceId) {
 
 /// The true position of the scene's zero for `node`. Out of the tree, and with no origin in its
 /// level, that is `last_world`'s, or else the main viewport's.
-pub fn frame_m(node: &Gd<Node3D>, last_world: Option<Gd<World3D>>) -> WorldPosition {
+pub fn level_origin_m(node: &Gd<Node3D>, last_world: Option<Gd<World3D>>) -> WorldPosition {
     if let Some(origin) = absent_origin(&node.clone().upcast()) {
         return origin.bind().origin_m();
     }

@@ -10,8 +10,8 @@ use glam::DVec3;
 use godot::classes::{Camera3D, CharacterBody3D, PathFollow3D, RigidBody3D};
 use godot::prelude::*;
 
+use super::scene_scan::{CONTAINER_GROUP, SELF_PLACED_GROUP, SceneScan};
 use super::shift::Shift;
-use super::survey::{CONTAINER_GROUP, SELF_PLACED_GROUP, Survey};
 use crate::convert::IntoCore;
 use crate::support::report;
 use crate::support::tree::carriers;
@@ -23,7 +23,7 @@ const SEEN_DISTANCE_M: f64 = 2048.0;
 
 /// The bodies, the teleported nodes and the nodes that carry a camera or the target, that `shift`
 /// will leave far from their parents.
-pub fn find(survey: &Survey, shift: &Shift) -> Vec<Gd<Node3D>> {
+pub fn find(survey: &SceneScan, shift: &Shift) -> Vec<Gd<Node3D>> {
     let movers: HashSet<_> = survey.movers.iter().map(Gd::instance_id).collect();
     let is_carried = |node: &Gd<Node3D>| {
         !movers.contains(&node.instance_id()) && !node.is_in_group(SELF_PLACED_GROUP)
