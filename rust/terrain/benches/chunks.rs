@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use backroads_bench::{Target, cpu_seconds, median, peak_heap_mb, report, report_curve};
 use backroads_terrain::layer::{Layer, NoiseLayer};
-use backroads_terrain::{ChunkKey, ChunkShape, Ground, Land, Layout, Selection, Viewer};
+use backroads_terrain::{ChunkKey, ChunkLayout, ChunkShape, Ground, Land, Selection, Viewer};
 use glam::{DVec2, DVec3};
 use noise::{Fbm, MultiFractal, NoiseFn, Simplex};
 use rayon::prelude::*;
@@ -18,7 +18,7 @@ fn main() {
     // Until it has freed a large block, as Godot does while it starts, glibc gives each chunk's
     // memory back to the kernel.
     drop(black_box(vec![0_u8; 8 << 20]));
-    let layout = Layout::default();
+    let layout = ChunkLayout::default();
     let nine_octaves = one_fractal(9);
     // The level above the smallest is the dearest: all nine octaves, and a finer skirt to clear.
     for (name, depth, target) in [("smallest", 16, 4.0), ("dearest", 15, 2.0)] {
@@ -35,7 +35,7 @@ fn main() {
     first_load(&countryside, &layout);
 }
 
-fn growth(layout: &Layout) {
+fn growth(layout: &ChunkLayout) {
     let counts = [1, 3, 6, 9];
     let each_ms = |all_s: &dyn Fn(u32) -> f64| {
         counts.map(|count| median(rounds(|| all_s(count))) * 1e3 / f64::from(CHUNKS_A_ROUND))
@@ -74,7 +74,7 @@ fn row_of_chunks(depth: u8) -> impl Iterator<Item = ChunkKey> {
     })
 }
 
-fn chunks_s(ground: &Ground, layout: &Layout, depth: u8) -> f64 {
+fn chunks_s(ground: &Ground, layout: &ChunkLayout, depth: u8) -> f64 {
     cpu_seconds(|| {
         for key in row_of_chunks(depth) {
             black_box(ChunkShape::build(ground, layout, key).streams());
@@ -82,7 +82,7 @@ fn chunks_s(ground: &Ground, layout: &Layout, depth: u8) -> f64 {
     })
 }
 
-fn baseline_s(layout: &Layout, octaves: u32) -> f64 {
+fn baseline_s(layout: &ChunkLayout, octaves: u32) -> f64 {
     let fractal = Fbm::<Simplex>::new(0)
         .set_octaves(octaves as usize)
         .set_frequency(1.0 / 2000.0)
@@ -99,7 +99,7 @@ fn baseline_s(layout: &Layout, octaves: u32) -> f64 {
     })
 }
 
-fn first_load(ground: &Ground, layout: &Layout) {
+fn first_load(ground: &Ground, layout: &ChunkLayout) {
     let mut selection = Selection::default();
     let viewer = Viewer {
         position_m: DVec3::Y * ground.height_m(DVec2::ZERO),

@@ -4,9 +4,9 @@ use std::hint::black_box;
 use std::sync::Arc;
 
 use backroads_bench::{Target, cpu_seconds, report};
-use backroads_terrain::earthworks::{Corridor, Earthworks, Pad, Profile};
+use backroads_terrain::earthworks::{Corridor, Earthworks, Pad, SlopeProfile};
 use backroads_terrain::layer::Layer;
-use backroads_terrain::{ChunkShape, Ground, Land, Layout};
+use backroads_terrain::{ChunkLayout, ChunkShape, Ground, Land};
 use glam::{DVec2, DVec3};
 
 const ROUNDS: usize = 7;
@@ -63,7 +63,7 @@ fn with_hairpins(bare: &Ground, length_m: f64) -> Ground {
     };
     let steps = 0..(length_m / STEP_M) as usize;
     let pads = steps.filter_map(|step| Pad::under(edges_m(step), edges_m(step + 1), false));
-    let corridor = |pads: &[Pad]| Corridor::new(pads.to_vec(), Profile::default());
+    let corridor = |pads: &[Pad]| Corridor::new(pads.to_vec(), SlopeProfile::default());
     let pads = Vec::from_iter(pads);
     let corridors = pads
         .chunks(64)
@@ -74,7 +74,7 @@ fn with_hairpins(bare: &Ground, length_m: f64) -> Ground {
 }
 
 fn chunks_s(ground: &Ground, at_m: DVec2) -> f64 {
-    let layout = Layout::default();
+    let layout = ChunkLayout::default();
     let key = layout.smallest_chunk_at(at_m).expect("inside the world");
     cpu_seconds(|| {
         for _ in 0..40 {

@@ -3,7 +3,7 @@
 use glam::{DVec2, I64Vec2, Vec2, Vec3};
 
 use crate::ground::span;
-use crate::{ChunkKey, Ground, HeightGrid, Layout};
+use crate::{ChunkKey, ChunkLayout, Ground, HeightGrid};
 
 /// UVs are true X and Z in metres, less a multiple of this, which keeps them exact in 32 bits.
 /// A texture whose size divides it has no seam between chunks.
@@ -31,12 +31,12 @@ pub struct ChunkShape {
 
 impl ChunkShape {
     /// How many vertices each chunk has, with those of its skirt.
-    pub fn vertex_count(layout: &Layout) -> usize {
+    pub fn vertex_count(layout: &ChunkLayout) -> usize {
         (layout.detail() + 3).pow(2)
     }
 
     /// Builds a chunk's vertices.
-    pub fn build(ground: &Ground, layout: &Layout, key: ChunkKey) -> Self {
+    pub fn build(ground: &Ground, layout: &ChunkLayout, key: ChunkKey) -> Self {
         let first = layout.first_vertex(key) - 1;
         let side = layout.detail() + 3;
         let last = first + (side as i64 - 1);
@@ -74,7 +74,7 @@ impl ChunkShape {
 
     /// The triangles, which all chunks share: clockwise from above, and cut as both physics
     /// engines cut a height map's quads.
-    pub fn indices(layout: &Layout, has_skirt: bool) -> Vec<u32> {
+    pub fn indices(layout: &ChunkLayout, has_skirt: bool) -> Vec<u32> {
         let side = layout.detail() as u32 + 3;
         let quads = if has_skirt { 0..side - 1 } else { 1..side - 2 };
         let row = |row: u32| quads.clone().map(move |column| row * side + column);
@@ -96,7 +96,7 @@ impl ChunkShape {
     fn lower_skirt(
         &mut self,
         ground: &Ground,
-        layout: &Layout,
+        layout: &ChunkLayout,
         key: ChunkKey,
         grid: &HeightGrid,
         [first, last]: [I64Vec2; 2],
@@ -158,7 +158,7 @@ fn coarse_ends(vertex: I64Vec2) -> [I64Vec2; 2] {
 /// The heights and normals that the parent's level draws at each of a child's vertices.
 fn parent_surface(
     ground: &Ground,
-    layout: &Layout,
+    layout: &ChunkLayout,
     parent_depth: u8,
     first: I64Vec2,
     last: I64Vec2,

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::earthworks::Change;
 use crate::selection::is_in_range;
-use crate::{ChunkKey, Ground, Layout, Region, Selection, Viewer};
+use crate::{ChunkKey, ChunkLayout, Ground, Region, Selection, Viewer};
 
 /// Chunks are built this far beyond the viewers' range, to be ready when they come into it.
 const BUILD_RANGE: f64 = 1.1;
@@ -49,7 +49,7 @@ struct Built {
 /// Decides what to build, draw and free.
 #[derive(Debug)]
 pub struct ChunkTree {
-    layout: Layout,
+    layout: ChunkLayout,
     selection: Selection,
     /// Chunks whose children are drawn in their place, with those children's morph.
     open: FxHashMap<ChunkKey, f64>,
@@ -72,7 +72,7 @@ pub struct ChunkTree {
 
 impl ChunkTree {
     /// A tree with nothing built.
-    pub fn new(layout: Layout) -> Self {
+    pub fn new(layout: ChunkLayout) -> Self {
         Self {
             layout,
             selection: Selection::default(),

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use crate::{ChunkKey, Layout, Region};
+use crate::{ChunkKey, ChunkLayout, Region};
 
 /// Ground within this of a body's next ticks cannot wait: it covers the length of a lorry.
 const BODY_REACH_M: f64 = 16.0;
@@ -33,7 +33,7 @@ pub struct ColliderPlan {
 
 impl ColliderPlan {
     /// Plans for `radius_m` round each mover and the path ahead of it.
-    pub fn update(&mut self, layout: &Layout, movers: &[Mover], radius_m: f64, tick_s: f64) {
+    pub fn update(&mut self, layout: &ChunkLayout, movers: &[Mover], radius_m: f64, tick_s: f64) {
         let size_m = layout.size_m(layout.max_depth());
         let radius_m = radius_m.min(LARGEST_RADIUS * size_m).max(BODY_REACH_M);
         self.distances_m.clear();

@@ -3,7 +3,7 @@
 use glam::{DVec2, I64Vec2};
 
 use crate::ground::span;
-use crate::{ChunkKey, Ground, HeightGrid, Layout, PatchKey};
+use crate::{ChunkKey, ChunkLayout, Ground, HeightGrid, PatchKey};
 
 /// How far a collider reaches into its neighbours, in quads. Jolt loses some rays at the corners
 /// of its blocks of 2 × 2 quads, and an odd number keeps those off the seam.
@@ -49,13 +49,13 @@ pub struct ColliderPiece {
 
 impl ColliderShape {
     /// The collider of one of the smallest chunks.
-    pub fn of_chunk(ground: &Ground, layout: &Layout, key: ChunkKey) -> Self {
+    pub fn of_chunk(ground: &Ground, layout: &ChunkLayout, key: ChunkKey) -> Self {
         let quad_count = layout.detail() as i64;
         Self::build(ground, layout, layout.first_vertex(key), quad_count)
     }
 
     /// The collider of a patch, which has the same triangles as its chunk's.
-    pub fn of_patch(ground: &Ground, layout: &Layout, key: PatchKey) -> Self {
+    pub fn of_patch(ground: &Ground, layout: &ChunkLayout, key: PatchKey) -> Self {
         let quad_count = PatchKey::quad_count(layout);
         Self::build(ground, layout, key.first_vertex(layout), quad_count)
     }
@@ -84,7 +84,7 @@ impl ColliderShape {
         }
     }
 
-    fn build(ground: &Ground, layout: &Layout, first: I64Vec2, quad_count: i64) -> Self {
+    fn build(ground: &Ground, layout: &ChunkLayout, first: I64Vec2, quad_count: i64) -> Self {
         let depth = layout.max_depth();
         let (quad_m, world_quads) = (layout.quad_m(depth), (layout.detail() as i64) << depth);
         // At the world's edge it moves inwards, as Jolt is slow with a map that is not square.

@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch};
 use glam::{DVec2, I64Vec2, Vec3};
 
 use crate::earthworks::{Detail, Lattice};
-use crate::{ChunkKey, Ground, Layout};
+use crate::{ChunkKey, ChunkLayout, Ground};
 
 /// A rectangle of vertex heights, row by row from the north-west.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +19,7 @@ pub struct HeightGrid {
 
 impl HeightGrid {
     /// The vertices of a chunk without its skirt.
-    pub fn of_collider(ground: &Ground, layout: &Layout, key: ChunkKey) -> Self {
+    pub fn of_collider(ground: &Ground, layout: &ChunkLayout, key: ChunkKey) -> Self {
         let first = layout.first_vertex(key);
         let last = first + layout.detail() as i64;
         Self::sample(ground, layout, key.depth, first, last)
@@ -27,7 +27,7 @@ impl HeightGrid {
 
     pub(crate) fn sample(
         ground: &Ground,
-        layout: &Layout,
+        layout: &ChunkLayout,
         depth: u8,
         first: I64Vec2,
         last: I64Vec2,

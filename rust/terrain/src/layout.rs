@@ -7,7 +7,7 @@ use crate::Region;
 
 /// The sizes that a user chooses.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct LayoutSettings {
+pub struct ChunkSizes {
     /// The side of the root chunk, which is centred on the world's zero.
     pub main_chunk_size_m: f64,
     /// A chunk of this size or less never splits.
@@ -18,7 +18,7 @@ pub struct LayoutSettings {
     pub split_factor: f64,
 }
 
-impl Default for LayoutSettings {
+impl Default for ChunkSizes {
     fn default() -> Self {
         Self {
             main_chunk_size_m: 1e7,
@@ -31,20 +31,20 @@ impl Default for LayoutSettings {
 
 /// Checked sizes, and the positions that follow from them.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Layout {
-    settings: LayoutSettings,
+pub struct ChunkLayout {
+    settings: ChunkSizes,
     max_depth: u8,
 }
 
-impl Default for Layout {
+impl Default for ChunkLayout {
     fn default() -> Self {
-        Self::new(LayoutSettings::default()).expect("the default sizes are valid")
+        Self::new(ChunkSizes::default()).expect("the default sizes are valid")
     }
 }
 
-impl Layout {
+impl ChunkLayout {
     /// Refuses sizes that make no chunks, or more than a machine can hold.
-    pub fn new(settings: LayoutSettings) -> Result<Self, InvalidValue> {
+    pub fn new(settings: ChunkSizes) -> Result<Self, InvalidValue> {
         let root_m = check::within("main_chunk_size", settings.main_chunk_size_m, 16.0..=1e8)?;
         check::within("chunk_size", settings.chunk_size_m, 16.0..=1e8)?;
         check::within("detail", settings.detail.into(), 2.0..=128.0)?;

@@ -40,7 +40,7 @@ pub use fractal::{Fractal, FractalShape, NoiseKind};
 pub use ground::Ground;
 pub use height_grid::HeightGrid;
 pub use land::Land;
-pub use layout::{ChunkKey, Layout, LayoutSettings};
+pub use layout::{ChunkKey, ChunkLayout, ChunkSizes};
 pub use patches::{Claim, PatchKey, PatchPlan};
 pub use region::Region;
 pub use selection::{Selection, Viewer};

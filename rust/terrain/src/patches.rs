@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, I64Vec2};
 
-use crate::{ChunkKey, Layout, Region};
+use crate::{ChunkKey, ChunkLayout, Region};
 
 /// A patch has at most this many quads along its side.
 const PATCH_QUADS: usize = 9;
@@ -33,13 +33,13 @@ impl PatchKey {
     }
 
     /// The patch that holds a point, unless the point is outside the world.
-    pub fn at(layout: &Layout, point_m: DVec2) -> Option<Self> {
+    pub fn at(layout: &ChunkLayout, point_m: DVec2) -> Option<Self> {
         let claim = Claim::covering(layout, Region::around(point_m, DVec2::ZERO));
         claim.patches(layout).next()
     }
 
     /// The ground that it covers.
-    pub fn region(self, layout: &Layout) -> Region {
+    pub fn region(self, layout: &ChunkLayout) -> Region {
         let (first, quad_m) = (self.first_vertex(layout), layout.quad_m(self.chunk.depth));
         let corner_m = |vertex: I64Vec2| vertex.as_dvec2() * quad_m - layout.half_world_m();
         Region {
@@ -48,16 +48,16 @@ impl PatchKey {
         }
     }
 
-    fn per_chunk_side(layout: &Layout) -> i64 {
+    fn per_chunk_side(layout: &ChunkLayout) -> i64 {
         layout.detail().div_ceil(PATCH_QUADS) as i64
     }
 
-    pub(crate) fn quad_count(layout: &Layout) -> i64 {
+    pub(crate) fn quad_count(layout: &ChunkLayout) -> i64 {
         (layout.detail()).div_ceil(Self::per_chunk_side(layout) as usize) as i64
     }
 
     /// Where the patches do not divide a chunk evenly, the last overlaps the one before it.
-    pub(crate) fn first_vertex(self, layout: &Layout) -> I64Vec2 {
+    pub(crate) fn first_vertex(self, layout: &ChunkLayout) -> I64Vec2 {
         let quad_count = Self::quad_count(layout);
         let within = I64Vec2::from(self.within.map(i64::from)) * quad_count;
         let last = I64Vec2::splat(layout.detail() as i64 - quad_count);
@@ -74,7 +74,7 @@ pub struct Claim {
 }
 
 impl Claim {
-    fn covering(layout: &Layout, region: Region) -> Self {
+    fn covering(layout: &ChunkLayout, region: Region) -> Self {
         if !(region.min_m.is_finite() && region.overlaps(layout.region(ChunkKey::ROOT))) {
             return Self::default();
         }
@@ -96,7 +96,7 @@ impl Claim {
         self.first.cmple(other.first).all() && self.end.cmpge(other.end).all()
     }
 
-    fn patches(self, layout: &Layout) -> impl Iterator<Item = PatchKey> {
+    fn patches(self, layout: &ChunkLayout) -> impl Iterator<Item = PatchKey> {
         let (depth, count) = (layout.max_depth(), PatchKey::per_chunk_side(layout));
         (self.first.y..self.end.y).flat_map(move |row| {
             (self.first.x..self.end.x).map(move |column| PatchKey {
@@ -114,14 +114,14 @@ impl Claim {
 /// Which patches the bodies need. It costs nothing for a body that stays where it is.
 #[derive(Debug, Default)]
 pub struct PatchPlan {
-    layout: Layout,
+    layout: ChunkLayout,
     claim_counts: BTreeMap<PatchKey, u32>,
     changed: Vec<ChunkKey>,
 }
 
 impl PatchPlan {
     /// A plan with no claims. Those of another plan mean nothing to it.
-    pub fn new(layout: Layout) -> Self {
+    pub fn new(layout: ChunkLayout) -> Self {
         Self {
             layout,
             ..Self::default()
@@ -129,7 +129,7 @@ impl PatchPlan {
     }
 
     /// The sizes that it plans for.
-    pub fn layout(&self) -> Layout {
+    pub fn layout(&self) -> ChunkLayout {
         self.layout
     }
 

@@ -4,7 +4,7 @@ use backroads_base::WorldPosition;
 use glam::{DVec3, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{ChunkKey, Ground, Layout};
+use crate::{ChunkKey, ChunkLayout, Ground};
 
 /// A split chunk merges only this much further out, so a camera on the line does not flicker.
 const MERGE_MARGIN: f64 = 1.1;
@@ -19,7 +19,12 @@ pub struct Viewer {
 }
 
 /// Whether any of a chunk is within `scale` times some viewer's range.
-pub(crate) fn is_in_range(layout: &Layout, key: ChunkKey, viewers: &[Viewer], scale: f64) -> bool {
+pub(crate) fn is_in_range(
+    layout: &ChunkLayout,
+    key: ChunkKey,
+    viewers: &[Viewer],
+    scale: f64,
+) -> bool {
     let region = layout.region(key);
     (viewers.iter())
         .any(|viewer| region.distance_m(viewer.position_m.xz()) <= viewer.range_m * scale)
@@ -38,7 +43,7 @@ pub struct Selection {
 
 impl Selection {
     /// Splits the chunks near a viewer, then those that a neighbour would outdo by two levels.
-    pub fn update(&mut self, ground: &Ground, layout: &Layout, viewers: &[Viewer]) {
+    pub fn update(&mut self, ground: &Ground, layout: &ChunkLayout, viewers: &[Viewer]) {
         std::mem::swap(&mut self.near, &mut self.was_near);
         self.near.clear();
         self.to_visit.push(ChunkKey::ROOT);
@@ -67,7 +72,7 @@ impl Selection {
     fn is_near(
         &mut self,
         ground: &Ground,
-        layout: &Layout,
+        layout: &ChunkLayout,
         key: ChunkKey,
         viewers: &[Viewer],
     ) -> bool {

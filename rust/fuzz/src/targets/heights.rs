@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use backroads_terrain::height_file::{Format, MAX_SQUARE_SIDE, Samples, Source};
+use backroads_terrain::height_file::{HeightFormat, HeightSource, MAX_SQUARE_SIDE, Samples};
 use exr::meta::MetaData;
 use exr::prelude::{
     AnyChannel, AnyChannels, Blocks, Compression, Encoding, FlatSamples, Image, LineOrder, Vec2,
@@ -11,15 +11,15 @@ use exr::prelude::{
 use png::{BitDepth, ColorType};
 
 const NAMES: [&str; 5] = ["a.png", "a.exr", "a.r16", "a.r32", "N43E007.hgt"];
-const FORMATS: [Format; 8] = [
-    Format::Auto,
-    Format::Srtm,
-    Format::Raw16,
-    Format::ExrMetres,
-    Format::ExrRange,
-    Format::PngGrey,
-    Format::Terrarium,
-    Format::TerrainRgb,
+const FORMATS: [HeightFormat; 8] = [
+    HeightFormat::Auto,
+    HeightFormat::Srtm,
+    HeightFormat::Raw16,
+    HeightFormat::ExrMetres,
+    HeightFormat::ExrRange,
+    HeightFormat::PngGrey,
+    HeightFormat::Terrarium,
+    HeightFormat::TerrainRgb,
 ];
 const RANGE_M: [f64; 2] = [0.0, 1000.0];
 /// An image with more samples than this is sound but slow, unless it is past the limit.
@@ -29,7 +29,7 @@ pub fn check(input: &[u8]) -> bool {
     let Some((&[name, format, columns, rows], bytes)) = input.split_first_chunk() else {
         return false;
     };
-    let source = Source {
+    let source = HeightSource {
         path: NAMES[usize::from(name & 0x7f) % NAMES.len()].into(),
         format: FORMATS[usize::from(format) % FORMATS.len()],
         raw_size: [columns, rows].map(|side| side.cast_signed().into()),
@@ -54,18 +54,18 @@ pub fn check(input: &[u8]) -> bool {
     let heights_m: Vec<_> = (0..columns * rows).map(|it| at(it).unwrap()).collect();
     // Floats that are taken across the range may lie as far out as those in metres.
     let scale = match source.format {
-        Format::ExrRange => RANGE_M[1],
+        HeightFormat::ExrRange => RANGE_M[1],
         _ => 1.0,
     };
     let is_sound = |height_m: &f64| (-32_001.0..=100_001.0).contains(&(height_m / scale));
     assert!(heights_m.iter().all(is_sound), "{heights_m:?}");
-    if source.format == Format::Raw16 {
+    if source.format == HeightFormat::Raw16 {
         check_raw(&source, bytes, &heights_m);
     }
     true
 }
 
-fn check_raw(source: &Source, bytes: &[u8], heights_m: &[f64]) {
+fn check_raw(source: &HeightSource, bytes: &[u8], heights_m: &[f64]) {
     assert_eq!(bytes.len(), 2 * heights_m.len());
     let high = usize::from(!source.raw_is_big_endian);
     for (pair, height_m) in bytes.chunks(2).zip(heights_m) {

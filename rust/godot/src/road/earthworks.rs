@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use backroads_road::{Bearing, Bed, MeshPiece, Road, RoadShape, Stretch, Supports};
 use backroads_terrain::Region;
-use backroads_terrain::earthworks::{Corridor, Pad, Profile};
+use backroads_terrain::earthworks::{Corridor, Pad, SlopeProfile};
 use glam::{DAffine3, DVec3};
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
@@ -14,7 +14,7 @@ use super::layer::{attach, discard};
 use super::look::Palette;
 use super::piece::{self, Physics};
 use super::placement::{self, Placement};
-use crate::terrain::{Permit, QuadTreeTerrain};
+use crate::terrain::{CorridorHandle, QuadTreeTerrain};
 
 /// An origin shift may change a road's true position by this much, in rounding.
 const DRIFT_M: f64 = 1e-4;
@@ -48,7 +48,7 @@ pub struct Job<'a> {
     pub model: &'a dyn Bedded,
     pub terrain: Gd<QuadTreeTerrain>,
     /// Its sight is the road's draw distance.
-    pub profile: Profile,
+    pub profile: SlopeProfile,
     pub placement: &'a Placement,
     pub palette: &'a mut Palette,
     /// `None` leaves the colliders as they are.
@@ -60,7 +60,7 @@ pub struct Job<'a> {
 /// All that decides the corridors, but for the stretches.
 struct Terms {
     shape: Option<Arc<RoadShape>>,
-    profile: Profile,
+    profile: SlopeProfile,
     true_pose: DAffine3,
 }
 
@@ -78,7 +78,7 @@ struct Lot {
 
 #[derive(Default)]
 pub struct Earthworks {
-    permit: Option<(InstanceId, Permit)>,
+    permit: Option<(InstanceId, CorridorHandle)>,
     terms: Option<Terms>,
     stretches: Vec<(Arc<Stretch>, Vec<Lot>)>,
     /// What the bodies were made with.
@@ -115,7 +115,7 @@ impl Earthworks {
         let terrain_id = job.terrain.instance_id();
         let is_new = self.permit.as_ref().is_none_or(|(id, _)| *id != terrain_id);
         if is_new {
-            self.permit = Some((terrain_id, job.terrain.bind().permit(job.wake)));
+            self.permit = Some((terrain_id, job.terrain.bind().corridor_handle(job.wake)));
         }
         let (Some((_, permit)), Some(terms)) = (&self.permit, &self.terms) else {
             return;
@@ -229,13 +229,13 @@ impl Earthworks {
 }
 
 impl Lot {
-    fn new(bed: Bed, profile: Profile) -> Self {
+    fn new(bed: Bed, profile: SlopeProfile) -> Self {
         let pads = bed.steps().filter_map(|[from, to]| {
             Pad::under(from.ground_m, to.ground_m, from.bearing == Bearing::Bridge)
         });
         // A piece is drawn whole while any of it is within the draw distance.
         let sight_m = profile.sight_m + (bed.size_m.max(0.0) / SIGHT_STEP_M).ceil() * SIGHT_STEP_M;
-        let corridor = Corridor::new(pads.collect(), Profile { sight_m, ..profile });
+        let corridor = Corridor::new(pads.collect(), SlopeProfile { sight_m, ..profile });
         Self {
             corridor: Arc::new(corridor.expect("the setters check")),
             bed,

@@ -6,7 +6,7 @@ use backroads_road::Algorithm::{
 };
 use backroads_road::Grading;
 use backroads_road::import::Outliers;
-use backroads_terrain::earthworks::Profile;
+use backroads_terrain::earthworks::SlopeProfile;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Material, Script};
 use godot::prelude::*;
@@ -231,19 +231,19 @@ road_class! {
         /// the road.
         #[export(range = (0.0, 100.0, 0.1, suffix = "m"))]
         #[var(set)]
-        #[init(val = Profile::default().verge_m)]
+        #[init(val = SlopeProfile::default().verge_m)]
         pub(super) verge_width: f64,
         /// How steeply a cutting rises from the verge. Past the terrain's `rock_slope_degrees` it
         /// is bare rock.
         #[export(range = (10.0, 85.0, 0.1, suffix = "°"))]
         #[var(set)]
-        #[init(val = Profile::default().cut_slope_deg)]
+        #[init(val = SlopeProfile::default().cut_slope_deg)]
         pub(super) cut_slope_degrees: f64,
         /// How steeply an embankment falls from the verge. Raise it on a mountainside, where a
         /// gentle one would never meet the ground.
         #[export(range = (10.0, 85.0, 0.1, suffix = "°"))]
         #[var(set)]
-        #[init(val = Profile::default().fill_slope_deg)]
+        #[init(val = SlopeProfile::default().fill_slope_deg)]
         pub(super) fill_slope_degrees: f64,
         /// The steepest climb that [method drape] leaves, as rise over run: 0.06 for a highway,
         /// 0.12 for a mountain road. Lower values move more earth.

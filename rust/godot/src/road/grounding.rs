@@ -2,7 +2,7 @@
 
 use backroads_base::{InvalidValue, check};
 use backroads_road::{Bearing, DrapeError, Grading};
-use backroads_terrain::earthworks::Profile;
+use backroads_terrain::earthworks::SlopeProfile;
 use godot::global::Error;
 use godot::prelude::*;
 
@@ -33,7 +33,7 @@ impl RoadGenerator {
         }
         self.follow_transform();
         let (pose, grading) = (self.built.placement.true_pose(), self.grading());
-        let site = terrain.bind_mut().site();
+        let site = terrain.bind_mut().uncut();
         match self.model().draped(&site, pose, grading) {
             Ok(points) => {
                 self.built.roster.place(&self.base(), &points);
@@ -78,9 +78,9 @@ impl RoadGenerator {
 
 impl RoadGenerator {
     /// The ground beside it. Its sight is the draw distance, which is infinite with no terrain.
-    pub fn profile(&self) -> Profile {
+    pub fn profile(&self) -> SlopeProfile {
         let is_limited = self.draw_distance > 0.0 && self.get_terrain().is_some();
-        Profile {
+        SlopeProfile {
             verge_m: self.verge_width,
             cut_slope_deg: self.cut_slope_degrees,
             fill_slope_deg: self.fill_slope_degrees,

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use backroads_base::WorldPosition;
 use backroads_terrain::{
-    BodyState, BodyTrack, ChunkKey, Claim, Layout, PatchPlan, Region, Whereabouts,
+    BodyState, BodyTrack, ChunkKey, ChunkLayout, Claim, PatchPlan, Region, Whereabouts,
 };
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use godot::classes::World3D;
@@ -75,7 +75,7 @@ pub struct Bodies {
 
 impl Bodies {
     /// Starts to watch the world of `terrain`, which must be in the tree.
-    pub fn new(terrain: &Node3D, layout: Layout) -> Self {
+    pub fn new(terrain: &Node3D, layout: ChunkLayout) -> Self {
         let inbox = Arc::new(Mutex::new(Inbox::default()));
         let (for_added, for_stirred) = (inbox.clone(), inbox.clone());
         let on_added = Callable::from_sync_fn("notice_body", move |arguments| {

@@ -1,5 +1,5 @@
 use backroads_base::WorldPosition;
-use backroads_terrain::{ChunkKey, ChunkStreams, Layout};
+use backroads_terrain::{ChunkKey, ChunkLayout, ChunkStreams};
 use glam::DVec3;
 use godot::classes::mesh::BlendShapeMode;
 use godot::classes::{ArrayMesh, Mesh, MeshInstance3D};
@@ -51,7 +51,12 @@ pub struct ChunkView {
 
 impl ChunkView {
     /// A chunk that is not in the tree and not drawn.
-    pub fn new(layout: &Layout, key: ChunkKey, shape: &ChunkStreams, indices: &Indices) -> Self {
+    pub fn new(
+        layout: &ChunkLayout,
+        key: ChunkKey,
+        shape: &ChunkStreams,
+        indices: &Indices,
+    ) -> Self {
         let (centre_m, size_m) = (layout.centre_m(key), layout.size_m(key.depth));
         let level = layout.max_depth() - key.depth;
         let node = Gd::from_init_fn(|base| QuadTreeTerrainChunk {

@@ -22,8 +22,8 @@ mod works;
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
 use godot::prelude::*;
 pub use node::QuadTreeTerrain;
-pub use site::Site;
-pub use works::Permit;
+pub use site::UncutTerrain;
+pub use works::CorridorHandle;
 
 /// Terrain keeps whole chunks solid round every 3D node in this group.
 pub const BODY_GROUP: &str = "backroads_terrain_bodies";

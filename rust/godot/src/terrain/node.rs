@@ -13,7 +13,7 @@ use super::settings::QuadTreeTerrainSettings;
 use super::snapshot::Snapshot;
 use super::solid::ColliderSettings;
 use super::streamer::{Frame, Streamer};
-use super::works::Works;
+use super::works::CorridorRegistry;
 use crate::compat::collection::Objects;
 use crate::compat::{copied_links, free_guard, physics_thread};
 use crate::convert::{IntoCore, IntoGodot};
@@ -129,7 +129,7 @@ pub struct QuadTreeTerrain {
     streamer: Option<Streamer>,
     collision: Option<Collision>,
     has_loaded: bool,
-    pub(super) works: Works,
+    pub(super) works: CorridorRegistry,
     base: Base<Node3D>,
 }
 

@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use godot::prelude::*;
 
 use super::node::QuadTreeTerrain;
-use super::works::Permit;
+use super::works::CorridorHandle;
 use crate::support::report;
 
 /// A road that is further off than this counts as none.
@@ -35,8 +35,8 @@ impl QuadTreeTerrain {
 impl QuadTreeTerrain {
     /// Lets a node cut this ground until it drops the permit. `wake` is called, with this terrain
     /// borrowed, when the ground near its corridors has changed or the terrain is freed.
-    pub fn permit(&self, wake: impl Fn() + Send + Sync + 'static) -> Permit {
-        self.works.permit(wake)
+    pub fn corridor_handle(&self, wake: impl Fn() + Send + Sync + 'static) -> CorridorHandle {
+        self.works.corridor_handle(wake)
     }
 
     pub fn cut_ground(&mut self) -> CutGround {

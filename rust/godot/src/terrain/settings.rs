@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use backroads_base::check;
 use backroads_terrain::layer::Layer;
-use backroads_terrain::{Ground, Land, Layout, LayoutSettings, SurfaceRules};
+use backroads_terrain::{ChunkLayout, ChunkSizes, Ground, Land, SurfaceRules};
 use godot::prelude::*;
 
 use crate::compat::collection::Converted;
@@ -74,21 +74,21 @@ pub struct QuadTreeTerrainSettings {
     /// more.
     #[export_group(name = "Chunks")]
     #[export(range = (16.0, 1e8, 1.0, exp, suffix = "m"))]
-    #[init(val = LayoutSettings::default().main_chunk_size_m)]
+    #[init(val = ChunkSizes::default().main_chunk_size_m)]
     main_chunk_size: f64,
     /// A chunk with a side of this many metres or less never splits. Halve it for ground twice as
     /// fine.
     #[export(range = (16.0, 2000.0, 1.0, or_greater, suffix = "m"))]
-    #[init(val = LayoutSettings::default().chunk_size_m)]
+    #[init(val = ChunkSizes::default().chunk_size_m)]
     chunk_size: f64,
     /// Quads along a chunk's side. Memory and build time grow with its square.
     #[export(range = (2.0, 128.0))]
-    #[init(val = LayoutSettings::default().detail.into())]
+    #[init(val = ChunkSizes::default().detail.into())]
     detail: i64,
     /// A chunk splits when a camera is within this many of its sides from its centre. Raise it for
     /// finer ground in the distance; the number of chunks grows with its square.
     #[export(range = (1.0, 4.0, 0.01))]
-    #[init(val = LayoutSettings::default().split_factor)]
+    #[init(val = ChunkSizes::default().split_factor)]
     split_factor: f64,
     base: Base<Resource>,
 }
@@ -179,7 +179,7 @@ impl QuadTreeTerrainSettings {
             ground = ground.with_sea(sea_level_m);
         }
         Ok(Snapshot {
-            layout: Layout::new(LayoutSettings {
+            layout: ChunkLayout::new(ChunkSizes {
                 main_chunk_size_m: self.main_chunk_size,
                 chunk_size_m: self.chunk_size,
                 detail: convert::narrowed(self.detail),

@@ -2,13 +2,13 @@ use std::sync::Arc;
 
 use backroads_terrain::earthworks::Earthworks;
 use backroads_terrain::layer::Layer;
-use backroads_terrain::{Ground, Land, Layout, Surface, SurfaceRules};
+use backroads_terrain::{ChunkLayout, Ground, Land, Surface, SurfaceRules};
 use glam::DVec2;
 
 /// The settings as plain, checked data, which workers share.
 #[derive(Clone, PartialEq)]
 pub struct Snapshot {
-    pub layout: Layout,
+    pub layout: ChunkLayout,
     pub ground: Arc<Ground>,
     pub surfaces: SurfaceRules,
     pub sea_level_m: Option<f64>,
@@ -18,7 +18,7 @@ impl Default for Snapshot {
     fn default() -> Self {
         let layers = Land::Countryside.layers().into_iter().map(Layer::Noise);
         Self {
-            layout: Layout::default(),
+            layout: ChunkLayout::default(),
             ground: Arc::new(Ground::new(0, layers.collect()).expect("the presets are valid")),
             surfaces: SurfaceRules::default(),
             sea_level_m: None,

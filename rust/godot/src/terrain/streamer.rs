@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use backroads_base::WorldPosition;
 use backroads_jobs::Priority;
 use backroads_terrain::{
-    ChunkChange, ChunkJob, ChunkKey, ChunkShape, ChunkStreams, ChunkTree, Layout, Region, Viewer,
+    ChunkChange, ChunkJob, ChunkKey, ChunkLayout, ChunkShape, ChunkStreams, ChunkTree, Region,
+    Viewer,
 };
 use godot::prelude::*;
 
@@ -194,7 +195,7 @@ impl Streamer {
     }
 }
 
-fn indices(layout: &Layout, has_skirts: bool) -> Indices {
+fn indices(layout: &ChunkLayout, has_skirts: bool) -> Indices {
     let indices = ChunkShape::indices(layout, has_skirts);
     Indices::new(&indices, ChunkShape::vertex_count(layout))
 }

@@ -26,20 +26,20 @@ struct Shared {
 
 /// A terrain's own end.
 #[derive(Default)]
-pub struct Works {
+pub struct CorridorRegistry {
     shared: Arc<Mutex<Shared>>,
     /// The ground that the owners last heard of.
     told: Arc<Ground>,
 }
 
 /// One node's right to cut a terrain. Dropping it gives the old ground back.
-pub struct Permit {
+pub struct CorridorHandle {
     shared: Weak<Mutex<Shared>>,
     id: u64,
 }
 
-impl Works {
-    pub fn permit(&self, wake: impl Fn() + Send + Sync + 'static) -> Permit {
+impl CorridorRegistry {
+    pub fn corridor_handle(&self, wake: impl Fn() + Send + Sync + 'static) -> CorridorHandle {
         let mut shared = self.shared.lock();
         shared.next_id += 1;
         let id = shared.next_id;
@@ -49,7 +49,7 @@ impl Works {
             wake: Arc::new(wake),
         };
         shared.plots.insert(id, plot);
-        Permit {
+        CorridorHandle {
             shared: Arc::downgrade(&self.shared),
             id,
         }
@@ -84,14 +84,14 @@ impl Works {
     }
 }
 
-impl Drop for Works {
+impl Drop for CorridorRegistry {
     fn drop(&mut self) {
         let plots = std::mem::take(&mut self.shared.lock().plots);
         plots.values().for_each(|plot| (plot.wake)());
     }
 }
 
-impl Permit {
+impl CorridorHandle {
     /// Replaces its corridors. Keep the `Arc` of each that stays, so that it is not compared.
     pub fn publish(&self, corridors: Vec<Arc<Corridor>>) {
         self.edit(|shared| {
@@ -113,7 +113,7 @@ impl Permit {
     }
 }
 
-impl Drop for Permit {
+impl Drop for CorridorHandle {
     fn drop(&mut self) {
         self.edit(|shared| {
             shared.whole = None;

@@ -4,7 +4,7 @@ use std::io::BufReader;
 use std::sync::Arc;
 
 use backroads_road::Land;
-use backroads_terrain::height_file::{Format, Samples, Source};
+use backroads_terrain::height_file::{HeightFormat, HeightSource, Samples};
 use backroads_terrain::layer::{Blend, HeightMap, Layer};
 use backroads_terrain::{Ground, Land as Preset};
 use glam::DVec2;
@@ -50,9 +50,9 @@ impl Terrain {
         let file = std::fs::File::open(format!("{folder}/terrain/N43E007.hgt.xz")).unwrap();
         let mut bytes = Vec::new();
         lzma_rs::xz_decompress(&mut BufReader::new(file), &mut bytes).unwrap();
-        let source = Source {
+        let source = HeightSource {
             path: "N43E007.hgt".into(),
-            format: Format::Srtm,
+            format: HeightFormat::Srtm,
             raw_size: [0; 2],
             raw_is_big_endian: false,
             exr_channel: String::new(),

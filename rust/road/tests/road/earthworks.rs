@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use backroads_road::{Algorithm, Bearing, Bed, Foundation, Road, RoadPart, Supports, WayPoint};
-use backroads_terrain::earthworks::{Corridor, Earthworks, Pad, Profile};
+use backroads_terrain::earthworks::{Corridor, Earthworks, Pad, SlopeProfile};
 use backroads_terrain::layer::Layer;
 use backroads_terrain::{
-    ChunkKey, ChunkShape, Ground, HeightGrid, Land, Layout, LayoutSettings, Selection, Viewer,
+    ChunkKey, ChunkLayout, ChunkShape, ChunkSizes, Ground, HeightGrid, Land, Selection, Viewer,
 };
 use glam::{DAffine3, DQuat, DVec2, DVec3, Vec3Swizzles};
 use proptest::prelude::*;
@@ -76,9 +76,9 @@ struct World {
     road: Road,
     pose: DAffine3,
     beds: Vec<Bed>,
-    profile: Profile,
+    profile: SlopeProfile,
     ground: Ground,
-    layout: Layout,
+    layout: ChunkLayout,
 }
 
 impl World {
@@ -103,15 +103,15 @@ impl World {
             beds: stretches
                 .flat_map(|stretch| road.beds(stretch, pose))
                 .collect(),
-            profile: Profile {
+            profile: SlopeProfile {
                 verge_m: case.verge_m,
                 cut_slope_deg: case.slope_deg,
                 fill_slope_deg: case.slope_deg,
                 sight_m: SIGHT_M,
             },
-            layout: Layout::new(LayoutSettings {
+            layout: ChunkLayout::new(ChunkSizes {
                 detail: case.detail,
-                ..LayoutSettings::default()
+                ..ChunkSizes::default()
             })
             .unwrap(),
             road,
@@ -252,7 +252,7 @@ fn hairpins(case: &Case) -> Vec<WayPoint> {
 
 /// The height of a chunk's triangles, skirt included, as `ChunkShape::indices` joins them.
 fn drawn_height_m(
-    layout: &Layout,
+    layout: &ChunkLayout,
     key: ChunkKey,
     shape: &ChunkShape,
     morph: f32,

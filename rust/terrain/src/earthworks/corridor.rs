@@ -6,7 +6,7 @@ use crate::Region;
 
 /// The ground beside a road.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Profile {
+pub struct SlopeProfile {
     /// How far the road's own plane runs on beyond its edges.
     pub verge_m: f64,
     /// The slope of a cutting.
@@ -17,7 +17,7 @@ pub struct Profile {
     pub sight_m: f64,
 }
 
-impl Default for Profile {
+impl Default for SlopeProfile {
     fn default() -> Self {
         Self {
             // Just over the diagonal of the default terrain's quads.
@@ -29,7 +29,7 @@ impl Default for Profile {
     }
 }
 
-impl Profile {
+impl SlopeProfile {
     /// Names the first value that cannot be used.
     pub fn check(&self) -> Result<(), InvalidValue> {
         check::within("verge_width", self.verge_m, 0.0..=100.0)?;
@@ -58,7 +58,7 @@ impl Profile {
 #[derive(Debug)]
 pub struct Corridor {
     pads: Vec<Pad>,
-    profile: Profile,
+    profile: SlopeProfile,
     pub(super) tree: RegionTree,
     /// Rise over run.
     pub(super) cut_slope: f64,
@@ -68,8 +68,8 @@ pub struct Corridor {
 }
 
 impl Corridor {
-    /// Refuses a profile that fails [`Profile::check`].
-    pub fn new(pads: Vec<Pad>, profile: Profile) -> Result<Self, InvalidValue> {
+    /// Refuses a profile that fails [`SlopeProfile::check`].
+    pub fn new(pads: Vec<Pad>, profile: SlopeProfile) -> Result<Self, InvalidValue> {
         profile.check()?;
         let gradients = pads.iter().map(|pad| pad.gradient.length());
         Ok(Self {
@@ -89,7 +89,7 @@ impl Corridor {
     }
 
     /// What it was made with.
-    pub fn profile(&self) -> &Profile {
+    pub fn profile(&self) -> &SlopeProfile {
         &self.profile
     }
 

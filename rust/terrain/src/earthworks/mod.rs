@@ -16,8 +16,8 @@ use std::sync::Arc;
 use glam::DVec2;
 use rustc_hash::FxHashSet;
 
-use crate::{Layout, Region};
-pub use corridor::{Corridor, Profile};
+use crate::{ChunkLayout, Region};
+pub use corridor::{Corridor, SlopeProfile};
 pub use pad::Pad;
 pub(crate) use press::Lattice;
 use region_tree::RegionTree;
@@ -44,7 +44,7 @@ struct Index {
 pub struct Change {
     /// The height function is as it was outside this.
     pub region: Region,
-    /// The road's [`Profile::sight_m`].
+    /// The road's [`SlopeProfile::sight_m`].
     pub sight_m: f64,
 }
 
@@ -57,7 +57,7 @@ pub(crate) struct Detail {
 }
 
 impl Detail {
-    pub fn of_level(layout: &Layout, depth: u8) -> Self {
+    pub fn of_level(layout: &ChunkLayout, depth: u8) -> Self {
         Self {
             blur_m: layout.blur_m(depth),
             nearest_view_m: layout.nearest_view_m(depth),

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{FileError, Format, voids};
+use super::{FileError, HeightFormat, voids};
 
 /// GSI's "no data": the sea, and gaps in a survey.
 const GSI_VOID: [u8; 3] = [128, 0, 0];
@@ -23,52 +23,52 @@ pub trait Colours: Iterator<Item = Option<[u8; 3]>> + Clone {}
 impl<T: Iterator<Item = Option<[u8; 3]>> + Clone> Colours for T {}
 
 /// The one code that makes these colours the Earth's heights.
-pub fn identify(colours: impl Colours, columns: usize) -> Result<Format, FileError> {
+pub fn identify(colours: impl Colours, columns: usize) -> Result<HeightFormat, FileError> {
     // Black is a void or zero in every code, so it tells nothing.
     let telling = colours.clone().flatten().filter(|it| *it != [0; 3]);
     let has_reds = |reds: RangeInclusive<u8>| telling.clone().all(|[red, ..]| reds.contains(&red));
     let surveyed = telling.clone().filter(|it| *it != GSI_VOID);
-    let fits_gsi = (surveyed.clone()).all(|it| EARTH_M.contains(&height_m(Format::Gsi, it)));
+    let fits_gsi = (surveyed.clone()).all(|it| EARTH_M.contains(&height_m(HeightFormat::Gsi, it)));
     let lowest_m = |format| {
         let heights_m = surveyed.clone().map(|it| height_m(format, it));
         heights_m.fold(f32::INFINITY, f32::min)
     };
     if has_reds(TERRARIUM_REDS) {
         (!is_picture(colours, columns))
-            .then_some(Format::Terrarium)
+            .then_some(HeightFormat::Terrarium)
             .ok_or(FileError::UnknownColours)
     } else if has_reds(TERRAIN_RGB_REDS) {
         // Japan's land reads as the floor of an ocean in Terrain-RGB.
         let zero_count = telling.clone().filter(|it| *it == TERRAIN_RGB_ZERO).count();
-        let terrain_rgb_m = lowest_m(Format::TerrainRgb);
+        let terrain_rgb_m = lowest_m(HeightFormat::TerrainRgb);
         (terrain_rgb_m >= LOWEST_LAND_M || zero_count * TELLING_PART >= telling.count())
-            .then_some(Format::TerrainRgb)
+            .then_some(HeightFormat::TerrainRgb)
             .ok_or_else(|| FileError::AmbiguousColours {
                 terrain_rgb_m,
-                gsi_m: lowest_m(Format::Gsi),
+                gsi_m: lowest_m(HeightFormat::Gsi),
             })
     } else if fits_gsi && telling.clone().any(|it| it == GSI_VOID) {
-        Ok(Format::Gsi)
+        Ok(HeightFormat::Gsi)
     } else {
         Err(FileError::UnknownColours)
     }
 }
 
 /// The heights in one of the codes, with NaN for a void.
-pub fn heights_m(format: Format, colours: impl Colours, columns: usize) -> Vec<f32> {
+pub fn heights_m(format: HeightFormat, colours: impl Colours, columns: usize) -> Vec<f32> {
     let height_m = |colour: Option<_>| colour.map_or(f32::NAN, |it| height_m(format, it));
     let mut heights_m: Vec<f32> = colours.map(height_m).collect();
-    if format == Format::Gsi {
+    if format == HeightFormat::Gsi {
         flood_from_shores(&mut heights_m, columns);
     }
     heights_m
 }
 
-fn height_m(format: Format, colour @ [red, green, blue]: [u8; 3]) -> f32 {
+fn height_m(format: HeightFormat, colour @ [red, green, blue]: [u8; 3]) -> f32 {
     let whole = f64::from(u32::from_be_bytes([0, red, green, blue]));
     voids::marked(match format {
-        Format::Terrarium => whole / 256.0 - 32_768.0,
-        Format::TerrainRgb => whole / 10.0 - 10_000.0,
+        HeightFormat::Terrarium => whole / 256.0 - 32_768.0,
+        HeightFormat::TerrainRgb => whole / 10.0 - 10_000.0,
         _ if colour == GSI_VOID => f64::NAN,
         _ => f64::from(i32::from_be_bytes([red, green, blue, 0]) >> 8) / 100.0,
     } as f32)
@@ -77,7 +77,7 @@ fn height_m(format: Format, colour @ [red, green, blue]: [u8; 3]) -> f32 {
 /// In Terrarium the red changes by one as the green wraps round. In a picture it changes while the
 /// green stays, or leaps, and each change would be a cliff of 256 m or more.
 fn is_picture(colours: impl Colours, columns: usize) -> bool {
-    let known = colours.map(|it| it.filter(|it| !height_m(Format::Terrarium, *it).is_nan()));
+    let known = colours.map(|it| it.filter(|it| !height_m(HeightFormat::Terrarium, *it).is_nan()));
     let pairs = [1, columns]
         .into_iter()
         .flat_map(|by| {

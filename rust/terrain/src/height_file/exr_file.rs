@@ -10,14 +10,16 @@ use exr::prelude::{SampleType, f16};
 use glam::Vec3;
 
 use super::exr_channels::{Channel, Channels};
-use super::{FileError, Format, Samples, Source, check_size, fits_range, undecodable, voids};
+use super::{
+    FileError, HeightFormat, HeightSource, Samples, check_size, fits_range, undecodable, voids,
+};
 
 /// Two channels are of one picture if their changes from pixel to pixel correlate this well.
 const PICTURE_CORRELATION: f64 = 0.5;
 /// Lossy compression leaves a grey's channels this far apart, as a share of their range.
 const GREY_SPREAD: f32 = 0.02;
 
-pub fn decode(source: &Source, bytes: &[u8]) -> Result<Samples, FileError> {
+pub fn decode(source: &HeightSource, bytes: &[u8]) -> Result<Samples, FileError> {
     let meta = MetaData::read_from_buffered(bytes, false).map_err(undecodable("EXR"))?;
     for header in &meta.headers {
         check_size(header.layer_size.width(), header.layer_size.height())?;
@@ -41,8 +43,8 @@ pub fn decode(source: &Source, bytes: &[u8]) -> Result<Samples, FileError> {
         return Err(FileError::ColourPicture(height.name.clone()));
     }
     let is_relative = match source.format {
-        Format::Auto => fits_range(&values),
-        format => format == Format::ExrRange,
+        HeightFormat::Auto => fits_range(&values),
+        format => format == HeightFormat::ExrRange,
     };
     let columns = meta.headers[height.part].layer_size.width();
     Ok(Samples::new(columns, values, is_relative))

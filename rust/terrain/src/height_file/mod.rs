@@ -23,7 +23,7 @@ const RELATIVE_VALUES: RangeInclusive<f32> = -0.5..=1.5;
 
 /// How a file holds its heights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum HeightFormat {
     /// Told from the file's extension and, for a PNG, its colours.
     Auto,
     /// An SRTM tile of big-endian 16-bit metres, named for its south-west corner.
@@ -46,11 +46,11 @@ pub enum Format {
 
 /// What must be known to decode a file.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Source {
+pub struct HeightSource {
     /// The file's path, which is read for its name alone.
     pub path: String,
     /// How it holds its heights.
-    pub format: Format,
+    pub format: HeightFormat,
     /// A raw file's columns and rows. Zeros mean a square.
     pub raw_size: [i32; 2],
     /// A raw file's byte order.
@@ -133,20 +133,28 @@ pub struct Samples {
 
 impl Samples {
     /// Decodes a file's bytes.
-    pub fn decode(source: &Source, bytes: &[u8]) -> Result<Self, FileError> {
+    pub fn decode(source: &HeightSource, bytes: &[u8]) -> Result<Self, FileError> {
         let name = source.path.rsplit(['/', '\\']).next().unwrap_or_default();
         let name = name.to_ascii_lowercase();
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
         let mut samples = match (source.format, extension) {
-            (Format::Srtm, _) | (Format::Auto, "hgt") => raw::srtm(&name, bytes),
-            (Format::Raw16, _) | (Format::Auto, "r16" | "raw") => raw::unsigned(source, bytes),
-            (Format::Auto, "r32") => raw::floats(source, bytes),
-            (Format::ExrMetres | Format::ExrRange, _) | (Format::Auto, "exr") => {
+            (HeightFormat::Srtm, _) | (HeightFormat::Auto, "hgt") => raw::srtm(&name, bytes),
+            (HeightFormat::Raw16, _) | (HeightFormat::Auto, "r16" | "raw") => {
+                raw::unsigned(source, bytes)
+            }
+            (HeightFormat::Auto, "r32") => raw::floats(source, bytes),
+            (HeightFormat::ExrMetres | HeightFormat::ExrRange, _) | (HeightFormat::Auto, "exr") => {
                 exr_file::decode(source, bytes)
             }
-            (Format::PngGrey | Format::Terrarium | Format::TerrainRgb | Format::Gsi, _)
-            | (Format::Auto, "png") => png_file::decode(source.format, bytes),
-            (Format::Auto, _) => Err(FileError::UnknownFormat),
+            (
+                HeightFormat::PngGrey
+                | HeightFormat::Terrarium
+                | HeightFormat::TerrainRgb
+                | HeightFormat::Gsi,
+                _,
+            )
+            | (HeightFormat::Auto, "png") => png_file::decode(source.format, bytes),
+            (HeightFormat::Auto, _) => Err(FileError::UnknownFormat),
         }?;
         voids::fill(&mut samples.values, samples.columns)?;
         Ok(samples)

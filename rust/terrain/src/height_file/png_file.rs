@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use super::{FileError, Format, Samples, check_size, colour_codes, raw, undecodable};
+use super::{FileError, HeightFormat, Samples, check_size, colour_codes, raw, undecodable};
 
 /// Dithering and colour profiles leave a grey's channels this far apart, of 65,535.
 const GREY_SPREAD: u16 = 2 * 257;
@@ -66,14 +66,14 @@ impl Pixels<'_> {
             && (alphas.next()).is_some_and(|first| alphas.any(|alpha| alpha != first))
     }
 
-    fn format(&self) -> Result<Format, FileError> {
+    fn format(&self) -> Result<HeightFormat, FileError> {
         let is_grey = self.is_grey();
         let mut reds = self.visible().map(|[red, ..]| red);
         let is_plain = (reds.next()).is_some_and(|first| reds.all(|red| red == first));
         if (is_plain || !is_grey) && self.has_data_in_alpha() {
             Err(FileError::DataInAlpha)
         } else if is_grey {
-            Ok(Format::PngGrey)
+            Ok(HeightFormat::PngGrey)
         } else if self.is_16_bit {
             Err(FileError::UnknownColours)
         } else {
@@ -82,7 +82,7 @@ impl Pixels<'_> {
     }
 }
 
-pub fn decode(format: Format, bytes: &[u8]) -> Result<Samples, FileError> {
+pub fn decode(format: HeightFormat, bytes: &[u8]) -> Result<Samples, FileError> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::EXPAND);
     let (columns, rows) = decoder
@@ -107,9 +107,9 @@ pub fn decode(format: Format, bytes: &[u8]) -> Result<Samples, FileError> {
         channel_count: frame.color_type.samples(),
         is_16_bit: frame.bit_depth == png::BitDepth::Sixteen,
     };
-    let is_told = format != Format::Auto;
+    let is_told = format != HeightFormat::Auto;
     let format = if is_told { format } else { pixels.format()? };
-    if format != Format::PngGrey {
+    if format != HeightFormat::PngGrey {
         return (pixels.is_8_bit_rgb())
             .then(|| colour_codes::heights_m(format, pixels.colours(), columns))
             .map(|heights_m| Samples::new(columns, heights_m, false))

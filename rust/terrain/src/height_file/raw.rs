@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{FileError, Samples, Source, check_size, fits_range, voids};
+use super::{FileError, HeightSource, Samples, check_size, fits_range, voids};
 
 /// One degree of a great circle on the Earth's mean radius of 6,371 km.
 const DEGREE_M: f64 = 111_194.926_644_558_73;
@@ -40,7 +40,7 @@ fn south_edge_deg(name: &str) -> Option<f64> {
     }
 }
 
-pub fn unsigned(source: &Source, bytes: &[u8]) -> Result<Samples, FileError> {
+pub fn unsigned(source: &HeightSource, bytes: &[u8]) -> Result<Samples, FileError> {
     let columns = count_columns(source, bytes.len(), 2)?;
     let levels = |is_big_endian: bool| {
         let pairs = bytes.as_chunks().0.iter();
@@ -87,7 +87,7 @@ pub fn wraps_at_zero(levels: impl ExactSizeIterator<Item = u16> + Clone, columns
         && steps.all(|(from, to)| from.cast_signed().abs_diff(to.cast_signed()) < LEAP / 2)
 }
 
-pub fn floats(source: &Source, bytes: &[u8]) -> Result<Samples, FileError> {
+pub fn floats(source: &HeightSource, bytes: &[u8]) -> Result<Samples, FileError> {
     let columns = count_columns(source, bytes.len(), 4)?;
     let floats = |is_big_endian: bool| {
         let fours = bytes.as_chunks().0.iter();
@@ -109,7 +109,11 @@ pub fn floats(source: &Source, bytes: &[u8]) -> Result<Samples, FileError> {
 }
 
 /// Checks that the file is as long as its `raw_size` says, or else square.
-fn count_columns(source: &Source, found: usize, sample_bytes: usize) -> Result<usize, FileError> {
+fn count_columns(
+    source: &HeightSource,
+    found: usize,
+    sample_bytes: usize,
+) -> Result<usize, FileError> {
     let size_with = |sample_bytes: usize| match source.raw_size {
         [0, 0] => Ok([(found / sample_bytes).isqrt(); 2]),
         [columns, rows] if columns.min(rows) < 2 => {

@@ -1,7 +1,7 @@
 use backroads_base::MeshData;
 use backroads_terrain::layer::{HeightMap, Layer, NoiseLayer};
 use backroads_terrain::{
-    ChunkKey, ChunkShape, Fractal, Ground, HeightGrid, Layout, LayoutSettings, UV_PERIOD_M,
+    ChunkKey, ChunkLayout, ChunkShape, ChunkSizes, Fractal, Ground, HeightGrid, UV_PERIOD_M,
 };
 use glam::{DVec2, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
@@ -11,12 +11,12 @@ use crate::{assert_near, cases, ground_of, height_map, rugged_layer, spread};
 
 const SIDE: usize = 53;
 
-fn key_at(layout: &Layout, point_m: DVec2, depth: u8) -> ChunkKey {
+fn key_at(layout: &ChunkLayout, point_m: DVec2, depth: u8) -> ChunkKey {
     let mut keys = std::iter::successors(layout.smallest_chunk_at(point_m), |key| key.parent());
     keys.find(|key| key.depth == depth).unwrap()
 }
 
-fn mesh_of(ground: &Ground, layout: &Layout, key: ChunkKey, has_skirt: bool) -> MeshData {
+fn mesh_of(ground: &Ground, layout: &ChunkLayout, key: ChunkKey, has_skirt: bool) -> MeshData {
     let shape = ChunkShape::build(ground, layout, key);
     MeshData {
         positions_m: shape.positions_m,
@@ -33,22 +33,22 @@ fn is_skirt(index: usize) -> bool {
 }
 
 /// The height at which a level draws a point, from its collider's triangles.
-fn drawn_m(ground: &Ground, layout: &Layout, depth: u8, point_m: DVec2) -> f64 {
+fn drawn_m(ground: &Ground, layout: &ChunkLayout, depth: u8, point_m: DVec2) -> f64 {
     let grid = HeightGrid::of_collider(ground, layout, key_at(layout, point_m, depth));
     grid.surface_at(point_m).0
 }
 
-fn small_layout(detail: i32) -> Layout {
-    Layout::new(LayoutSettings {
+fn small_layout(detail: i32) -> ChunkLayout {
+    ChunkLayout::new(ChunkSizes {
         detail,
-        ..LayoutSettings::default()
+        ..ChunkSizes::default()
     })
     .unwrap()
 }
 
 #[test]
 fn a_chunk_has_2809_vertices_and_5408_triangles_clockwise_from_above() {
-    let (ground, layout) = (ground_of([rugged_layer()]), Layout::default());
+    let (ground, layout) = (ground_of([rugged_layer()]), ChunkLayout::default());
     let key = key_at(&layout, DVec2::ONE, 16);
     let mesh = mesh_of(&ground, &layout, key, true);
     assert_eq!(
@@ -76,7 +76,7 @@ fn on_a_plane_every_normal_is_the_planes_and_the_skirt_is_one_quad_out_and_down(
     };
     let (ground, layout) = (
         Ground::new(0, vec![Layer::HeightMap(slope)]).unwrap(),
-        Layout::default(),
+        ChunkLayout::default(),
     );
     for depth in [16, 15] {
         let key = key_at(&layout, DVec2::ONE, depth);
@@ -94,7 +94,7 @@ fn on_a_plane_every_normal_is_the_planes_and_the_skirt_is_one_quad_out_and_down(
 
 #[test]
 fn neighbours_share_edge_heights_and_normals_to_the_bit_at_any_thread_count() {
-    let (ground, layout) = (ground_of([rugged_layer()]), Layout::default());
+    let (ground, layout) = (ground_of([rugged_layer()]), ChunkLayout::default());
     for depth in [16, 9] {
         let keys = key_at(&layout, DVec2::new(4.9e6, -4.9e6), depth - 1).children();
         let build_on = |thread_count| {
@@ -124,7 +124,7 @@ fn neighbours_share_edge_heights_and_normals_to_the_bit_at_any_thread_count() {
 
 #[test]
 fn a_collider_has_the_meshs_own_triangles() {
-    let (ground, layout) = (ground_of([rugged_layer()]), Layout::default());
+    let (ground, layout) = (ground_of([rugged_layer()]), ChunkLayout::default());
     let key = key_at(&layout, DVec2::new(-4.9e6, 1e3), 16);
     let grid = HeightGrid::of_collider(&ground, &layout, key);
     for [a, b, c] in mesh_of(&ground, &layout, key, false).triangles() {
@@ -137,7 +137,7 @@ fn a_collider_has_the_meshs_own_triangles() {
 
 #[test]
 fn uvs_are_true_metres_at_every_level_less_whole_periods() {
-    let layout = Layout::default();
+    let layout = ChunkLayout::default();
     for (point_m, depth) in spread(6, 9.8e6).zip([16, 16, 15, 14, 12, 11]) {
         let key = key_at(&layout, point_m, depth);
         let mesh = mesh_of(&Ground::default(), &layout, key, true);

@@ -1,7 +1,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use backroads_terrain::{
-    ChunkChange, ChunkJob, ChunkKey, ChunkTree, Ground, Land, Layout, Region, Viewer,
+    ChunkChange, ChunkJob, ChunkKey, ChunkLayout, ChunkTree, Ground, Land, Region, Viewer,
 };
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use proptest::prelude::*;
@@ -27,7 +27,7 @@ impl Scene {
     fn loaded(range_m: f64) -> Self {
         let mut scene = Self {
             ground: ground_of(Land::Countryside.layers()),
-            tree: ChunkTree::new(Layout::default()),
+            tree: ChunkTree::new(ChunkLayout::default()),
             viewer: Viewer {
                 position_m: DVec3::ZERO,
                 range_m,
@@ -87,7 +87,7 @@ impl Scene {
     }
 
     fn distance_m(&self, key: ChunkKey) -> f64 {
-        Layout::default()
+        ChunkLayout::default()
             .region(key)
             .distance_m(self.viewer.position_m.xz())
     }

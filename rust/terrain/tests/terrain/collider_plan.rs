@@ -1,4 +1,4 @@
-use backroads_terrain::{ColliderPlan, Layout, Mover};
+use backroads_terrain::{ChunkLayout, ColliderPlan, Mover};
 use glam::DVec2;
 use proptest::prelude::*;
 
@@ -12,7 +12,7 @@ fn plan(position_m: DVec2, velocity_m_s: DVec2, radius_m: f64) -> ColliderPlan {
         position_m,
         velocity_m_s,
     };
-    plan.update(&Layout::default(), &[mover], radius_m, TICK_S);
+    plan.update(&ChunkLayout::default(), &[mover], radius_m, TICK_S);
     plan
 }
 
@@ -26,7 +26,7 @@ proptest! {
         let (position_m, velocity_m_s) = (DVec2::new(x_m, z_m), DVec2::from_angle(heading_rad) * speed_m_s);
         let plan = plan(position_m, velocity_m_s, 0.0);
         let urgency = |ahead_m: DVec2| {
-            let key = Layout::default().smallest_chunk_at(position_m + ahead_m);
+            let key = ChunkLayout::default().smallest_chunk_at(position_m + ahead_m);
             plan.wanted().find(|wanted| Some(wanted.0) == key).map(|wanted| wanted.1)
         };
         for corner_m in [[-10.0, -10.0], [-10.0, 10.0], [10.0, -10.0], [10.0, 10.0]] {

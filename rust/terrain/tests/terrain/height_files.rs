@@ -1,6 +1,6 @@
 use std::io::{BufReader, Cursor};
 
-use backroads_terrain::height_file::{FileError, Format, Samples, Source};
+use backroads_terrain::height_file::{FileError, HeightFormat, HeightSource, Samples};
 use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, WritableImage};
 use png::{BitDepth, ColorType};
 use proptest::prelude::*;
@@ -13,9 +13,9 @@ pub fn decode(path: &str, bytes: &[u8]) -> Result<Samples, FileError> {
     Samples::decode(&source(path), bytes)
 }
 
-pub fn decode_as(format: Format, bytes: &[u8]) -> Result<Samples, FileError> {
+pub fn decode_as(format: HeightFormat, bytes: &[u8]) -> Result<Samples, FileError> {
     Samples::decode(
-        &Source {
+        &HeightSource {
             format,
             ..source("file")
         },
@@ -80,7 +80,7 @@ fn a_ramp_of_1024_steps_keeps_every_one_in_each_16_bit_format() {
     let raw = |path, raw_is_big_endian, bytes: &[u8]| {
         let raw_size = [1024, 2];
         Samples::decode(
-            &Source {
+            &HeightSource {
                 raw_size,
                 raw_is_big_endian,
                 ..source(path)
@@ -109,8 +109,8 @@ fn a_ramp_of_1024_steps_keeps_every_one_in_each_16_bit_format() {
 #[test]
 fn the_two_colour_codes_give_their_published_examples_and_are_told_apart() {
     for (format, pixel, height_m) in [
-        (Format::Terrarium, [137, 219, 68], 2523.265625),
-        (Format::TerrainRgb, [1, 134, 160], 0.0),
+        (HeightFormat::Terrarium, [137, 219, 68], 2523.265625),
+        (HeightFormat::TerrainRgb, [1, 134, 160], 0.0),
     ] {
         assert_eq!(
             at(&decode_as(format, &rgb_file(pixel)).unwrap(), 1, 1),
@@ -150,7 +150,7 @@ fn an_exr_is_in_metres_or_across_a_range_and_its_voids_are_filled() {
     let unit = exr_file([0.0, 0.25, 1.0, 0.0, 0.0, 0.0]);
     assert_eq!(at(&decode("a.exr", &unit).unwrap(), 1, 0), 150.0);
     assert_eq!(
-        at(&decode_as(Format::ExrMetres, &unit).unwrap(), 1, 0),
+        at(&decode_as(HeightFormat::ExrMetres, &unit).unwrap(), 1, 0),
         0.25
     );
     assert_eq!(
@@ -411,7 +411,7 @@ fn red_alone_or_a_dithered_grey_is_not_taken_for_a_colour_code() {
 fn a_bad_file_is_refused_with_its_cause() {
     let sized = |raw_size| {
         Samples::decode(
-            &Source {
+            &HeightSource {
                 raw_size,
                 ..source("a.r16")
             },
@@ -445,7 +445,7 @@ fn a_bad_file_is_refused_with_its_cause() {
             decode("a.png", &huge),
             "60000 × 60000 samples, but the limit",
         ),
-        (decode_as(Format::Terrarium, &grey), "not 8-bit RGB"),
+        (decode_as(HeightFormat::Terrarium, &grey), "not 8-bit RGB"),
         (decode("a.exr", &exr[..exr.len() - 9]), "truncated"),
     ] {
         let message = result.unwrap_err().to_string();

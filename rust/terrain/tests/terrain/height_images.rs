@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use backroads_terrain::height_file::{FileError, Format, Samples, Source};
+use backroads_terrain::height_file::{FileError, HeightFormat, HeightSource, Samples};
 use exr::prelude::{
     AnyChannel, AnyChannels, Encoding, FlatSamples, Image, ImageAttributes, IntegerBounds, Layer,
     LayerAttributes, WritableImage, f16,
@@ -64,7 +64,7 @@ fn exr(channels: Channels) -> Vec<u8> {
 }
 
 fn decode_channel(name: &str, bytes: &[u8]) -> Result<Samples, FileError> {
-    let source = Source {
+    let source = HeightSource {
         exr_channel: name.into(),
         ..source("a.exr")
     };
@@ -83,11 +83,11 @@ fn png<const N: usize>(pixels: impl IntoIterator<Item = [u8; N]>) -> Vec<u8> {
 }
 
 /// By each code's published formula.
-fn encode(format: Format, height_m: f32) -> [u8; 3] {
+fn encode(format: HeightFormat, height_m: f32) -> [u8; 3] {
     let height_m = f64::from(height_m);
     let whole = match format {
-        Format::Terrarium => (height_m + 32_768.0) * 256.0,
-        Format::TerrainRgb => (height_m + 10_000.0) * 10.0,
+        HeightFormat::Terrarium => (height_m + 32_768.0) * 256.0,
+        HeightFormat::TerrainRgb => (height_m + 10_000.0) * 10.0,
         _ => height_m * 100.0,
     };
     let [_, colour @ ..] = (whole.round() as i32).to_be_bytes();
@@ -188,7 +188,7 @@ proptest! {
         low_m in -400.0..4000.0f32, relief_m in 0.0..4500.0f32, phase in 0.0..9.0f32,
     ) {
         let heights_m = scaled(&hills(phase), low_m, low_m + relief_m);
-        for format in [Format::Terrarium, Format::TerrainRgb] {
+        for format in [HeightFormat::Terrarium, HeightFormat::TerrainRgb] {
             let bytes = png(heights_m.iter().map(|&it| encode(format, it)));
             assert_heights(decode("a.png", &bytes), &heights_m, 0.051);
         }
@@ -199,8 +199,8 @@ proptest! {
         low_m in -4.0..900.0f32, relief_m in 0.0..2800.0f32, phase in 0.0..9.0f32,
     ) {
         let heights_m = scaled(&hills(phase), low_m, low_m + relief_m);
-        let bytes = png(heights_m.iter().map(|&it| encode(Format::Gsi, it)));
-        assert_heights(decode_as(Format::Gsi, &bytes), &heights_m, 0.006);
+        let bytes = png(heights_m.iter().map(|&it| encode(HeightFormat::Gsi, it)));
+        assert_heights(decode_as(HeightFormat::Gsi, &bytes), &heights_m, 0.006);
         match decode("a.png", &bytes) {
             Ok(samples) => assert_heights(Ok(samples), &heights_m, 0.006),
             refused => assert_refused(refused, "set `format`"),
@@ -219,7 +219,7 @@ fn a_gsi_tile_is_known_by_its_voids_which_are_sea_at_a_shore_and_land_in_the_hil
     for (low_m, void_m) in [(0.5, 0.0), (300.0, 301.0)] {
         let pixel = |at: usize| match at % SIDE {
             0..10 => GSI_VOID,
-            column => encode(Format::Gsi, low_m + (column - 9) as f32),
+            column => encode(HeightFormat::Gsi, low_m + (column - 9) as f32),
         };
         let samples = decode("a.png", &png((0..SIDE * SIDE).map(pixel))).unwrap();
         assert_near(at(&samples, 20, 5), f64::from(low_m) + 11.0, 1e-4);
@@ -229,12 +229,16 @@ fn a_gsi_tile_is_known_by_its_voids_which_are_sea_at_a_shore_and_land_in_the_hil
 
 #[test]
 fn a_tile_that_two_codes_fit_is_refused_with_both_readings() {
-    let bytes = png([encode(Format::Gsi, 300.0); SIDE * SIDE]);
+    let bytes = png([encode(HeightFormat::Gsi, 300.0); SIDE * SIDE]);
     assert_refused(
         decode("a.png", &bytes),
         "-7000 m as Terrain-RGB and 300 m as GSI",
     );
-    assert_heights(decode_as(Format::TerrainRgb, &bytes), &level(-7000.0), 0.0);
+    assert_heights(
+        decode_as(HeightFormat::TerrainRgb, &bytes),
+        &level(-7000.0),
+        0.0,
+    );
 }
 
 #[test]
@@ -242,7 +246,7 @@ fn a_sea_floor_or_one_cliff_is_still_known_for_its_code() {
     let coast_m = Vec::from_iter(hills(0.0).iter().map(|it| (4000.0 * it - 3000.0).min(0.0)));
     let cliff = |at: usize| if at % SIDE < 20 { 0.0 } else { 2000.0 };
     for heights_m in [coast_m, (0..SIDE * SIDE).map(cliff).collect()] {
-        for format in [Format::Terrarium, Format::TerrainRgb] {
+        for format in [HeightFormat::Terrarium, HeightFormat::TerrainRgb] {
             let bytes = png(heights_m.iter().map(|&it| encode(format, it)));
             assert_heights(decode("a.png", &bytes), &heights_m, 0.051);
         }

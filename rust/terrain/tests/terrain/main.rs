@@ -13,7 +13,7 @@ mod selection;
 
 use std::sync::Arc;
 
-use backroads_terrain::height_file::{Format, Samples, Source};
+use backroads_terrain::height_file::{HeightFormat, HeightSource, Samples};
 use backroads_terrain::layer::{Blend, HeightMap, Layer, NoiseLayer};
 use backroads_terrain::{Ground, Land};
 use glam::DVec2;
@@ -60,10 +60,10 @@ fn spread(count: u32, side_m: f64) -> impl Iterator<Item = DVec2> + Clone {
     (0..count).map(move |index| ((step * f64::from(index)).fract() - 0.5) * side_m)
 }
 
-fn source(path: &str) -> Source {
-    Source {
+fn source(path: &str) -> HeightSource {
+    HeightSource {
         path: path.into(),
-        format: Format::Auto,
+        format: HeightFormat::Auto,
         raw_size: [0; 2],
         raw_is_big_endian: false,
         exr_channel: String::new(),

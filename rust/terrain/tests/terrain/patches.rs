@@ -1,5 +1,5 @@
 use backroads_terrain::{
-    BodyState, ChunkKey, Claim, ColliderShape, HeightGrid, Layout, LayoutSettings, PatchKey,
+    BodyState, ChunkKey, ChunkLayout, ChunkSizes, Claim, ColliderShape, HeightGrid, PatchKey,
     PatchPlan, Region,
 };
 use glam::{DVec2, DVec3, Vec3Swizzles};
@@ -9,13 +9,13 @@ use crate::{assert_near, cases, ground_of, rugged_layer, spread};
 
 const TICK_S: f64 = 1.0 / 60.0;
 
-fn layout(main_chunk_size_m: f64, detail: i32) -> Layout {
-    let settings = LayoutSettings {
+fn layout(main_chunk_size_m: f64, detail: i32) -> ChunkLayout {
+    let settings = ChunkSizes {
         main_chunk_size_m,
         detail,
-        ..LayoutSettings::default()
+        ..ChunkSizes::default()
     };
-    Layout::new(settings).unwrap()
+    ChunkLayout::new(settings).unwrap()
 }
 
 proptest! {
@@ -80,7 +80,7 @@ fn claimed_count(plan: &mut PatchPlan) -> usize {
 
 #[test]
 fn a_body_that_trembles_on_a_border_changes_nothing() {
-    let (mut plan, mut claim) = (PatchPlan::new(Layout::default()), Claim::default());
+    let (mut plan, mut claim) = (PatchPlan::new(ChunkLayout::default()), Claim::default());
     for tick in 0..9 {
         let centre_m = DVec2::splat(3.0 + if tick % 2 == 0 { -0.1 } else { 0.1 });
         plan.claim(&mut claim, Region::around(centre_m, DVec2::splat(3.0)));
@@ -102,7 +102,7 @@ fn absurd_bodies_make_little_work_or_none() {
             radius_m,
             is_dynamic: true,
         };
-        let mut plan = PatchPlan::new(Layout::default());
+        let mut plan = PatchPlan::new(ChunkLayout::default());
         plan.claim(&mut Claim::default(), body.footprint(TICK_S, |_| 0.0));
         assert!(claimed_count(&mut plan) <= most);
     }

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use backroads_terrain::{ChunkKey, Ground, Layout, LayoutSettings, Selection, Viewer};
+use backroads_terrain::{ChunkKey, ChunkLayout, ChunkSizes, Ground, Selection, Viewer};
 use glam::{DVec2, DVec3};
 use proptest::prelude::*;
 
@@ -13,7 +13,7 @@ fn viewer(position_m: [f64; 3]) -> Viewer {
     }
 }
 
-fn leaves(ground: &Ground, layout: &Layout, viewers: &[Viewer]) -> HashSet<ChunkKey> {
+fn leaves(ground: &Ground, layout: &ChunkLayout, viewers: &[Viewer]) -> HashSet<ChunkKey> {
     let mut selection = Selection::default();
     selection.update(ground, layout, viewers);
     selection.leaves().collect()
@@ -22,7 +22,7 @@ fn leaves(ground: &Ground, layout: &Layout, viewers: &[Viewer]) -> HashSet<Chunk
 fn flat_leaves(position_m: [f64; 3]) -> HashSet<ChunkKey> {
     leaves(
         &Ground::default(),
-        &Layout::default(),
+        &ChunkLayout::default(),
         &[viewer(position_m)],
     )
 }
@@ -44,7 +44,7 @@ pub fn assert_balanced(chunks: &HashSet<ChunkKey>) {
 
 #[test]
 fn the_smallest_chunk_is_sixteen_halvings_of_10_000_km() {
-    let layout = Layout::default();
+    let layout = ChunkLayout::default();
     assert_eq!(layout.max_depth(), 16);
     assert_eq!(
         [layout.size_m(16), layout.quad_m(16)],
@@ -67,7 +67,7 @@ fn flat_ground_splits_into_the_expected_numbers_of_leaves() {
 #[test]
 fn a_far_plane_of_100_km_reaches_221_leaves() {
     let distance_m = |&key: &ChunkKey| {
-        Layout::default()
+        ChunkLayout::default()
             .region(key)
             .distance_m(DVec2::new(1e3, 2e3))
     };
@@ -90,10 +90,10 @@ fn a_high_camera_splits_less() {
 
 #[test]
 fn a_small_world_splits_down_to_its_chunk_size() {
-    let layout = Layout::new(LayoutSettings {
+    let layout = ChunkLayout::new(ChunkSizes {
         main_chunk_size_m: 1024.0,
         chunk_size_m: 128.0,
-        ..LayoutSettings::default()
+        ..ChunkSizes::default()
     });
     let leaves = leaves(
         &Ground::default(),
@@ -111,7 +111,7 @@ fn a_chunk_merges_only_a_tenth_beyond_where_it_split() {
     let mut selection = Selection::default();
     let is_split = |height_m: f64| {
         let viewers = [viewer([0.0, height_m * 1.6e7, 0.0])];
-        selection.update(&Ground::default(), &Layout::default(), &viewers);
+        selection.update(&Ground::default(), &ChunkLayout::default(), &viewers);
         selection.split().contains(&ChunkKey::ROOT)
     };
     assert_eq!(
@@ -125,7 +125,7 @@ fn two_cameras_each_get_what_they_would_alone() {
     let (here, there) = ([0.0; 3], [5e4, 0.0, 0.0]);
     let both = leaves(
         &Ground::default(),
-        &Layout::default(),
+        &ChunkLayout::default(),
         &[viewer(here), viewer(there)],
     );
     let mut smallest = flat_leaves(here).into_iter().chain(flat_leaves(there));
@@ -134,7 +134,7 @@ fn two_cameras_each_get_what_they_would_alone() {
 
 #[test]
 fn sizes_that_make_no_chunks_or_too_many_are_refused() {
-    let edits: [crate::Edit<LayoutSettings>; 5] = [
+    let edits: [crate::Edit<ChunkSizes>; 5] = [
         ("detail", |it| it.detail = 0),
         ("detail", |it| it.detail = 100_000),
         ("chunk_size", |it| it.chunk_size_m = 0.0),
@@ -142,9 +142,9 @@ fn sizes_that_make_no_chunks_or_too_many_are_refused() {
         ("split_factor", |it| it.split_factor = 1e9),
     ];
     for (name, edit) in edits {
-        let mut settings = LayoutSettings::default();
+        let mut settings = ChunkSizes::default();
         edit(&mut settings);
-        assert_eq!(Layout::new(settings).unwrap_err().name, name);
+        assert_eq!(ChunkLayout::new(settings).unwrap_err().name, name);
     }
 }
 
@@ -156,7 +156,7 @@ proptest! {
         x_m in -6e6..6e6, z_m in -6e6..6e6, above_m in 0.0..500.0, split_factor in 1.0..2.0,
     ) {
         let ground = ground_of([rugged_layer()]);
-        let layout = Layout::new(LayoutSettings { split_factor, ..LayoutSettings::default() });
+        let layout = ChunkLayout::new(ChunkSizes { split_factor, ..ChunkSizes::default() });
         let y_m = ground.height_m(DVec2::new(x_m, z_m)) + above_m;
         let viewers = [viewer(DVec3::new(x_m, y_m, z_m).into())];
         assert_balanced(&leaves(&ground, &layout.unwrap(), &viewers));

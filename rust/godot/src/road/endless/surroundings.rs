@@ -8,14 +8,14 @@ use godot::prelude::*;
 
 use crate::origin;
 use crate::road::RoadGenerator;
-use crate::terrain::Site;
+use crate::terrain::UncutTerrain;
 
 /// All that decides an endless road, but for its node's own properties.
 #[derive(Default)]
 pub struct Surroundings {
     /// From the road's space to true positions.
     pub pose: DAffine3,
-    site: Option<Site>,
+    site: Option<UncutTerrain>,
     terrain: Option<InstanceId>,
 }
 
@@ -36,7 +36,7 @@ impl Surroundings {
         let mut has_other_land = false;
         if terrain.is_some() || !self.has_lost_terrain() {
             self.terrain = terrain.as_ref().map(Gd::instance_id);
-            let site = terrain.map(|mut terrain| terrain.bind_mut().site());
+            let site = terrain.map(|mut terrain| terrain.bind_mut().uncut());
             has_other_land = site != self.site;
             self.site = site;
         }

@@ -2,7 +2,7 @@
 
 use backroads_road::junction::{Junction, JunctionRoad, Lines, Markings};
 use backroads_road::{Algorithm, MeshPiece, RoadPart};
-use backroads_terrain::earthworks::Profile;
+use backroads_terrain::earthworks::SlopeProfile;
 use glam::DVec3;
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::node::PhysicsInterpolationMode;
@@ -22,7 +22,7 @@ pub struct Finish {
     pub style: Style,
     pub physics: Option<Physics>,
     pub terrain: Option<InstanceId>,
-    pub profile: Profile,
+    pub profile: SlopeProfile,
 }
 
 /// All that decides a junction's nodes, but for their shape.

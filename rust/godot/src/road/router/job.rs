@@ -7,13 +7,13 @@ use backroads_road::alignment::{
     FoundRoute, RouteError, RouteRequest, RouteSearch, SearchProgress,
 };
 
-use crate::terrain::Site;
+use crate::terrain::UncutTerrain;
 
 /// Dropping it stops the search.
 pub struct Job(Task<Result<FoundRoute, RouteError>>);
 
 impl Job {
-    pub fn start(site: Site, request: RouteRequest, progress: Arc<SearchProgress>) -> Self {
+    pub fn start(site: UncutTerrain, request: RouteRequest, progress: Arc<SearchProgress>) -> Self {
         let mut search = RouteSearch::new(site, request, progress);
         Self(Task::sliced(move || search.advance()))
     }

@@ -13,7 +13,7 @@ use crate::convert::IntoCore;
 use crate::origin;
 use crate::road::{RoadGenerator, locked};
 use crate::support::{report, signal};
-use crate::terrain::Site;
+use crate::terrain::UncutTerrain;
 
 /// Stands in for a road's default width, on which no car fits.
 const TWO_LANES_M: f64 = 7.0;
@@ -23,7 +23,7 @@ pub struct Pending {
     route: Gd<Route>,
     job: Job,
     road: InstanceId,
-    site: Site,
+    site: UncutTerrain,
     lays: bool,
     reported: f64,
 }
@@ -120,7 +120,7 @@ impl RoadGeneratorRouter {
     fn request(
         &self,
         ends: [Option<RouteEnd>; 2],
-    ) -> Result<(Gd<RoadGenerator>, Site, RouteRequest), Setback> {
+    ) -> Result<(Gd<RoadGenerator>, UncutTerrain, RouteRequest), Setback> {
         let invalid = |problem| Setback::new(Route::STATUS_INVALID, problem);
         if !self.base().is_inside_tree() {
             return Err(invalid("add the router to the scene tree first"));
@@ -228,12 +228,14 @@ impl Pending {
 }
 
 /// A road that can be routed, with its ground.
-fn setting(road: Option<Gd<RoadGenerator>>) -> Result<(Gd<RoadGenerator>, Site), &'static str> {
+fn setting(
+    road: Option<Gd<RoadGenerator>>,
+) -> Result<(Gd<RoadGenerator>, UncutTerrain), &'static str> {
     let mut road = road.ok_or("there is no road: set `road`, or put the router under one")?;
     let terrain = road.bind().get_terrain();
     let mut terrain = terrain.ok_or("the road has no terrain: set its `terrain`")?;
     let problem = road.bind_mut().routing_problem();
-    let site = terrain.bind_mut().site();
+    let site = terrain.bind_mut().uncut();
     problem.map_or(Ok((road, site)), Err)
 }
 

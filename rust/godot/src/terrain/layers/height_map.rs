@@ -2,7 +2,9 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use backroads_base::check;
-use backroads_terrain::height_file::{FileError, Format, MAX_FILE_BYTES, Samples, Source};
+use backroads_terrain::height_file::{
+    FileError, HeightFormat, HeightSource, MAX_FILE_BYTES, Samples,
+};
 use backroads_terrain::layer::{HeightMap, Layer};
 use glam::DVec2;
 use godot::classes::file_access::ModeFlags;
@@ -12,16 +14,16 @@ use godot::prelude::*;
 use super::{BLENDS, LayerResource, choice};
 use crate::support::report;
 
-const FORMATS: [Format; 9] = [
-    Format::Auto,
-    Format::Srtm,
-    Format::Raw16,
-    Format::ExrMetres,
-    Format::ExrRange,
-    Format::PngGrey,
-    Format::Terrarium,
-    Format::TerrainRgb,
-    Format::Gsi,
+const FORMATS: [HeightFormat; 9] = [
+    HeightFormat::Auto,
+    HeightFormat::Srtm,
+    HeightFormat::Raw16,
+    HeightFormat::ExrMetres,
+    HeightFormat::ExrRange,
+    HeightFormat::PngGrey,
+    HeightFormat::Terrarium,
+    HeightFormat::TerrainRgb,
+    HeightFormat::Gsi,
 ];
 
 /// A terrain layer of real ground, from an SRTM, raw, EXR or PNG file.
@@ -101,7 +103,7 @@ pub struct QuadTreeTerrainHeightMap {
 }
 
 struct Decoded {
-    source: Source,
+    source: HeightSource,
     samples: Result<Arc<Samples>, String>,
 }
 
@@ -201,7 +203,7 @@ impl QuadTreeTerrainHeightMap {
     }
 
     fn samples(&self) -> Result<Arc<Samples>, String> {
-        let source = Source {
+        let source = HeightSource {
             path: resolved(&self.file_path).to_string(),
             format: choice("format", self.format, &FORMATS)?,
             raw_size: self.raw_size.to_array(),
@@ -264,7 +266,7 @@ pub fn resolved(path: &GString) -> GString {
     }
 }
 
-fn read(source: &Source) -> Result<Arc<Samples>, String> {
+fn read(source: &HeightSource) -> Result<Arc<Samples>, String> {
     let mut file = FileAccess::open(&source.path, ModeFlags::READ)
         .ok_or("cannot be opened: check the path, and that an export includes the file as it is")?;
     let length = file.get_length();
