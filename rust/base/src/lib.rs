@@ -1,13 +1,19 @@
 //! World positions, mesh data, input checks and the traits where the domains meet.
 
+mod bounds;
+mod box_tree;
 pub mod check;
+mod ground;
 mod mesh;
 mod rigid_motion;
 pub mod streams;
 mod torque;
 pub mod units;
 
+pub use bounds::Bounds;
+pub use box_tree::{BoxTree, BoxTreeWalk};
 pub use check::InvalidValue;
+pub use ground::{Foundation, Land};
 pub use mesh::MeshData;
 pub use rigid_motion::RigidMotion;
 pub use torque::{

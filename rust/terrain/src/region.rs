@@ -1,4 +1,5 @@
-use glam::DVec2;
+use backroads_base::Bounds;
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::ground::span;
 
@@ -30,6 +31,23 @@ impl Region {
         Self {
             min_m: DVec2::new(west_m, north_m),
             max_m: DVec2::new(east_m, south_m),
+        }
+    }
+
+    /// A box, seen from above.
+    #[inline]
+    pub(crate) fn under(bounds: &Bounds) -> Self {
+        Self {
+            min_m: bounds.min_m.xz(),
+            max_m: bounds.max_m.xz(),
+        }
+    }
+
+    /// The box that stands over it, between two heights.
+    pub(crate) fn between(self, lowest_m: f64, highest_m: f64) -> Bounds {
+        Bounds {
+            min_m: DVec3::new(self.min_m.x, lowest_m, self.min_m.y),
+            max_m: DVec3::new(self.max_m.x, highest_m, self.max_m.y),
         }
     }
 

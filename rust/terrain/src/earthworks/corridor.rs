@@ -1,6 +1,5 @@
-use backroads_base::{InvalidValue, check};
+use backroads_base::{Bounds, BoxTree, InvalidValue, check};
 
-use super::region_tree::{Bounds, RegionTree};
 use super::{Pad, SLOPE_REACH_M};
 use crate::Region;
 
@@ -59,7 +58,7 @@ impl SlopeProfile {
 pub struct Corridor {
     pads: Vec<Pad>,
     profile: SlopeProfile,
-    pub(super) tree: RegionTree,
+    pub(super) tree: BoxTree,
     /// Rise over run.
     pub(super) cut_slope: f64,
     pub(super) fill_slope: f64,
@@ -73,7 +72,7 @@ impl Corridor {
         profile.check()?;
         let gradients = pads.iter().map(|pad| pad.gradient.length());
         Ok(Self {
-            tree: RegionTree::new(pads.iter().map(Pad::bounds)),
+            tree: BoxTree::new(pads.iter().map(Pad::bounds)),
             cut_slope: libm::tan(profile.cut_slope_deg.to_radians()),
             fill_slope: libm::tan(profile.fill_slope_deg.to_radians()),
             steepest_gradient: gradients.fold(0.0, f64::max),
@@ -85,7 +84,7 @@ impl Corridor {
 
     /// The ground that the road itself covers.
     pub fn footprint(&self) -> Region {
-        self.tree.bounds().region
+        Region::under(&self.tree.bounds())
     }
 
     /// What it was made with.
@@ -99,22 +98,17 @@ impl Corridor {
 
     /// With its slopes.
     pub(super) fn bounds(&self) -> Bounds {
-        Bounds {
-            region: self.footprint().grown(self.profile.reach_m()),
-            ..self.tree.bounds()
-        }
+        let Bounds { min_m, max_m } = self.tree.bounds();
+        (self.footprint().grown(self.profile.reach_m())).between(min_m.y, max_m.y)
     }
 
     pub(super) fn reaches(&self, region: Region) -> bool {
         let region = region.grown(self.profile.reach_m());
-        let mut near = self.tree.walk();
-        near.next(|bounds| bounds.region.overlaps(region)).is_some()
+        self.pads_in(region).next().is_some()
     }
 
-    pub(super) fn for_each_pad_in(&self, region: Region, mut visit: impl FnMut(&Pad)) {
-        let mut near = self.tree.walk();
-        while let Some(leaf) = near.next(|bounds| bounds.region.overlaps(region)) {
-            visit(&self.pads[leaf]);
-        }
+    pub(super) fn pads_in(&self, region: Region) -> impl Iterator<Item = &Pad> {
+        let is_near = move |bounds: &Bounds| Region::under(bounds).overlaps(region);
+        self.tree.leaves_where(is_near).map(|leaf| &self.pads[leaf])
     }
 }

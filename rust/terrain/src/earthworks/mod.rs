@@ -8,11 +8,11 @@
 mod corridor;
 mod pad;
 mod press;
-mod region_tree;
 mod shaping;
 
 use std::sync::Arc;
 
+use backroads_base::BoxTree;
 use glam::DVec2;
 use rustc_hash::FxHashSet;
 
@@ -20,7 +20,6 @@ use crate::{ChunkLayout, Region};
 pub use corridor::{Corridor, SlopeProfile};
 pub use pad::Pad;
 pub(crate) use press::Lattice;
-use region_tree::RegionTree;
 
 /// No slope reaches further than this from its verge. Over the second half it steepens to meet
 /// the land, however far above or below that is.
@@ -36,7 +35,7 @@ pub struct Earthworks(Option<Arc<Index>>);
 #[derive(Debug)]
 struct Index {
     corridors: Vec<Arc<Corridor>>,
-    tree: RegionTree,
+    tree: BoxTree,
 }
 
 /// Ground that a road has come to or left.
@@ -80,7 +79,7 @@ impl Earthworks {
     /// Searches are quickest where neighbours in the list are neighbours on the ground.
     pub fn new(corridors: Vec<Arc<Corridor>>) -> Self {
         Self((!corridors.is_empty()).then(|| {
-            let tree = RegionTree::new(corridors.iter().map(|corridor| corridor.bounds()));
+            let tree = BoxTree::new(corridors.iter().map(|corridor| corridor.bounds()));
             Arc::new(Index { corridors, tree })
         }))
     }
@@ -95,7 +94,7 @@ impl Earthworks {
         let mut nearest_m = f64::INFINITY;
         let around = Region::around(point_m, DVec2::splat(limit_m));
         self.for_each_near(around, Detail::default(), |corridor| {
-            corridor.for_each_pad_in(around, |pad| {
+            corridor.pads_in(around).for_each(|pad| {
                 let (distance_m, level_m) = pad.reach(point_m, 0.0);
                 if distance_m <= limit_m && level_m < height_m {
                     nearest_m = nearest_m.min(distance_m);
@@ -156,7 +155,7 @@ impl Earthworks {
     ) -> bool {
         let Some(index) = &self.0 else { return false };
         let mut near = index.tree.walk();
-        while let Some(leaf) = near.next(|bounds| bounds.region.overlaps(region)) {
+        while let Some(leaf) = near.next(|bounds| Region::under(bounds).overlaps(region)) {
             let corridor = &index.corridors[leaf];
             if corridor.profile().sight_m >= detail.nearest_view_m && is_found(corridor) {
                 return true;

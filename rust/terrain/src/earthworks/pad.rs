@@ -1,6 +1,6 @@
+use backroads_base::Bounds;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::region_tree::Bounds;
 use crate::Region;
 
 /// Ground cannot be steeper than this under a road.
@@ -95,11 +95,7 @@ impl Pad {
 
     pub(super) fn bounds(&self) -> Bounds {
         let rise_m = self.gradient.abs().dot(self.half_size_m);
-        Bounds {
-            region: self.region(),
-            lowest_m: self.height_m - rise_m,
-            highest_m: self.height_m + rise_m,
-        }
+        (self.region()).between(self.height_m - rise_m, self.height_m + rise_m)
     }
 
     pub(super) fn bits(&self) -> [u64; 10] {

@@ -83,7 +83,7 @@ impl Earthworks {
             }
         };
         self.for_each_near(region, detail, |corridor| {
-            corridor.for_each_pad_in(region, &mut press_under);
+            corridor.pads_in(region).for_each(&mut press_under);
         });
         for (height_m, drop_m) in heights_m.iter_mut().zip(drops_m) {
             *height_m -= drop_m;

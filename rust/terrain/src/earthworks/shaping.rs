@@ -1,8 +1,8 @@
 //! What roads make of the height function.
 
+use backroads_base::Bounds;
 use glam::DVec2;
 
-use super::region_tree::Bounds;
 use super::{Corridor, Detail, Earthworks, SLOPE_REACH_M};
 use crate::Region;
 use crate::ground::span;
@@ -99,9 +99,10 @@ impl Run<'_> {
         let mut lowest_m = up * span(heights_m)[side];
         let mut near = corridor.tree.walk();
         while let Some(leaf) = near.next(|bounds: &Bounds| {
-            let above_m = up * [bounds.highest_m, bounds.lowest_m][side] + tilt_m - lowest_m;
+            let above_m = up * [bounds.max_m.y, bounds.min_m.y][side] + tilt_m - lowest_m;
             let reach_m = verge_m + (above_m / slope + ROUNDING_M / 2.0).min(SLOPE_REACH_M);
-            above_m > 0.0 && bounds.region.gap_m(self.region).length_squared() < reach_m * reach_m
+            let gap_m = || Region::under(bounds).gap_m(self.region);
+            above_m > 0.0 && gap_m().length_squared() < reach_m * reach_m
         }) {
             let pad = &corridor.pads()[leaf];
             if pad.is_bridge {
@@ -124,17 +125,15 @@ impl Run<'_> {
             return;
         }
         let profile = corridor.profile();
-        corridor.for_each_pad_in(self.region.grown(profile.reach_m()), |pad| {
-            if !pad.is_bridge {
-                return;
-            }
+        let near = corridor.pads_in(self.region.grown(profile.reach_m()));
+        for pad in near.filter(|pad| pad.is_bridge) {
             let points_m = self.points_m().zip(natural_m);
             for (height_m, (point_m, natural_m)) in heights_m.iter_mut().zip(points_m) {
                 let (distance_m, _) = pad.reach(point_m, 0.0);
                 let most_m = corridor.fill_slope * run_m(distance_m - profile.verge_m);
                 *height_m = height_m.min(natural_m + most_m);
             }
-        });
+        }
     }
 }
 
