@@ -11,7 +11,6 @@ mod drape;
 pub mod endless;
 pub mod import;
 pub mod junction;
-mod land;
 mod path;
 mod road;
 mod section;
@@ -25,9 +24,9 @@ mod verge;
 mod warning;
 
 pub use algorithm::{Algorithm, Edge, SubMesh, SubMeshError, VertexGroup};
+pub use backroads_base::{Foundation, Land};
 pub use bed::{Bearing, Bed, Station};
 pub use drape::{DrapeError, Grading};
-pub use land::Land;
 pub use path::{
     Course, Inset, MAX_SEGMENTS, Nearest, Ring, RoadPath, SPANS_PER_STRETCH, Stretch, SurveyPoint,
     WayPoint, WayPointOptions,
@@ -35,6 +34,6 @@ pub use path::{
 pub use road::Road;
 pub use settings::RoadSettings;
 pub use shape::RoadShape;
-pub use supports::{Foundation, Supports};
+pub use supports::Supports;
 pub use surface::{MeshPiece, MeshSurface, RoadMesh, RoadPart, UvLayout};
 pub use warning::ShapeWarning;

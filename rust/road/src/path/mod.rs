@@ -1,6 +1,5 @@
 //! A road's centre line: where it comes from, and what can be asked of it.
 
-mod box_tree;
 mod course;
 pub(crate) mod ring;
 mod span;
@@ -10,9 +9,9 @@ mod way_point_path;
 
 use std::sync::{Arc, OnceLock};
 
+use backroads_base::BoxTree;
 use glam::{DVec3, FloatExt};
 
-use box_tree::BoxTree;
 pub use course::{Course, MAX_SEGMENTS};
 pub use ring::{Inset, Ring};
 use ring::{locate, running_totals};

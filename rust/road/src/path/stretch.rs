@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
+use backroads_base::{Bounds, BoxTree};
 use glam::DVec3;
 
-use super::box_tree::{Bounds, BoxTree};
 use super::ring::distances_m;
 use crate::Ring;
 

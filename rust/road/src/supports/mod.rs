@@ -6,7 +6,8 @@
 
 mod mesher;
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use backroads_base::Foundation;
+use glam::{DVec3, Vec3Swizzles};
 
 use crate::bed::CLEARANCE_M;
 use crate::{Bearing, Bed, Station};
@@ -20,15 +21,6 @@ const ROOM_M: f64 = 1.5;
 const HEADROOM_M: f64 = 2.0;
 /// Near a road that passes beneath, a wall is planned in lengths of this.
 const PANEL_M: f64 = 2.0;
-
-/// The ground as every road has left it. Points are true positions.
-pub trait Foundation {
-    /// Fills `heights_m`, one for each point.
-    fn sample(&self, points_m: &[DVec2], heights_m: &mut [f64]);
-
-    /// Whether a road that is lower than `point_m` passes within `radius_m` of it, seen from above.
-    fn has_road_below(&self, point_m: DVec3, radius_m: f64) -> bool;
-}
 
 /// Where a bed's walls and piers stand. It is cheap to make and compare, unlike their mesh.
 #[derive(Clone, Debug, Default, PartialEq)]
