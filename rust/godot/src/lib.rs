@@ -17,6 +17,7 @@ mod test_hooks;
 mod traffic;
 mod tyre_effects;
 mod vehicle;
+mod world;
 
 use godot::prelude::*;
 
@@ -35,6 +36,7 @@ unsafe impl ExtensionLibrary for Backroads {
         if stage == InitStage::Scene {
             engine::import::unregister();
             engine::player::shut_down();
+            world::shut_down();
             compat::audio_shutdown::wait();
             backroads_jobs::shut_down();
         }

@@ -30,6 +30,11 @@ pub struct Converted<C> {
 }
 
 impl<C> Converted<C> {
+    /// Which entry did not fit, and why. It follows the property's name in a message.
+    pub fn misfit(&self) -> Option<&str> {
+        self.misfit.as_deref()
+    }
+
     /// For a setter: the value to store, or an error that names the entry which does not fit.
     pub fn checked<T: Inherits<Object>>(self, owner: &Gd<T>, property: &str) -> Option<Self> {
         let Some(misfit) = &self.misfit else {

@@ -11,12 +11,11 @@ use godot::obj::WithBaseField;
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
 
-use crate::support::tree::ancestors;
-
 /// For each property that links `owner` to such nodes, their paths.
 pub fn paths<T: WithBaseField + Inherits<Node>>(owner: &T) -> VarDictionary {
     let owner = &owner.to_gd().upcast::<Node>();
-    let root = |node: &Gd<Node>| ancestors(node).last().unwrap_or_else(|| node.clone());
+    let root =
+        |node: &Gd<Node>| std::iter::successors(Some(node.clone()), |it| it.get_parent()).last();
     let own_root = root(owner);
     let path = |link: Variant| {
         let node = link
@@ -37,11 +36,14 @@ pub fn paths<T: WithBaseField + Inherits<Node>>(owner: &T) -> VarDictionary {
 }
 
 /// Fills the empty links of `owner` from what [`paths`] gave for the original.
-pub fn restore<T: WithBaseField + Inherits<Node>>(owner: &mut T, paths: &VarDictionary) {
+pub fn restore<T: WithBaseField + Inherits<Node>>(
+    owner: &mut T,
+    paths: impl std::borrow::Borrow<VarDictionary>,
+) {
     let mut node = owner.to_gd().upcast();
     // It calls the owner's getters and setters.
     let _reentry = owner.base_mut();
-    restore_in(&mut node, paths);
+    restore_in(&mut node, paths.borrow());
 }
 
 /// The stored properties of its native class that hold a node or an array of them.

@@ -11,8 +11,17 @@ use godot::classes::notify::ObjectNotification;
 use godot::obj::{BaseMut, WithBaseField};
 use godot::prelude::*;
 
+/// Asks a node to do the work of [`run_locked`].
+const NOTIFICATION_RESUME: i32 = 0x0B4C_0620;
+
+#[derive(Default)]
+struct Guarded {
+    held: Vec<InstanceId>,
+    locked_work: Vec<Box<dyn FnOnce()>>,
+}
+
 thread_local! {
-    static HELD: RefCell<Vec<InstanceId>> = const { RefCell::new(Vec::new()) };
+    static GUARDED: RefCell<Guarded> = RefCell::default();
 }
 
 /// While this lasts, the node does, if its class calls [`notice`].
@@ -20,14 +29,14 @@ pub struct Hold(InstanceId);
 
 impl Hold {
     pub fn new(node: InstanceId) -> Self {
-        HELD.with_borrow_mut(|held| held.push(node));
+        GUARDED.with_borrow_mut(|it| it.held.push(node));
         Self(node)
     }
 }
 
 impl Drop for Hold {
     fn drop(&mut self) {
-        HELD.with_borrow_mut(|held| {
+        GUARDED.with_borrow_mut(|Guarded { held, .. }| {
             let index = held.iter().rposition(|&node| node == self.0);
             index.map(|index| held.remove(index))
         });
@@ -68,8 +77,15 @@ pub fn notice<T>(node: &mut T, what: impl Into<i32>) -> bool
 where
     T: WithBaseField<Base: Inherits<Node>>,
 {
-    let is_spared = what.into() == i32::from(ObjectNotification::PREDELETE)
-        && HELD.with_borrow(|held| held.contains(&node.base().instance_id_unchecked()));
+    let what = what.into();
+    if what == NOTIFICATION_RESUME
+        && let Some(work) = GUARDED.with_borrow_mut(|it| it.locked_work.pop())
+    {
+        let _unbound = open(node);
+        work();
+    }
+    let is_spared = what == i32::from(ObjectNotification::PREDELETE)
+        && GUARDED.with_borrow(|it| it.held.contains(&node.base().instance_id_unchecked()));
     if is_spared {
         put_off_free(node.base_mut().upcast_mut());
     }
@@ -80,4 +96,12 @@ where
 pub fn put_off_free(node: &mut Node) {
     node.cancel_free();
     node.queue_free();
+}
+
+/// For `work` that adds or removes children, during which Godot survives no `free()` of a parent,
+/// so that a hold is not enough. It runs inside `Object.call`, where a debug Godot refuses to free
+/// `node`. That must be one of our classes, and not borrowed.
+pub fn run_locked(node: &mut Object, work: impl FnOnce() + 'static) {
+    GUARDED.with_borrow_mut(|it| it.locked_work.push(Box::new(work)));
+    node.call("notification", vslice![NOTIFICATION_RESUME]);
 }

@@ -2,6 +2,7 @@
 //! each new version of either.
 
 pub mod audio_shutdown;
+pub mod callable;
 pub mod collection;
 pub mod copied_links;
 pub mod first_import;

@@ -1,9 +1,7 @@
-use backroads_base::{InvalidValue, WorldPosition, check};
+use backroads_base::WorldPosition;
 use glam::{DMat3, DQuat, DVec3};
 use godot::classes::node::PhysicsInterpolationMode;
-use godot::classes::notify::Node3DNotification;
-use godot::classes::{Camera3D, Engine, ICamera3D, PhysicsServer3D, RigidBody3D};
-use godot::prelude::*;
+use godot::classes::{Camera3D, Engine, PhysicsServer3D, RigidBody3D};
 
 use super::chase::{Chase, Motion, Shot, catch_up};
 use super::framing;
@@ -11,12 +9,10 @@ use super::horizon::Horizon;
 use super::obstacles::Obstacles;
 use crate::compat::copied_links;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::origin;
 use crate::support::node_link::NodeLink;
-use crate::support::{process_driver, report, thread_group};
+use crate::support::prelude::*;
+use crate::world;
 
-/// Later than scripts that move the vehicle, and than the floating origin.
-const LAST_PRIORITY: i32 = 2000;
 /// A vehicle further than this from where its velocity leads has been teleported.
 const TELEPORT_M: f64 = 2.0;
 /// So has one that turns by more than this beyond its spin.
@@ -39,86 +35,81 @@ struct Tracking {
     shots: [Shot; 2],
 }
 
-/// A chase camera. It swings in behind a vehicle, looks into drifts, widens with speed and stays
-/// out of the ground. Its up is against the vehicle's gravity.
-///
-/// Make it a child of the vehicle, or put it anywhere and assign [member vehicle]. It is smooth
-/// with and without physics interpolation, and cuts to the new place after a teleport.
-#[derive(GodotClass)]
-#[class(init, tool, base = Camera3D)]
-pub struct RaycastVehicleCamera {
-    /// What it follows: any rigid body that faces -Z. Empty follows its parent.
-    #[export]
-    #[var(get, set)]
-    vehicle: PhantomVar<Option<Gd<RigidBody3D>>>,
-    /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
-    #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
-    _unnamed_links: PhantomVar<VarDictionary>,
-    /// How far behind the vehicle's origin it sits, in metres. Nearer feels faster.
-    #[export_group(name = "Framing")]
-    #[export(range = (1.0, 20.0, 0.1, or_greater, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 5.6)]
-    distance: f64,
-    /// How far above the vehicle's origin it sits, in metres.
-    #[export(range = (0.0, 10.0, 0.1, or_greater, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 1.9)]
-    height: f64,
-    /// The height of the point that it looks at, over the vehicle's origin, in metres. Raise it to
-    /// see more of the road ahead. Keep it above the ground.
-    #[export(range = (0.0, 5.0, 0.1, or_greater, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 1.0)]
-    look_height: f64,
-    /// Scales [member distance] and the heights with the height of the vehicle's meshes, so that
-    /// it sees over a truck as over a sports car. It measures them at each cut.
-    #[export]
-    #[init(val = true)]
-    fit_to_vehicle: bool,
-    /// How long it takes to swing in behind, in seconds. More shows the vehicle's flank in turns; 0
-    /// is rigid.
-    #[export_group(name = "Motion")]
-    #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
-    #[var(set)]
-    #[init(val = 0.22)]
-    turn_lag: f64,
-    /// 0 looks where the vehicle points, and 1 where it goes. Raise it to show off drifts.
-    #[export(range = (0.0, 1.0, 0.01))]
-    #[var(set)]
-    #[init(val = 0.55)]
-    travel_share: f64,
-    /// The field of view at a standstill, in degrees. The camera writes [member Camera3D.fov]
-    /// itself.
-    #[export(range = (20.0, 120.0, 0.1, suffix = "°"))]
-    #[var(set)]
-    #[init(val = 58.0)]
-    rest_fov: f64,
-    /// The field of view at [member full_speed], in degrees. Equal to [member rest_fov], the view
-    /// never widens.
-    #[export(range = (20.0, 120.0, 0.1, suffix = "°"))]
-    #[var(set)]
-    #[init(val = 76.0)]
-    speed_fov: f64,
-    /// The speed at which the view is widest, in m/s. Set it near the top speed.
-    #[export(range = (1.0, 100.0, 0.1, or_greater, suffix = "m/s"))]
-    #[var(set)]
-    #[init(val = 55.0)]
-    full_speed: f64,
-    /// The physics layers that it stays out of. It ignores rigid bodies.
-    #[export_group(name = "Collision")]
-    #[export(flags_3d_physics)]
-    #[init(val = 1)]
-    collision_mask: i64,
-
-    link: NodeLink,
-    tracking: Option<Tracking>,
-    horizon: Horizon,
-    base: Base<Camera3D>,
+class! {
+    /// A chase camera. It swings in behind a vehicle, looks into drifts, widens with speed and stays
+    /// out of the ground. Its up is against the vehicle's gravity.
+    ///
+    /// Make it a child of the vehicle, or put it anywhere and assign [member vehicle]. It is smooth
+    /// with and without physics interpolation, and cuts to the new place after a teleport.
+    pub struct RaycastVehicleCamera: Camera3D {
+        link: NodeLink,
+        tracking: Option<Tracking>,
+        horizon: Horizon,
+    }
+    properties() {
+        /// What it follows: any rigid body that faces -Z. Empty follows its parent.
+        #[export]
+        vehicle: Option<Gd<RigidBody3D>> => link, then snap;
+        /// How far behind the vehicle's origin it sits, in metres. Nearer feels faster.
+        #[export_group(name = "Framing")]
+        #[export(range = (1.0, 20.0, 0.1, or_greater, suffix = "m"))]
+        distance: f64 = 5.6, in 0.1..=1000.0;
+        /// How far above the vehicle's origin it sits, in metres.
+        #[export(range = (0.0, 10.0, 0.1, or_greater, suffix = "m"))]
+        height: f64 = 1.9, in -1000.0..=1000.0;
+        /// The height of the point that it looks at, over the vehicle's origin, in metres. Raise it to
+        /// see more of the road ahead. Keep it above the ground.
+        #[export(range = (0.0, 5.0, 0.1, or_greater, suffix = "m"))]
+        look_height: f64 = 1.0, in -1000.0..=1000.0;
+        /// Scales [member distance] and the heights with the height of the vehicle's meshes, so that
+        /// it sees over a truck as over a sports car. It measures them at each cut.
+        #[export]
+        fit_to_vehicle: bool = true;
+        /// How long it takes to swing in behind, in seconds. More shows the vehicle's flank in turns; 0
+        /// is rigid.
+        #[export_group(name = "Motion")]
+        #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
+        turn_lag: f64 = 0.22, in 0.0..=60.0;
+        /// 0 looks where the vehicle points, and 1 where it goes. Raise it to show off drifts.
+        #[export(range = (0.0, 1.0, 0.01))]
+        travel_share: f64 = 0.55, in 0.0..=1.0;
+        /// The field of view at a standstill, in degrees. The camera writes [member Camera3D.fov]
+        /// itself.
+        #[export(range = (20.0, 120.0, 0.1, suffix = "°"))]
+        rest_fov: f64 = 58.0, in 1.0..=179.0;
+        /// The field of view at [member full_speed], in degrees. Equal to [member rest_fov], the view
+        /// never widens.
+        #[export(range = (20.0, 120.0, 0.1, suffix = "°"))]
+        speed_fov: f64 = 76.0, in 1.0..=179.0;
+        /// The speed at which the view is widest, in m/s. Set it near the top speed.
+        #[export(range = (1.0, 100.0, 0.1, or_greater, suffix = "m/s"))]
+        full_speed: f64 = 55.0, in 0.1..=10_000.0;
+        /// The physics layers that it stays out of. It ignores rigid bodies.
+        #[export_group(name = "Collision")]
+        #[export(flags_3d_physics)]
+        collision_mask: i64 = 1;
+    }
+    hidden {
+        unnamed_links: VarDictionary, get copied_links::paths, set copied_links::restore;
+    }
 }
 
-impl process_driver::Paced for RaycastVehicleCamera {
-    const WANTS_FRAMES: bool = true;
+impl Lifecycle for RaycastVehicleCamera {
+    const SCHEDULE: Schedule = schedule::CAMERA;
+
+    fn warnings(&self) -> Vec<String> {
+        let target = self.link.or_parent_of::<RigidBody3D>(&self.base());
+        let text = "There is nothing to follow. Assign `vehicle`, or make this a vehicle's child.";
+        Vec::from_iter(target.is_none().then(|| text.into()))
+    }
+
+    fn on_enter(&mut self) {
+        self.snap();
+        let mut node = self.base_mut();
+        // It blends between ticks itself, about the vehicle and not about a place in the scene.
+        node.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
+        node.set_as_top_level(true);
+    }
 
     fn on_tick(&mut self) {
         self.tick();
@@ -129,147 +120,16 @@ impl process_driver::Paced for RaycastVehicleCamera {
     }
 }
 
-#[godot_api]
-impl ICamera3D for RaycastVehicleCamera {
-    fn on_notification(&mut self, what: Node3DNotification) {
-        match what {
-            _ if Engine::singleton().is_editor_hint() => {}
-            Node3DNotification::ENTER_TREE => self.start(),
-            _ => {}
-        }
-    }
-
-    fn get_configuration_warnings(&self) -> PackedStringArray {
-        thread_group::warned(self, self.get_setup_warnings())
-    }
-}
-
-#[godot_api]
+#[godot_api(secondary)]
 impl RaycastVehicleCamera {
     /// Cuts to the resting place behind the vehicle. A teleport of over 2 m does so by itself.
     #[func]
     fn snap(&mut self) {
         self.tracking = None;
     }
-
-    /// What is wrong with its set-up, each with its cure. The editor shows the same.
-    #[func]
-    fn get_setup_warnings(&self) -> PackedStringArray {
-        let target = self.link.or_parent_of::<RigidBody3D>(&self.base());
-        let text = "There is nothing to follow. Assign `vehicle`, or make this a vehicle's child.";
-        target.is_none().then(|| text.into()).into_iter().collect()
-    }
-
-    /// Returns [member vehicle].
-    #[func]
-    fn get_vehicle(&self) -> Option<Gd<RigidBody3D>> {
-        self.link.get()
-    }
-
-    /// Sets [member vehicle].
-    #[func]
-    fn set_vehicle(&mut self, vehicle: Option<Gd<RigidBody3D>>) {
-        self.link = NodeLink::to(vehicle);
-        self.snap();
-        self.base_mut().update_configuration_warnings();
-    }
-
-    #[func(rename = _get_unnamed_links)]
-    fn get_unnamed_links(&self) -> VarDictionary {
-        copied_links::paths(self)
-    }
-
-    #[func(rename = _set_unnamed_links)]
-    fn set_unnamed_links(&mut self, paths: VarDictionary) {
-        copied_links::restore(self, &paths);
-    }
-
-    /// Sets [member distance].
-    #[func]
-    fn set_distance(&mut self, value: f64) {
-        self.distance = self.checked(
-            check::within("distance", value, 0.1..=1000.0),
-            self.distance,
-        );
-    }
-
-    /// Sets [member height].
-    #[func]
-    fn set_height(&mut self, value: f64) {
-        self.height = self.checked(
-            check::within("height", value, -1000.0..=1000.0),
-            self.height,
-        );
-    }
-
-    /// Sets [member look_height].
-    #[func]
-    fn set_look_height(&mut self, value: f64) {
-        self.look_height = self.checked(
-            check::within("look_height", value, -1000.0..=1000.0),
-            self.look_height,
-        );
-    }
-
-    /// Sets [member turn_lag].
-    #[func]
-    fn set_turn_lag(&mut self, value: f64) {
-        self.turn_lag = self.checked(check::within("turn_lag", value, 0.0..=60.0), self.turn_lag);
-    }
-
-    /// Sets [member travel_share].
-    #[func]
-    fn set_travel_share(&mut self, value: f64) {
-        self.travel_share = self.checked(
-            check::within("travel_share", value, 0.0..=1.0),
-            self.travel_share,
-        );
-    }
-
-    /// Sets [member rest_fov].
-    #[func]
-    fn set_rest_fov(&mut self, value: f64) {
-        self.rest_fov = self.checked(check::within("rest_fov", value, 1.0..=179.0), self.rest_fov);
-    }
-
-    /// Sets [member speed_fov].
-    #[func]
-    fn set_speed_fov(&mut self, value: f64) {
-        self.speed_fov = self.checked(
-            check::within("speed_fov", value, 1.0..=179.0),
-            self.speed_fov,
-        );
-    }
-
-    /// Sets [member full_speed].
-    #[func]
-    fn set_full_speed(&mut self, value: f64) {
-        self.full_speed = self.checked(
-            check::within("full_speed", value, 0.1..=10_000.0),
-            self.full_speed,
-        );
-    }
 }
 
 impl RaycastVehicleCamera {
-    fn checked(&self, value: Result<f64, InvalidValue>, last_good: f64) -> f64 {
-        value
-            .inspect_err(|error| report::error(&self.to_gd(), error))
-            .unwrap_or(last_good)
-    }
-
-    fn start(&mut self) {
-        self.snap();
-        let mut node = self.base_mut();
-        // It blends between ticks itself, about the vehicle and not about a place in the scene.
-        node.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
-        node.set_as_top_level(true);
-        node.set_process_priority(LAST_PRIORITY);
-        node.set_physics_process_priority(LAST_PRIORITY);
-        drop(node);
-        process_driver::start(self);
-    }
-
     fn target(&self) -> Option<Gd<RigidBody3D>> {
         let vehicle = self.link.or_parent_of::<RigidBody3D>(&self.base())?;
         (vehicle.is_inside_tree() && vehicle.get_global_transform().is_finite()).then_some(vehicle)
@@ -404,5 +264,5 @@ fn observe(vehicle: &Gd<RigidBody3D>) -> (WorldPosition, Motion) {
         forward: -pose.z_axis.normalize_or(DVec3::Z),
         velocity_m_s: vehicle.get_linear_velocity().into_core(),
     };
-    (origin::position_m(vehicle) + pose.translation, motion)
+    (world::origin_m(vehicle) + pose.translation, motion)
 }

@@ -1,6 +1,6 @@
 //! What a node inherits from those above it.
 
-use godot::classes::node::ProcessMode;
+use godot::classes::node::{ProcessMode, ProcessThreadGroup};
 use godot::classes::{Viewport, World3D};
 use godot::prelude::*;
 
@@ -22,7 +22,10 @@ pub fn carriers(node: Gd<Node3D>) -> impl Iterator<Item = Gd<Node3D>> {
 
 /// Each viewport that shows the world of `node`, which must be in the tree.
 pub fn viewports(node: &Node3D) -> Vec<Gd<Viewport>> {
-    viewports_of(&node.get_tree(), node.get_world_3d().as_ref())
+    let mut all = viewports_of(&node.get_tree(), node.get_world_3d().as_ref());
+    // Its own is there even if Godot renames its list.
+    all.extend(node.get_viewport().filter(|own| !all.contains(own)));
+    all
 }
 
 /// Each viewport that shows `world`.
@@ -41,4 +44,11 @@ pub fn is_disabled(node: &Node) -> bool {
     let above = ancestors(node).map(|node| node.get_process_mode());
     let mut modes = std::iter::once(node.get_process_mode()).chain(above);
     modes.find(|&mode| mode != ProcessMode::INHERIT) == Some(ProcessMode::DISABLED)
+}
+
+/// Whether its own or its inherited process group runs on another thread.
+pub fn is_in_sub_thread(node: &Gd<Node>) -> bool {
+    let above = ancestors(node).map(|node| node.get_process_thread_group());
+    let mut groups = std::iter::once(node.get_process_thread_group()).chain(above);
+    groups.find(|&it| it != ProcessThreadGroup::INHERIT) == Some(ProcessThreadGroup::SUB_THREAD)
 }
