@@ -6,7 +6,9 @@ pub mod check;
 mod ground;
 mod mesh;
 mod rigid_motion;
+mod spatial;
 pub mod streams;
+mod surface;
 mod torque;
 pub mod units;
 
@@ -16,6 +18,8 @@ pub use check::InvalidValue;
 pub use ground::{Foundation, Land};
 pub use mesh::MeshData;
 pub use rigid_motion::RigidMotion;
+pub use spatial::Spatial;
+pub use surface::{SurfaceKind, SurfaceProperties};
 pub use torque::{
     BundledGearbox, CrankDemand, CrankOutput, DamagedSource, SavedSource, TorqueSource,
 };

@@ -1,8 +1,9 @@
 //! What one touch asks of the two bodies' velocities.
 
+use backroads_base::Spatial;
 use glam::DVec3;
 
-use crate::{Body, Velocity};
+use crate::CrashBody;
 
 /// How deep a blow ends its step, so that the physics engine finds and reports the contact too.
 pub const LANDING_M: f64 = 0.008;
@@ -22,7 +23,7 @@ const WEDGE: f64 = 0.08;
 
 /// A place where two shapes overlap.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Touch {
+pub struct Penetration {
     /// The place, in the scene.
     pub point_m: DVec3,
     /// The way out for the first shape.
@@ -31,11 +32,11 @@ pub struct Touch {
     pub depth_m: f64,
 }
 
-impl Touch {
+impl Penetration {
     /// If it is a blow from the side: the same, but level, and the normal of the plane it is in.
     ///
     /// A real body crumples. A rigid one would be thrown by a sloping nose.
-    pub fn levelled(self, bodies: [&Body; 2]) -> Option<(Self, DVec3)> {
+    pub fn levelled(self, bodies: [&CrashBody; 2]) -> Option<(Self, DVec3)> {
         let (up, least) = match bodies.map(|body| body.up) {
             [Some(one), Some(other)] => {
                 let up = (one + other).try_normalize()?;
@@ -47,18 +48,18 @@ impl Touch {
         };
         let level = self.normal.reject_from_normalized(up);
         let steepness = level.length();
-        let touch = Self {
+        let penetration = Self {
             normal: level / steepness,
             depth_m: self.depth_m / steepness,
             ..self
         };
-        (steepness > least).then_some((touch, up))
+        (steepness > least).then_some((penetration, up))
     }
 }
 
-/// How two bodies of a [`Crash`](crate::Crash) meet.
+/// How two bodies of a [`ContactSolver`](crate::Crash) meet.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Meeting {
+pub struct ContactPair {
     /// Their numbers.
     pub bodies: [usize; 2],
     /// Whether the contact can move each.
@@ -77,9 +78,9 @@ pub struct Meeting {
 
 /// A limit on how fast two bodies may close at one place.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Contact {
+pub struct SpeculativeContact {
     /// Who meets, and how.
-    pub meeting: Meeting,
+    pub pair: ContactPair,
     /// The place, in the scene.
     pub point_m: DVec3,
     /// It points toward the first body.
@@ -98,40 +99,40 @@ pub struct Contact {
     pub(crate) least_m_s: f64,
 }
 
-impl Contact {
+impl SpeculativeContact {
     /// Nothing for a touch that is too shallow to matter.
     pub(crate) fn new(
-        mut meeting: Meeting,
-        bodies: [&Body; 2],
-        touch: Touch,
+        mut pair: ContactPair,
+        bodies: [&CrashBody; 2],
+        penetration: Penetration,
         time_s: f64,
         dt_s: f64,
     ) -> Option<Self> {
-        let other_s = if meeting.is_other_swept { time_s } else { 0.0 };
+        let other_s = if pair.is_other_swept { time_s } else { 0.0 };
         let mut arms_m = [
-            touch.point_m - bodies[0].centre_after_m(time_s),
-            touch.point_m - bodies[1].centre_after_m(other_s),
+            penetration.point_m - bodies[0].centre_after_m(time_s),
+            penetration.point_m - bodies[1].centre_after_m(other_s),
         ];
-        let levelled = touch.levelled(bodies);
+        let levelled = penetration.levelled(bodies);
         let up = levelled.map(|(_, up)| up);
-        let Touch {
+        let Penetration {
             normal, depth_m, ..
-        } = levelled.map_or(touch, |(touch, _)| touch);
+        } = levelled.map_or(penetration, |(penetration, _)| penetration);
         if let Some(up) = up {
             // Crumpling also spreads a blow over the body's height, so that no corner tips it.
             for (arm_m, _) in (arms_m.iter_mut().zip(bodies)).filter(|(_, it)| it.up.is_some()) {
                 *arm_m = arm_m.reject_from_normalized(up);
             }
-            meeting.friction = meeting.friction.min(WALL_FRICTION);
+            pair.friction = pair.friction.min(WALL_FRICTION);
         } else {
-            meeting.moves = [0, 1].map(|side| meeting.moves[side] && !meeting.stays_level[side]);
-            meeting.holds_off = false;
+            pair.moves = [0, 1].map(|side| pair.moves[side] && !pair.stays_level[side]);
+            pair.holds_off = false;
         }
         let along_m_s = |side: usize| bodies[side].velocity.at_m_s(arms_m[side]).dot(normal);
         let gap_m = along_m_s(1) * other_s - along_m_s(0) * time_s - depth_m;
-        let least_m_s = if meeting.holds_off && gap_m < SKIN_M + NEAR_M {
+        let least_m_s = if pair.holds_off && gap_m < SKIN_M + NEAR_M {
             // Between two vehicles it would add to their speeds, so one is moved aside instead.
-            let easing_m_s = if meeting.moves[1] { 0.0 } else { EASING_M_S };
+            let easing_m_s = if pair.moves[1] { 0.0 } else { EASING_M_S };
             ((SKIN_M - gap_m) / dt_s).min(easing_m_s)
         } else if depth_m > LANDING_M {
             (-(gap_m + LANDING_M) / dt_s).min(0.0)
@@ -139,8 +140,8 @@ impl Contact {
             return None;
         };
         Some(Self {
-            meeting,
-            point_m: touch.point_m,
+            pair,
+            point_m: penetration.point_m,
             normal,
             arms_m,
             up,
@@ -164,7 +165,7 @@ impl Contact {
     }
 
     /// The first body's velocity here, less the second's.
-    pub fn relative_m_s(&self, velocities: [Velocity; 2]) -> DVec3 {
+    pub fn relative_m_s(&self, velocities: [Spatial; 2]) -> DVec3 {
         velocities[0].at_m_s(self.arms_m[0]) - velocities[1].at_m_s(self.arms_m[1])
     }
 }

@@ -2,18 +2,18 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use crate::Touch;
-use crate::overlap::{Placed, overlap};
+use crate::Penetration;
+use crate::overlap::{PlacedShape, overlap};
 
 /// All that is within `radius_m` of the convex hull of some points.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Convex {
+pub struct ConvexShape {
     points_m: Vec<DVec3>,
     radius_m: f64,
     pub(crate) middle_m: DVec3,
 }
 
-impl Convex {
+impl ConvexShape {
     /// Nothing, if there is no point or a number is not finite.
     pub fn new(points_m: Vec<DVec3>, radius_m: f64) -> Option<Self> {
         let middle_m = points_m.iter().sum::<DVec3>() / points_m.len() as f64;
@@ -36,14 +36,14 @@ impl Convex {
 
 /// A box with any orientation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Block {
+pub struct OrientedBox {
     /// Its middle and its axes.
     pub pose: DAffine3,
     /// Half of its size.
     pub half_m: DVec3,
 }
 
-impl Block {
+impl OrientedBox {
     /// Its eight corners.
     pub fn corners_m(&self) -> [DVec3; 8] {
         std::array::from_fn(|corner| {
@@ -71,14 +71,14 @@ impl Block {
 
 /// A body's convex shapes, in its own frame.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Hull {
+pub struct CollisionHull {
     /// One for each shape.
-    pub parts: Vec<Convex>,
+    pub parts: Vec<ConvexShape>,
 }
 
-impl Hull {
+impl CollisionHull {
     /// The least box round it that has the body's axes, unless it is empty.
-    pub fn bounds(&self) -> Option<Block> {
+    pub fn bounds(&self) -> Option<OrientedBox> {
         let furthest_m = |sign: f64| {
             DVec3::from(DVec3::AXES.map(|axis| {
                 let reaches_m = self.parts.iter().map(|part| part.support_m(axis * sign));
@@ -86,7 +86,7 @@ impl Hull {
             }))
         };
         let (low_m, high_m) = (-furthest_m(-1.0), furthest_m(1.0));
-        (!self.parts.is_empty()).then(|| Block {
+        (!self.parts.is_empty()).then(|| OrientedBox {
             pose: DAffine3::from_translation(low_m.midpoint(high_m)),
             half_m: (high_m - low_m) / 2.0,
         })
@@ -99,10 +99,14 @@ impl Hull {
         other: &'a Self,
         other_pose: DAffine3,
         margin_m: f64,
-    ) -> impl Iterator<Item = Touch> + 'a {
+    ) -> impl Iterator<Item = Penetration> + 'a {
         self.parts.iter().flat_map(move |part| {
             other.parts.iter().filter_map(move |other_part| {
-                overlap(Placed(part, pose), Placed(other_part, other_pose), margin_m)
+                overlap(
+                    PlacedShape(part, pose),
+                    PlacedShape(other_part, other_pose),
+                    margin_m,
+                )
             })
         })
     }

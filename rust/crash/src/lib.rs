@@ -1,27 +1,27 @@
 //! Continuous collision for a vehicle's hull.
 //!
 //! A physics engine finds a contact only once two shapes overlap, which at speed is too late. So
-//! before each of its steps, a [`Lookout`] and a [`Crowd`] pick out the few hulls that may hit
+//! before each of its steps, a [`FreeSpaceCache`] and a [`BroadPhase`] pick out the few hulls that may hit
 //! something. Each is moved along its coming path in short steps, and what it would overlap goes
-//! into a [`Crash`]. That finds the impulses with which it only just arrives: the method of
-//! speculative contacts. [`Blows`] tells a new blow from a scrape.
+//! into a [`ContactSolver`]. That finds the impulses with which it only just arrives: the method of
+//! speculative contacts. [`ImpactFilter`] tells a new blow from a scrape.
 
-mod blows;
 mod body;
+mod broad_phase;
 mod contact;
-mod crash;
-mod crowd;
+mod free_space;
 mod hull;
-mod lookout;
+mod impact_filter;
 mod overlap;
+mod solver;
 
-pub use blows::{Blow, Blows};
-pub use body::{Body, Velocity};
-pub use contact::{Contact, LANDING_M, Meeting, SKIN_M, Touch};
-pub use crash::Crash;
-pub use crowd::{Crowd, Member};
-pub use hull::{Block, Convex, Hull};
-pub use lookout::{Lookout, Path};
+pub use body::CrashBody;
+pub use broad_phase::{BroadPhase, BroadPhaseProxy};
+pub use contact::{ContactPair, LANDING_M, Penetration, SKIN_M, SpeculativeContact};
+pub use free_space::{FreeSpaceCache, HullPath};
+pub use hull::{CollisionHull, ConvexShape, OrientedBox};
+pub use impact_filter::{ImpactFilter, ImpactSample};
+pub use solver::ContactSolver;
 
 /// The speed up to which a physics engine can be left to meet things by itself, in steps of `dt_s`.
 pub fn safe_speed_m_s(dt_s: f64) -> f64 {

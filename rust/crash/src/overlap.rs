@@ -6,7 +6,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use crate::{Convex, Touch};
+use crate::{ConvexShape, Penetration};
 
 const MOST_STEPS: usize = 32;
 const PRECISION_M: f64 = 1e-4;
@@ -14,9 +14,9 @@ const PRECISION_M: f64 = 1e-4;
 const ASKEW_M: DVec3 = DVec3::new(1.3e-5, 0.7e-5, 1.9e-5);
 
 #[derive(Clone, Copy)]
-pub(crate) struct Placed<'a>(pub &'a Convex, pub DAffine3);
+pub(crate) struct PlacedShape<'a>(pub &'a ConvexShape, pub DAffine3);
 
-impl Placed<'_> {
+impl PlacedShape<'_> {
     fn support_m(&self, direction: DVec3) -> DVec3 {
         let Self(shape, pose) = self;
         pose.transform_point3(shape.support_m(pose.matrix3.transpose() * direction))
@@ -29,19 +29,19 @@ impl Placed<'_> {
 
 /// A point of one shape less a point of the other, and the place midway between the two.
 #[derive(Clone, Copy)]
-struct Corner {
+struct MinkowskiVertex {
     apart_m: DVec3,
     between_m: DVec3,
 }
 
 /// The touch's normal points toward `one`.
-pub(crate) fn overlap(one: Placed, other: Placed, margin_m: f64) -> Option<Touch> {
+pub(crate) fn overlap(one: PlacedShape, other: PlacedShape, margin_m: f64) -> Option<Penetration> {
     // Nothing, if the direction parts the shapes.
     let furthest = |direction: DVec3| {
         let direction = direction.try_normalize()?;
         let (own_m, others_m) = (one.support_m(direction), other.support_m(-direction));
         let apart_m = own_m - others_m + direction * margin_m;
-        (apart_m.dot(direction) > 0.0).then_some(Corner {
+        (apart_m.dot(direction) > 0.0).then_some(MinkowskiVertex {
             apart_m,
             between_m: own_m.midpoint(others_m),
         })
@@ -71,7 +71,7 @@ pub(crate) fn overlap(one: Placed, other: Placed, margin_m: f64) -> Option<Touch
     let weighted_m = (0..3).map(|index| portal[index].between_m * weight(index));
     let point_m = weighted_m.sum::<DVec3>() / (0..3).map(weight).sum::<f64>();
     let depth_m = portal[0].apart_m.dot(outward);
-    (depth_m > 0.0 && point_m.is_finite()).then_some(Touch {
+    (depth_m > 0.0 && point_m.is_finite()).then_some(Penetration {
         point_m,
         normal: -outward,
         depth_m: depth_m - margin_m,
@@ -81,9 +81,10 @@ pub(crate) fn overlap(one: Placed, other: Placed, margin_m: f64) -> Option<Touch
 /// Three corners of the set that the ray passes between.
 fn first_portal(
     middle_m: DVec3,
-    furthest: impl Fn(DVec3) -> Option<Corner>,
-) -> Option<[Corner; 3]> {
-    let facing = |a: Corner, b: Corner| (a.apart_m - middle_m).cross(b.apart_m - middle_m);
+    furthest: impl Fn(DVec3) -> Option<MinkowskiVertex>,
+) -> Option<[MinkowskiVertex; 3]> {
+    let facing =
+        |a: MinkowskiVertex, b: MinkowskiVertex| (a.apart_m - middle_m).cross(b.apart_m - middle_m);
     let mut a = furthest(-middle_m)?;
     let mut b = furthest(a.apart_m.cross(middle_m))?;
     if facing(a, b).dot(middle_m) > 0.0 {

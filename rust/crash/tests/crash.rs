@@ -1,8 +1,10 @@
 //! Hulls that are drawn at random, checked against geometry and the laws of impact.
 
 use assert_no_alloc::{AllocDisabler, assert_no_alloc};
+use backroads_base::Spatial;
 use backroads_crash::{
-    Block, Blow, Blows, Body, Convex, Crash, Crowd, Hull, Lookout, Meeting, Member, Path, Velocity,
+    BroadPhase, BroadPhaseProxy, CollisionHull, ContactPair, ContactSolver, ConvexShape, CrashBody,
+    FreeSpaceCache, HullPath, ImpactFilter, ImpactSample, OrientedBox,
 };
 use fastrand::Rng;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
@@ -21,23 +23,23 @@ fn turn(random: &mut Rng) -> DQuat {
     DQuat::from_scaled_axis(within(random, 3.0))
 }
 
-fn hull(points_m: &[DVec3], radius_m: f64) -> Hull {
-    let parts = Convex::new(points_m.to_vec(), radius_m);
-    Hull {
+fn hull(points_m: &[DVec3], radius_m: f64) -> CollisionHull {
+    let parts = ConvexShape::new(points_m.to_vec(), radius_m);
+    CollisionHull {
         parts: parts.into_iter().collect(),
     }
 }
 
-fn car_at(pose: DAffine3) -> Block {
-    Block {
+fn car_at(pose: DAffine3) -> OrientedBox {
+    OrientedBox {
         pose,
         half_m: CAR_M,
     }
 }
 
 /// How far two boxes overlap along a direction.
-fn overlap_along_m(blocks: [Block; 2], axis: DVec3) -> f64 {
-    let reach_m = |block: Block, axis: DVec3| {
+fn overlap_along_m(blocks: [OrientedBox; 2], axis: DVec3) -> f64 {
+    let reach_m = |block: OrientedBox, axis: DVec3| {
         let reaches_m = block.corners_m().map(|corner_m| corner_m.dot(axis));
         reaches_m.into_iter().fold(f64::MIN, f64::max)
     };
@@ -45,7 +47,7 @@ fn overlap_along_m(blocks: [Block; 2], axis: DVec3) -> f64 {
 }
 
 /// By the separating axis theorem. It is negative for boxes that are apart.
-fn depth_m(blocks: [Block; 2]) -> f64 {
+fn depth_m(blocks: [OrientedBox; 2]) -> f64 {
     let [ones, others] = blocks.map(|block| DVec3::AXES.map(|axis| block.pose.matrix3 * axis));
     let edges = ones.map(|one| others.map(|other| one.cross(other)));
     let axes = edges.into_iter().flatten().chain(ones).chain(others);
@@ -69,14 +71,14 @@ fn boxes_touch_when_no_axis_parts_them_and_the_touch_leads_out() {
         };
         let pose = DAffine3::from_rotation_translation(rotation, place_m);
         let blocks = [car_at(pose), car_at(DAffine3::IDENTITY)];
-        let touch = car.touches(pose, &car, DAffine3::IDENTITY, 0.0).next();
+        let penetration = car.touches(pose, &car, DAffine3::IDENTITY, 0.0).next();
         if depth_m(blocks).abs() > 1e-3 {
-            assert_eq!(touch.is_some(), depth_m(blocks) > 0.0, "case {case}");
+            assert_eq!(penetration.is_some(), depth_m(blocks) > 0.0, "case {case}");
         }
-        if let Some(touch) = touch {
+        if let Some(penetration) = penetration {
             touch_count += 1;
-            let along_m = overlap_along_m(blocks, touch.normal);
-            assert!((along_m - touch.depth_m).abs() < 1e-3, "case {case}");
+            let along_m = overlap_along_m(blocks, penetration.normal);
+            assert!((along_m - penetration.depth_m).abs() < 1e-3, "case {case}");
         }
     }
     assert!((5_000..15_000).contains(&touch_count));
@@ -86,16 +88,16 @@ fn boxes_touch_when_no_axis_parts_them_and_the_touch_leads_out() {
 fn balls_touch_by_their_radii_and_the_margin() {
     let ball = hull(&[DVec3::ZERO], 0.5);
     let way = DVec3::new(2.0, 3.0, 6.0) / 7.0;
-    let touch = |apart_m: f64| {
+    let penetration = |apart_m: f64| {
         let pose = DAffine3::from_translation(way * apart_m);
         ball.touches(pose, &ball, DAffine3::IDENTITY, 0.1).next()
     };
-    assert_eq!(touch(1.11), None);
+    assert_eq!(penetration(1.11), None);
     for apart_m in [0.8, 1.05] {
-        let touch = touch(apart_m).unwrap();
-        assert!((touch.depth_m - (1.0 - apart_m)).abs() < 1e-3);
-        assert!(touch.normal.distance(way) < 0.02);
-        assert!(touch.point_m.distance(way * apart_m / 2.0) < 0.02);
+        let penetration = penetration(apart_m).unwrap();
+        assert!((penetration.depth_m - (1.0 - apart_m)).abs() < 1e-3);
+        assert!(penetration.normal.distance(way) < 0.02);
+        assert!(penetration.point_m.distance(way * apart_m / 2.0) < 0.02);
     }
 }
 
@@ -103,9 +105,9 @@ fn inertia_kg_m2(mass_kg: f64) -> DVec3 {
     (CAR_M.length_squared() - CAR_M * CAR_M) * mass_kg / 3.0
 }
 
-fn body(pose: DAffine3, velocity: Velocity, mass_kg: f64, up: Option<DVec3>) -> Body {
+fn body(pose: DAffine3, velocity: Spatial, mass_kg: f64, up: Option<DVec3>) -> CrashBody {
     let per_kg_m2 = pose.matrix3 * DMat3::from_diagonal(inertia_kg_m2(mass_kg).recip());
-    Body {
+    CrashBody {
         pose,
         centre_m: pose.translation,
         velocity,
@@ -115,21 +117,21 @@ fn body(pose: DAffine3, velocity: Velocity, mass_kg: f64, up: Option<DVec3>) -> 
     }
 }
 
-fn energy_j(body: &Body) -> f64 {
-    let spin = body.pose.matrix3.transpose() * body.velocity.angular_rad_s;
-    let moving_j = body.mass_kg * body.velocity.linear_m_s.length_squared();
+fn energy_j(body: &CrashBody) -> f64 {
+    let spin = body.pose.matrix3.transpose() * body.velocity.angular;
+    let moving_j = body.mass_kg * body.velocity.linear.length_squared();
     (moving_j + spin.dot(inertia_kg_m2(body.mass_kg) * spin)) / 2.0
 }
 
 /// Solves one step of two cars, and returns them as they then move.
-fn step(crash: &mut Crash, car: &Hull, bodies: [Body; 2]) -> [Body; 2] {
+fn step(crash: &mut ContactSolver, car: &CollisionHull, bodies: [CrashBody; 2]) -> [CrashBody; 2] {
     crash.begin(DT_S);
-    let meeting = Meeting {
+    let pair = ContactPair {
         bodies: bodies.map(|body| crash.add_body(body)),
         moves: [true; 2],
         is_other_swept: true,
         friction: 1.0,
-        ..Meeting::default()
+        ..ContactPair::default()
     };
     for _ in 0..10 {
         let [one, other] = [0, 1].map(|number| *crash.body(number));
@@ -137,7 +139,7 @@ fn step(crash: &mut Crash, car: &Hull, bodies: [Body; 2]) -> [Body; 2] {
         let contact = crash.times_s(speed_m_s, 1.0).find_map(|time_s| {
             let mut touches =
                 car.touches(one.pose_after(time_s), car, other.pose_after(time_s), 0.0);
-            let contact = crash.contact(meeting, touches.next()?, time_s);
+            let contact = crash.contact(pair, touches.next()?, time_s);
             contact.filter(|contact| crash.breaks(contact))
         });
         let Some(contact) = contact else { break };
@@ -149,7 +151,7 @@ fn step(crash: &mut Crash, car: &Hull, bodies: [Body; 2]) -> [Body; 2] {
 
 #[test]
 fn a_crash_keeps_momentum_gains_no_energy_and_allocates_nothing() {
-    let (mut random, mut crash) = (Rng::with_seed(2), Crash::default());
+    let (mut random, mut crash) = (Rng::with_seed(2), ContactSolver::default());
     let car = hull(&car_at(DAffine3::IDENTITY).corners_m(), 0.0);
     let (mut deepest_m, mut crash_count) = (0.0_f64, 0);
     for case in 0..1_000 {
@@ -161,9 +163,9 @@ fn a_crash_keeps_momentum_gains_no_energy_and_allocates_nothing() {
                 false => turn(&mut random),
             };
             let place_m = DVec3::Z * side * (2.5 + random.f64()) + within(&mut random, 0.5) * plane;
-            let velocity = Velocity {
-                linear_m_s: DVec3::NEG_Z * side * (10.0 + 73.0 * random.f64()),
-                angular_rad_s: DVec3::ZERO,
+            let velocity = Spatial {
+                linear: DVec3::NEG_Z * side * (10.0 + 73.0 * random.f64()),
+                angular: DVec3::ZERO,
             };
             let pose = DAffine3::from_rotation_translation(rotation, place_m);
             let mass_kg = 800.0 + 9000.0 * random.f64();
@@ -175,7 +177,7 @@ fn a_crash_keeps_momentum_gains_no_energy_and_allocates_nothing() {
                 true => step(&mut crash, &car, bodies),
                 false => assert_no_alloc(|| step(&mut crash, &car, bodies)),
             };
-            let momentum = |it: [Body; 2]| it.map(|it| it.velocity.linear_m_s * it.mass_kg);
+            let momentum = |it: [CrashBody; 2]| it.map(|it| it.velocity.linear * it.mass_kg);
             let [before, after] = [bodies, solved].map(|it| momentum(it).iter().sum::<DVec3>());
             assert!(before.distance(after) < 1e-6, "case {case}");
             let [before_j, after_j] =
@@ -184,7 +186,7 @@ fn a_crash_keeps_momentum_gains_no_energy_and_allocates_nothing() {
             crash_count += usize::from(after_j < before_j);
             bodies = solved.map(|it| body(it.pose_after(DT_S), it.velocity, it.mass_kg, it.up));
             deepest_m = deepest_m.max(depth_m(bodies.map(|it| car_at(it.pose))));
-            let rises_m_s = bodies.map(|it| it.velocity.linear_m_s.y.abs());
+            let rises_m_s = bodies.map(|it| it.velocity.linear.y.abs());
             assert!(
                 !is_level || rises_m_s[0].max(rises_m_s[1]) < 1e-9,
                 "case {case}"
@@ -197,23 +199,23 @@ fn a_crash_keeps_momentum_gains_no_energy_and_allocates_nothing() {
 
 /// Drives for 10 s at 36 m/s round a bend. Returns the queries made, and whether the hull was ever
 /// told that its way was clear when its next step would end in `post`.
-fn drive(radius_m: f64, post: Block) -> (usize, bool) {
-    let (mut lookout, mut query_count, mut is_misled) = (Lookout::default(), 0, false);
+fn drive(radius_m: f64, post: OrientedBox) -> (usize, bool) {
+    let (mut free_space, mut query_count, mut is_misled) = (FreeSpaceCache::default(), 0, false);
     let turn_rad_s = 36.0 / radius_m;
     let pose_at = |tick: u32| {
         let centre = DAffine3::from_translation(DVec3::NEG_X * radius_m);
         centre * DAffine3::from_rotation_y(turn_rad_s * DT_S * f64::from(tick)) * centre.inverse()
     };
     for tick in 0..600 {
-        let path = Path {
+        let path = HullPath {
             bounds: car_at(pose_at(tick)),
-            velocity: Velocity {
-                linear_m_s: (pose_at(tick + 1).translation - pose_at(tick).translation) / DT_S,
-                angular_rad_s: DVec3::Y * turn_rad_s,
+            velocity: Spatial {
+                linear: (pose_at(tick + 1).translation - pose_at(tick).translation) / DT_S,
+                angular: DVec3::Y * turn_rad_s,
             },
         };
-        let is_clear = lookout.knows_clear(&path, DT_S)
-            || lookout.look(&path, DT_S, |block| {
+        let is_clear = free_space.knows_clear(&path, DT_S)
+            || free_space.look(&path, DT_S, |block| {
                 query_count += 1;
                 depth_m([*block, post]) < 0.0
             });
@@ -224,7 +226,7 @@ fn drive(radius_m: f64, post: Block) -> (usize, bool) {
 
 #[test]
 fn a_lookout_asks_seldom_and_misses_no_post() {
-    let post_at = |place_m: DVec3| Block {
+    let post_at = |place_m: DVec3| OrientedBox {
         pose: DAffine3::from_translation(place_m),
         half_m: DVec3::new(0.05, 1.0, 0.05),
     };
@@ -243,24 +245,24 @@ fn a_lookout_asks_seldom_and_misses_no_post() {
 
 #[test]
 fn a_crowd_finds_the_same_pairs_as_trying_every_one() {
-    let (mut random, mut crowd) = (Rng::with_seed(4), Crowd::default());
+    let (mut random, mut broad_phase) = (Rng::with_seed(4), BroadPhase::default());
     for spread in [DVec3::new(1.0, 0.1, 0.3), DVec3::new(0.1, 0.1, 1.0)] {
-        let member = |_| Member {
+        let proxy = |_| BroadPhaseProxy {
             centre_m: within(&mut random, 100.0) * spread,
             radius_m: 1.0 + 3.0 * random.f64(),
             velocity_m_s: within(&mut random, 60.0),
             is_driven: random.bool(),
-            ..Member::default()
+            ..BroadPhaseProxy::default()
         };
-        crowd.members = (0..300).map(member).collect();
+        broad_phase.proxies = (0..300).map(proxy).collect();
         let mut found = Vec::new();
-        crowd.find_pairs(DT_S, |one, other| {
+        broad_phase.find_pairs(DT_S, |one, other| {
             found.push((one.min(other), one.max(other)))
         });
         found.sort_unstable();
         let near = |one| {
-            crowd
-                .near(one, crowd.members[one], DT_S)
+            broad_phase
+                .near(one, broad_phase.proxies[one], DT_S)
                 .map(move |it| (one, it))
         };
         let all: Vec<_> = (0..300).flat_map(near).filter(|it| it.0 < it.1).collect();
@@ -271,29 +273,29 @@ fn a_crowd_finds_the_same_pairs_as_trying_every_one() {
 
 #[test]
 fn a_scrape_is_one_blow_and_a_harder_or_another_one_is_new() {
-    let mut blows = Blows::default();
-    let mut feel = |time_s, other, normal, speed_m_s| {
-        let blow = Blow {
+    let mut impact_filter = ImpactFilter::default();
+    let mut is_new_impact = |time_s, other, normal, speed_m_s| {
+        let sample = ImpactSample {
             other,
             is_scenery: other < 10,
             normal,
             speed_m_s,
         };
-        blows.feel(blow, time_s)
+        impact_filter.is_new_impact(sample, time_s)
     };
-    assert!(!feel(0.0, 1, DVec3::X, 0.9));
-    assert!(feel(0.1, 1, DVec3::X, 20.0));
-    assert!(!feel(0.12, 1, DVec3::X, 25.0), "the tail follows");
+    assert!(!is_new_impact(0.0, 1, DVec3::X, 0.9));
+    assert!(is_new_impact(0.1, 1, DVec3::X, 20.0));
+    assert!(!is_new_impact(0.12, 1, DVec3::X, 25.0), "the tail follows");
     for tick in 8..120_u32 {
-        assert!(!feel(
+        assert!(!is_new_impact(
             f64::from(tick) * DT_S,
             u64::from(tick / 30),
             DVec3::X,
             1.5
         ));
     }
-    assert!(feel(2.0, 1, DVec3::X, 8.0), "a bulge in the wall");
-    assert!(feel(2.0, 1, DVec3::Y, 2.0), "the ground");
-    assert!(feel(2.0, 11, DVec3::X, 2.0), "a car");
-    assert!(feel(2.3, 11, DVec3::X, 2.0), "that car again");
+    assert!(is_new_impact(2.0, 1, DVec3::X, 8.0), "a bulge in the wall");
+    assert!(is_new_impact(2.0, 1, DVec3::Y, 2.0), "the ground");
+    assert!(is_new_impact(2.0, 11, DVec3::X, 2.0), "a car");
+    assert!(is_new_impact(2.3, 11, DVec3::X, 2.0), "that car again");
 }

@@ -11,6 +11,7 @@ mod road;
 mod skid;
 mod skin;
 mod support;
+mod surface;
 mod terrain;
 #[cfg(feature = "test-hooks")]
 mod test_hooks;

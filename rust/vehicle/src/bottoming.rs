@@ -4,11 +4,12 @@
 //! that would end with a wheel past its stop and its tyre is therefore stopped now, or the next tick
 //! would find the chassis in the ground.
 
+use backroads_base::Spatial;
 use glam::DVec3;
 
-use crate::body::{Body, Mobility, Spatial};
-use crate::contact::Contact;
-use crate::lanes::{LANE_COUNT, Lane};
+use crate::chassis::{ChassisState, InverseMass};
+use crate::contact::WheelContact;
+use crate::simd::{LANE_COUNT, LaneAccess};
 use crate::vehicle::Vehicle;
 
 /// A faster fall crumples the chassis, which takes it with no spin. A rigid one would clatter from
@@ -33,7 +34,7 @@ impl Vehicle {
         self.hard_landing
     }
 
-    fn note_hard_landing(&mut self, wheel: usize, body: &Body, centre_m: DVec3) {
+    fn note_hard_landing(&mut self, wheel: usize, body: &ChassisState, centre_m: DVec3) {
         let velocity_m_s = body
             .velocity
             .at_m_s(self.contacts[wheel].point_m - centre_m);
@@ -44,22 +45,27 @@ impl Vehicle {
     /// The impulse that stops such a fall, given the chassis's `velocity` at the end of the tick.
     pub(crate) fn bottom_out(
         &mut self,
-        body: &Body,
-        mobility: &Mobility,
+        body: &ChassisState,
+        inverse_mass: &InverseMass,
         velocity: Spatial,
     ) -> Spatial {
         let (mut total, tick_s) = (Spatial::default(), self.plan.dt_s);
         self.hard_landing = None;
-        if body.is_held || !self.quads.iter().any(|quad| quad.is_near_stop(tick_s)) {
+        if body.is_held
+            || !self
+                .wheel_batches
+                .iter()
+                .any(|batch| batch.is_near_stop(tick_s))
+        {
             return total;
         }
         let centre_m = body.to_scene_m(self.spec.mass.centre_m);
         let wheels = 0..self.contacts.len();
         for sweep in 0..2 * SWEEPS {
             let is_crumpling = sweep < SWEEPS;
-            let velocity = velocity + mobility.acceleration(&total);
+            let velocity = velocity + inverse_mass.acceleration(&total);
             let excess_m_s = |this: &Self, index: usize| match this.contacts[index] {
-                Contact { facing: 0.0, .. } => 0.0,
+                WheelContact { facing: 0.0, .. } => 0.0,
                 _ if is_crumpling => this.crumpling_m_s(index, velocity.linear),
                 _ => this.bottoming_m_s(index, centre_m, velocity),
             };
@@ -77,11 +83,11 @@ impl Vehicle {
                 let contact = &mut self.contacts[index];
                 let arm_m = (contact.point_m - centre_m) * f64::from(!is_crumpling);
                 let unit = Spatial::force_at(contact.normal, arm_m);
-                let gives = mobility.acceleration(&unit);
+                let gives = inverse_mass.acceleration(&unit);
                 let own_per_kg = gives.linear.dot(unit.linear) + gives.angular.dot(unit.angular);
                 let wanted_n_s = excess_m_s / (count as f64 * own_per_kg + contact.ground_per_kg);
-                let quad = &mut self.quads[index / LANE_COUNT];
-                let impulse_n_s = quad.strike(index % LANE_COUNT, wanted_n_s, tick_s);
+                let batch = &mut self.wheel_batches[index / LANE_COUNT];
+                let impulse_n_s = batch.strike(index % LANE_COUNT, wanted_n_s, tick_s);
                 contact.ground_velocity_m_s -= unit.linear * (impulse_n_s * contact.ground_per_kg);
                 total += unit * impulse_n_s;
             }
@@ -92,7 +98,11 @@ impl Vehicle {
     /// How much too fast the chassis would be falling when this wheel met its stop.
     fn crumpling_m_s(&self, index: usize, velocity_m_s: DVec3) -> f64 {
         let contact = &self.contacts[index];
-        let room_m = self.quads[index / LANE_COUNT].struts.stop_m.lane(index) - contact.cast_m;
+        let room_m = self.wheel_batches[index / LANE_COUNT]
+            .struts
+            .stop_m
+            .lane(index)
+            - contact.cast_m;
         let fastest_m_s = contact.facing * room_m / (HORIZON_TICKS * self.plan.dt_s);
         self.closing_m_s(index, velocity_m_s) - fastest_m_s.max(CRUMPLING_M_S)
     }
@@ -101,7 +111,11 @@ impl Vehicle {
     fn bottoming_m_s(&self, index: usize, centre_m: DVec3, velocity: Spatial) -> f64 {
         let contact = &self.contacts[index];
         let own_m_s = velocity.at_m_s(contact.point_m - centre_m);
-        let room_m = self.quads[index / LANE_COUNT].struts.rim_m.lane(index) - contact.cast_m;
+        let room_m = self.wheel_batches[index / LANE_COUNT]
+            .struts
+            .rim_m
+            .lane(index)
+            - contact.cast_m;
         self.closing_m_s(index, own_m_s) - contact.facing * room_m.max(0.0) / self.plan.dt_s
     }
 

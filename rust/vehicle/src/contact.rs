@@ -1,15 +1,15 @@
 //! Where one wheel meets its ground in a tick.
 
+use backroads_base::SurfaceProperties;
 use glam::DVec3;
 
-use crate::envelope::Ramp;
-use crate::ground::{Ground, Probe};
-use crate::surface::Surface;
-use crate::tyre::Patch;
+use crate::ground::{WheelGround, WheelProbe};
+use crate::hub_path::HubRamp;
+use crate::tyre::ContactPatch;
 use crate::wheel::WheelSpec;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Contact {
+pub(crate) struct WheelContact {
     /// Where the load acts, and along what.
     pub point_m: DVec3,
     pub normal: DVec3,
@@ -20,8 +20,8 @@ pub(crate) struct Contact {
     pub forward: DVec3,
     pub ground_velocity_m_s: DVec3,
     pub ground_per_kg: f64,
-    pub surface: Surface,
-    pub patch: Patch,
+    pub surface: SurfaceProperties,
+    pub patch: ContactPatch,
     pub rolling_resistance_m: f64,
     /// Cosine of the angle between the strut and the normal. Zero with no ground in reach.
     pub facing: f64,
@@ -32,9 +32,14 @@ pub(crate) struct Contact {
     pub has_touched: bool,
 }
 
-impl Contact {
+impl WheelContact {
     #[inline]
-    pub fn new(probe: &Probe, ground: &Ground, wheel: &WheelSpec, grip: f64) -> Option<Self> {
+    pub fn new(
+        probe: &WheelProbe,
+        ground: &WheelGround,
+        wheel: &WheelSpec,
+        grip: f64,
+    ) -> Option<Self> {
         let cast_m = probe.compression_m(ground.point_m, ground.normal)?;
         let to_hub = probe.to_hub(ground.normal);
         let rolling_resistance = wheel.tyre.rolling_resistance * ground.surface.rolling_resistance;
@@ -52,7 +57,7 @@ impl Contact {
             ground_velocity_m_s: ground.velocity_m_s,
             ground_per_kg: ground.mobility_per_kg,
             surface: ground.surface,
-            patch: Patch::new(&wheel.tyre, &ground.surface, grip),
+            patch: ContactPatch::new(&wheel.tyre, &ground.surface, grip),
             rolling_resistance_m: rolling_resistance * wheel.radius_m,
             facing: ground.normal.dot(probe.up),
             cast_m,
@@ -62,7 +67,7 @@ impl Contact {
     }
 
     /// Makes the wheel follow `ramp` in place of its ground's own plane.
-    pub fn follow(&mut self, probe: &Probe, ramp: &Ramp) {
+    pub fn follow(&mut self, probe: &WheelProbe, ramp: &HubRamp) {
         let to_hub = probe.to_hub(ramp.normal);
         self.cast_m = ramp.start_m.midpoint(ramp.end_m);
         self.point_m = probe.hub_m + probe.up * self.cast_m - to_hub * probe.radius_m;

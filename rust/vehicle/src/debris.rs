@@ -4,9 +4,9 @@
 //! also tumbles. Debris therefore carries a wheel only while it lies low and still, and pushes a
 //! moving hull no harder than its own mass can.
 
+use backroads_base::Spatial;
 use glam::{DMat3, DVec3};
 
-use crate::body::Spatial;
 use crate::vehicle::Vehicle;
 
 /// A body under this share of a vehicle's mass hardly slows it. Debris is that light.
@@ -20,7 +20,7 @@ const FASTEST_M_S: f64 = 2.0;
 
 /// A rigid body, as its physics engine has it.
 #[derive(Clone, Copy, Debug)]
-pub struct LooseBody {
+pub struct DynamicBody {
     /// Its mass.
     pub mass_kg: f64,
     /// Its inertia about its centre of mass, in the scene's axes. It also tells its size.
@@ -29,7 +29,7 @@ pub struct LooseBody {
     pub speed_m_s: f64,
 }
 
-impl LooseBody {
+impl DynamicBody {
     /// The square of the diagonal of a like box. Each side s adds m·s²/12 to two of its moments.
     fn diagonal_m2(&self) -> f64 {
         6.0 * self.inertia_kg_m2.diagonal().element_sum() / self.mass_kg
@@ -64,9 +64,9 @@ impl Vehicle {
         &self,
         velocity: Spatial,
         up: DVec3,
-        touched: impl IntoIterator<Item = Option<LooseBody>>,
+        touched: impl IntoIterator<Item = Option<DynamicBody>>,
     ) -> Option<Spatial> {
-        let (mass, expected) = (&self.spec.mass, self.state.outside.expected()?);
+        let (mass, expected) = (&self.spec.mass, self.state.external.expected()?);
         let speed_m_s = Some(expected.linear.length()).filter(|&it| it > FASTEST_M_S)?;
         let mut heaviest_kg = 0f64;
         for body in touched {
@@ -91,7 +91,7 @@ impl Vehicle {
 
 impl DebrisFilter {
     /// Whether the wheel looks through `body`.
-    pub fn ignores(&self, body: &LooseBody) -> bool {
+    pub fn ignores(&self, body: &DynamicBody) -> bool {
         let upright_m2 = self.up.dot(body.inertia_kg_m2 * self.up) / body.mass_kg;
         let height_m2 = body.diagonal_m2() - 12.0 * upright_m2;
         body.is_debris(self.vehicle_kg)

@@ -1,15 +1,14 @@
 //! Where to look for the ground under a wheel, and what was found.
 
+use backroads_base::SurfaceProperties;
 use glam::DVec3;
-
-use crate::surface::Surface;
 
 /// Ground steeper than this against the strut, as a cosine, is a wall.
 pub(crate) const LEAST_FACING: f64 = 0.25;
 
 /// The ground that one wheel reaches at the end of a tick. It moves with its body.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Ground {
+pub struct WheelGround {
     /// A point of a face, or the edge.
     pub point_m: DVec3,
     /// The face's unit normal, or the rim's where it meets the edge.
@@ -21,10 +20,10 @@ pub struct Ground {
     /// How fast the contact gives way per newton. Zero unless the ground is a free body.
     pub mobility_per_kg: f64,
     /// What it is made of.
-    pub surface: Surface,
+    pub surface: SurfaceProperties,
 }
 
-impl Ground {
+impl WheelGround {
     /// A face of still tarmac.
     pub fn new(point_m: DVec3, normal: DVec3) -> Self {
         Self {
@@ -33,14 +32,14 @@ impl Ground {
             is_edge: false,
             velocity_m_s: DVec3::ZERO,
             mobility_per_kg: 0.0,
-            surface: Surface::default(),
+            surface: SurfaceProperties::default(),
         }
     }
 }
 
 /// One wheel's line of travel, in the scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Probe {
+pub struct WheelProbe {
     /// Where the hub rests, at the pose that is drawn. That is the middle of the tick.
     pub hub_m: DVec3,
     /// The direction of compression.
@@ -53,7 +52,7 @@ pub struct Probe {
     pub(crate) travel_m: DVec3,
 }
 
-impl Probe {
+impl WheelProbe {
     /// The compression at which the wheel touches this plane. `None` if it is a wall.
     #[inline]
     pub fn compression_m(&self, point_m: DVec3, normal: DVec3) -> Option<f64> {

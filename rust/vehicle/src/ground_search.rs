@@ -7,7 +7,7 @@
 use glam::DVec3;
 
 use crate::bottoming::HORIZON_TICKS;
-use crate::ground::{Ground, LEAST_FACING, Probe};
+use crate::ground::{LEAST_FACING, WheelGround, WheelProbe};
 use crate::vehicle::Vehicle;
 
 /// How far a ray is moved, to step off a seam or over an edge.
@@ -52,24 +52,24 @@ pub type CastRay<'a> = dyn FnMut(DVec3, DVec3) -> Option<RayHit> + 'a;
 
 /// Something that the wheel could stand on.
 #[derive(Clone, Copy)]
-struct Support {
+struct SupportPoint {
     hit: RayHit,
     is_edge: bool,
     /// The compression at which the wheel touches it, at the end of the tick.
     lift_m: f64,
 }
 
-fn higher(a: Option<Support>, b: Option<Support>) -> Option<Support> {
+fn higher(a: Option<SupportPoint>, b: Option<SupportPoint>) -> Option<SupportPoint> {
     match (a, b) {
         (Some(a), Some(b)) if b.lift_m > a.lift_m + 1e-3 => Some(b),
         _ => a.or(b),
     }
 }
 
-struct Search<'a, 'b> {
+struct GroundSearch<'a, 'b> {
     cast: &'a mut CastRay<'b>,
     /// The wheel at the end of the tick. Only its move across the strut is counted.
-    end: Probe,
+    end: WheelProbe,
     /// That move, for the whole tick.
     stride_m: DVec3,
     stride_length_m: f64,
@@ -83,16 +83,20 @@ struct Search<'a, 'b> {
 impl Vehicle {
     /// Looks for one wheel's ground, after [`Self::plan`]. Returns it as still tarmac, with its
     /// collider.
-    pub fn find_ground(&mut self, index: usize, cast: &mut CastRay) -> Option<(Ground, usize)> {
+    pub fn find_ground(
+        &mut self,
+        index: usize,
+        cast: &mut CastRay,
+    ) -> Option<(WheelGround, usize)> {
         let (spec, probe) = (&self.spec.wheels[index], &self.probes[index]);
         let wheel = &mut self.state.wheels[index];
         let radius_m = spec.radius_m;
         let rise_m = probe.travel_m.dot(probe.up);
         let stride_m = probe.travel_m - probe.up * rise_m;
         let (stride_length_m, fall_m) = (stride_m.length(), (-rise_m).max(0.0));
-        let mut search = Search {
+        let mut search = GroundSearch {
             cast,
-            end: Probe {
+            end: WheelProbe {
                 hub_m: probe.hub_m + 0.5 * stride_m,
                 ..*probe
             },
@@ -119,12 +123,12 @@ impl Vehicle {
             && !search.is_wall_top(hit)
         {
             wheel.is_on_edge = false;
-            return Some((Ground::new(hit.point_m, hit.normal), hit.collider));
+            return Some((WheelGround::new(hit.point_m, hit.normal), hit.collider));
         }
 
         let mut support = search.under_hub(first, wheel.is_grounded || !wheel.has_ticked);
         if spec.is_swept {
-            let drop_m = |under: &Support| {
+            let drop_m = |under: &SupportPoint| {
                 let normal = under.hit.normal;
                 let travel_m = stride_m + probe.up * (0.5 * rise_m);
                 wheel.compression_m - under.lift_m - normal.dot(travel_m) / normal.dot(probe.up)
@@ -139,17 +143,17 @@ impl Vehicle {
             support = higher(support, passed);
         }
         wheel.is_on_edge = support.is_some_and(|support| support.is_edge);
-        support.map(|Support { hit, is_edge, .. }| {
-            let ground = Ground::new(hit.point_m, hit.normal);
-            (Ground { is_edge, ..ground }, hit.collider)
+        support.map(|SupportPoint { hit, is_edge, .. }| {
+            let ground = WheelGround::new(hit.point_m, hit.normal);
+            (WheelGround { is_edge, ..ground }, hit.collider)
         })
     }
 }
 
-impl Search<'_, '_> {
+impl GroundSearch<'_, '_> {
     #[inline]
     fn cast_down(&mut self, aside_m: DVec3, from_m: f64) -> Option<RayHit> {
-        let Probe { hub_m, up, .. } = self.end;
+        let WheelProbe { hub_m, up, .. } = self.end;
         (self.cast)(hub_m + aside_m + up * from_m, up * (self.bottom_m - from_m))
     }
 
@@ -160,7 +164,7 @@ impl Search<'_, '_> {
 
     /// Goes on from the `first` ray. `expects_ground` is for a wheel that was on the ground, or has
     /// just been placed.
-    fn under_hub(&mut self, first: Option<RayHit>, expects_ground: bool) -> Option<Support> {
+    fn under_hub(&mut self, first: Option<RayHit>, expects_ground: bool) -> Option<SupportPoint> {
         let hit = first.or_else(|| {
             // Rays can slip between two triangles or two colliders.
             let aside_m = (self.end.axle * 0.6 + self.end.ahead()) * NUDGE_M;
@@ -187,12 +191,12 @@ impl Search<'_, '_> {
     }
 
     /// Takes the ground under the hub as a face or as an edge.
-    fn measure(&mut self, hit: RayHit) -> Option<Support> {
+    fn measure(&mut self, hit: RayHit) -> Option<SupportPoint> {
         let facing = hit.normal.dot(self.end.up);
         if facing < TRUSTED_FACING && !self.reaches_rim(&hit, facing) {
             return self.as_edge(hit, self.end.up);
         }
-        Some(Support {
+        Some(SupportPoint {
             hit,
             is_edge: false,
             lift_m: self.end.compression_m(hit.point_m, hit.normal)?,
@@ -213,7 +217,7 @@ impl Search<'_, '_> {
 
     /// The rim on one point. `ground_normal` gives the sideways slope, so that a leaning tyre on
     /// flat ground does not stand on its shoulder.
-    fn as_edge(&self, hit: RayHit, ground_normal: DVec3) -> Option<Support> {
+    fn as_edge(&self, hit: RayHit, ground_normal: DVec3) -> Option<SupportPoint> {
         let (end, ahead) = (&self.end, self.end.ahead());
         let across = ground_normal.cross(ahead).try_normalize()?;
         let sideways = across.dot(end.axle);
@@ -224,7 +228,7 @@ impl Search<'_, '_> {
         let point_m = hit.point_m - across * ((hit.point_m - end.hub_m).dot(end.axle) / sideways);
         let to_hub = ahead.cross(end.axle) * (1.0 - sine * sine).sqrt() - ahead * sine;
         let normal = (to_hub - end.axle * (to_hub.dot(across) / sideways)).try_normalize()?;
-        Some(Support {
+        Some(SupportPoint {
             hit: RayHit {
                 point_m,
                 normal,
@@ -236,8 +240,8 @@ impl Search<'_, '_> {
     }
 
     /// The plane for rays to skim over: a point under the hub, and its normal.
-    fn level(&self, under: Option<&Support>) -> (DVec3, DVec3) {
-        let Probe { hub_m, up, .. } = self.end;
+    fn level(&self, under: Option<&SupportPoint>) -> (DVec3, DVec3) {
+        let WheelProbe { hub_m, up, .. } = self.end;
         match under {
             Some(under) => (under.hit.point_m, under.hit.normal),
             None => (hub_m + up * self.bottom_m, up),
@@ -251,7 +255,11 @@ impl Search<'_, '_> {
 
     /// What a ray wheel steps over in this tick. One long ray serves for many ticks, and
     /// `clear_ahead_m` is what is left of it.
-    fn along_stride(&mut self, under: &Support, clear_ahead_m: &mut f64) -> Option<Support> {
+    fn along_stride(
+        &mut self,
+        under: &SupportPoint,
+        clear_ahead_m: &mut f64,
+    ) -> Option<SupportPoint> {
         // Strides overlap a little, since a ray that starts inside a stone does not see it.
         const OVERLAP: f64 = 1.05;
         let (level_m, normal) = self.level(Some(under));
@@ -267,8 +275,8 @@ impl Search<'_, '_> {
     }
 
     /// The top of what the wheel passes at `foot_m`, as if that were under the hub.
-    fn summit(&mut self, foot_m: DVec3, ground_normal: DVec3) -> Option<Support> {
-        let Probe { hub_m, up, .. } = self.end;
+    fn summit(&mut self, foot_m: DVec3, ground_normal: DVec3) -> Option<SupportPoint> {
+        let WheelProbe { hub_m, up, .. } = self.end;
         let onwards = self.stride_m / self.stride_length_m;
         let mut best = None;
         for radii in [0.0, 0.2, 0.4] {
@@ -290,10 +298,10 @@ impl Search<'_, '_> {
     /// that cross under the tread and meet nothing.
     fn round_rim(
         &mut self,
-        under: Option<Support>,
+        under: Option<SupportPoint>,
         width_m: f64,
         is_rough: bool,
-    ) -> Option<Support> {
+    ) -> Option<SupportPoint> {
         let (end, (level_m, normal)) = (self.end, self.level(under.as_ref()));
         let forward_m = self.stride_m.dot(end.ahead());
         let ahead = end.ahead() * 1f64.copysign(forward_m + NUDGE_M);
@@ -316,7 +324,7 @@ impl Search<'_, '_> {
             return under;
         }
 
-        let mut rim = Rim {
+        let mut rim = RimSearch {
             ground_normal: normal,
             best: [None; 2],
         };
@@ -340,22 +348,22 @@ impl Search<'_, '_> {
 }
 
 /// A search for the point that holds the rim highest.
-struct Rim {
+struct RimSearch {
     ground_normal: DVec3,
     /// Behind the hub and ahead of it, since a wheel in a gap has an edge at each side.
-    best: [Option<Sample>; 2],
+    best: [Option<RimSample>; 2],
 }
 
 #[derive(Clone, Copy)]
-struct Sample {
-    edge: Support,
+struct RimSample {
+    edge: SupportPoint,
     /// Where its ray was cast.
     aside_m: DVec3,
     face_normal: DVec3,
 }
 
-impl Rim {
-    fn try_at(&mut self, search: &mut Search, aside_m: DVec3) {
+impl RimSearch {
+    fn try_at(&mut self, search: &mut GroundSearch, aside_m: DVec3) {
         let Some(hit) = search.find_ledge(aside_m) else {
             return;
         };
@@ -363,9 +371,9 @@ impl Rim {
         // Lower than this, the ground under the hub may be higher and yet out of its ray's reach.
         let least_m = search.bottom_m + 1.25 * search.end.radius_m;
         let is_higher =
-            |edge: &Support| edge.lift_m > best.map_or(least_m, |best| best.edge.lift_m);
+            |edge: &SupportPoint| edge.lift_m > best.map_or(least_m, |best| best.edge.lift_m);
         if let Some(edge) = search.as_edge(hit, self.ground_normal).filter(is_higher) {
-            *best = Some(Sample {
+            *best = Some(RimSample {
                 edge,
                 aside_m,
                 face_normal: hit.normal,
@@ -374,13 +382,17 @@ impl Rim {
     }
 
     /// The highest of `under` and the two sides.
-    fn refine(mut self, search: &mut Search, under: Option<Support>) -> Option<Support> {
-        let Probe { hub_m, up, .. } = search.end;
+    fn refine(
+        mut self,
+        search: &mut GroundSearch,
+        under: Option<SupportPoint>,
+    ) -> Option<SupportPoint> {
+        let WheelProbe { hub_m, up, .. } = search.end;
         (0..2).fold(under, |highest, side| {
             // A level face lifts the wheel no more than it would from under the hub.
-            let may_be_higher = |Sample {
+            let may_be_higher = |RimSample {
                                      edge, face_normal, ..
-                                 }: Sample| {
+                                 }: RimSample| {
                 let most_m = (edge.hit.point_m - hub_m).dot(up) + search.end.radius_m;
                 let is_ground = face_normal.dot(self.ground_normal) > TRUSTED_FACING;
                 !is_ground || highest.is_none_or(|highest| most_m > highest.lift_m + NUDGE_M)
@@ -393,7 +405,7 @@ impl Rim {
     }
 
     /// Goes by halves. The top lies the way that the face is steeper than the rim.
-    fn close_in(&mut self, search: &mut Search, side: usize) {
+    fn close_in(&mut self, search: &mut GroundSearch, side: usize) {
         let ahead = search.end.ahead();
         let mut step_m = 0.15 * search.end.radius_m;
         while let Some(best) = self.best[side].filter(|_| step_m > 0.003 * search.end.radius_m) {

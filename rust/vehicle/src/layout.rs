@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
-use crate::body::MassProperties;
+use crate::chassis::MassProperties;
 use crate::drivetrain::{DriveLayout, SkidSteering};
 use crate::strut::Strut;
 use crate::vehicle::VehicleSpec;
@@ -74,7 +74,7 @@ impl Footprint {
 
 /// One wheel's place in the vehicle.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Corner {
+pub(crate) struct WheelLayout {
     /// 1 on the left, −1 on the right, 0 in the middle.
     pub side: f64,
     /// Counted from the front.
@@ -102,7 +102,7 @@ pub(crate) struct Corner {
 
 /// The front wheels as one, and all the others as one.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Bicycle {
+pub(crate) struct BicycleModel {
     /// Front first.
     pub carried_kg: [f64; 2],
     pub wheelbase_m: f64,
@@ -112,8 +112,8 @@ pub(crate) struct Bicycle {
     pub tipping: f64,
 }
 
-impl Bicycle {
-    fn new(spec: &VehicleSpec, corners: &[Corner], footprint: &Footprint) -> Self {
+impl BicycleModel {
+    fn new(spec: &VehicleSpec, corners: &[WheelLayout], footprint: &Footprint) -> Self {
         let [front, rear] = [true, false].map(|is_front| {
             let wheels = corners.iter().zip(&spec.wheels);
             (wheels.filter(|(corner, _)| corner.is_front == is_front))
@@ -142,15 +142,15 @@ impl Bicycle {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Layout {
-    pub corners: Vec<Corner>,
+pub(crate) struct VehicleLayout {
+    pub corners: Vec<WheelLayout>,
     pub footprint: Footprint,
-    pub bicycle: Bicycle,
+    pub bicycle: BicycleModel,
     /// From the steered wheels to the line that the vehicle turns about.
     pub steering_base_m: f64,
 }
 
-impl Layout {
+impl VehicleLayout {
     pub fn new(spec: &VehicleSpec) -> Self {
         if !spec.lost_wheels.is_empty() {
             return Self::with_lost_wheels(spec);
@@ -175,7 +175,7 @@ impl Layout {
             (Some(steered_m), Some(fixed_m)) => (fixed_m - steered_m).abs().max(footprint.radius_m),
             _ => footprint.wheelbase_m,
         };
-        let bicycle = Bicycle::new(spec, &corners, &footprint);
+        let bicycle = BicycleModel::new(spec, &corners, &footprint);
         for corner in &mut corners {
             let (chassis, end) = (&spec.chassis, usize::from(!corner.is_front));
             let area_m2 = [chassis.front_downforce_m2, chassis.rear_downforce_m2][end];
@@ -193,9 +193,9 @@ impl Layout {
 }
 
 /// Sorts wheels into axles and sides.
-fn place(wheels: &[WheelSpec], footprint: &Footprint) -> Vec<Corner> {
+fn place(wheels: &[WheelSpec], footprint: &Footprint) -> Vec<WheelLayout> {
     let position_m = |index: usize| wheels[index].position_m;
-    let mut corners = vec![Corner::default(); wheels.len()];
+    let mut corners = vec![WheelLayout::default(); wheels.len()];
     let mut order: Vec<usize> = (0..wheels.len()).collect();
     order.sort_by(|&a, &b| position_m(a).z.total_cmp(&position_m(b).z));
     let axles =
@@ -208,7 +208,7 @@ fn place(wheels: &[WheelSpec], footprint: &Footprint) -> Vec<Corner> {
             let mirror = members
                 .iter()
                 .min_by(|&&a, &&b| off_mirror_m(a).total_cmp(&off_mirror_m(b)));
-            corners[index] = Corner {
+            corners[index] = WheelLayout {
                 side: if left_m.abs() < CENTRED_WITHIN_M {
                     0.0
                 } else {
@@ -218,7 +218,7 @@ fn place(wheels: &[WheelSpec], footprint: &Footprint) -> Vec<Corner> {
                 is_front: position_m(index).z < footprint.middle_m.z - 0.15 * footprint.wheelbase_m,
                 partner: mirror.copied().unwrap_or(index),
                 left_m,
-                ..Corner::default()
+                ..WheelLayout::default()
             };
         }
     }
@@ -243,7 +243,7 @@ fn weight_shares(wheels: &[WheelSpec], mass: &MassProperties) -> Vec<f64> {
     shares.into_iter().map(|share| share / total).collect()
 }
 
-fn assign_roles(corner: &mut Corner, spec: &VehicleSpec, index: usize) {
+fn assign_roles(corner: &mut WheelLayout, spec: &VehicleSpec, index: usize) {
     let wheel = &spec.wheels[index];
     let is_skid_steered = spec.drivetrain.skid_steering != SkidSteering::Off;
     let is_steered = wheel.steering.or(corner.is_front && !is_skid_steered);
@@ -261,7 +261,13 @@ fn assign_roles(corner: &mut Corner, spec: &VehicleSpec, index: usize) {
     corner.lean_rad = wheel.suspension.camber_rad * corner.side;
 }
 
-fn size(corner: &mut Corner, spec: &VehicleSpec, index: usize, share: f64, footprint: &Footprint) {
+fn size(
+    corner: &mut WheelLayout,
+    spec: &VehicleSpec,
+    index: usize,
+    share: f64,
+    footprint: &Footprint,
+) {
     let wheel = &spec.wheels[index];
     let suspension = &wheel.suspension;
     let or_auto = |given: f64, automatic: f64| if given > 0.0 { given } else { automatic };

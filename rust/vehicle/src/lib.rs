@@ -4,54 +4,52 @@
 //! controls, casts the rays of [`Vehicle::find_ground`], and calls [`Vehicle::advance`], which returns
 //! the force and torque to apply. Forward is −Z, up is +Y, and everything is SI.
 
-mod body;
 mod bottoming;
+mod chassis;
 mod contact;
 mod debris;
 mod driver;
 mod drivetrain;
-mod envelope;
 mod ground;
 mod ground_search;
-mod lanes;
+mod hub_path;
 mod last_bits;
 mod layout;
-mod lost;
+mod lost_wheels;
 mod prefetch;
 mod puppet;
-mod quad;
-mod saved;
+mod saved_state;
+mod simd;
 mod slip;
-mod spin;
 mod state;
-mod step;
 mod strut;
-mod surface;
+mod substeps;
 mod suspension;
 mod telemetry;
 mod tyre;
 mod vehicle;
 mod wheel;
+mod wheel_batch;
+mod wheel_spin;
 
-pub use body::{Body, MassProperties, Spatial};
 pub use bottoming::HardLanding;
-pub use debris::{DebrisFilter, LIGHT_BODY_SHARE, LooseBody};
-pub use driver::{ActiveAssists, AssistSpec, Controls, SteeringLock};
+pub use chassis::{ChassisState, MassProperties};
+pub use debris::{DebrisFilter, DynamicBody, LIGHT_BODY_SHARE};
+pub use driver::{ActiveAssists, AssistSpec, SteeringLock, VehicleControls};
 pub use drivetrain::{
     Coupling, DifferentialKind, DifferentialSpec, DriveLayout, DrivetrainSpec, MotorKind,
     MotorSpec, SkidSteering,
 };
-pub use ground::{Ground, Probe};
+pub use ground::{WheelGround, WheelProbe};
 pub use ground_search::{CastRay, RayHit};
 pub use layout::Footprint;
-pub use lost::LostWheel;
+pub use lost_wheels::LostWheel;
 pub use prefetch::{prefetch, prefetch_all};
-pub use saved::SavedState;
+pub use saved_state::SavedState;
 pub use slip::{SlipChange, SlipThresholds, SlipTimer};
-pub use state::{State, StateError};
-pub use surface::{Surface, SurfaceKind};
+pub use state::{StateError, VehicleState};
 pub use suspension::SuspensionSpec;
 pub use telemetry::WheelTelemetry;
 pub use tyre::{GripCurve, TreadChange, TyreSpec};
 pub use vehicle::{ChassisSpec, Vehicle, VehicleSpec};
-pub use wheel::{Role, WheelControls, WheelPose, WheelSpec};
+pub use wheel::{WheelControls, WheelPose, WheelRole, WheelSpec};

@@ -59,7 +59,7 @@ impl Vehicle {
 
     /// Starts to fetch what else [`Self::advance`] reads.
     pub fn prefetch_for_advance(&self) {
-        prefetch_all(&self.quads);
+        prefetch_all(&self.wheel_batches);
         prefetch_all(&self.wheel_plans);
         prefetch_all(&self.spec.motor.torque_shares);
         prefetch_all(&self.state.drivetrain.differentials_nm);

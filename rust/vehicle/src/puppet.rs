@@ -6,10 +6,10 @@ use std::f64::consts::TAU;
 use backroads_base::{CrankDemand, CrankOutput};
 use glam::DVec2;
 
-use crate::body::Body;
-use crate::contact::Contact;
-use crate::driver::Controls;
-use crate::lanes::{LANE_COUNT, Lane};
+use crate::chassis::ChassisState;
+use crate::contact::WheelContact;
+use crate::driver::VehicleControls;
+use crate::simd::{LANE_COUNT, LaneAccess};
 use crate::vehicle::Vehicle;
 use crate::wheel::WheelState;
 
@@ -19,7 +19,12 @@ const SETTLING_S: f64 = 0.08;
 impl Vehicle {
     /// A tick with no forces, in place of [`Self::plan`] and [`Self::advance`]. Returns what to ask
     /// of a torque source before [`Self::follow_with_crank`].
-    pub fn follow(&mut self, body: &Body, controls: &Controls, dt_s: f64) -> CrankDemand {
+    pub fn follow(
+        &mut self,
+        body: &ChassisState,
+        controls: &VehicleControls,
+        dt_s: f64,
+    ) -> CrankDemand {
         let kept = libm::exp(-dt_s / SETTLING_S);
         let velocity_m_s = body.basis.transpose() * body.velocity.linear;
         let turning_rad_s = body.basis.transpose() * body.velocity.angular;
@@ -47,7 +52,7 @@ impl Vehicle {
                 .turned_rad
                 .set_lane(index, spin_rad_s * dt_s);
         }
-        self.contacts.fill(Contact::default());
+        self.contacts.fill(WheelContact::default());
         self.forget_forces();
         self.state.drivetrain.gearbox.pull_m_s2 = 0.0;
         self.turn_shafts_with_wheels();

@@ -1,36 +1,37 @@
 //! Everything that changes as a vehicle drives, as one plain value.
 
+use backroads_base::Spatial;
 use glam::{DVec2, DVec3};
 
-use crate::body::{OutsideForces, Spatial};
+use crate::chassis::ExternalForces;
 use crate::driver::DriverState;
 use crate::drivetrain::DrivetrainState;
 use crate::wheel::WheelState;
 
 /// The release whose list of numbers is meant.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Format {
+pub(crate) enum SaveFormat {
     V0_1,
     V0_2,
 }
 
 /// A value that is a fixed list of numbers.
-pub(crate) trait Numbers {
-    fn visit(&mut self, format: Format, visitor: &mut dyn FnMut(&mut f64));
+pub(crate) trait NumberList {
+    fn visit(&mut self, format: SaveFormat, visitor: &mut dyn FnMut(&mut f64));
 }
 
-/// Implements [`Numbers`] for a struct. Leaving a field out does not compile. The fields after
+/// Implements [`NumberList`] for a struct. Leaving a field out does not compile. The fields after
 /// `; since_0_2:` are not in 0.1's list, so they keep their defaults when that is read.
 macro_rules! numbers {
     ($name:ident: $($field:ident),+ $(; since_0_2: $($newer:ident),+)? $(,)?) => {
-        impl $crate::state::Numbers for $name {
-            fn visit(&mut self, format: $crate::state::Format, visitor: &mut dyn FnMut(&mut f64)) {
+        impl $crate::state::NumberList for $name {
+            fn visit(&mut self, format: $crate::state::SaveFormat, visitor: &mut dyn FnMut(&mut f64)) {
                 let Self { $($field,)+ $($($newer),+)? } = self;
-                $($crate::state::Numbers::visit($field, format, visitor);)+
-                $(if format == $crate::state::Format::V0_1 {
+                $($crate::state::NumberList::visit($field, format, visitor);)+
+                $(if format == $crate::state::SaveFormat::V0_1 {
                     $(*$newer = Default::default();)+
                 } else {
-                    $($crate::state::Numbers::visit($newer, format, visitor);)+
+                    $($crate::state::NumberList::visit($newer, format, visitor);)+
                 })?
             }
         }
@@ -38,30 +39,30 @@ macro_rules! numbers {
 }
 pub(crate) use numbers;
 
-impl Numbers for f64 {
-    fn visit(&mut self, _: Format, visitor: &mut dyn FnMut(&mut f64)) {
+impl NumberList for f64 {
+    fn visit(&mut self, _: SaveFormat, visitor: &mut dyn FnMut(&mut f64)) {
         visitor(self);
     }
 }
 
-impl Numbers for i32 {
-    fn visit(&mut self, _: Format, visitor: &mut dyn FnMut(&mut f64)) {
+impl NumberList for i32 {
+    fn visit(&mut self, _: SaveFormat, visitor: &mut dyn FnMut(&mut f64)) {
         let mut number = f64::from(*self);
         visitor(&mut number);
         *self = number as i32;
     }
 }
 
-impl Numbers for bool {
-    fn visit(&mut self, _: Format, visitor: &mut dyn FnMut(&mut f64)) {
+impl NumberList for bool {
+    fn visit(&mut self, _: SaveFormat, visitor: &mut dyn FnMut(&mut f64)) {
         let mut number = f64::from(*self);
         visitor(&mut number);
         *self = number != 0.0;
     }
 }
 
-impl<T: Numbers> Numbers for Vec<T> {
-    fn visit(&mut self, format: Format, visitor: &mut dyn FnMut(&mut f64)) {
+impl<T: NumberList> NumberList for Vec<T> {
+    fn visit(&mut self, format: SaveFormat, visitor: &mut dyn FnMut(&mut f64)) {
         self.iter_mut().for_each(|item| item.visit(format, visitor));
     }
 }
@@ -72,18 +73,18 @@ numbers!(DVec3: x, y, z);
 /// The state of wheels, drivetrain and assists. With the same chassis, ground and controls, a
 /// vehicle goes on from it bit for bit.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct State {
+pub struct VehicleState {
     pub(crate) wheels: Vec<WheelState>,
     pub(crate) drivetrain: DrivetrainState,
     pub(crate) driver: DriverState,
     /// Of the chassis, in the last substep.
     pub(crate) acceleration: Spatial,
-    pub(crate) outside: OutsideForces,
+    pub(crate) external: ExternalForces,
     /// How long nothing has moved.
     pub(crate) still_s: f64,
 }
 
-numbers!(State: wheels, drivetrain, driver, acceleration, outside, still_s);
+numbers!(VehicleState: wheels, drivetrain, driver, acceleration, external, still_s);
 
 /// Why saved numbers cannot be restored.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -119,13 +120,13 @@ pub enum StateError {
     OutOfRange,
 }
 
-impl State {
+impl VehicleState {
     /// The state as a flat list, to store or send.
     pub fn to_numbers(&self) -> Vec<f64> {
-        self.numbers_in(Format::V0_2)
+        self.numbers_in(SaveFormat::V0_2)
     }
 
-    fn numbers_in(&self, format: Format) -> Vec<f64> {
+    fn numbers_in(&self, format: SaveFormat) -> Vec<f64> {
         let mut numbers = Vec::new();
         (self.clone()).visit(format, &mut |number| numbers.push(*number));
         numbers
@@ -133,12 +134,12 @@ impl State {
 
     /// Takes the values of [`Self::to_numbers`]. On an error nothing changes.
     pub(crate) fn read_numbers(&mut self, numbers: &[f64]) -> Result<(), StateError> {
-        self.read_numbers_in(Format::V0_2, numbers)
+        self.read_numbers_in(SaveFormat::V0_2, numbers)
     }
 
     pub(crate) fn read_numbers_in(
         &mut self,
-        format: Format,
+        format: SaveFormat,
         numbers: &[f64],
     ) -> Result<(), StateError> {
         let (found, needed) = (numbers.len(), self.numbers_in(format).len());
@@ -164,7 +165,7 @@ pub(crate) fn check_range(numbers: &[f64]) -> Result<(), StateError> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Controls, SavedState, Vehicle, VehicleSpec, WheelSpec};
+    use crate::{SavedState, Vehicle, VehicleControls, VehicleSpec, WheelSpec};
 
     fn rolling_vehicle(speed_m_s: f64) -> Vehicle {
         let wheel = |index: u8| WheelSpec {
@@ -178,7 +179,7 @@ mod tests {
 
     #[test]
     fn the_format_of_release_0_1_is_read_and_saved_again_as_format_2() {
-        let old = rolling_vehicle(30.0).state.numbers_in(Format::V0_1);
+        let old = rolling_vehicle(30.0).state.numbers_in(SaveFormat::V0_1);
         let half_turn = [-1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, -1.0];
         let (velocities, controls) = (
             [0.0, 0.0, 30.0, 0.0, 0.1, 0.0],
@@ -195,7 +196,7 @@ mod tests {
         let mut vehicle = rolling_vehicle(0.0);
         let saved = SavedState::read(&numbers, &vehicle).unwrap();
         saved.restore(&mut vehicle).unwrap();
-        assert_eq!(vehicle.state.numbers_in(Format::V0_1), old);
+        assert_eq!(vehicle.state.numbers_in(SaveFormat::V0_1), old);
         assert_eq!(saved.source.ignition, None);
         let again = saved.to_numbers();
         assert_eq!(again[..4], [7.0, 8.0, 9.0, 2.0]);
@@ -205,7 +206,12 @@ mod tests {
     #[test]
     fn a_state_that_is_cut_lengthened_or_of_a_later_format_is_refused() {
         let vehicle = rolling_vehicle(30.0);
-        let saved = SavedState::new(&vehicle, Default::default(), Controls::default(), None);
+        let saved = SavedState::new(
+            &vehicle,
+            Default::default(),
+            VehicleControls::default(),
+            None,
+        );
         let mut numbers = saved.to_numbers();
         assert_eq!(SavedState::read(&numbers, &vehicle), Ok(saved));
         for length in 0..numbers.len() {

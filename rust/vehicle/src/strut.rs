@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::BVec4A;
 
-use crate::lanes::{Lane, Lanes, splat};
+use crate::simd::{F32x4, LaneAccess, splat};
 use crate::suspension::SuspensionSpec;
 
 /// The fastest that an unloaded wheel drops.
@@ -76,31 +76,31 @@ impl Strut {
 
 /// Four struts.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Struts {
-    preload_n: Lanes,
-    rate_n_per_m: Lanes,
-    bar_n_per_m: Lanes,
+pub(crate) struct StrutBatch {
+    preload_n: F32x4,
+    rate_n_per_m: F32x4,
+    bar_n_per_m: F32x4,
     /// One over the sum of the two rates.
-    give_m_per_n: Lanes,
-    bump_n_s_per_m: Lanes,
-    rebound_n_s_per_m: Lanes,
-    stop_n_per_m: Lanes,
-    bump_travel_m: Lanes,
+    give_m_per_n: F32x4,
+    bump_n_s_per_m: F32x4,
+    rebound_n_s_per_m: F32x4,
+    stop_n_per_m: F32x4,
+    bump_travel_m: F32x4,
     /// The compressions at which the stop and then the rim take the load. Endless with no stop.
-    pub stop_m: Lanes,
-    pub rim_m: Lanes,
-    droop_travel_m: Lanes,
-    pub max_force_n: Lanes,
+    pub stop_m: F32x4,
+    pub rim_m: F32x4,
+    droop_travel_m: F32x4,
+    pub max_force_n: F32x4,
 }
 
 /// The forces of springs, dampers and bars, and how fast they grow with compression and with its rate.
 pub(crate) struct StrutForces {
-    pub force_n: Lanes,
-    pub rate_n_per_m: Lanes,
-    pub damping_n_s_per_m: Lanes,
+    pub force_n: F32x4,
+    pub rate_n_per_m: F32x4,
+    pub damping_n_s_per_m: F32x4,
 }
 
-impl Struts {
+impl StrutBatch {
     pub fn fit(&mut self, lane: usize, strut: &Strut, radius_m: f64) {
         let stop_m = if strut.stop_n_per_m > 0.0 {
             strut.bump_travel_m
@@ -125,16 +125,16 @@ impl Struts {
 
     /// Extra damping for a spring that would swing through half a cycle within a tick. The physics
     /// engine's pose cannot follow that, and the error would feed the swing.
-    pub fn tick_damping_n_s_per_m(&self, mobility_per_kg: Lanes, tick_s: f64) -> Lanes {
+    pub fn tick_damping_n_s_per_m(&self, mobility_per_kg: F32x4, tick_s: f64) -> F32x4 {
         const HALF_CYCLE_RAD2: f32 = 10.0;
         let full_n_s_per_m = (self.rate_n_per_m + 2.0 * self.bar_n_per_m) * splat(tick_s);
         let swing_rad2 = full_n_s_per_m * mobility_per_kg * splat(tick_s);
-        full_n_s_per_m * (swing_rad2 / HALF_CYCLE_RAD2 - 1.0).clamp(Lanes::ZERO, Lanes::ONE)
+        full_n_s_per_m * (swing_rad2 / HALF_CYCLE_RAD2 - 1.0).clamp(F32x4::ZERO, F32x4::ONE)
     }
 
     /// Where the wheels would be after `dt_s` with no ground under them.
     #[inline(always)]
-    pub fn hanging_m(&self, compression_m: Lanes, partner_m: Lanes, dt_s: f64) -> Lanes {
+    pub fn hanging_m(&self, compression_m: F32x4, partner_m: F32x4, dt_s: f64) -> F32x4 {
         let slack_m = (self.bar_n_per_m * partner_m - self.preload_n) * self.give_m_per_n;
         // The wheel itself never passed the stop, however deep the ground seemed.
         let dropping_m = compression_m.min(self.bump_travel_m) - splat(EXTENSION_M_S * dt_s);
@@ -142,9 +142,9 @@ impl Struts {
     }
 
     #[inline(always)]
-    pub fn force(&self, compression_m: Lanes, partner_m: Lanes, rate_m_s: Lanes) -> StrutForces {
-        let damper_n_s_per_m = Lanes::select(
-            rate_m_s.cmpgt(Lanes::ZERO),
+    pub fn force(&self, compression_m: F32x4, partner_m: F32x4, rate_m_s: F32x4) -> StrutForces {
+        let damper_n_s_per_m = F32x4::select(
+            rate_m_s.cmpgt(F32x4::ZERO),
             self.bump_n_s_per_m,
             self.rebound_n_s_per_m,
         );
@@ -160,7 +160,7 @@ impl Struts {
 
     /// Which struts are on a stop.
     #[inline(always)]
-    pub fn is_on_stop(&self, compression_m: Lanes) -> BVec4A {
+    pub fn is_on_stop(&self, compression_m: F32x4) -> BVec4A {
         compression_m.cmpgt(self.stop_m)
     }
 
@@ -172,12 +172,12 @@ impl Struts {
     /// `give_m_s_per_n`, so no depth can throw the wheel out.
     pub fn stopped_force_n(
         &self,
-        sprung_n: Lanes,
-        compression_m: Lanes,
-        rate_m_s: Lanes,
-        give_m_s_per_n: Lanes,
-    ) -> Lanes {
-        let depth_m = (compression_m - self.stop_m).max(Lanes::ZERO);
+        sprung_n: F32x4,
+        compression_m: F32x4,
+        rate_m_s: F32x4,
+        give_m_s_per_n: F32x4,
+    ) -> F32x4 {
+        let depth_m = (compression_m - self.stop_m).max(F32x4::ZERO);
         let growth = depth_m * splat(BUMP_STOP_DOUBLING_M.recip());
         let stop_n = self.stop_n_per_m * depth_m * (1.0 + growth);
         let (resting_n, loss_s_per_m) = (sprung_n + stop_n, splat(BUMP_STOP_LOSS_S_PER_M));
@@ -185,6 +185,6 @@ impl Struts {
         let force_n = resting_n * (1.0 + loss_s_per_m * free_m_s)
             / (1.0 + loss_s_per_m * resting_n * give_m_s_per_n);
         let is_on_rim = compression_m.cmpgt(self.rim_m);
-        Lanes::select(is_on_rim, force_n, force_n.min(resting_n + stop_n)).max(Lanes::ZERO)
+        F32x4::select(is_on_rim, force_n, force_n.min(resting_n + stop_n)).max(F32x4::ZERO)
     }
 }

@@ -1,11 +1,11 @@
 //! What a vehicle reports of its last tick.
 
+use backroads_base::SurfaceProperties;
 use glam::{DVec2, DVec3};
 
-use crate::body::Body;
+use crate::chassis::ChassisState;
 use crate::driver::ActiveAssists;
-use crate::lanes::{LANE_COUNT, Lane};
-use crate::surface::Surface;
+use crate::simd::{LANE_COUNT, LaneAccess};
 use crate::vehicle::Vehicle;
 use crate::wheel::{WheelPose, WheelState};
 
@@ -26,7 +26,7 @@ pub struct WheelTelemetry {
     /// The way that the wheel points, along the ground.
     pub heading: DVec3,
     /// What it stands on.
-    pub surface: Option<Surface>,
+    pub surface: Option<SurfaceProperties>,
     /// Force along the normal.
     pub load_n: f64,
     /// The load with the vehicle at rest.
@@ -200,7 +200,7 @@ impl Vehicle {
     }
 
     /// Forward speed over the ground that it is on, or through the scene when in the air.
-    pub fn speed_m_s(&self, body: &Body) -> f64 {
+    pub fn speed_m_s(&self, body: &ChassisState) -> f64 {
         let grounds_m_s = self.contacts.iter().filter(|contact| contact.has_touched);
         let (sum_m_s, count) = grounds_m_s.fold((DVec3::ZERO, 0.0), |(sum_m_s, count), contact| {
             (sum_m_s + contact.ground_velocity_m_s, count + 1.0)

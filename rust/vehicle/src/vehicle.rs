@@ -2,19 +2,19 @@
 
 use glam::DVec3;
 
-use crate::body::{Body, MassProperties};
 use crate::bottoming::HardLanding;
-use crate::contact::Contact;
-use crate::driver::{AssistSpec, Controls, Plan};
+use crate::chassis::{ChassisState, MassProperties};
+use crate::contact::WheelContact;
+use crate::driver::{AssistSpec, TickPlan, VehicleControls};
 use crate::drivetrain::{Driveline, DrivetrainSpec, MotorSpec, ShaftState, SkidSteering};
-use crate::ground::Probe;
-use crate::lanes::LANE_COUNT;
-use crate::layout::{Footprint, Layout};
-use crate::lost::LostWheel;
-use crate::quad::Quad;
-use crate::spin::WheelPlans;
-use crate::state::{State, StateError};
+use crate::ground::WheelProbe;
+use crate::layout::{Footprint, VehicleLayout};
+use crate::lost_wheels::LostWheel;
+use crate::simd::LANE_COUNT;
+use crate::state::{StateError, VehicleState};
 use crate::wheel::{WheelControls, WheelSpec, WheelState, axle_direction};
+use crate::wheel_batch::WheelBatch;
+use crate::wheel_spin::WheelPlanBatch;
 
 /// How long a vehicle must be still before it may sleep.
 const SLEEP_AFTER_S: f64 = 1.0;
@@ -97,35 +97,35 @@ impl VehicleSpec {
 /// A vehicle, without its chassis's position and velocity, which the physics engine keeps.
 pub struct Vehicle {
     pub(crate) spec: VehicleSpec,
-    pub(crate) layout: Layout,
+    pub(crate) layout: VehicleLayout,
     pub(crate) driveline: Driveline,
-    pub(crate) state: State,
+    pub(crate) state: VehicleState,
     pub(crate) wheel_controls: Vec<WheelControls>,
     // The rest lasts for one tick.
-    pub(crate) plan: Plan,
-    pub(crate) probes: Vec<Probe>,
-    pub(crate) contacts: Vec<Contact>,
-    pub(crate) wheel_plans: Vec<WheelPlans>,
-    pub(crate) quads: Vec<Quad>,
+    pub(crate) plan: TickPlan,
+    pub(crate) probes: Vec<WheelProbe>,
+    pub(crate) contacts: Vec<WheelContact>,
+    pub(crate) wheel_plans: Vec<WheelPlanBatch>,
+    pub(crate) wheel_batches: Vec<WheelBatch>,
     pub(crate) hard_landing: Option<HardLanding>,
 }
 
 impl Vehicle {
     /// A vehicle at rest in first gear, with its motor idling.
     pub fn new(spec: VehicleSpec) -> Self {
-        let layout = Layout::new(&spec);
+        let layout = VehicleLayout::new(&spec);
         let driveline = Driveline::new(&spec.drivetrain, &spec.wheels, &layout);
         let count = spec.wheels.len();
-        let fours = spec
+        let batches = spec
             .wheels
             .chunks(LANE_COUNT)
             .zip(layout.corners.chunks(LANE_COUNT));
-        let quads = fours
-            .map(|(wheels, corners)| Quad::new(wheels, corners))
+        let wheel_batches = batches
+            .map(|(wheels, corners)| WheelBatch::new(wheels, corners))
             .collect();
-        let mut state = State {
+        let mut state = VehicleState {
             wheels: vec![WheelState::default(); count],
-            ..State::default()
+            ..VehicleState::default()
         };
         let drivetrain = &mut state.drivetrain;
         drivetrain.shafts = vec![ShaftState::default(); driveline.shafts.len()];
@@ -140,11 +140,11 @@ impl Vehicle {
             driveline,
             state,
             wheel_controls: vec![WheelControls::default(); count],
-            plan: Plan::default(),
-            probes: vec![Probe::default(); count],
-            contacts: vec![Contact::default(); count],
-            wheel_plans: vec![WheelPlans::default(); count.div_ceil(LANE_COUNT)],
-            quads,
+            plan: TickPlan::default(),
+            probes: vec![WheelProbe::default(); count],
+            contacts: vec![WheelContact::default(); count],
+            wheel_plans: vec![WheelPlanBatch::default(); count.div_ceil(LANE_COUNT)],
+            wheel_batches,
             hard_landing: None,
         }
     }
@@ -211,7 +211,7 @@ impl Vehicle {
                 ..WheelState::default()
             };
         }
-        self.contacts.fill(Contact::default());
+        self.contacts.fill(WheelContact::default());
         self.state.driver = Default::default();
         self.forget_forces();
         self.match_gear_to(speed_m_s);
@@ -220,7 +220,7 @@ impl Vehicle {
 
     pub(crate) fn forget_forces(&mut self) {
         self.state.acceleration = Default::default();
-        self.forget_outside_forces();
+        self.forget_external_forces();
         let drivetrain = &mut self.state.drivetrain;
         drivetrain.shafts.fill(ShaftState::default());
         drivetrain.differentials_nm.fill(0.0);
@@ -228,8 +228,8 @@ impl Vehicle {
     }
 
     /// Call it when ticks were left out, as after a sleep.
-    pub fn forget_outside_forces(&mut self) {
-        self.state.outside = Default::default();
+    pub fn forget_external_forces(&mut self) {
+        self.state.external = Default::default();
         self.state.still_s = 0.0;
     }
 
@@ -245,12 +245,16 @@ impl Vehicle {
     }
 
     /// Its state, to save.
-    pub fn state(&self) -> &State {
+    pub fn state(&self) -> &VehicleState {
         &self.state
     }
 
-    /// Goes back to a state saved by [`State::to_numbers`], with the controls of that moment.
-    pub fn restore(&mut self, numbers: &[f64], controls: &Controls) -> Result<(), StateError> {
+    /// Goes back to a state saved by [`VehicleState::to_numbers`], with the controls of that moment.
+    pub fn restore(
+        &mut self,
+        numbers: &[f64],
+        controls: &VehicleControls,
+    ) -> Result<(), StateError> {
         self.state.read_numbers(numbers)?;
         self.plan.controls = *controls;
         self.keep_gear_in_range();
@@ -301,7 +305,7 @@ impl Vehicle {
     }
 
     /// Where to look for ground in this tick, after [`Self::plan`].
-    pub fn probes(&self) -> &[Probe] {
+    pub fn probes(&self) -> &[WheelProbe] {
         &self.probes
     }
 
@@ -316,7 +320,7 @@ impl Vehicle {
     }
 
     /// Whether nothing has been asked of it since it came to rest.
-    pub fn may_stay_asleep(&self, controls: &Controls) -> bool {
+    pub fn may_stay_asleep(&self, controls: &VehicleControls) -> bool {
         self.may_sleep() && *controls == self.plan.controls
     }
 
@@ -324,13 +328,13 @@ impl Vehicle {
         self.spec.drivetrain.skid_steering != SkidSteering::Off
     }
 
-    pub(crate) fn aim_probes(&mut self, body: &Body) {
+    pub(crate) fn aim_probes(&mut self, body: &ChassisState) {
         let up = body.up();
         for (index, probe) in self.probes.iter_mut().enumerate() {
             let (spec, wheel) = (&self.spec.wheels[index], &self.state.wheels[index]);
             let arm_m = body.basis * (spec.position_m - self.spec.mass.centre_m);
             let velocity_m_s = body.velocity.at_m_s(arm_m);
-            *probe = Probe {
+            *probe = WheelProbe {
                 hub_m: body.to_scene_m(spec.position_m),
                 up,
                 axle: body.basis
@@ -341,7 +345,7 @@ impl Vehicle {
         }
     }
 
-    pub(crate) fn note_stillness(&mut self, body: &Body) {
+    pub(crate) fn note_stillness(&mut self, body: &ChassisState) {
         const STILL_M_S: f64 = 0.004;
         let drivetrain = &self.state.drivetrain;
         let is_idling = drivetrain.crank_rad_s.abs() < 1e-6

@@ -4,11 +4,11 @@ use glam::{DMat3, DVec2, DVec3};
 
 use crate::state::numbers;
 use crate::suspension::SuspensionSpec;
-use crate::tyre::{Tread, TyreSpec};
+use crate::tyre::{TreadState, TyreSpec};
 
 /// Whether a wheel does a job.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Role {
+pub enum WheelRole {
     /// Decided by where it sits.
     #[default]
     Auto,
@@ -18,7 +18,7 @@ pub enum Role {
     Off,
 }
 
-impl Role {
+impl WheelRole {
     pub(crate) fn or(self, by_position: bool) -> bool {
         self == Self::On || (self == Self::Auto && by_position)
     }
@@ -38,13 +38,13 @@ pub struct WheelSpec {
     /// Inertia about the axle. Zero takes it from the load and radius.
     pub inertia_kg_m2: f64,
     /// Automatic: the front wheels steer.
-    pub steering: Role,
+    pub steering: WheelRole,
     /// Scales its steering angle. Negative steers the other way.
     pub steering_ratio: f64,
     /// Automatic: the drivetrain's layout decides.
-    pub drive: Role,
+    pub drive: WheelRole,
     /// Automatic: the rear wheels have the handbrake.
-    pub handbrake: Role,
+    pub handbrake: WheelRole,
     /// Brake torque at full pedal. Zero takes it from the load under hard braking.
     pub max_brake_nm: f64,
     /// Handbrake torque. Zero takes enough to lock the wheel.
@@ -65,10 +65,10 @@ impl Default for WheelSpec {
             width_m: 0.22,
             is_swept: false,
             inertia_kg_m2: 0.0,
-            steering: Role::Auto,
+            steering: WheelRole::Auto,
             steering_ratio: 1.0,
-            drive: Role::Auto,
-            handbrake: Role::Auto,
+            drive: WheelRole::Auto,
+            handbrake: WheelRole::Auto,
             max_brake_nm: 0.0,
             max_handbrake_nm: 0.0,
             carried_kg: None,
@@ -125,7 +125,7 @@ pub(crate) struct WheelState {
     /// The tyre's peak sideways friction where it stands.
     pub friction: f64,
     pub is_grounded: bool,
-    pub tread: Tread,
+    pub tread: TreadState,
     /// What the bump stop adds to `load_n`.
     pub stop_load_n: f64,
     /// Whether `compression_m` is where the hub is. A wheel that was just placed takes its ground's.

@@ -4,13 +4,13 @@
 
 use std::sync::{Arc, LazyLock};
 
-use backroads_base::SavedSource;
+use backroads_base::{SavedSource, Spatial};
 use backroads_engine::layout::Arrangement;
 use backroads_engine::runtime::{Crank, Level, Panel, Restored, Runtime, Status, Tick};
 use backroads_engine::{EngineLayout, EngineModel};
 use backroads_vehicle::{
-    Body, Controls, Coupling, DifferentialKind, DriveLayout, Ground, SavedState, SkidSteering,
-    Spatial, Vehicle, VehicleSpec, WheelSpec,
+    ChassisState, Coupling, DifferentialKind, DriveLayout, SavedState, SkidSteering, Vehicle,
+    VehicleControls, VehicleSpec, WheelGround, WheelSpec,
 };
 use glam::{DAffine3, DVec3};
 
@@ -86,10 +86,10 @@ pub fn seeds() -> Vec<Vec<u8>> {
             linear: DVec3::NEG_Z * speed_m_s,
             angular: DVec3::ZERO,
         };
-        let controls = Controls {
+        let controls = VehicleControls {
             throttle: 0.5,
             steering: 0.2,
-            ..Controls::default()
+            ..VehicleControls::default()
         };
         let source = (index / KIND_COUNT == 1).then(|| {
             let mut engine = engine();
@@ -178,14 +178,14 @@ fn check_engine(saved: &SavedSource) -> bool {
 
 /// A few ticks with the chassis held at its velocity, over ground that faces its floor.
 fn drive(vehicle: &mut Vehicle, saved: &SavedState) {
-    let body = Body {
+    let body = ChassisState {
         origin_m: DVec3::ZERO,
         basis: saved.pose.matrix3,
         velocity: saved.velocity,
         gravity_m_s2: DVec3::NEG_Y * 9.8,
         is_held: false,
     };
-    let ground = Ground::new(DVec3::ZERO, body.basis.y_axis.normalize());
+    let ground = WheelGround::new(DVec3::ZERO, body.basis.y_axis.normalize());
     let grounds = vec![Some(ground); vehicle.wheel_count()];
     for _ in 0..4 {
         let before = vehicle.state().clone();

@@ -9,4 +9,5 @@ pub mod first_import;
 pub mod free_guard;
 pub mod local_copies;
 pub mod physics_thread;
+pub mod ptrcall;
 pub mod saved_surface;

@@ -1,7 +1,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use backroads_base::SurfaceKind;
 use backroads_skid::marks::{Look, Pattern};
-use backroads_vehicle::SurfaceKind;
 use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
 

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use backroads_base::SurfaceKind;
 use backroads_skid::marks::{Look, Marks};
-use backroads_vehicle::SurfaceKind;
 use godot::classes::Material;
 use godot::prelude::*;
 

@@ -2,12 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use backroads_base::{InvalidValue, check};
-use backroads_vehicle::SurfaceKind;
+use backroads_base::{InvalidValue, SurfaceKind, check};
 use godot::prelude::*;
 
 use crate::support::report;
-use crate::vehicle::RaycastVehicleSurface;
+use crate::surface::RaycastVehicleSurface;
 use crate::vehicle::properties::Setting;
 
 type Limits = Option<RangeInclusive<f64>>;

@@ -7,7 +7,7 @@ use godot::prelude::*;
 
 use super::tyres::{Contact, StockHints};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::vehicle::ground::{self, Collider, Motion};
+use crate::surface::{self, Collider, ColliderMotion};
 
 /// Its wheels never spin faster than they roll. One with no grip at all is taken to gain this.
 const WHEELSPIN_M_S: f64 = 12.0;
@@ -18,7 +18,7 @@ pub fn contacts(body: &Gd<VehicleBody3D>, hints: StockHints) -> Vec<Option<Conta
     if body.is_sleeping() || body.is_freeze_enabled() {
         return Vec::new();
     }
-    ground::forget_colliders();
+    surface::forget_colliders();
     let children = body.get_children();
     let wheels: Vec<Gd<VehicleWheel3D>> = (children.iter_shared())
         .filter_map(|child| child.try_cast().ok())
@@ -46,7 +46,7 @@ fn contact(
     let axle = wheel.get_global_basis().col_a().into_core();
     let heading = axle.cross(normal).try_normalize()?;
     let mut velocity_m_s = velocity_at_m_s(body.get_rid(), point);
-    if collider.motion != Motion::Still {
+    if collider.motion != ColliderMotion::Still {
         velocity_m_s -= velocity_at_m_s(collider.rid, point);
     }
     let travel_m_s = DVec2::new(

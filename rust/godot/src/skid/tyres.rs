@@ -1,22 +1,23 @@
 //! One tick of a vehicle's tyres, the same for both kinds of vehicle.
 
+use backroads_base::SurfaceProperties;
 use backroads_skid::Touch;
-use backroads_vehicle::{Surface, WheelTelemetry};
+use backroads_vehicle::WheelTelemetry;
 use godot::classes::{RigidBody3D, VehicleBody3D};
 use godot::prelude::*;
 
 use super::stock;
+use crate::surface::SurfaceLabel;
 use crate::vehicle::RaycastVehicle;
-use crate::vehicle::ground::Label;
 
 /// A tyre on the ground.
 #[derive(Clone, Copy)]
 pub struct Contact {
     /// In the scene.
     pub touch: Touch,
-    pub surface: Surface,
+    pub surface: SurfaceProperties,
     pub(super) collider: Option<InstanceId>,
-    pub(super) label: Label,
+    pub(super) label: SurfaceLabel,
 }
 
 impl Contact {
@@ -65,7 +66,7 @@ impl Tyres {
 
 fn contact_of(
     wheel: WheelTelemetry,
-    ground: Option<(Option<InstanceId>, Label)>,
+    ground: Option<(Option<InstanceId>, SurfaceLabel)>,
 ) -> Option<Contact> {
     let (collider, label) = ground.unwrap_or_default();
     Some(Contact {

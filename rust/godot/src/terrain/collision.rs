@@ -6,13 +6,14 @@ use glam::Vec3Swizzles;
 use godot::classes::{CharacterBody3D, RigidBody3D};
 use godot::prelude::*;
 
+use super::QuadTreeTerrain;
 use super::bodies::Bodies;
 use super::colliders::{Colliders, Tick};
 use super::rescue::{self, Incident};
-use super::{BODY_GROUP, QuadTreeTerrain};
 use crate::convert::IntoCore;
 use crate::support::tree::is_leaving;
 use crate::support::{report, signal};
+use crate::surface::BODY_GROUP;
 
 #[godot_api(secondary)]
 impl QuadTreeTerrain {

@@ -25,9 +25,6 @@ pub use node::QuadTreeTerrain;
 pub use site::UncutTerrain;
 pub use works::CorridorHandle;
 
-/// Terrain keeps whole chunks solid round every 3D node in this group.
-pub const BODY_GROUP: &str = "backroads_terrain_bodies";
-
 /// Adds a generated node, which is never saved, and which the terrain places in the scene itself.
 fn adopt(terrain: &mut Gd<Node3D>, mut part: Gd<Node3D>) {
     part.set_as_top_level(true);

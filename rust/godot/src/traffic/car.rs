@@ -2,7 +2,7 @@
 
 use backroads_base::WorldPosition;
 use backroads_traffic::{Action, Build, Car, Gearbox, Hull, Inputs, Key, Motion, Steering};
-use backroads_vehicle::{Body, Coupling, Footprint, SkidSteering, Vehicle};
+use backroads_vehicle::{ChassisState, Coupling, Footprint, SkidSteering, Vehicle};
 use glam::{DAffine3, DQuat, DVec3};
 
 use crate::convert::IntoGodot;
@@ -11,7 +11,7 @@ use crate::vehicle::RaycastVehicle;
 /// The mean torque between shifts, as a share of the peak.
 const USABLE_TORQUE: f64 = 0.8;
 
-pub fn motion_of(body: &Body, origin_m: WorldPosition) -> Motion {
+pub fn motion_of(body: &ChassisState, origin_m: WorldPosition) -> Motion {
     Motion {
         position_m: origin_m + body.origin_m,
         rotation: DQuat::from_mat3(&body.basis),

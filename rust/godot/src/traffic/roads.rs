@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use backroads_base::WorldPosition;
+use backroads_base::{SurfaceKind, WorldPosition};
 use backroads_road::{Algorithm, Stretch};
 use backroads_traffic::{Key, Knot, Network, Paving, Way};
-use backroads_vehicle::SurfaceKind;
 use glam::{DAffine3, DVec3};
 use godot::prelude::*;
 

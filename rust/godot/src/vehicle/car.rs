@@ -7,7 +7,10 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use backroads_vehicle::{Body, Controls, SlipThresholds, SlipTimer, Spatial, Vehicle, VehicleSpec};
+use backroads_base::Spatial;
+use backroads_vehicle::{
+    ChassisState, SlipThresholds, SlipTimer, Vehicle, VehicleControls, VehicleSpec,
+};
 use glam::{DMat3, DVec3};
 use godot::classes::RigidBody3D;
 use godot::prelude::*;
@@ -33,7 +36,7 @@ pub struct Car {
     pub slots: Vec<Slot>,
     pub rig: Rig,
     pub source: Source,
-    pub controls: Controls,
+    pub controls: VehicleControls,
     pub thresholds: SlipThresholds,
     pub slip: SlipTimer,
     pub drawing: Drawing,
@@ -70,7 +73,7 @@ impl Car {
     }
 
     /// The chassis as the node has it, without gravity.
-    pub fn read_body(&self) -> Body {
+    pub fn read_body(&self) -> ChassisState {
         let node = &*self.body;
         let velocity = (node.get_linear_velocity(), node.get_angular_velocity());
         let mut body = body_of(self.pose(), velocity, node.is_freeze_enabled());
@@ -109,7 +112,7 @@ impl SharedCar {
             slots: Vec::new(),
             rig: Rig::default(),
             source: Source::default(),
-            controls: Controls::default(),
+            controls: VehicleControls::default(),
             thresholds: SlipThresholds::default(),
             slip: SlipTimer::default(),
             drawing: Drawing::default(),
@@ -173,11 +176,11 @@ pub fn body_of(
     pose: Transform3D,
     (linear_m_s, angular_rad_s): (Vector3, Vector3),
     is_held: bool,
-) -> Body {
+) -> ChassisState {
     let pose = pose.into_core();
     let (up, back) = (pose.matrix3.y_axis.normalize(), pose.matrix3.z_axis);
     let right = up.cross(back).normalize();
-    Body {
+    ChassisState {
         origin_m: pose.translation,
         basis: DMat3::from_cols(right, up, right.cross(up)),
         velocity: Spatial {

@@ -1,15 +1,15 @@
 //! Casts a vehicle's rays in Godot's physics.
 
-use backroads_vehicle::{DebrisFilter, Ground, RayHit, Vehicle, prefetch};
+use backroads_vehicle::{DebrisFilter, RayHit, Vehicle, WheelGround, prefetch};
 use glam::{DAffine3, DMat3, DVec3};
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
 use godot::classes::{RayCast3D, RigidBody3D};
 use godot::prelude::*;
 
-use super::direct::Direct;
 use super::exceptions::Exceptions;
-use super::ground::{self, Collider};
+use crate::compat::ptrcall::Ptrcall;
 use crate::convert::{IntoCore, IntoGodot};
+use crate::surface::{self, Collider};
 
 const MEMORY_TICKS: u32 = 30;
 
@@ -32,7 +32,7 @@ fn unit(normal: DVec3) -> DVec3 {
 /// What a wheel can stand on.
 #[derive(Clone, Copy)]
 pub struct Hit {
-    pub ground: Ground,
+    pub ground: WheelGround,
     pub collider: Collider,
 }
 
@@ -104,7 +104,7 @@ impl Caster {
     }
 
     pub fn cast(&mut self, from_m: DVec3, along_m: DVec3, mask: u32) -> Option<RayHit> {
-        let ray = Direct::try_new(&self.ray)?;
+        let ray = Ptrcall::try_new(&self.ray)?;
         if std::mem::replace(&mut self.mask, mask) != mask {
             self.ray.set_collision_mask(mask);
         }
@@ -137,12 +137,12 @@ impl Caster {
             return None;
         }
         let known = self.met.iter().position(|(met, _)| met.rid == rid);
-        let tick = ground::tick();
+        let tick = surface::tick();
         if known.is_some_and(|index| self.met[index].1 == tick) {
             return known;
         }
         let collider = Collider::find(rid, || self.ray.get_collider());
-        if (collider.loose_body()).is_some_and(|body| self.debris.ignores(&body)) {
+        if super::ground::dynamic_body(&collider).is_some_and(|body| self.debris.ignores(&body)) {
             return None;
         }
         if let Some(index) = known {

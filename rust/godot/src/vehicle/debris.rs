@@ -1,11 +1,11 @@
 //! Takes back what wedged debris has done to a hull in Godot's last step.
 
-use backroads_vehicle::Spatial;
+use backroads_base::Spatial;
 use godot::prelude::*;
 
 use super::car::Car;
-use super::ground::Collider;
 use crate::convert::IntoGodot;
+use crate::surface::Collider;
 
 impl Car {
     /// Returns the velocity to go on with. The body must have contacts.
@@ -18,7 +18,9 @@ impl Car {
             // A script may have freed it since.
             let id = InstanceId::try_from_i64(state.get_contact_collider_id(index) as i64)?;
             let object = Gd::try_from_instance_id(id).ok()?;
-            Collider::find(state.get_contact_collider(index), || Some(object)).loose_body()
+            super::ground::dynamic_body(&Collider::find(state.get_contact_collider(index), || {
+                Some(object)
+            }))
         });
         let velocity = velocity + (self.sim.crush_debris(stepped, body.up(), touched)? - stepped);
         state.set_linear_velocity(velocity.linear.into_godot());

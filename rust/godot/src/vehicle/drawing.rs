@@ -1,6 +1,6 @@
 //! Moves the wheel nodes, and draws the forces.
 
-use backroads_vehicle::{Body, Vehicle};
+use backroads_vehicle::{ChassisState, Vehicle};
 use glam::DVec3;
 use godot::classes::base_material_3d::{Flags, ShadingMode};
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
@@ -11,7 +11,7 @@ use godot::prelude::*;
 
 use super::RaycastVehicle;
 use super::car::{Car, SharedCar};
-use super::direct::Direct;
+use crate::compat::ptrcall::Ptrcall;
 use crate::convert::IntoGodot;
 
 #[derive(Default)]
@@ -23,9 +23,9 @@ pub struct Drawing {
 
 impl Car {
     /// Returns whether wheels with scripts are left to pose.
-    pub fn draw_tick(&mut self, body: &Body) -> bool {
+    pub fn draw_tick(&mut self, body: &ChassisState) -> bool {
         self.draw_forces(body);
-        let is_interpolated = Direct::new(&self.body).is_physics_interpolated_and_enabled();
+        let is_interpolated = Ptrcall::new(&self.body).is_physics_interpolated_and_enabled();
         if is_interpolated && !self.drawing.is_interpolated && !self.rig.is_outdated() {
             // Godot blends rotations the short way round, and a fast wheel turns more than half a
             // turn in a tick. So the vehicle poses its wheels in every frame itself.
@@ -59,7 +59,7 @@ impl Car {
         }
     }
 
-    fn draw_forces(&mut self, body: &Body) {
+    fn draw_forces(&mut self, body: &ChassisState) {
         let Some((_, mesh)) = &mut self.drawing.force_lines else {
             return;
         };
@@ -140,7 +140,7 @@ fn new_lines() -> (Gd<MeshInstance3D>, Gd<ImmediateMesh>) {
 }
 
 /// Calls `line` with each line's start, extent and colour. An even share of the weight is a metre.
-fn trace_forces(sim: &Vehicle, body: &Body, mut line: impl FnMut(DVec3, DVec3, Color)) {
+fn trace_forces(sim: &Vehicle, body: &ChassisState, mut line: impl FnMut(DVec3, DVec3, Color)) {
     let spec = sim.spec();
     let centre_m = body.to_scene_m(spec.mass.centre_m);
     for axis in [body.basis.x_axis, body.basis.y_axis, body.basis.z_axis] {

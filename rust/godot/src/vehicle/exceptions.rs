@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use godot::classes::{Engine, PhysicsBody3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
-use super::ground::{self, Collider};
+use crate::surface::{self, Collider};
 
 /// A list with an entry that Godot complains of is read once in this many ticks.
 const STALE_LIST_TICKS: u64 = 60;
@@ -28,7 +28,7 @@ struct List {
 
 impl List {
     fn has(&mut self, owner: InstanceId, other: InstanceId) -> bool {
-        if self.due_tick <= ground::tick() {
+        if self.due_tick <= surface::tick() {
             self.read(owner);
         }
         self.bodies.iter().any(|(id, _)| *id == other)
@@ -37,7 +37,7 @@ impl List {
     /// Godot keeps an exception with a freed body, and logs an error each time that it lists one.
     /// So those that were seen alive are removed first, and any other is listed quietly.
     fn read(&mut self, owner: InstanceId) {
-        self.due_tick = ground::tick() + 1;
+        self.due_tick = surface::tick() + 1;
         let Ok(body) = Gd::<PhysicsBody3D>::try_from_instance_id(owner) else {
             return;
         };
@@ -54,7 +54,7 @@ impl List {
         for entry in listed.iter_shared() {
             match entry.try_to::<Gd<PhysicsBody3D>>() {
                 Ok(other) => self.bodies.push((other.instance_id(), other.get_rid())),
-                Err(_) => self.due_tick = ground::tick() + STALE_LIST_TICKS,
+                Err(_) => self.due_tick = surface::tick() + STALE_LIST_TICKS,
             }
         }
     }
@@ -80,7 +80,7 @@ impl Exceptions {
         self.own.has(self.vehicle, other)
             || LISTS.with_borrow_mut(|lists| {
                 if lists.len() == lists.capacity() {
-                    lists.retain(|_, list| list.due_tick + KEPT_TICKS > ground::tick());
+                    lists.retain(|_, list| list.due_tick + KEPT_TICKS > surface::tick());
                 }
                 lists.entry(other).or_default().has(other, self.vehicle)
             })

@@ -11,8 +11,8 @@ use godot::prelude::*;
 
 use super::car::{Car, SharedCar};
 use super::crash::Crashes;
-use super::ground;
 use super::handover::Handover;
+use crate::surface;
 
 /// After scripts at the default priority, so that whatever they set is checked, and acts, in the
 /// same tick. Before the nodes that draw what the wheels did.
@@ -96,7 +96,7 @@ fn tick(ticker: &Node, crashes: &RefCell<Crashes>) {
         return cars.iter().for_each(|car| car.write(Car::stand_still));
     }
     let is_paused = ticker.get_tree().is_paused();
-    ground::forget_colliders();
+    surface::forget_colliders();
     crashes.begin_tick(dt_s);
     let mut places = 0..;
     let mut signalling = Vec::new();

@@ -2,7 +2,7 @@
 
 use backroads_base::units::{KM_H_PER_M_S, RAD_S_PER_RPM};
 use backroads_base::{WorldPosition, check};
-use backroads_vehicle::{ChassisSpec, Controls, SlipThresholds, Vehicle, WheelTelemetry};
+use backroads_vehicle::{ChassisSpec, SlipThresholds, Vehicle, VehicleControls, WheelTelemetry};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::rigid_body_3d::DampMode;
 use godot::classes::{Engine, IRigidBody3D, RigidBody3D};
@@ -10,13 +10,13 @@ use godot::prelude::*;
 
 use super::RaycastVehicleWheel;
 use super::car::SharedCar;
-use super::ground::Label;
 use super::properties::{Revision, checked_class};
 use super::saving::Absence;
 use super::settings::{RaycastVehicleAssists, RaycastVehicleDrivetrain, RaycastVehicleMotor};
 use crate::compat::{copied_links, free_guard};
 use crate::origin;
 use crate::support::report;
+use crate::surface::SurfaceLabel;
 
 pub const DEFAULT_MASS_KG: f32 = 1200.0;
 
@@ -83,7 +83,7 @@ checked_class! {
 
         pub(super) copies: crate::compat::local_copies::LocalCopies,
         pub(super) revision: Revision,
-        pub(super) controls: Controls,
+        pub(super) controls: VehicleControls,
         pub(super) chassis: ChassisSpec,
         thresholds: SlipThresholds,
         pub(super) lines: ForceLines,
@@ -481,7 +481,7 @@ impl RaycastVehicle {
     /// run no script.
     pub fn map_wheels<T>(
         &self,
-        read: impl Fn(WheelTelemetry, Option<(Option<InstanceId>, Label)>) -> T,
+        read: impl Fn(WheelTelemetry, Option<(Option<InstanceId>, SurfaceLabel)>) -> T,
     ) -> Vec<T> {
         self.car.read(|car| {
             let wheels = (0..car.sim.wheel_count()).map(|index| {
@@ -494,7 +494,10 @@ impl RaycastVehicle {
     }
 
     /// Reads the simulation and the chassis. `read` must run no script.
-    pub fn read_chassis<T>(&self, read: impl FnOnce(&Vehicle, backroads_vehicle::Body) -> T) -> T {
+    pub fn read_chassis<T>(
+        &self,
+        read: impl FnOnce(&Vehicle, backroads_vehicle::ChassisState) -> T,
+    ) -> T {
         self.car.read(|car| read(&car.sim, car.read_body()))
     }
 

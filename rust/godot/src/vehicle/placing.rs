@@ -1,7 +1,6 @@
 //! Putting a vehicle somewhere.
 
-use backroads_base::check;
-use backroads_vehicle::Spatial;
+use backroads_base::{Spatial, check};
 use glam::DVec3;
 use godot::prelude::*;
 

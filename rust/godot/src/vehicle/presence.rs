@@ -8,7 +8,7 @@ use super::node::RaycastVehicle;
 use crate::compat::free_guard;
 use crate::convert::IntoGodot;
 use crate::origin;
-use crate::terrain::BODY_GROUP;
+use crate::surface::BODY_GROUP;
 
 impl RaycastVehicle {
     pub(super) fn on_enter_tree(&mut self) {

@@ -1,6 +1,7 @@
 //! A vehicle that is moved from outside and not simulated: far traffic, or another peer's car.
 
-use backroads_vehicle::{Body, Ground, Spatial};
+use backroads_base::Spatial;
+use backroads_vehicle::{ChassisState, WheelGround};
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::rigid_body_3d::FreezeMode;
 use godot::classes::{Engine, PhysicsServer3D, RigidBody3D};
@@ -11,7 +12,7 @@ use super::car::{Car, SharedCar};
 use super::placing::{is_placeable, without_scale};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::support::report;
-use crate::terrain::BODY_GROUP;
+use crate::surface::BODY_GROUP;
 
 const FASTEST: f32 = 1e4;
 
@@ -92,7 +93,7 @@ impl RaycastVehicle {
     }
 
     /// The chassis as others see it move.
-    pub fn read_true_body(&self) -> Body {
+    pub fn read_true_body(&self) -> ChassisState {
         let mut body = self.car.read(Car::read_body);
         if self.is_pinned() {
             body.velocity = Spatial::default();
@@ -202,13 +203,13 @@ pub fn make_kinematic(body: Rid, pose: Transform3D) {
 
 impl Car {
     /// Terrain makes a released puppet's colliders only in the next tick.
-    pub fn assumed_ground(&self, index: usize) -> Option<Ground> {
+    pub fn assumed_ground(&self, index: usize) -> Option<WheelGround> {
         let probe = self
             .sim
             .probes()
             .get(index)
             .filter(|_| self.rig.assumes_ground)?;
-        Some(Ground::new(
+        Some(WheelGround::new(
             probe.hub_m - probe.up * probe.radius_m,
             probe.up,
         ))

@@ -1,7 +1,6 @@
 //! `RigidBody3D` lets NaN into its properties. This takes it out again, and names the property.
 
-use backroads_base::{InvalidValue, check};
-use backroads_vehicle::Spatial;
+use backroads_base::{InvalidValue, Spatial, check};
 use glam::DVec3;
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{PhysicsServer3D, RigidBody3D};

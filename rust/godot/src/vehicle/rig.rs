@@ -1,7 +1,7 @@
 //! Builds the simulation from the node, its wheels and its resources, and again when they change.
 
 use backroads_vehicle::{
-    Footprint, Ground, MassProperties, Vehicle, VehicleSpec, WheelSpec, prefetch_all,
+    Footprint, MassProperties, Vehicle, VehicleSpec, WheelGround, WheelSpec, prefetch_all,
 };
 use glam::DVec3;
 use godot::classes::physics_server_3d::{BodyParameter, BodyState};
@@ -13,13 +13,13 @@ use godot::prelude::*;
 
 use super::car::Car;
 use super::caster::Caster;
-use super::direct::Direct;
 use super::properties::{Watch, all_revisions};
 use super::recovery::is_sane;
 use super::signals::end_slip;
 use super::slot::Slot;
 use super::{RaycastVehicle, RaycastVehicleWheel, settings};
 use crate::compat::free_guard;
+use crate::compat::ptrcall::Ptrcall;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::support::report;
 
@@ -52,7 +52,7 @@ impl BodySettings {
 
     /// Compares those that, as NaN, would reach the body's pose in one step.
     fn has_same_mass(&self, body: &Gd<RigidBody3D>) -> bool {
-        let body = Direct::new(body);
+        let body = Ptrcall::new(body);
         body.get_mass() == self.mass_kg.into()
             && body.get_inertia() == self.inertia_kg_m2
             && body.get_gravity_scale() == self.gravity_scale.into()
@@ -84,7 +84,7 @@ pub struct Rig {
     pub caster: Option<Caster>,
     /// It costs more to look up than to use.
     pub physics: Option<Gd<PhysicsDirectBodyState3D>>,
-    pub grounds: Vec<Option<Ground>>,
+    pub grounds: Vec<Option<WheelGround>>,
     /// `reset_upright` was called while the ground could not be probed.
     pub is_due_upright: bool,
     /// It has just stopped being a puppet.

@@ -1,7 +1,7 @@
 //! Saved states, for a saved game, a replay or a rollback.
 
-use backroads_base::{CrankDemand, WorldPosition};
-use backroads_vehicle::{Body, SavedState, Spatial, StateError};
+use backroads_base::{CrankDemand, Spatial, WorldPosition};
+use backroads_vehicle::{ChassisState, SavedState, StateError};
 use glam::DAffine3;
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{Engine, PhysicsServer3D};
@@ -173,7 +173,7 @@ impl Car {
     }
 
     /// In the tick of a `restore_state`, a puppet shows what was recorded.
-    pub fn follow_or_replay(&mut self, body: &Body, dt_s: f64) -> CrankDemand {
+    pub fn follow_or_replay(&mut self, body: &ChassisState, dt_s: f64) -> CrankDemand {
         let take = |puppet: &mut Puppet| std::mem::take(&mut puppet.is_restored);
         if self.puppet.as_mut().is_some_and(take) {
             self.sim.follow_recording(body, &self.controls, dt_s)

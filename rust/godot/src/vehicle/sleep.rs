@@ -1,21 +1,23 @@
 //! When a parked vehicle stops being stepped, and what wakes it.
 
 use backroads_base::CrankDemand;
-use backroads_vehicle::Body;
+use backroads_vehicle::ChassisState;
 use godot::classes::PhysicsServer3D;
 use godot::classes::physics_server_3d::BodyState;
 use godot::prelude::*;
 
 use super::car::{Car, SharedCar};
-use super::ground::{Footing, Motion};
+use super::ground::Footing;
 use super::signals::Event;
+use crate::surface::ColliderMotion;
 
 /// How often a sleeping vehicle makes sure that its ground is still there.
 const GROUND_CHECK_S: f64 = 0.5;
 
 impl Car {
-    pub fn may_sleep(&self, body: &Body) -> bool {
-        let is_on_still_ground = |footing: Footing| footing.collider.motion == Motion::Still;
+    pub fn may_sleep(&self, body: &ChassisState) -> bool {
+        let is_on_still_ground =
+            |footing: Footing| footing.collider.motion == ColliderMotion::Still;
         self.sim.may_sleep()
             && self.rig.body.can_sleep
             && !body.is_held
@@ -63,7 +65,7 @@ impl Car {
 
     pub fn wake(&mut self) {
         if self.asleep_s.take().is_some() {
-            self.sim.forget_outside_forces();
+            self.sim.forget_external_forces();
             let (mut server, rid) = (PhysicsServer3D::singleton(), self.body.get_rid());
             server.body_set_state(rid, BodyState::CAN_SLEEP, &false.to_variant());
             server.body_set_state(rid, BodyState::SLEEPING, &false.to_variant());
@@ -99,7 +101,7 @@ impl Car {
                     footing.collider = hit.collider;
                 }
                 height_m.is_some_and(|height_m| (height_m - wheel.compression_m).abs() < 0.003)
-                    && hit.collider.motion == Motion::Still
+                    && hit.collider.motion == ColliderMotion::Still
                     && label.is_none_or(|label| Some(label.surface) == wheel.surface)
             })
     }

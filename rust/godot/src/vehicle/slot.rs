@@ -6,9 +6,9 @@ use godot::classes::RigidBody3D;
 use godot::prelude::*;
 
 use super::RaycastVehicleWheel;
-use super::direct::Direct;
 use super::ground::Footing;
 use super::properties::Watch;
+use crate::compat::ptrcall::Ptrcall;
 use crate::convert::{IntoCore, IntoGodot};
 
 pub struct Slot {
@@ -91,7 +91,7 @@ impl Slot {
     /// Moves the node to `fraction` of the way through the last tick, or notes the move as due.
     /// Returns whether a script had moved it.
     pub fn pose(&mut self, fraction: f64) -> bool {
-        let node = Direct::new(&self.node);
+        let node = Ptrcall::new(&self.node);
         let was_moved = self.adopt(node.get_transform());
         let pose = self.poses[1].since(&self.poses[0], fraction);
         let drawn = Transform3D::new(

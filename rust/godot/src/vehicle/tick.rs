@@ -3,24 +3,25 @@
 //! Users' scripts run between the stages and within some, with the car released. They may move or
 //! free anything, so each piece of work first asks whether the turn still stands.
 
-use backroads_base::{CrankDemand, CrankOutput};
-use backroads_vehicle::{Body, Spatial, prefetch_all};
+use backroads_base::{CrankDemand, CrankOutput, Spatial};
+use backroads_vehicle::{ChassisState, prefetch_all};
 
 use super::car::{Car, SharedCar, body_of};
 use super::caster::{Hit, prefetch_node};
-use super::direct::Direct;
-use super::ground::{Footing, Label, Motion};
+use super::ground::Footing;
 use super::placing::is_placeable;
 use super::recovery::is_sane;
 use super::rig::{Upkeep, default_gravity_m_s2};
+use crate::compat::ptrcall::Ptrcall;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::support::report;
+use crate::surface::{ColliderMotion, SurfaceLabel};
 
 /// What the stages of a tick hand on.
 #[derive(Clone, Copy)]
 pub struct Turn {
     pub dt_s: f64,
-    pub body: Body,
+    pub body: ChassisState,
     /// Whether the hull touched anything in the last step.
     pub has_contacts: bool,
     source: Option<CrankOutput>,
@@ -109,14 +110,14 @@ impl Car {
             slot.poses[0] = slot.poses[1];
         }
         // Jolt saves up the gravity of such ticks, and gives it all in the next.
-        if let Some(state) = self.rig.physics.as_ref().map(Direct::new) {
+        if let Some(state) = self.rig.physics.as_ref().map(Ptrcall::new) {
             let weight_n = state.get_total_gravity() * self.rig.body.mass_kg;
             state.apply_central_force(-weight_n);
         }
     }
 
     fn begin_turn(&mut self, dt_s: f64, is_paused: bool) -> Need {
-        if !(self.is_in_fleet && Direct::new(&self.body).can_process()) {
+        if !(self.is_in_fleet && Ptrcall::new(&self.body).can_process()) {
             return Need::Nothing;
         }
         // A pause stops Godot's physics even for a node that it spares, and forces would pile up.
@@ -139,7 +140,7 @@ impl Car {
         if !self.is_in_fleet || !self.rig.find_physics(&self.body) {
             Need::Nothing
         } else if self.puppet.is_some() {
-            let pose = Direct::new(&self.body).get_global_transform();
+            let pose = Ptrcall::new(&self.body).get_global_transform();
             if is_placeable(pose) {
                 Need::Following
             } else {
@@ -155,10 +156,10 @@ impl Car {
     }
 
     fn plan(&mut self, dt_s: f64) -> Need {
-        let Some(state) = self.rig.physics.as_ref().map(Direct::new) else {
+        let Some(state) = self.rig.physics.as_ref().map(Ptrcall::new) else {
             return Need::Nothing;
         };
-        let node = Direct::new(&self.body);
+        let node = Ptrcall::new(&self.body);
         let pose = node.get_global_transform();
         let velocity = (state.get_linear_velocity(), state.get_angular_velocity());
         let mut body = body_of(pose, velocity, node.is_freeze_enabled());
@@ -231,7 +232,7 @@ impl Car {
         caster.find_ground(&mut self.sim, index, self.slots[index].mask)
     }
 
-    fn stand_on(&mut self, index: usize, hit: &Hit, label: Label) {
+    fn stand_on(&mut self, index: usize, hit: &Hit, label: SurfaceLabel) {
         let is_on_it = |footing: Footing| footing.collider.rid == hit.collider.rid;
         let sharing = || {
             let slots = self.slots.iter();
@@ -266,7 +267,7 @@ impl Car {
             // Moving a wheel that carries a body would wake the vehicle again.
             return false;
         }
-        if let Some(state) = self.rig.physics.as_ref().map(Direct::new)
+        if let Some(state) = self.rig.physics.as_ref().map(Ptrcall::new)
             && !turn.body.is_held
         {
             state.apply_central_force(force_n);
@@ -282,7 +283,7 @@ impl Car {
             if let Some(footing) = slot
                 .footing
                 .as_ref()
-                .filter(|footing| footing.collider.motion == Motion::Free)
+                .filter(|footing| footing.collider.motion == ColliderMotion::Free)
             {
                 footing.push_back(wheel.force_n(), wheel.contact_point_m);
             }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use backroads_base::check;
 use backroads_base::units::{KM_H_PER_M_S, RAD_S_PER_RPM};
-use backroads_vehicle::{Role, TreadChange, WheelControls, WheelSpec, WheelTelemetry};
+use backroads_vehicle::{TreadChange, WheelControls, WheelRole, WheelSpec, WheelTelemetry};
 use godot::builtin::math::ApproxEq;
 use godot::classes::Engine;
 use godot::classes::notify::Node3DNotification;
@@ -19,7 +19,7 @@ use super::slot::Slot;
 use crate::convert::IntoGodot;
 use crate::support::report;
 
-impl Choice for Role {
+impl Choice for WheelRole {
     const OPTIONS: &[Self] = &[Self::Auto, Self::On, Self::Off];
 }
 

@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use glam::DVec3;
 
-use super::Motion;
-use crate::body::Body;
+use super::GroundMotion;
+use crate::chassis::ChassisState;
 use crate::state::numbers;
 use crate::vehicle::Vehicle;
 
@@ -125,7 +125,7 @@ numbers!(ActiveAssists: abs, traction_control, stability_control, speed_sensitiv
 
 impl Vehicle {
     /// The share of a front brake that straightens a sliding tail: positive for the left wheel.
-    pub(crate) fn stability_brake(&self, motion: &Motion) -> f64 {
+    pub(crate) fn stability_brake(&self, motion: &GroundMotion) -> f64 {
         const SLOWEST_M_S: f64 = 4.0;
         const FREE_YAW_RAD_S: f64 = 0.1;
         /// The slip angles at which road tyres grip best on tarmac.
@@ -181,7 +181,7 @@ impl Vehicle {
     }
 
     /// The torque of air control and self-righting, the two assists that push on nothing.
-    pub(crate) fn attitude_torque_nm(&mut self, body: &Body) -> DVec3 {
+    pub(crate) fn attitude_torque_nm(&mut self, body: &ChassisState) -> DVec3 {
         let (assists, driver) = (&self.spec.assists, &mut self.state.driver);
         (driver.active.air_control, driver.active.self_righting) = (false, false);
         if !assists.air_control && !assists.self_righting {

@@ -8,7 +8,7 @@ use crate::state::numbers;
 use crate::vehicle::Vehicle;
 
 /// Long enough that a bump does not move the steering.
-const FEELING_S: f64 = 0.25;
+const AVERAGING_S: f64 = 0.25;
 
 /// The front wheels, or all the others.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,14 +30,14 @@ impl AxleGrip {
 
 /// All zero until both ends have gripped.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Grip {
+pub(crate) struct GripEstimate {
     pub front: AxleGrip,
     pub rear: AxleGrip,
 }
 
-numbers!(Grip: front, rear);
+numbers!(GripEstimate: front, rear);
 
-impl Grip {
+impl GripEstimate {
     /// The cornering at which the first end slides.
     pub fn limit_m_s2(&self) -> f64 {
         self.front.limit_m_s2.min(self.rear.limit_m_s2)
@@ -50,7 +50,7 @@ impl Grip {
 
 impl Vehicle {
     /// Call it at the end of a tick. While either end is in the air, nothing changes.
-    pub(crate) fn feel_grip(&mut self) {
+    pub(crate) fn estimate_grip(&mut self) {
         let (mut limits_n, mut peaks_n_rad) = ([0.0; 2], [0.0; 2]);
         for (index, corner) in self.layout.corners.iter().enumerate() {
             let (patch, tyre) = (&self.contacts[index].patch, &self.spec.wheels[index].tyre);
@@ -67,7 +67,7 @@ impl Vehicle {
         }
         let grip = &mut self.state.driver.grip;
         let share = if grip.is_known() {
-            self.plan.dt_s / (FEELING_S + self.plan.dt_s)
+            self.plan.dt_s / (AVERAGING_S + self.plan.dt_s)
         } else {
             1.0
         };

@@ -1,26 +1,26 @@
 //! From the driver's controls, through the assists, to what the mechanics are asked to do.
 
 mod assists;
-mod feedback;
+mod force_feedback;
+mod gear_selection;
 mod grip;
-mod lever;
-mod lock;
 mod pedals;
 mod steering;
+mod steering_lock;
 
 pub use assists::{ActiveAssists, AssistSpec};
 use glam::DVec2;
-use grip::Grip;
-pub use lock::SteeringLock;
+use grip::GripEstimate;
+pub use steering_lock::SteeringLock;
 
-use crate::body::Body;
+use crate::chassis::ChassisState;
 use crate::drivetrain::ClutchDemand;
 use crate::state::numbers;
 use crate::vehicle::Vehicle;
 
 /// What the driver does.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Controls {
+pub struct VehicleControls {
     /// 0 to 1.
     pub throttle: f64,
     /// 0 to 1.
@@ -35,7 +35,7 @@ pub struct Controls {
     pub ignition: bool,
 }
 
-impl Default for Controls {
+impl Default for VehicleControls {
     fn default() -> Self {
         Self {
             throttle: 0.0,
@@ -62,7 +62,7 @@ pub(crate) struct DriverState {
     free_slide_s: f64,
     upturned_s: f64,
     pub active: ActiveAssists,
-    grip: Grip,
+    grip: GripEstimate,
     /// The share of the angle for the limit of grip that has been added, signed as the steering.
     reach: f64,
 }
@@ -72,8 +72,8 @@ numbers!(DriverState: steering, steer_rad, reverse_wait_s, traction_cut, free_sl
 
 /// What the mechanics are asked to do in one tick.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Plan {
-    pub controls: Controls,
+pub(crate) struct TickPlan {
+    pub controls: VehicleControls,
     pub dt_s: f64,
     /// What reaches the motor.
     pub throttle: f64,
@@ -91,7 +91,7 @@ pub(crate) struct Plan {
 }
 
 /// How the chassis moves over the ground that it is on.
-pub(crate) struct Motion {
+pub(crate) struct GroundMotion {
     pub forward_m_s: f64,
     /// Of the rear wheels, positive when they travel to the left of their heading.
     pub rear_slip_rad: f64,
@@ -104,7 +104,7 @@ pub(crate) struct Motion {
 }
 
 impl Vehicle {
-    pub(crate) fn motion(&self, body: &Body) -> Motion {
+    pub(crate) fn motion(&self, body: &ChassisState) -> GroundMotion {
         let (mut travel_m_s, mut rear_m_s) = (DVec2::ZERO, DVec2::ZERO);
         let (mut friction, mut count) = (0.0, 0.0);
         for (wheel, corner) in self.state.wheels.iter().zip(&self.layout.corners) {
@@ -124,7 +124,7 @@ impl Vehicle {
         } else {
             travel_m_s.x = body.velocity.linear.dot(body.forward());
         }
-        Motion {
+        GroundMotion {
             forward_m_s: travel_m_s.x,
             rear_slip_rad: libm::atan(rear_m_s.y / rear_m_s.x.abs().max(1.0)),
             speed_m_s: travel_m_s.length(),

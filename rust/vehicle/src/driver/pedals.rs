@@ -2,9 +2,9 @@
 
 use backroads_base::CrankDemand;
 
-use super::{Controls, Motion, Plan};
-use crate::body::Body;
-use crate::drivetrain::{ClutchDemand, Coupling, ShiftCues};
+use super::{GroundMotion, TickPlan, VehicleControls};
+use crate::chassis::ChassisState;
+use crate::drivetrain::{ClutchDemand, Coupling, ShiftInputs};
 use crate::vehicle::Vehicle;
 
 /// A pedal counts as pressed above this.
@@ -18,14 +18,19 @@ const FREE_SLIDE_S: f64 = 1.0;
 impl Vehicle {
     /// Starts a tick: steers, chooses a gear and runs the assists. Returns what to ask of a torque
     /// source before [`Self::advance`].
-    pub fn plan(&mut self, body: &Body, controls: &Controls, dt_s: f64) -> CrankDemand {
+    pub fn plan(
+        &mut self,
+        body: &ChassisState,
+        controls: &VehicleControls,
+        dt_s: f64,
+    ) -> CrankDemand {
         if *controls != self.plan.controls {
             self.state.still_s = 0.0;
         }
         let motion = self.motion(body);
         self.steer(controls, &motion, dt_s);
         let (pedal, brake) = self.choose_direction(controls, &motion, dt_s);
-        let cues = ShiftCues {
+        let inputs = ShiftInputs {
             throttle: pedal,
             brake,
             rolling_rad_s: motion.forward_m_s / self.driveline.radius_m,
@@ -34,7 +39,7 @@ impl Vehicle {
         };
         self.state
             .drivetrain
-            .update_gearbox(&self.spec.drivetrain, &cues, dt_s);
+            .update_gearbox(&self.spec.drivetrain, &inputs, dt_s);
 
         let is_handbraking = controls.handbrake > 0.5;
         let driver = &mut self.state.driver;
@@ -54,7 +59,7 @@ impl Vehicle {
         active.stability_control = yaw_brake != 0.0;
         active.auto_hold = hold > 0.0;
 
-        self.plan = Plan {
+        self.plan = TickPlan {
             controls: *controls,
             dt_s,
             throttle: self.throttle_through_shift(pedal * allowed),
@@ -85,8 +90,13 @@ impl Vehicle {
     }
 
     /// Returns the throttle and the brake, which change places in an automatic reverse.
-    fn choose_direction(&mut self, controls: &Controls, motion: &Motion, dt_s: f64) -> (f64, f64) {
-        let Controls {
+    fn choose_direction(
+        &mut self,
+        controls: &VehicleControls,
+        motion: &GroundMotion,
+        dt_s: f64,
+    ) -> (f64, f64) {
+        let VehicleControls {
             throttle, brake, ..
         } = *controls;
         if !(self.spec.assists.brake_to_reverse && self.spec.drivetrain.is_automatic) {
@@ -135,7 +145,7 @@ impl Vehicle {
         1.0 - driver.traction_cut
     }
 
-    fn speed_limit_share(&mut self, motion: &Motion) -> f64 {
+    fn speed_limit_share(&mut self, motion: &GroundMotion) -> f64 {
         const BAND_M_S: f64 = 0.5;
         let assists = &self.spec.assists;
         let (limit_m_s, speed_m_s) = if self.gear() < 0 {
@@ -152,7 +162,7 @@ impl Vehicle {
         share
     }
 
-    fn skid_steering(&self, motion: &Motion) -> f64 {
+    fn skid_steering(&self, motion: &GroundMotion) -> f64 {
         if !self.has_tracks() {
             return 0.0;
         }
@@ -162,7 +172,7 @@ impl Vehicle {
         self.state.driver.steering * share * if is_inverted { -1.0 } else { 1.0 }
     }
 
-    fn hold(&self, pedal: f64, motion: &Motion, skid_steering: f64) -> f64 {
+    fn hold(&self, pedal: f64, motion: &GroundMotion, skid_steering: f64) -> f64 {
         let is_scripted = self
             .wheel_controls
             .iter()

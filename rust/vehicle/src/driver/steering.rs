@@ -1,6 +1,6 @@
 //! The angle of each wheel.
 
-use super::{Controls, Motion, SteeringLock};
+use super::{GroundMotion, SteeringLock, VehicleControls};
 use crate::vehicle::Vehicle;
 
 /// Countersteer leaves the rear slip angles of ordinary cornering alone.
@@ -10,7 +10,7 @@ const FREE_SLIP_RAD: f64 = 0.06;
 const REACH_RATE: f64 = 0.3;
 
 impl Vehicle {
-    pub(crate) fn steer(&mut self, controls: &Controls, motion: &Motion, dt_s: f64) {
+    pub(crate) fn steer(&mut self, controls: &VehicleControls, motion: &GroundMotion, dt_s: f64) {
         let (assists, chassis) = (&self.spec.assists, &self.spec.chassis);
         let driver = &mut self.state.driver;
         let change = controls.steering - driver.steering;

@@ -24,7 +24,7 @@ pub(crate) struct ClutchDemand {
     pub most_braking_nm: Option<f64>,
 }
 
-pub(crate) struct Engagement {
+pub(crate) struct ClutchEngagement {
     pub capacity_nm: f64,
     /// Torque out over torque in.
     pub multiplication: f64,
@@ -37,7 +37,7 @@ impl DrivetrainState {
         spec: &DrivetrainSpec,
         demand: &ClutchDemand,
         gearbox_rad_s: f64,
-    ) -> Engagement {
+    ) -> ClutchEngagement {
         let full_nm = if spec.clutch_capacity_nm > 0.0 {
             spec.clutch_capacity_nm
         } else {
@@ -65,7 +65,7 @@ impl DrivetrainState {
             }
             _ => capacity_nm,
         };
-        Engagement {
+        ClutchEngagement {
             capacity_nm: capacity_nm * (1.0 - demand.pedal),
             multiplication,
         }

@@ -1,7 +1,7 @@
 //! A tree of massless differentials, flattened into weighted sums of shaft speeds.
 
 use super::DrivetrainSpec;
-use crate::layout::Corner;
+use crate::layout::WheelLayout;
 
 /// What resists a difference of speed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,25 +44,25 @@ impl Default for DifferentialSpec {
 }
 
 /// Shafts and their weights. It gives a speed as their sum, and shares a torque among them.
-pub(super) type Blend = Vec<(usize, f64)>;
+pub(super) type ShaftWeights = Vec<(usize, f64)>;
 
 pub(super) struct Differential {
     pub spec: DifferentialSpec,
     /// Half the difference between the outputs' speeds.
-    pub difference: Blend,
+    pub difference: ShaftWeights,
     /// Its share of the gearbox's torque.
     pub input_share: f64,
 }
 
 /// A part of the tree, seen from its input.
 #[derive(Default)]
-pub(super) struct Branch {
-    pub input: Blend,
+pub(super) struct DifferentialTree {
+    pub input: ShaftWeights,
     /// The open ones are left out, since they resist nothing.
     pub differentials: Vec<Differential>,
 }
 
-impl Branch {
+impl DifferentialTree {
     pub fn shaft(index: usize) -> Self {
         Self {
             input: vec![(index, 1.0)],
@@ -71,7 +71,7 @@ impl Branch {
     }
 
     /// The tree over the driven wheels, each of which has the shaft of its own number.
-    pub fn of_axles(spec: &DrivetrainSpec, corners: &[Corner]) -> Self {
+    pub fn of_axles(spec: &DrivetrainSpec, corners: &[WheelLayout]) -> Self {
         let axle_count = corners
             .iter()
             .map(|corner| corner.axle + 1)
@@ -106,7 +106,7 @@ impl Branch {
             return self;
         }
         let mut joined = Self::default();
-        let mut difference = Blend::new();
+        let mut difference = ShaftWeights::new();
         for (branch, share, half) in [(self, own_share, 0.5), (other, 1.0 - own_share, -0.5)] {
             for (shaft, weight) in branch.input {
                 joined.input.push((shaft, weight * share));

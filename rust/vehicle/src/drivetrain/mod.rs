@@ -1,18 +1,18 @@
 //! Motor, clutch, gearbox, differentials and brakes.
 
-mod bank;
-mod climb;
+mod anti_hunting;
 mod clutch;
 mod differential;
 mod gearbox;
 mod motor;
+mod shaft_batch;
 mod shafts;
 
-pub(crate) use bank::{Bank, Governors, ShaftLoads};
 pub(crate) use clutch::ClutchDemand;
 pub use differential::{DifferentialKind, DifferentialSpec};
-pub(crate) use gearbox::{GearboxState, ShiftCues};
+pub(crate) use gearbox::{GearboxState, ShiftInputs};
 pub use motor::{MotorKind, MotorSpec};
+pub(crate) use shaft_batch::{ShaftBatch, ShaftLoads, SlipGovernors};
 pub(crate) use shafts::{Driveline, ShaftState, turning_rad_s};
 
 use backroads_base::BundledGearbox;

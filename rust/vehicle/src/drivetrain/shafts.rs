@@ -7,14 +7,14 @@
 
 use backroads_base::CrankOutput;
 
-use super::bank::Bank;
-use super::differential::{Blend, Branch};
+use super::differential::{DifferentialTree, ShaftWeights};
+use super::shaft_batch::ShaftBatch;
 use super::{
     ClutchDemand, DifferentialKind, DifferentialSpec, DrivetrainSpec, DrivetrainState, SkidSteering,
 };
-use crate::lanes::{LANE_COUNT, Lane, Lanes, splat, sum};
-use crate::layout::Layout;
+use crate::layout::VehicleLayout;
 use crate::prefetch::prefetch_all;
+use crate::simd::{F32x4, LANE_COUNT, LaneAccess, splat, sum};
 use crate::state::numbers;
 use crate::wheel::WheelSpec;
 
@@ -43,10 +43,10 @@ pub(crate) struct Shaft {
 }
 
 /// A differential that is not open.
-struct Friction {
+struct DifferentialFriction {
     spec: DifferentialSpec,
-    /// For each bank, the weights that give half the difference between the outputs' speeds.
-    difference: Vec<Lanes>,
+    /// For each batch, the weights that give half the difference between the outputs' speeds.
+    difference: Vec<F32x4>,
     /// Its share of the gearbox's torque.
     input_share: f64,
     // The rest holds for one substep.
@@ -60,19 +60,19 @@ struct Friction {
 pub(crate) struct Driveline {
     pub shafts: Vec<Shaft>,
     /// The substeps borrow these, and hand them to each method.
-    pub banks: Vec<Bank>,
+    pub shaft_batches: Vec<ShaftBatch>,
     /// The shaft of each wheel.
     pub shaft_of: Vec<usize>,
     /// The mean radius of the driven wheels.
     pub radius_m: f64,
     /// What a double differential holds: half of (left − right) speed, and its capacity.
     pub steering: Option<(f64, f64)>,
-    input: Blend,
-    frictions: Vec<Friction>,
+    input: ShaftWeights,
+    frictions: Vec<DifferentialFriction>,
 }
 
 impl Driveline {
-    pub fn new(spec: &DrivetrainSpec, wheels: &[WheelSpec], layout: &Layout) -> Self {
+    pub fn new(spec: &DrivetrainSpec, wheels: &[WheelSpec], layout: &VehicleLayout) -> Self {
         let has_tracks = spec.skid_steering != SkidSteering::Off;
         let mut shafts: Vec<Shaft> = Vec::new();
         let mut shaft_of = Vec::new();
@@ -105,31 +105,36 @@ impl Driveline {
                 _ => DifferentialKind::Open,
             };
             let track = |side: f64| shafts.iter().position(|shaft| shaft.track_side == side);
-            let tracks = [1.0, -1.0].into_iter().filter_map(track).map(Branch::shaft);
-            Branch::evenly(tracks, &DifferentialSpec { kind, ..spec.rear })
+            let tracks = [1.0, -1.0]
+                .into_iter()
+                .filter_map(track)
+                .map(DifferentialTree::shaft);
+            DifferentialTree::evenly(tracks, &DifferentialSpec { kind, ..spec.rear })
         } else {
-            Branch::of_axles(spec, &layout.corners)
+            DifferentialTree::of_axles(spec, &layout.corners)
         };
         let mut radius_m = 0.0;
         for &(index, share) in &tree.input {
             shafts[index].drive_share = share;
             radius_m += share * shafts[index].radius_m;
         }
-        let mut banks = vec![Bank::default(); shafts.len().div_ceil(LANE_COUNT)];
-        for (bank, shafts) in banks.iter_mut().zip(shafts.chunks(LANE_COUNT)) {
-            bank.inertia_kg_m2 = Lanes::ONE;
+        let mut shaft_batches = vec![ShaftBatch::default(); shafts.len().div_ceil(LANE_COUNT)];
+        for (shaft_batch, shafts) in shaft_batches.iter_mut().zip(shafts.chunks(LANE_COUNT)) {
+            shaft_batch.inertia_kg_m2 = F32x4::ONE;
             let used = (shafts.iter().enumerate()).filter(|(_, shaft)| shaft.inertia_kg_m2 > 0.0);
             for (lane, shaft) in used {
-                bank.inertia_kg_m2.set_lane(lane, shaft.inertia_kg_m2);
-                bank.drive_share.set_lane(lane, shaft.drive_share);
+                shaft_batch
+                    .inertia_kg_m2
+                    .set_lane(lane, shaft.inertia_kg_m2);
+                shaft_batch.drive_share.set_lane(lane, shaft.drive_share);
             }
         }
         let frictions = tree.differentials.into_iter().map(|differential| {
-            let mut difference = vec![Lanes::ZERO; banks.len()];
+            let mut difference = vec![F32x4::ZERO; shaft_batches.len()];
             for (shaft, weight) in differential.difference {
                 difference[shaft / LANE_COUNT].set_lane(shaft, weight);
             }
-            Friction {
+            DifferentialFriction {
                 spec: differential.spec,
                 difference,
                 input_share: differential.input_share,
@@ -141,7 +146,7 @@ impl Driveline {
         });
         Self {
             frictions: frictions.collect(),
-            banks,
+            shaft_batches,
             radius_m: if radius_m > 0.0 {
                 radius_m
             } else {
@@ -156,7 +161,7 @@ impl Driveline {
 
     pub fn prefetch(&self) {
         prefetch_all(&self.shafts);
-        prefetch_all(&self.banks);
+        prefetch_all(&self.shaft_batches);
         prefetch_all(&self.shaft_of);
         prefetch_all(&self.input);
         prefetch_all(&self.frictions);
@@ -173,34 +178,38 @@ impl Driveline {
             .sum()
     }
 
-    /// Takes the shafts' state into the banks, for a tick's substeps.
+    /// Takes the shafts' state into the batches, for a tick's substeps.
     pub fn begin(&mut self, state: &DrivetrainState) {
         for (index, &shaft) in self.shaft_of.iter().enumerate() {
-            self.banks[index / LANE_COUNT].load(index, &state.shafts[shaft]);
+            self.shaft_batches[index / LANE_COUNT].load(index, &state.shafts[shaft]);
         }
     }
 
     /// Hands it back.
     pub fn finish(&self, state: &mut DrivetrainState) {
         for (index, shaft) in state.shafts.iter_mut().enumerate() {
-            *shaft = self.banks[index / LANE_COUNT].shaft(index);
+            *shaft = self.shaft_batches[index / LANE_COUNT].shaft(index);
         }
     }
 
     /// Moves one of the loads of each track's wheels onto the track's shaft.
-    pub fn gather_tracks(&self, banks: &mut [Bank], load: impl Fn(&mut Bank) -> &mut Lanes) {
+    pub fn gather_tracks(
+        &self,
+        shaft_batches: &mut [ShaftBatch],
+        load: impl Fn(&mut ShaftBatch) -> &mut F32x4,
+    ) {
         for (index, &shaft) in self.shaft_of.iter().enumerate() {
-            let own = &mut load(&mut banks[index / LANE_COUNT])[index % LANE_COUNT];
+            let own = &mut load(&mut shaft_batches[index / LANE_COUNT])[index % LANE_COUNT];
             let own = std::mem::take(own);
-            load(&mut banks[shaft / LANE_COUNT])[shaft % LANE_COUNT] += own;
+            load(&mut shaft_batches[shaft / LANE_COUNT])[shaft % LANE_COUNT] += own;
         }
     }
 
     /// Gives each track's wheels the speed of its shaft.
-    pub fn spread_tracks(&self, banks: &mut [Bank]) {
+    pub fn spread_tracks(&self, shaft_batches: &mut [ShaftBatch]) {
         for (index, &shaft) in self.shaft_of.iter().enumerate() {
-            let speed_rad_s = banks[shaft / LANE_COUNT].speed_rad_s[shaft % LANE_COUNT];
-            banks[index / LANE_COUNT].speed_rad_s[index % LANE_COUNT] = speed_rad_s;
+            let speed_rad_s = shaft_batches[shaft / LANE_COUNT].speed_rad_s[shaft % LANE_COUNT];
+            shaft_batches[index / LANE_COUNT].speed_rad_s[index % LANE_COUNT] = speed_rad_s;
         }
     }
 
@@ -208,7 +217,7 @@ impl Driveline {
     #[inline(always)]
     pub fn solve(
         &mut self,
-        banks: &mut [Bank],
+        shaft_batches: &mut [ShaftBatch],
         spec: &DrivetrainSpec,
         state: &mut DrivetrainState,
         source: &CrankOutput,
@@ -216,7 +225,7 @@ impl Driveline {
         dt_s: f64,
     ) {
         let ratio = spec.ratio(state.gearbox.gear);
-        let gearbox_rad_s = ratio * turning_rad_s(banks);
+        let gearbox_rad_s = ratio * turning_rad_s(shaft_batches);
         let engagement = state.engagement(spec, demand, gearbox_rad_s);
         let clutch_capacity_nm = if self.input.is_empty() {
             0.0
@@ -236,11 +245,11 @@ impl Driveline {
 
         let output_nm = state.clutch_nm * ratio * engagement.multiplication;
         let (loss, per_dt_s) = (1.0 - spec.efficiency, dt_s.recip());
-        let gains = banks
+        let gains = shaft_batches
             .iter_mut()
-            .map(|bank| bank.start(output_nm, loss, per_dt_s));
+            .map(|shaft_batch| shaft_batch.start(output_nm, loss, per_dt_s));
         let input_gain: f64 = gains.sum();
-        self.start_differentials(banks, state, output_nm.abs());
+        self.start_differentials(shaft_batches, state, output_nm.abs());
         let clutch_gain = crank_gain + ratio * ratio * input_gain;
         let per_clutch_gain = clutch_gain.recip();
 
@@ -255,26 +264,26 @@ impl Driveline {
                 state.crank_rad_s += step_nm * crank_gain;
             }
             if clutch_capacity_nm > 0.0 {
-                let slip_rad_s = state.crank_rad_s - ratio * turning_rad_s(banks);
+                let slip_rad_s = state.crank_rad_s - ratio * turning_rad_s(shaft_batches);
                 let wanted_nm = state.clutch_nm + slip_rad_s * per_clutch_gain;
                 let step_nm = move_to(&mut state.clutch_nm, bounded(wanted_nm, clutch_capacity_nm));
                 state.crank_rad_s -= step_nm * crank_gain;
-                for bank in &mut *banks {
-                    bank.turn(bank.drive_share * splat(step_nm * ratio));
+                for shaft_batch in &mut *shaft_batches {
+                    shaft_batch.turn(shaft_batch.drive_share * splat(step_nm * ratio));
                 }
                 if crank_capacity_nm > 0.0 && state.crank_rad_s * state.crank_friction_nm >= 0.0 {
                     change_rad_s += (step_nm * crank_gain).abs();
                 }
             }
-            change_rad_s += self.sweep_differentials(banks, state);
-            change_rad_s += banks.iter_mut().map(Bank::brake).sum::<f64>();
+            change_rad_s += self.sweep_differentials(shaft_batches, state);
+            change_rad_s += shaft_batches.iter_mut().map(ShaftBatch::brake).sum::<f64>();
             if change_rad_s < SETTLED_RAD_S {
                 break;
             }
         }
 
         state.is_clutch_locked = state.clutch_nm.abs() < clutch_capacity_nm;
-        let slip_rad_s = state.crank_rad_s - ratio * turning_rad_s(banks);
+        let slip_rad_s = state.crank_rad_s - ratio * turning_rad_s(shaft_batches);
         state.clutch_heat_j +=
             (state.clutch_nm * slip_before_rad_s.midpoint(slip_rad_s)).max(0.0) * dt_s;
     }
@@ -282,7 +291,7 @@ impl Driveline {
     #[inline(always)]
     fn start_differentials(
         &mut self,
-        banks: &mut [Bank],
+        shaft_batches: &mut [ShaftBatch],
         state: &mut DrivetrainState,
         output_nm: f64,
     ) {
@@ -305,46 +314,52 @@ impl Driveline {
                 DifferentialKind::Viscous => 0.5 / spec.viscosity_nm_s.max(1e-9),
                 _ => 0.0,
             };
-            let weights = friction.difference.iter().zip(&*banks);
+            let weights = friction.difference.iter().zip(&*shaft_batches);
             friction.gain = sum(weights
-                .map(|(weight, bank)| weight * weight * bank.gain)
+                .map(|(weight, shaft_batch)| weight * weight * shaft_batch.gain)
                 .sum());
             *torque_nm = bounded(*torque_nm, friction.capacity_nm);
-            friction.turn(banks, *torque_nm);
+            friction.turn(shaft_batches, *torque_nm);
         }
     }
 
     #[inline(always)]
-    fn sweep_differentials(&mut self, banks: &mut [Bank], state: &mut DrivetrainState) -> f64 {
+    fn sweep_differentials(
+        &mut self,
+        shaft_batches: &mut [ShaftBatch],
+        state: &mut DrivetrainState,
+    ) -> f64 {
         let mut change_rad_s = 0.0;
         for (friction, torque_nm) in self.frictions.iter().zip(&mut state.differentials_nm) {
-            let weights = friction.difference.iter().zip(&*banks);
+            let weights = friction.difference.iter().zip(&*shaft_batches);
             let slip_rad_s = sum(weights
-                .map(|(weight, bank)| weight * bank.speed_rad_s)
+                .map(|(weight, shaft_batch)| weight * shaft_batch.speed_rad_s)
                 .sum());
             let error_rad_s = slip_rad_s - friction.target_rad_s + friction.softness * *torque_nm;
             let wanted_nm = *torque_nm - error_rad_s / (friction.gain + friction.softness);
             let step_nm = move_to(torque_nm, bounded(wanted_nm, friction.capacity_nm));
-            friction.turn(banks, step_nm);
+            friction.turn(shaft_batches, step_nm);
             change_rad_s += (step_nm * friction.gain).abs();
         }
         change_rad_s
     }
 }
 
-impl Friction {
+impl DifferentialFriction {
     #[inline(always)]
-    fn turn(&self, banks: &mut [Bank], torque_nm: f64) {
-        for (bank, weight) in banks.iter_mut().zip(&self.difference) {
-            bank.turn(weight * splat(torque_nm));
+    fn turn(&self, shaft_batches: &mut [ShaftBatch], torque_nm: f64) {
+        for (shaft_batch, weight) in shaft_batches.iter_mut().zip(&self.difference) {
+            shaft_batch.turn(weight * splat(torque_nm));
         }
     }
 }
 
 /// [`Driveline::driven_rad_s`] during the substeps.
 #[inline(always)]
-pub(crate) fn turning_rad_s(banks: &[Bank]) -> f64 {
-    let parts_rad_s = banks.iter().map(|bank| bank.drive_share * bank.speed_rad_s);
+pub(crate) fn turning_rad_s(shaft_batches: &[ShaftBatch]) -> f64 {
+    let parts_rad_s = shaft_batches
+        .iter()
+        .map(|shaft_batch| shaft_batch.drive_share * shaft_batch.speed_rad_s);
     sum(parts_rad_s.sum())
 }
 

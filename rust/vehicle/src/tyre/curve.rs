@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, Mat4};
 
-use crate::lanes::{LANE_COUNT, Lanes, Pair};
+use crate::simd::{F32x4, LANE_COUNT, Vec2x4};
 
 const CELL_COUNT: usize = 256;
 
@@ -74,20 +74,20 @@ impl GripCurve {
 
 /// Each wheel's share of friction on its own curve, divided by its `slip`.
 #[inline(always)]
-pub(super) fn secants(curves: &[Arc<GripCurve>; LANE_COUNT], slip: Lanes) -> Pair {
+pub(super) fn secants(curves: &[Arc<GripCurve>; LANE_COUNT], slip: F32x4) -> Vec2x4 {
     let place = CELL_COUNT as f32 * slip / (1.0 + slip);
     let cells = place
         .to_array()
         .map(|place| (place as i32 as usize).min(CELL_COUNT - 1));
-    let ends = |lane: usize| Lanes::from_slice(curves[lane].secants[cells[lane]..].as_flattened());
+    let ends = |lane: usize| F32x4::from_slice(curves[lane].secants[cells[lane]..].as_flattened());
     let ends = Mat4::from_cols(ends(0), ends(1), ends(2), ends(3)).transpose();
-    let low = Pair {
+    let low = Vec2x4 {
         x: ends.x_axis,
         y: ends.y_axis,
     };
-    let high = Pair {
+    let high = Vec2x4 {
         x: ends.z_axis,
         y: ends.w_axis,
     };
-    low + (high - low) * (place - Lanes::from(cells.map(|cell| cell as i32 as f32)))
+    low + (high - low) * (place - F32x4::from(cells.map(|cell| cell as i32 as f32)))
 }

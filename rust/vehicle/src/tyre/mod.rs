@@ -9,13 +9,13 @@ mod tread;
 
 use std::sync::{Arc, LazyLock};
 
+use backroads_base::SurfaceProperties;
 pub use curve::GripCurve;
 use glam::DVec2;
-pub(crate) use tread::Tread;
 pub use tread::TreadChange;
+pub(crate) use tread::TreadState;
 
-use crate::lanes::{LANE_COUNT, Lane, Lanes, Pair, splat};
-use crate::surface::Surface;
+use crate::simd::{F32x4, LANE_COUNT, LaneAccess, Vec2x4, splat};
 
 /// Below this road speed the carcass is damped, since rolling no longer does it.
 const DAMPED_BELOW_M_S: f64 = 3.0;
@@ -83,14 +83,14 @@ impl Default for TyreSpec {
 
 /// A tyre on one surface.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Patch {
+pub(crate) struct ContactPatch {
     pub friction: DVec2,
     /// Normalised slip per unit of slip.
     pub slip_scale: DVec2,
 }
 
-impl Patch {
-    pub fn new(spec: &TyreSpec, surface: &Surface, grip: f64) -> Self {
+impl ContactPatch {
+    pub fn new(spec: &TyreSpec, surface: &SurfaceProperties, grip: f64) -> Self {
         let friction = spec.friction * (surface.grip * grip);
         let scale = spec.stiffness * surface.stiffness / friction;
         // A direction with no friction must not use up the other's.
@@ -122,44 +122,44 @@ impl Patch {
 
 /// Four tyres, each on its surface.
 #[derive(Clone)]
-pub(crate) struct Tyres {
+pub(crate) struct TyreBatch {
     curves: [Arc<GripCurve>; LANE_COUNT],
-    pub peak_slip: Lanes,
-    per_relaxation_m: Pair,
-    load_sensitivity: Lanes,
-    per_rated_load_n: Lanes,
-    friction: Pair,
-    slip_scale: Pair,
+    pub peak_slip: F32x4,
+    per_relaxation_m: Vec2x4,
+    load_sensitivity: F32x4,
+    per_rated_load_n: F32x4,
+    friction: Vec2x4,
+    slip_scale: Vec2x4,
 }
 
 /// The tyres' forces in one substep, as straight lines through a guess at their slip velocities.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Response {
-    pub force_n: Pair,
-    pub slope_n_s_per_m: Pair,
+pub(crate) struct TyreResponse {
+    pub force_n: Vec2x4,
+    pub slope_n_s_per_m: Vec2x4,
     /// One over the half axes of the friction ellipse.
-    pub per_limit_n: Pair,
+    pub per_limit_n: Vec2x4,
     /// The share of the deflection that survives the substep.
-    pub kept: Pair,
+    pub kept: Vec2x4,
     /// Normalised slip.
-    pub slip: Lanes,
+    pub slip: F32x4,
 }
 
-impl Default for Tyres {
+impl Default for TyreBatch {
     fn default() -> Self {
         Self {
             curves: std::array::from_fn(|_| TyreSpec::default().curve),
-            peak_slip: Lanes::ONE,
-            per_relaxation_m: Pair::default(),
-            load_sensitivity: Lanes::ZERO,
-            per_rated_load_n: Lanes::ZERO,
-            friction: Pair::default(),
-            slip_scale: Pair::default(),
+            peak_slip: F32x4::ONE,
+            per_relaxation_m: Vec2x4::default(),
+            load_sensitivity: F32x4::ZERO,
+            per_rated_load_n: F32x4::ZERO,
+            friction: Vec2x4::default(),
+            slip_scale: Vec2x4::default(),
         }
     }
 }
 
-impl Tyres {
+impl TyreBatch {
     pub fn fit(&mut self, lane: usize, spec: &TyreSpec, per_rated_load_n: f64) {
         self.curves[lane] = spec.curve.clone();
         self.peak_slip.set_lane(lane, spec.curve.peak_slip());
@@ -169,7 +169,7 @@ impl Tyres {
         self.per_rated_load_n.set_lane(lane, per_rated_load_n);
     }
 
-    pub fn stand_on(&mut self, lane: usize, patch: &Patch) {
+    pub fn stand_on(&mut self, lane: usize, patch: &ContactPatch) {
         self.friction.set_lane(lane, patch.friction);
         self.slip_scale.set_lane(lane, patch.slip_scale);
     }
@@ -177,47 +177,47 @@ impl Tyres {
     /// The share of the deflection that survives a rise in load. Stiffness goes with load, so a
     /// landing would otherwise multiply the energy in a tyre that was wound up as it touched.
     #[inline(always)]
-    pub fn unwinding(&self, before_n: Lanes, load_n: Lanes) -> Lanes {
-        let overload = |load_n: Lanes| (load_n * self.per_rated_load_n).max(Lanes::splat(2.0));
-        (overload(before_n) / overload(load_n)).min(Lanes::ONE)
+    pub fn unwinding(&self, before_n: F32x4, load_n: F32x4) -> F32x4 {
+        let overload = |load_n: F32x4| (load_n * self.per_rated_load_n).max(F32x4::splat(2.0));
+        (overload(before_n) / overload(load_n)).min(F32x4::ONE)
     }
 
     /// The forces at the end of a substep of `dt_s`. `speed_m_s` is the size of the road speed.
     #[inline(always)]
     pub fn respond(
         &self,
-        deflection_m: Pair,
-        slip_m_s: Pair,
-        speed_m_s: Lanes,
-        load_n: Lanes,
+        deflection_m: Vec2x4,
+        slip_m_s: Vec2x4,
+        speed_m_s: F32x4,
+        load_n: F32x4,
         dt_s: f64,
-    ) -> Response {
-        const TINY: Lanes = Lanes::splat(1e-9);
+    ) -> TyreResponse {
+        const TINY: F32x4 = F32x4::splat(1e-9);
         let dt_s = splat(dt_s);
         let slip_per_m = self.slip_scale * self.per_relaxation_m;
-        let relaxed = (self.per_relaxation_m * (dt_s * speed_m_s) + Lanes::ONE).map(Lanes::recip);
+        let relaxed = (self.per_relaxation_m * (dt_s * speed_m_s) + F32x4::ONE).map(F32x4::recip);
         let free_slip = (deflection_m + slip_m_s * dt_s) * relaxed * slip_per_m;
         let free_size = free_slip.length();
         // Unbounded, a locked wheel winds up by σ and throws the car back when it stops.
-        let steady = (slip_m_s * self.slip_scale).length() / speed_m_s.max(Lanes::ONE);
+        let steady = (slip_m_s * self.slip_scale).length() / speed_m_s.max(F32x4::ONE);
         let bound = steady.max(self.peak_slip);
         let (size, shrink) = (free_size.min(bound), bound / free_size.max(bound));
         let kept = relaxed * shrink;
 
         let secant = curve::secants(&self.curves, size);
         let damping_s =
-            splat(DAMPING_S) * (1.0 - speed_m_s * splat(DAMPED_BELOW_M_S.recip())).max(Lanes::ZERO);
+            splat(DAMPING_S) * (1.0 - speed_m_s * splat(DAMPED_BELOW_M_S.recip())).max(F32x4::ZERO);
         let share = free_slip * shrink * secant + slip_m_s * slip_per_m * damping_s;
         let reach = secant.x.max(secant.y) * size;
-        let radius = reach.max(Lanes::select(
+        let radius = reach.max(F32x4::select(
             free_size.cmpgt(self.peak_slip),
             TINY,
-            Lanes::ONE,
+            F32x4::ONE,
         ));
         let overload = (load_n * self.per_rated_load_n - 1.0).min(splat(MOST_OVERLOAD));
         let peak_n = self.friction * (load_n * (1.0 - self.load_sensitivity * overload));
         let scale_n = peak_n * (radius / share.length().max(radius));
-        Response {
+        TyreResponse {
             force_n: share * scale_n,
             slope_n_s_per_m: (kept * secant * dt_s + damping_s) * slip_per_m * scale_n,
             per_limit_n: (peak_n * radius).map(|limit_n| limit_n.max(TINY).recip()),

@@ -1,26 +1,31 @@
+//! One tyre on a test drum.
+
 use super::*;
 
 const DT_S: f64 = 1.0 / 480.0;
 
 /// A tyre under unit load, rolling at a fixed speed and slip.
-struct Drum {
+struct TestDrum {
     spec: TyreSpec,
-    deflection_m: Pair,
+    deflection_m: Vec2x4,
 }
 
-impl Drum {
+impl TestDrum {
     fn new(spec: TyreSpec) -> Self {
         Self {
             spec,
-            deflection_m: Pair::default(),
+            deflection_m: Vec2x4::default(),
         }
     }
 
     fn roll(&mut self, speed_m_s: f64, slip_ratio: f64, angle_deg: f64) -> DVec2 {
-        let mut tyres = Tyres::default();
+        let mut tyres = TyreBatch::default();
         tyres.fit(0, &self.spec, 1.0);
-        tyres.stand_on(0, &Patch::new(&self.spec, &Surface::default(), 1.0));
-        let mut slip_m_s = Pair::default();
+        tyres.stand_on(
+            0,
+            &ContactPatch::new(&self.spec, &SurfaceProperties::default(), 1.0),
+        );
+        let mut slip_m_s = Vec2x4::default();
         slip_m_s.set_lane(
             0,
             DVec2::new(slip_ratio, angle_deg.to_radians().tan()) * speed_m_s,
@@ -29,7 +34,7 @@ impl Drum {
             self.deflection_m,
             slip_m_s,
             splat(speed_m_s),
-            Lanes::ONE,
+            F32x4::ONE,
             DT_S,
         );
         self.deflection_m = (self.deflection_m + slip_m_s * splat(DT_S)) * response.kept;
@@ -53,7 +58,7 @@ fn linear_tyre() -> TyreSpec {
 #[test]
 fn a_step_of_slip_gives_63_percent_of_its_force_after_one_relaxation_length() {
     for speed_m_s in [5.0, 30.0] {
-        let mut drum = Drum::new(linear_tyre());
+        let mut drum = TestDrum::new(linear_tyre());
         let steps = 0.4 / (speed_m_s * DT_S);
         let before = (0..steps as usize).fold(0.0, |_, _| drum.roll(speed_m_s, 0.0, 1.0).y);
         let after = drum.roll(speed_m_s, 0.0, 1.0).y;
@@ -69,7 +74,7 @@ fn a_step_of_slip_gives_63_percent_of_its_force_after_one_relaxation_length() {
 #[test]
 fn the_default_curve_starts_at_its_stiffness_peaks_at_its_friction_and_falls_to_its_sliding_share()
 {
-    let mut drum = Drum::new(TyreSpec::default());
+    let mut drum = TestDrum::new(TyreSpec::default());
     for (slip_ratio, expected) in [
         (1e-4, 20.0 * 1e-4),
         (2.0 * 1.1 / 20.0, 1.1),
@@ -85,7 +90,7 @@ fn the_default_curve_starts_at_its_stiffness_peaks_at_its_friction_and_falls_to_
 
 #[test]
 fn a_direction_with_no_friction_leaves_the_other_its_grip() {
-    let mut drum = Drum::new(TyreSpec {
+    let mut drum = TestDrum::new(TyreSpec {
         friction: DVec2::new(1.0, 0.0),
         ..linear_tyre()
     });
@@ -103,7 +108,7 @@ proptest::proptest! {
     fn no_history_of_slip_leaves_the_friction_ellipse(
         history in proptest::collection::vec((0.0..40.0, -3.0..3.0, -85.0..85.0), 1..60)
     ) {
-        let mut drum = Drum::new(TyreSpec::default());
+        let mut drum = TestDrum::new(TyreSpec::default());
         for (speed_m_s, slip_ratio, angle_deg) in history {
             let usage = drum.roll(speed_m_s, slip_ratio, angle_deg) / drum.spec.friction;
             proptest::prop_assert!(usage.length() < 1.001);
@@ -119,7 +124,7 @@ fn the_magic_formula_tyre_matches_the_published_forces() {
     let table = std::fs::read_to_string(format!("{folder}/vehicles/tyre_forces.csv")).unwrap();
     let curve =
         GripCurve::from_magic_formula(DVec2::new(1.6411, 1.3507), DVec2::new(0.46403, -0.0074722));
-    let mut drum = Drum::new(TyreSpec {
+    let mut drum = TestDrum::new(TyreSpec {
         friction: DVec2::new(1.1739, 1.0489),
         stiffness: DVec2::new(22.303, 21.92),
         curve: Arc::new(curve),

@@ -8,14 +8,14 @@ const AIR_TEMPERATURE_C: f64 = 20.0;
 
 /// Heat and wear of the tread.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Tread {
+pub(crate) struct TreadState {
     warmth_k: f64,
     pub wear: f64,
 }
 
-numbers!(Tread: warmth_k, wear);
+numbers!(TreadState: warmth_k, wear);
 
-impl Tread {
+impl TreadState {
     pub fn temperature_c(&self) -> f64 {
         AIR_TEMPERATURE_C + self.warmth_k
     }

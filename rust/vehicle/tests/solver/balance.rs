@@ -1,7 +1,8 @@
-use backroads_vehicle::{AssistSpec, SurfaceKind, VehicleSpec, WheelSpec};
+use backroads_base::SurfaceKind;
+use backroads_vehicle::{AssistSpec, VehicleSpec, WheelSpec};
 use glam::{DQuat, DVec3};
 
-use crate::world::{GRAVITY_M_S2, World, assert_within, car, unassisted_car};
+use crate::world::{GRAVITY_M_S2, TestWorld, assert_within, car, unassisted_car};
 
 fn with_wheels(change: impl Fn(usize, &mut WheelSpec)) -> VehicleSpec {
     let mut spec = unassisted_car();
@@ -14,7 +15,7 @@ fn with_wheels(change: impl Fn(usize, &mut WheelSpec)) -> VehicleSpec {
 
 /// The lean of a braked car under a steady sideways or lengthwise pull, about that pull's axis.
 fn lean_rad(spec: VehicleSpec, pull_m_s2: DVec3) -> f64 {
-    let mut world = World::new(spec, 0.0);
+    let mut world = TestWorld::new(spec, 0.0);
     world.gravity_m_s2 += pull_m_s2;
     world.controls.brake = 1.0;
     world.run(8.0);
@@ -64,7 +65,7 @@ fn a_front_bar_adds_understeer_through_load_sensitivity() {
                 0.0
             };
         });
-        let mut world = World::new(spec, 20.0);
+        let mut world = TestWorld::new(spec, 20.0);
         world.vehicle.shift_to(0);
         world.controls.steering = 0.06;
         world.run(2.5);
@@ -77,7 +78,7 @@ fn a_front_bar_adds_understeer_through_load_sensitivity() {
 #[test]
 fn toe_in_and_negative_camber_both_push_towards_the_middle() {
     let left_front_share = |spec: VehicleSpec| {
-        let mut world = World::new(spec, 20.0);
+        let mut world = TestWorld::new(spec, 20.0);
         world.run(1.0);
         let wheel = world.vehicle.wheel(0);
         wheel.tyre_force_n.y / wheel.load_n
@@ -98,7 +99,7 @@ fn toe_in_and_negative_camber_both_push_towards_the_middle() {
 fn downforce_loads_its_own_axle_with_the_square_of_speed() {
     let mut spec = with_wheels(|_, wheel| wheel.tyre.rolling_resistance = 0.0);
     (spec.chassis.drag_area_m2, spec.chassis.rear_downforce_m2) = (0.0, 1.0);
-    let mut world = World::new(spec, 40.0);
+    let mut world = TestWorld::new(spec, 40.0);
     world.vehicle.shift_to(0);
     world.run(3.0);
     let gained_n = |index: usize| 2.0 * (world.vehicle.wheel(index).load_n - 300.0 * GRAVITY_M_S2);
@@ -108,7 +109,7 @@ fn downforce_loads_its_own_axle_with_the_square_of_speed() {
 
 #[test]
 fn a_force_cap_limits_the_load_of_a_landing() {
-    let mut world = World::new(
+    let mut world = TestWorld::new(
         with_wheels(|_, wheel| wheel.suspension.max_force_n = 8000.0),
         0.0,
     );
@@ -124,7 +125,7 @@ fn a_force_cap_limits_the_load_of_a_landing() {
 fn with_no_friction_it_glides_like_a_hovercraft_while_its_wheels_spin_up() {
     let mut spec = with_wheels(|_, wheel| wheel.tyre.friction *= 0.0);
     spec.chassis.drag_area_m2 = 0.0;
-    let mut world = World::new(spec, 0.0);
+    let mut world = TestWorld::new(spec, 0.0);
     (world.velocity.linear.x, world.controls.throttle) = (3.0, 1.0);
     world.run(2.0);
     assert!(
@@ -143,7 +144,7 @@ fn a_burnout_heats_and_wears_only_tyres_that_ask_for_it() {
     spec.motor.peak_torque_nm = 700.0;
     spec.drivetrain.is_automatic = false;
     spec.drivetrain.rear.kind = backroads_vehicle::DifferentialKind::Locked;
-    let mut world = World::new(spec, 0.0);
+    let mut world = TestWorld::new(spec, 0.0);
     world.vehicle.wheel_controls_mut()[..2]
         .iter_mut()
         .for_each(|wheel| (wheel.brake_nm, wheel.grip) = (9000.0, 3.0));
@@ -159,7 +160,7 @@ fn worst_slip_deg(steering: f64, kick_rad_s: f64, assist: impl Fn(&mut AssistSpe
     let mut spec =
         with_wheels(|index, wheel| wheel.tyre.friction.y *= if index < 2 { 1.0 } else { 0.9 });
     assist(&mut spec.assists);
-    let mut world = World::new(spec, 28.0);
+    let mut world = TestWorld::new(spec, 28.0);
     world.surface = SurfaceKind::Wood.surface();
     (world.controls.steering, world.velocity.angular.y) = (steering, kick_rad_s);
     let mut worst_rad = 0f64;
@@ -187,7 +188,7 @@ fn countersteer_catches_a_kick_that_spins_the_car_without_it() {
 #[test]
 fn the_steering_assist_keeps_to_its_rates_and_cuts_the_lock_at_speed() {
     let lock_rad = 35f64.to_radians();
-    let mut world = World::new(car(1200.0, 4), 0.0);
+    let mut world = TestWorld::new(car(1200.0, 4), 0.0);
     world.controls.steering = 1.0;
     world.run(0.2);
     assert_within(world.vehicle.steer_rad(), 0.2 * 3.5 * lock_rad, 0.001);
@@ -202,7 +203,7 @@ fn the_steering_assist_keeps_to_its_rates_and_cuts_the_lock_at_speed() {
     let mut spec = unassisted_car();
     spec.assists.speed_sensitive_steering = true;
     spec.chassis.drag_area_m2 = 0.0;
-    let mut world = World::new(spec, 40.0);
+    let mut world = TestWorld::new(spec, 40.0);
     world.vehicle.shift_to(0);
     world.run(0.1);
     world.controls.steering = 0.5;
@@ -215,7 +216,7 @@ fn only_air_control_levels_a_flying_car() {
     for is_on in [false, true] {
         let mut spec = car(1200.0, 4);
         spec.assists.air_control = is_on;
-        let mut world = World::new(spec, 0.0);
+        let mut world = TestWorld::new(spec, 0.0);
         (world.centre_m.y, world.rotation) = (100.0, DQuat::from_rotation_z(0.8));
         world.run(3.0);
         let tilt_rad = (world.rotation * DVec3::Y).angle_between(DVec3::Y);
@@ -229,7 +230,7 @@ fn only_air_control_levels_a_flying_car() {
 #[test]
 fn automatic_brakes_reach_the_tyres_limit_under_downforce() {
     let used = |speed_m_s: f64, pedal: f64| {
-        let mut world = World::new(crate::cornering::formula_car(), speed_m_s);
+        let mut world = TestWorld::new(crate::cornering::formula_car(), speed_m_s);
         world.vehicle.shift_to(0);
         world.run(0.5);
         world.controls.brake = pedal;

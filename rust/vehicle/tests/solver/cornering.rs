@@ -1,9 +1,10 @@
 //! Full steering under the default assists, over cars, speeds and surfaces.
 
-use backroads_vehicle::{DriveLayout, SurfaceKind, VehicleSpec};
+use backroads_base::SurfaceKind;
+use backroads_vehicle::{DriveLayout, VehicleSpec};
 use glam::{DVec2, DVec3};
 
-use crate::world::{World, assert_within, car};
+use crate::world::{TestWorld, assert_within, car};
 
 fn changed(change: impl Fn(&mut VehicleSpec)) -> VehicleSpec {
     let mut spec = car(1200.0, 4);
@@ -77,7 +78,8 @@ fn cars() -> Vec<(&'static str, VehicleSpec)> {
             "four steered",
             changed(|spec| {
                 for wheel in &mut spec.wheels[2..] {
-                    (wheel.steering, wheel.steering_ratio) = (backroads_vehicle::Role::On, -0.3);
+                    (wheel.steering, wheel.steering_ratio) =
+                        (backroads_vehicle::WheelRole::On, -0.3);
                 }
             }),
         ),
@@ -114,7 +116,7 @@ const SPIN_RAD: f64 = 0.26;
 /// Holds the steering. The speed is kept from outside, so that no engine limits it.
 fn bend(spec: &VehicleSpec, drive: Drive, steering: f64) -> Bend {
     const MEASURED_S: f64 = 2.0;
-    let mut world = World::new(spec.clone(), drive.speed_m_s);
+    let mut world = TestWorld::new(spec.clone(), drive.speed_m_s);
     (world.surface, world.dt_s) = (drive.surface.surface(), drive.dt_s);
     world.gravity_m_s2 = DVec3::NEG_Y * spec.gravity_m_s2;
     match drive.throttle {
@@ -126,7 +128,7 @@ fn bend(spec: &VehicleSpec, drive: Drive, steering: f64) -> Bend {
     let peak_rad = tyre.curve.peak_slip() * tyre.friction.y * world.surface.grip
         / (tyre.stiffness.y * world.surface.stiffness);
     let mut worst_rad = 0f64;
-    let mut keep_speed = |world: &mut World| {
+    let mut keep_speed = |world: &mut TestWorld| {
         let level_m_s = world.velocity.linear.with_y(0.0).normalize() * drive.speed_m_s;
         world.velocity.linear = level_m_s.with_y(world.velocity.linear.y);
         worst_rad = worst_rad.max(world.vehicle.wheel(last).slip_angle_rad().abs());
@@ -225,7 +227,7 @@ fn the_lock_says_which_control_gives_an_angle() {
         (spec.assists.steering_smoothing, spec.assists.countersteer) = (false, false);
         for (surface, speed_m_s) in [(SurfaceKind::Tarmac, 60.0), (SurfaceKind::Ice, 12.0)] {
             for share in [-1.0, -0.6, 0.1, 0.3, 0.8] {
-                let mut world = World::new(spec.clone(), speed_m_s);
+                let mut world = TestWorld::new(spec.clone(), speed_m_s);
                 world.surface = surface.surface();
                 world.run(0.3);
                 let lock = world.vehicle.steering_lock(world.speed_m_s());
@@ -241,7 +243,7 @@ fn the_lock_says_which_control_gives_an_angle() {
 fn it_adds_no_steering_that_would_tip_a_tall_vehicle() {
     let mut spec = on_tyres([1.0, 12.0], [1.2, 22.0]);
     spec.mass.centre_m.y = 1.0;
-    let mut world = World::new(spec, 50.0);
+    let mut world = TestWorld::new(spec, 50.0);
     world.controls.steering = 1.0;
     world.watch(5.0, |world| assert!(world.body().up().y > 0.98));
 }

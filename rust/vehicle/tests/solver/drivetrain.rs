@@ -1,11 +1,11 @@
 use backroads_base::units::RAD_S_PER_RPM;
-use backroads_base::{CrankDemand, CrankOutput, TorqueSource};
+use backroads_base::{CrankDemand, CrankOutput, SurfaceKind, TorqueSource};
 use backroads_vehicle::{
-    Coupling, DifferentialKind, DriveLayout, MotorKind, SkidSteering, SurfaceKind, VehicleSpec,
+    Coupling, DifferentialKind, DriveLayout, MotorKind, SkidSteering, VehicleSpec,
 };
 use glam::DVec3;
 
-use crate::world::{GRAVITY_M_S2, World, assert_within, car, unassisted_car};
+use crate::world::{GRAVITY_M_S2, TestWorld, assert_within, car, unassisted_car};
 
 /// A V8 that answers a tick late, varies by ±35% from tick to tick, starts on a starter and stalls.
 #[derive(Default)]
@@ -45,10 +45,10 @@ impl TorqueSource for LateEngine {
     }
 }
 
-fn with_late_engine(coupling: Coupling, dt_s: f64) -> World {
+fn with_late_engine(coupling: Coupling, dt_s: f64) -> TestWorld {
     let mut spec = car(1450.0, 4);
     spec.drivetrain.coupling = coupling;
-    let mut world = World::new(spec, 0.0);
+    let mut world = TestWorld::new(spec, 0.0);
     world.source = Some(Box::new(LateEngine::default()));
     world.vehicle.set_crank_rad_s(0.0);
     world.dt_s = dt_s;
@@ -108,7 +108,7 @@ fn a_late_lumpy_engine_does_not_shake_the_clutch_loose_at_a_cruise() {
 fn a_manual_clutch_stalls_the_engine_which_restarts_when_it_is_opened() {
     let mut spec = unassisted_car();
     spec.drivetrain.coupling = Coupling::ManualClutch;
-    let mut world = World::new(spec, 0.0);
+    let mut world = TestWorld::new(spec, 0.0);
     world.controls.brake = 1.0;
     world.run(2.0);
     assert!(world.rpm().abs() < 1.0, "{}", world.rpm());
@@ -120,7 +120,7 @@ fn a_manual_clutch_stalls_the_engine_which_restarts_when_it_is_opened() {
 #[test]
 fn the_limiter_holds_the_redline_at_any_tick_rate() {
     for dt_s in [1.0 / 30.0, 1.0 / 240.0] {
-        let mut world = World::new(unassisted_car(), 0.0);
+        let mut world = TestWorld::new(unassisted_car(), 0.0);
         world.vehicle.shift_to(0);
         (world.dt_s, world.controls.throttle) = (dt_s, 1.0);
         world.watch(2.0, |world| assert!(world.rpm() < 6510.0));
@@ -134,7 +134,7 @@ fn reverse_ends_at_the_rev_limit_or_at_its_speed_limit() {
     for (limit_m_s, expected_m_s, share) in [(0.0, at_redline_m_s, 0.01), (5.5, 5.5, 0.05)] {
         let mut spec = car(1200.0, 4);
         spec.assists.reverse_limit_m_s = limit_m_s;
-        let mut world = World::new(spec, 0.0);
+        let mut world = TestWorld::new(spec, 0.0);
         world.controls.brake = 1.0;
         world.run(12.0);
         assert_within(-world.speed_m_s(), expected_m_s, share);
@@ -145,7 +145,7 @@ fn reverse_ends_at_the_rev_limit_or_at_its_speed_limit() {
 fn a_forward_speed_limit_holds() {
     let mut spec = car(1200.0, 4);
     spec.assists.forward_limit_m_s = 27.8;
-    let mut world = World::new(spec, 0.0);
+    let mut world = TestWorld::new(spec, 0.0);
     world.controls.throttle = 1.0;
     world.watch(20.0, |world| assert!(world.speed_m_s() < 28.0));
     assert_within(world.speed_m_s(), 27.8, 0.01);
@@ -154,7 +154,7 @@ fn a_forward_speed_limit_holds() {
 
 #[test]
 fn tapping_the_throttle_does_not_make_the_gearbox_hunt() {
-    let mut world = World::new(car(1200.0, 4), 25.0);
+    let mut world = TestWorld::new(car(1200.0, 4), 25.0);
     let (mut gears, mut tick) = (Vec::new(), 0);
     world.watch(30.0, |world| {
         tick += 1;
@@ -176,13 +176,13 @@ fn a_stalled_converter_multiplies_torque_and_an_idling_one_creeps() {
     spec.wheels
         .iter_mut()
         .for_each(|wheel| wheel.tyre.rolling_resistance = 0.0);
-    let mut world = World::new(spec, 0.0);
+    let mut world = TestWorld::new(spec, 0.0);
     world.run(10.0);
     assert!(world.speed_m_s() > 0.5, "{}", world.speed_m_s());
 
     let mut spec = world.vehicle.spec().clone();
     spec.motor.peak_torque_nm = 100.0;
-    let mut world = World::new(spec, 0.0);
+    let mut world = TestWorld::new(spec, 0.0);
     (world.controls.throttle, world.controls.handbrake) = (1.0, 1.0);
     world.run(5.0);
     let pull_n = world.vehicle.wheel(0).tyre_force_n.x + world.vehicle.wheel(1).tyre_force_n.x;
@@ -203,7 +203,7 @@ fn an_electric_motor_pulls_from_rest_and_then_holds_its_power() {
         spec.motor.peak_power_w,
     ) = (MotorKind::Electric, 200.0, 60_000.0);
     (spec.motor.redline_rpm, spec.drivetrain.forward_ratios) = (15_000.0, vec![2.0]);
-    let mut world = World::new(spec, 0.0);
+    let mut world = TestWorld::new(spec, 0.0);
     world.run(1.0);
     assert_eq!(world.rpm(), 0.0);
     world.controls.throttle = 1.0;
@@ -224,7 +224,7 @@ fn open_differentials_share_a_six_by_sixs_torque_as_they_are_told() {
     spec.wheels
         .iter_mut()
         .for_each(|wheel| (wheel.tyre.rolling_resistance, wheel.inertia_kg_m2) = (0.0, 0.3));
-    let mut world = World::new(spec, 0.0);
+    let mut world = TestWorld::new(spec, 0.0);
     world.controls.throttle = 1.0;
     world.run(3.0);
     let pulls_n: Vec<f64> = (0..6)
@@ -247,7 +247,7 @@ fn locked_differentials_turn_every_wheel_as_one_in_a_bend() {
     ] {
         differential.kind = DifferentialKind::Locked;
     }
-    let mut world = World::new(spec, 5.0);
+    let mut world = TestWorld::new(spec, 5.0);
     (world.controls.throttle, world.controls.steering) = (0.6, 0.5);
     world.run(4.0);
     for index in 1..6 {
@@ -264,7 +264,7 @@ fn traction_control_keeps_the_tyres_at_their_peak_on_snow() {
     let launch = |is_on: bool| {
         let mut spec = car(1200.0, 4);
         spec.assists.traction_control = is_on;
-        let mut world = World::new(spec, 0.0);
+        let mut world = TestWorld::new(spec, 0.0);
         (world.surface, world.controls.throttle) = (SurfaceKind::Snow.surface(), 1.0);
         world.run(6.0);
         (
@@ -283,7 +283,7 @@ fn traction_control_keeps_the_tyres_at_their_peak_on_snow() {
 
 #[test]
 fn auto_hold_parks_on_a_steep_hill_and_starts_without_rolling_back() {
-    let mut world = World::new(car(1200.0, 4), 0.0);
+    let mut world = TestWorld::new(car(1200.0, 4), 0.0);
     world.gravity_m_s2 = DVec3::new(0.0, -0.966, 0.259) * GRAVITY_M_S2;
     world.run(5.0);
     assert!(world.vehicle.may_sleep() && world.vehicle.active_assists().auto_hold);
@@ -312,7 +312,7 @@ fn tracks_pivot_on_the_spot_unless_they_steer_by_braking() {
         (SkidSteering::Direct, true),
         (SkidSteering::BrakedDifferential, false),
     ] {
-        let mut world = World::new(carrier(mode), 0.0);
+        let mut world = TestWorld::new(carrier(mode), 0.0);
         world.controls.steering = 1.0;
         world.run(4.0);
         let yaw_rad_s = world.velocity.angular.y;
@@ -340,7 +340,7 @@ fn tracks_turn_together_and_steer_like_a_car_both_ways() {
         SkidSteering::BrakedDifferential,
     ] {
         for (throttle, brake, way) in [(1.0, 0.0, 1.0), (0.0, 1.0, -1.0)] {
-            let mut world = World::new(carrier(mode), 0.0);
+            let mut world = TestWorld::new(carrier(mode), 0.0);
             (world.controls.throttle, world.controls.brake) = (throttle, brake);
             world.run(2.5);
             world.controls.steering = 0.8;
@@ -366,7 +366,7 @@ fn speed_sensitive_steering_keeps_fast_tracks_within_their_grip() {
         spec.assists.forward_limit_m_s = 0.0;
         spec.assists.speed_sensitive_steering = is_assisted;
         spec.drivetrain.skid_turn_rate_rad_s = 0.5;
-        let mut world = World::new(spec, 20.0);
+        let mut world = TestWorld::new(spec, 20.0);
         (world.controls.throttle, world.controls.steering) = (0.3, 1.0);
         world.run(1.5);
         world.velocity.angular.y * world.velocity.linear.length()

@@ -1,9 +1,9 @@
 //! The torque at the steering wheel.
 
-use backroads_vehicle::{Ground, VehicleSpec};
+use backroads_vehicle::{VehicleSpec, WheelGround};
 use glam::{DQuat, DVec3};
 
-use crate::world::{World, assert_within, unassisted_car};
+use crate::world::{TestWorld, assert_within, unassisted_car};
 
 /// A car that runs wide at the limit, with an upright steering axis but for its caster.
 fn with_geometry(caster_rad: f64, scrub_radius_m: f64) -> VehicleSpec {
@@ -24,8 +24,8 @@ fn understeering_car() -> VehicleSpec {
     spec
 }
 
-fn cornering(spec: VehicleSpec, steering: f64) -> World {
-    let mut world = World::new(spec, 20.0);
+fn cornering(spec: VehicleSpec, steering: f64) -> TestWorld {
+    let mut world = TestWorld::new(spec, 20.0);
     world.controls.steering = steering;
     world.run(1.0);
     world
@@ -65,7 +65,7 @@ fn past_the_peak_only_the_casters_trail_is_left() {
 #[test]
 fn it_pulls_into_a_slide_of_any_angle() {
     for slide_deg in [-60.0, -20.0, -8.0, -2.0, 2.0, 8.0, 20.0, 60.0] {
-        let mut world = World::new(unassisted_car(), 25.0);
+        let mut world = TestWorld::new(unassisted_car(), 25.0);
         world.velocity.linear =
             DQuat::from_rotation_y(f64::to_radians(slide_deg)) * world.velocity.linear;
         world.run(0.1);
@@ -81,7 +81,7 @@ fn uneven_braking_pulls_by_the_scrub_radius() {
         for wheel in &mut spec.wheels {
             wheel.tyre.pneumatic_trail_m = 0.0;
         }
-        let mut world = World::new(spec, 25.0);
+        let mut world = TestWorld::new(spec, 25.0);
         world.vehicle.wheel_controls_mut()[0].brake_nm = 600.0;
         world.run(0.3);
         let car = &world.vehicle;
@@ -95,14 +95,14 @@ fn uneven_braking_pulls_by_the_scrub_radius() {
 #[test]
 fn a_blow_to_one_wheel_turns_the_steering_that_way() {
     for (struck, way) in [(0, 1.0), (1, -1.0)] {
-        let mut world = World::new(unassisted_car(), 20.0);
+        let mut world = TestWorld::new(unassisted_car(), 20.0);
         world.run(0.5);
         assert!(world.vehicle.force_feedback().abs() < 1e-3);
         let body = world.body();
         world.vehicle.plan(&body, &world.controls, world.dt_s);
-        let mut grounds = [Some(Ground::new(DVec3::ZERO, DVec3::Y)); 4];
+        let mut grounds = [Some(WheelGround::new(DVec3::ZERO, DVec3::Y)); 4];
         let foot_m = world.vehicle.probes()[struck].hub_m.with_y(0.0);
-        grounds[struck] = Some(Ground::new(foot_m, DVec3::new(0.0, 0.96, 0.28)));
+        grounds[struck] = Some(WheelGround::new(foot_m, DVec3::new(0.0, 0.96, 0.28)));
         world.vehicle.advance(&body, &grounds, None);
         let kick = world.vehicle.force_feedback() * way;
         assert!((0.3..=1.0).contains(&kick), "{kick}");

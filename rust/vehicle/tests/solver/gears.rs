@@ -3,7 +3,7 @@
 use backroads_vehicle::{Coupling, DriveLayout, VehicleSpec};
 use glam::DVec3;
 
-use crate::world::{GRAVITY_M_S2, World, car};
+use crate::world::{GRAVITY_M_S2, TestWorld, car};
 
 const REDLINE_RPM: f64 = 6500.0;
 
@@ -26,13 +26,13 @@ fn lorry(coupling: Coupling) -> VehicleSpec {
     spec
 }
 
-fn tilt(world: &mut World, slope_deg: f64) {
+fn tilt(world: &mut TestWorld, slope_deg: f64) {
     let (sin, cos) = slope_deg.to_radians().sin_cos();
     world.gravity_m_s2 = DVec3::new(0.0, -cos, sin) * GRAVITY_M_S2;
 }
 
 /// The gears that it goes through.
-fn drive(world: &mut World, seconds: f64) -> Vec<i32> {
+fn drive(world: &mut TestWorld, seconds: f64) -> Vec<i32> {
     let mut gears = vec![world.vehicle.gear()];
     world.watch(seconds, |world| gears.push(world.vehicle.gear()));
     gears.dedup();
@@ -56,7 +56,7 @@ fn on_an_even_hill_at_a_steady_pedal_no_change_up_is_made_twice() {
         for slope_deg in (-12..=28).step_by(step) {
             for pedal in [0.0, 0.1, 0.25, 0.4, 0.6, 0.8, 1.0] {
                 for speed_m_s in [0.0, 15.0] {
-                    let mut world = World::new(spec.clone(), speed_m_s);
+                    let mut world = TestWorld::new(spec.clone(), speed_m_s);
                     tilt(&mut world, slope_deg.into());
                     world.controls.throttle = pedal;
                     // The gear that it starts in was chosen for another pedal.
@@ -80,7 +80,7 @@ fn on_an_even_hill_at_a_steady_pedal_no_change_up_is_made_twice() {
 #[test]
 fn a_gear_that_failed_is_taken_again_over_the_top_or_with_more_pedal() {
     for (slope_deg, pedal) in [(0.0, 0.6), (12.0, 1.0)] {
-        let mut world = World::new(lorry(Coupling::AutomaticClutch), 0.0);
+        let mut world = TestWorld::new(lorry(Coupling::AutomaticClutch), 0.0);
         tilt(&mut world, 12.0);
         world.controls.throttle = 0.6;
         let gears = drive(&mut world, 60.0);
@@ -97,7 +97,7 @@ fn a_teleport_picks_a_gear_that_suits() {
     for spec in [car(1200.0, 4), manual_car()] {
         for from in [-1, 1, 3, 6] {
             for speed_m_s in [-40.0, -10.0, -2.0, 0.0, 2.0, 10.0, 30.0, 55.0, 70.0] {
-                let mut world = World::new(spec.clone(), speed_m_s);
+                let mut world = TestWorld::new(spec.clone(), speed_m_s);
                 world.vehicle.shift_to(from);
                 world.vehicle.restart_at(speed_m_s);
                 let (gear, case) = (world.vehicle.gear(), format!("{from} at {speed_m_s}"));
@@ -119,14 +119,14 @@ fn a_teleport_picks_a_gear_that_suits() {
 #[test]
 fn a_teleport_leaves_neutral_and_a_manual_gear_that_runs() {
     for (spec, gear) in [(car(1200.0, 4), 0), (manual_car(), 0), (manual_car(), 5)] {
-        let mut world = World::new(spec, 20.0);
+        let mut world = TestWorld::new(spec, 20.0);
         world.vehicle.shift_to(gear);
         world.vehicle.restart_at(20.0);
         assert_eq!(drive(&mut world, 1.0), [gear]);
     }
 }
 
-fn press(world: &mut World, is_up: bool) -> bool {
+fn press(world: &mut TestWorld, is_up: bool) -> bool {
     let body = world.body();
     world.vehicle.request_shift(&body, is_up)
 }
@@ -137,7 +137,7 @@ fn no_run_of_shift_keys_does_harm() {
         for speed_m_s in [-10.0, 0.0, 4.0, 15.0, 30.0, 50.0, 70.0] {
             // Each bit is a key, and the last eight are all the same.
             for keys in (0..32u32).chain((0..32).map(|keys| !keys)) {
-                let mut world = World::new(spec.clone(), speed_m_s);
+                let mut world = TestWorld::new(spec.clone(), speed_m_s);
                 for bit in 0..13 {
                     press(&mut world, keys >> bit & 1 == 1);
                     world.watch(0.2, |world| {
@@ -157,7 +157,7 @@ fn no_run_of_shift_keys_does_harm() {
 
 #[test]
 fn a_manual_gearbox_goes_through_neutral_and_leaves_it_in_a_gear_that_suits() {
-    let mut world = World::new(manual_car(), 0.0);
+    let mut world = TestWorld::new(manual_car(), 0.0);
     for (is_up, gear) in [
         (false, 0),
         (false, -1),
@@ -169,7 +169,7 @@ fn a_manual_gearbox_goes_through_neutral_and_leaves_it_in_a_gear_that_suits() {
         press(&mut world, is_up);
         assert_eq!(world.vehicle.gear(), gear);
     }
-    let mut world = World::new(manual_car(), 40.0);
+    let mut world = TestWorld::new(manual_car(), 40.0);
     let suited = world.vehicle.gear();
     world.vehicle.shift_to(0);
     assert!(!press(&mut world, false) && press(&mut world, true));
@@ -183,7 +183,7 @@ fn an_automatic_keeps_a_chosen_gear_for_five_seconds_or_down_a_hill() {
         (false, 0.2, 0.0, 4.8),
         (false, 0.0, -8.0, 9.0),
     ] {
-        let mut world = World::new(car(1200.0, 4), if is_up { 12.0 } else { 24.0 });
+        let mut world = TestWorld::new(car(1200.0, 4), if is_up { 12.0 } else { 24.0 });
         world.controls.throttle = pedal;
         tilt(&mut world, slope_deg);
         world.run(1.5);

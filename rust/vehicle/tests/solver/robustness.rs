@@ -1,16 +1,16 @@
 use backroads_vehicle::{
-    Controls, Coupling, DifferentialKind, DriveLayout, SkidSteering, StateError,
+    Coupling, DifferentialKind, DriveLayout, SkidSteering, StateError, VehicleControls,
 };
 use glam::{DQuat, DVec3};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::world::{World, car, unassisted_car};
+use crate::world::{TestWorld, car, unassisted_car};
 
-fn controls() -> impl Strategy<Value = Controls> {
+fn controls() -> impl Strategy<Value = VehicleControls> {
     let pedal = || prop_oneof![Just(0.0), Just(1.0), 0.0..1.0];
     (pedal(), pedal(), pedal(), -1.0..1.0, pedal()).prop_map(
-        |(throttle, brake, handbrake, steering, clutch)| Controls {
+        |(throttle, brake, handbrake, steering, clutch)| VehicleControls {
             throttle,
             brake,
             handbrake,
@@ -47,7 +47,7 @@ proptest! {
         let mut spec = unassisted_car();
         spec.chassis.drag_area_m2 = 0.0;
         spec.drivetrain.rear.kind = kind;
-        let mut world = World::new(spec, speed_m_s);
+        let mut world = TestWorld::new(spec, speed_m_s);
         world.dt_s = dt_s;
         world.centre_m.y += 0.35 + drop_m;
         world.rotation = DQuat::from_scaled_axis(tilt_rad);
@@ -56,7 +56,7 @@ proptest! {
         let start_j = world.energy_j();
         let mut most_j = start_j;
         for controls in script {
-            world.controls = Controls { ignition: false, ..controls };
+            world.controls = VehicleControls { ignition: false, ..controls };
             world.watch(0.3, |world| most_j = most_j.max(world.energy_j()));
         }
         prop_assert!(most_j <= 1.005 * start_j, "{most_j} J from {start_j} J");
@@ -71,7 +71,7 @@ proptest! {
     ) {
         let mut spec = car(mass_kg, wheel_count);
         spec.wheels.iter_mut().for_each(|wheel| wheel.suspension.frequency_hz = frequency_hz);
-        let mut world = World::new(spec, 0.0);
+        let mut world = TestWorld::new(spec, 0.0);
         world.dt_s = dt_s;
         let rest_m = world.centre_m.y;
         world.centre_m.y += 5.0;
@@ -95,16 +95,16 @@ proptest! {
         let drivetrain = &mut spec.drivetrain;
         (drivetrain.front.kind, drivetrain.centre.kind, drivetrain.rear.kind) = (kind, kind, kind);
         (drivetrain.layout, drivetrain.coupling, drivetrain.skid_steering) = (DriveLayout::All, coupling, skid_steering);
-        let drive = |world: &mut World| assert_no_alloc::assert_no_alloc(|| {
+        let drive = |world: &mut TestWorld| assert_no_alloc::assert_no_alloc(|| {
             world.dt_s = dt_s;
             for &controls in &script {
                 world.controls = controls;
                 world.run(0.5);
             }
         });
-        let mut first = World::new(spec.clone(), 10.0);
+        let mut first = TestWorld::new(spec.clone(), 10.0);
         drive(&mut first);
-        let mut second = World::new(spec, 0.0);
+        let mut second = TestWorld::new(spec, 0.0);
         second.vehicle.restore(&first.vehicle.state().to_numbers(), &first.controls).unwrap();
         (second.centre_m, second.rotation, second.velocity) = (first.centre_m, first.rotation, first.velocity);
         drive(&mut first);
@@ -116,14 +116,21 @@ proptest! {
 
 #[test]
 fn a_state_that_does_not_fit_is_refused_and_changes_nothing() {
-    let mut world = World::new(car(1200.0, 4), 10.0);
+    let mut world = TestWorld::new(car(1200.0, 4), 10.0);
     let before = world.vehicle.state().clone();
-    let of_six_wheels = World::new(car(1200.0, 6), 0.0).vehicle.state().to_numbers();
-    let refusal = world.vehicle.restore(&of_six_wheels, &Controls::default());
+    let of_six_wheels = TestWorld::new(car(1200.0, 6), 0.0)
+        .vehicle
+        .state()
+        .to_numbers();
+    let refusal = world
+        .vehicle
+        .restore(&of_six_wheels, &VehicleControls::default());
     assert!(matches!(refusal, Err(StateError::WrongLength { .. })));
     let with_nan = vec![f64::NAN; before.to_numbers().len()];
     assert_eq!(
-        world.vehicle.restore(&with_nan, &Controls::default()),
+        world
+            .vehicle
+            .restore(&with_nan, &VehicleControls::default()),
         Err(StateError::OutOfRange)
     );
     assert_eq!(world.vehicle.state(), &before);
@@ -135,7 +142,7 @@ fn a_spring_too_stiff_for_the_substep_still_settles() {
     spec.wheels
         .iter_mut()
         .for_each(|wheel| wheel.suspension.stiffness_n_per_m = 2e7);
-    let mut world = World::new(spec, 0.0);
+    let mut world = TestWorld::new(spec, 0.0);
     let rest_m = world.centre_m.y;
     world.centre_m.y += 0.05;
     world.run(5.0);
@@ -156,11 +163,11 @@ fn a_quarter_of_the_substeps_drives_the_same_circle() {
     let yaw_rate_rad_s = |substep_rate_hz: f64| {
         let mut spec = car(1200.0, 4);
         spec.chassis.substep_rate_hz = substep_rate_hz;
-        let mut world = World::new(spec, 0.0);
-        world.controls = Controls {
+        let mut world = TestWorld::new(spec, 0.0);
+        world.controls = VehicleControls {
             throttle: 0.3,
             steering: 0.4,
-            ..Controls::default()
+            ..VehicleControls::default()
         };
         world.run(10.0);
         world.velocity.angular.y

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::obstacles::{Obstacle, Solid};
-use crate::world::{GRAVITY_M_S2, World, assert_within, car, unassisted_car};
+use crate::world::{GRAVITY_M_S2, TestWorld, assert_within, car, unassisted_car};
 
 /// From a low racer to a tall truck. `size` scales the wheels and their travel.
 #[derive(Clone, Copy, Debug)]
@@ -72,8 +72,8 @@ impl Build {
     }
 
     /// Coasting in neutral.
-    fn world(&self, speed_m_s: f64) -> World {
-        let mut world = World::new(self.spec(), speed_m_s);
+    fn world(&self, speed_m_s: f64) -> TestWorld {
+        let mut world = TestWorld::new(self.spec(), speed_m_s);
         world.dt_s = self.tick_hz.recip();
         world.controls.ignition = false;
         world.vehicle.shift_to(0);
@@ -81,7 +81,14 @@ impl Build {
     }
 
     /// Puts an obstacle of `height` radii a little ahead of every wheel.
-    fn lay(&self, world: &mut World, obstacle: &Obstacle, height: f64, yaw_rad: f64, phase: f64) {
+    fn lay(
+        &self,
+        world: &mut TestWorld,
+        obstacle: &Obstacle,
+        height: f64,
+        yaw_rad: f64,
+        phase: f64,
+    ) {
         let stride_m = world.velocity.linear.length() * world.dt_s;
         let clear_m = self.size * (1.8 + 1.2 * yaw_rad.tan().abs()) + (2.0 + phase) * stride_m;
         world.solids = (obstacle.solids(height * self.radius_m()).into_iter())
@@ -102,7 +109,7 @@ struct Extremes {
 }
 
 /// Runs until the time is up, or until the vehicle is on its side, where it would need a hull.
-fn run(world: &mut World, seconds: f64) -> Extremes {
+fn run(world: &mut TestWorld, seconds: f64) -> Extremes {
     let (mass, mut worst) = (world.vehicle.spec().mass, Extremes::default());
     let mut lowest_j = f64::MAX;
     for _ in 0..(seconds / world.dt_s) as usize {
@@ -187,7 +194,7 @@ proptest! {
         }
         spec.assists = Default::default();
         spec.motor.peak_torque_nm *= build.size.powi(4);
-        let mut world = World::new(spec, WALKING_M_S);
+        let mut world = TestWorld::new(spec, WALKING_M_S);
         world.dt_s = build.tick_hz.recip();
         build.lay(&mut world, &obstacle, 0.4, yaw_rad, 0.0);
         world.watch(14.0, |world| world.controls.throttle = (WALKING_M_S - world.speed_m_s()).clamp(0.05, 1.0));
@@ -216,7 +223,7 @@ fn on_smooth_ground_a_swept_wheel_casts_three_rays_and_a_ray_wheel_about_one() {
         for speed_m_s in [0.0, 5.0, 15.0, 40.0] {
             let mut spec = car(1200.0, 4);
             (spec.wheels.iter_mut()).for_each(|wheel| wheel.is_swept = is_swept);
-            let mut world = World::new(spec, speed_m_s);
+            let mut world = TestWorld::new(spec, speed_m_s);
             world.controls.steering = 0.3;
             world.run(0.1);
             world.ray_count = 0;
@@ -235,7 +242,7 @@ fn a_ramp_is_followed_however_fast_it_is_met() {
             let mut spec = unassisted_car();
             spec.chassis.drag_area_m2 = 0.0;
             (spec.wheels.iter_mut()).for_each(|wheel| wheel.is_swept = is_swept);
-            let mut world = World::new(spec, speed_m_s);
+            let mut world = TestWorld::new(spec, speed_m_s);
             (world.dt_s, world.gravity_m_s2) = (1.0 / tick_hz, 0.1 * world.gravity_m_s2);
             world.vehicle.shift_to(0);
             (world.solids).push(Solid::prism(&[(3.0, 0.0), (1003.0, 1000.0 * slope)]));

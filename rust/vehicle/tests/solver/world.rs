@@ -1,6 +1,6 @@
-use backroads_base::TorqueSource;
+use backroads_base::{Spatial, SurfaceProperties, TorqueSource};
 use backroads_vehicle::{
-    Body, Controls, Ground, Spatial, Surface, Vehicle, VehicleSpec, WheelSpec,
+    ChassisState, Vehicle, VehicleControls, VehicleSpec, WheelGround, WheelSpec,
 };
 use glam::{DMat3, DQuat, DVec3};
 
@@ -9,19 +9,19 @@ use crate::obstacles::{self, Solid};
 pub const GRAVITY_M_S2: f64 = 9.8;
 
 /// A vehicle over `solids`, at first the plane y = 0, moved as Godot moves a body. Only its wheels collide.
-pub struct World {
+pub struct TestWorld {
     pub vehicle: Vehicle,
-    pub controls: Controls,
+    pub controls: VehicleControls,
     pub source: Option<Box<dyn TorqueSource>>,
     pub centre_m: DVec3,
     pub rotation: DQuat,
     pub velocity: Spatial,
     pub gravity_m_s2: DVec3,
-    pub surface: Surface,
+    pub surface: SurfaceProperties,
     pub dt_s: f64,
     pub solids: Vec<Solid>,
     pub ray_count: usize,
-    grounds: Vec<Option<Ground>>,
+    grounds: Vec<Option<WheelGround>>,
 }
 
 /// Default wheels in pairs, evenly along a 2.6 m wheelbase. An odd one goes in the middle in front.
@@ -50,13 +50,13 @@ pub fn unassisted_car() -> VehicleSpec {
     spec
 }
 
-impl World {
+impl TestWorld {
     pub fn new(spec: VehicleSpec, speed_m_s: f64) -> Self {
         let mut world = Self {
             centre_m: spec.mass.centre_m,
             grounds: vec![None; spec.wheels.len()],
             vehicle: Vehicle::new(spec),
-            controls: Controls::default(),
+            controls: VehicleControls::default(),
             source: None,
             rotation: DQuat::IDENTITY,
             velocity: Spatial {
@@ -64,7 +64,7 @@ impl World {
                 angular: DVec3::ZERO,
             },
             gravity_m_s2: DVec3::NEG_Y * GRAVITY_M_S2,
-            surface: Surface::default(),
+            surface: SurfaceProperties::default(),
             dt_s: 1.0 / 60.0,
             solids: vec![Solid::floor(0.0)],
             ray_count: 0,
@@ -73,8 +73,8 @@ impl World {
         world
     }
 
-    pub fn body(&self) -> Body {
-        Body {
+    pub fn body(&self) -> ChassisState {
+        ChassisState {
             origin_m: self.centre_m - self.rotation * self.vehicle.spec().mass.centre_m,
             basis: DMat3::from_quat(self.rotation),
             velocity: self.velocity,
@@ -93,7 +93,7 @@ impl World {
                 obstacles::cast(&self.solids, from_m, along_m)
             };
             let (found, surface) = (self.vehicle.find_ground(index, &mut cast), self.surface);
-            *ground = found.map(|(ground, _)| Ground { surface, ..ground });
+            *ground = found.map(|(ground, _)| WheelGround { surface, ..ground });
         }
         let push = self.vehicle.advance(&body, &self.grounds, output.as_ref());
         let mass = self.vehicle.spec().mass;

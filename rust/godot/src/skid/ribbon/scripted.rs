@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use backroads_base::{InvalidValue, check};
+use backroads_base::{InvalidValue, SurfaceKind, check};
 use backroads_skid::marks::{Point, Sheet, Track};
-use backroads_vehicle::SurfaceKind;
 use glam::DAffine3;
 use godot::prelude::*;
 
@@ -12,7 +11,7 @@ use super::SkidMarkRibbon;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::skid::{grounds, parts};
 use crate::support::report;
-use crate::vehicle::RaycastVehicleSurface;
+use crate::surface::RaycastVehicleSurface;
 
 const TRACK_COUNT: usize = 1024;
 /// How far a track runs before the part of the level under it is looked for again.

@@ -1,7 +1,10 @@
 //! The part of crashes that every vehicle does in every tick.
 
-use backroads_crash::{Block, Blows, Lookout, Member, Path, Velocity, safe_speed_m_s};
-use backroads_vehicle::{Body, Spatial};
+use backroads_base::Spatial;
+use backroads_crash::{
+    BroadPhaseProxy, FreeSpaceCache, HullPath, ImpactFilter, OrientedBox, safe_speed_m_s,
+};
+use backroads_vehicle::ChassisState;
 use glam::{DAffine3, DVec3};
 use godot::classes::PhysicsServer3D;
 use godot::obj::{InstanceId, Singleton};
@@ -26,11 +29,11 @@ const FASTEST_M_S: f64 = 1e4;
 #[derive(Default)]
 pub struct Guard {
     /// The box round its shapes, in its own frame.
-    pub(super) bounds: Option<Block>,
+    pub(super) bounds: Option<OrientedBox>,
     pub(super) reach_m: f64,
     ticks_to_survey: u64,
-    pub(super) lookout: Lookout,
-    pub(super) blows: Box<Blows>,
+    pub(super) lookout: FreeSpaceCache,
+    pub(super) blows: Box<ImpactFilter>,
     /// How far the scene has moved since Godot found its contacts.
     pub(super) shift_m: DVec3,
     /// The force and torque of this tick, its weight included.
@@ -38,7 +41,7 @@ pub struct Guard {
     /// For a blow that has yet to land: its normal, and how fast it will rebound.
     pub(super) landing: Option<(DVec3, f64)>,
     /// Its velocity before Godot's last step, and before the coming one.
-    pub(super) velocities: [Velocity; 2],
+    pub(super) velocities: [Spatial; 2],
     /// The loose bodies that its hull or a wheel has lately touched, each with the time.
     pub(super) touched: Vec<(InstanceId, f64)>,
     /// Whether a saved state has been restored since it was last watched.
@@ -66,13 +69,6 @@ impl Guard {
     }
 }
 
-pub fn velocity_of(velocity: Spatial) -> Velocity {
-    Velocity {
-        linear_m_s: velocity.linear,
-        angular_rad_s: velocity.angular,
-    }
-}
-
 /// Whether queries can be made for such a body.
 pub fn is_within_reason(place_m: DVec3, speed_m_s: f64) -> bool {
     place_m.length_squared() < FURTHEST_M * FURTHEST_M && speed_m_s < FASTEST_M_S
@@ -80,7 +76,7 @@ pub fn is_within_reason(place_m: DVec3, speed_m_s: f64) -> bool {
 
 impl Car {
     /// Nothing for a vehicle that cannot be hit.
-    pub(super) fn as_member(&mut self, dt_s: f64) -> Option<Member> {
+    pub(super) fn as_member(&mut self, dt_s: f64) -> Option<BroadPhaseProxy> {
         let pose = self.last_pose.filter(|_| self.is_in_fleet)?;
         if self.asleep_s.is_none() {
             self.survey_if_due();
@@ -92,18 +88,18 @@ impl Car {
             (None, Some(puppet)) => (puppet.velocity, true, dt_s),
             (None, None) => (Spatial::default(), false, 0.0),
         };
-        self.guard.velocities = [self.guard.velocities[1], velocity_of(velocity)];
+        self.guard.velocities = [self.guard.velocities[1], velocity];
         let centre_m = (pose.into_core()).transform_point3(self.sim.spec().mass.centre_m);
         bounds.pose = pose.into_core() * bounds.pose;
         bounds.pose.translation -= velocity.linear * ahead_s;
-        let member = Member {
+        let member = BroadPhaseProxy {
             bounds,
             centre_m: centre_m - velocity.linear * ahead_s,
             radius_m: self.guard.reach_m,
             velocity_m_s: velocity.linear,
             spin_m_s: velocity.angular.length() * self.guard.reach_m,
             is_driven,
-            is_wary: self.guard.landing.is_some() || self.remote().is_some(),
+            is_always_swept: self.guard.landing.is_some() || self.remote().is_some(),
         };
         let speed_m_s = velocity.linear.length() + member.spin_m_s;
         is_within_reason(centre_m, speed_m_s).then_some(member)
@@ -130,7 +126,7 @@ impl Car {
     pub(super) fn measure(&mut self, shell: &Shell) {
         let centre_m = self.sim.spec().mass.centre_m;
         let bounds = shell.hull.bounds();
-        let corners_m = bounds.iter().flat_map(Block::corners_m);
+        let corners_m = bounds.iter().flat_map(OrientedBox::corners_m);
         self.guard.reach_m =
             corners_m.fold(0.0, |most_m, at_m| at_m.distance(centre_m).max(most_m));
         self.guard.bounds = bounds.filter(|_| is_within_reason(DVec3::ZERO, self.guard.reach_m));
@@ -148,7 +144,7 @@ impl Car {
         if self.guard.landing.is_some() {
             return false;
         }
-        let velocity = velocity_of(body.velocity);
+        let velocity = body.velocity;
         if velocity.fastest_m_s(self.guard.reach_m) <= safe_speed_m_s(dt_s) {
             self.guard.lookout.forget();
             return true;
@@ -157,22 +153,22 @@ impl Car {
         self.guard.lookout.knows_clear(&path, dt_s) || self.look_ahead(&path, probe, dt_s)
     }
 
-    fn path(&self, body: &Body) -> Path {
+    fn path(&self, body: &ChassisState) -> HullPath {
         let mut bounds = self.guard.bounds.unwrap_or_default();
         let arm_m = body.basis * (bounds.pose.translation - self.sim.spec().mass.centre_m);
         bounds.pose = DAffine3::from_mat3_translation(body.basis, body.origin_m) * bounds.pose;
-        let mut velocity = velocity_of(body.velocity);
-        velocity.linear_m_s = velocity.at_m_s(arm_m);
-        Path { bounds, velocity }
+        let mut velocity = body.velocity;
+        velocity.linear = velocity.at_m_s(arm_m);
+        HullPath { bounds, velocity }
     }
 
-    fn look_ahead(&mut self, path: &Path, probe: &mut Probe, dt_s: f64) -> bool {
+    fn look_ahead(&mut self, path: &HullPath, probe: &mut Probe, dt_s: f64) -> bool {
         let Some(space) = (self.rig.physics.as_mut()).and_then(|state| state.get_space_state())
         else {
             return true;
         };
         let mut filter = Filter::new(space, &self.body);
-        let (mass_kg, velocity_m_s) = (self.sim.spec().mass.mass_kg, path.velocity.linear_m_s);
+        let (mass_kg, velocity_m_s) = (self.sim.spec().mass.mass_kg, path.velocity.linear);
         let matters = |obstacle: &Obstacle| obstacle.matters_to(mass_kg, velocity_m_s, dt_s);
         (self.guard.lookout).look(path, dt_s, |block| {
             probe.is_empty(block, &mut filter, matters)

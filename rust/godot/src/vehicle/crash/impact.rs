@@ -1,6 +1,6 @@
 //! The `impact` signal, from the fleet's own contacts and from those that Godot reports.
 
-use backroads_crash::Blow;
+use backroads_crash::ImpactSample;
 use backroads_vehicle::LIGHT_BODY_SHARE;
 use glam::DVec3;
 use godot::classes::{
@@ -11,9 +11,9 @@ use godot::prelude::*;
 use super::obstacle::is_free;
 use super::{Crashes, Guard};
 use crate::convert::IntoCore;
+use crate::surface::ColliderMotion;
 use crate::vehicle::RaycastVehicle;
 use crate::vehicle::car::{Car, SharedCar};
-use crate::vehicle::ground::Motion;
 use crate::vehicle::signals::Event;
 
 /// For this long after a vehicle has touched a loose body, that body's speed may be its own doing.
@@ -65,14 +65,14 @@ impl Impact {
 impl Car {
     fn feel(&mut self, impact: Impact, now_s: f64) {
         let is_static = |id| Gd::<StaticBody3D>::try_from_instance_id(id).is_ok();
-        let blow = Blow {
+        let blow = ImpactSample {
             other: impact.other.map_or(0, |id| id.to_i64() as u64),
             is_scenery: impact.other.is_none_or(is_static),
             normal: impact.normal,
             speed_m_s: impact.speed_m_s,
         };
         let is_sound = (impact.point_m * impact.speed_m_s).is_finite();
-        if is_sound && !self.guard.is_replaying && self.guard.blows.feel(blow, now_s) {
+        if is_sound && !self.guard.is_replaying && self.guard.blows.is_new_impact(blow, now_s) {
             self.events.push_back(Event::Impact(impact));
         }
     }
@@ -86,7 +86,7 @@ impl Car {
             );
             let mut speed_m_s = landing.speed_m_s;
             // The wheel itself may have flung a loose body, so that body's speed adds nothing.
-            if footing.is_none_or(|footing| footing.collider.motion != Motion::Driven) {
+            if footing.is_none_or(|footing| footing.collider.motion != ColliderMotion::Driven) {
                 let own_m_s = self.velocity_at_m_s(1, wheel.contact_point_m);
                 speed_m_s = speed_m_s.min(-own_m_s.dot(wheel.contact_normal));
             }
@@ -118,7 +118,8 @@ impl Car {
         let shift_m = std::mem::take(&mut self.guard.shift_m);
         (self.guard.touched).retain(|(_, then_s)| now_s - then_s < FLUNG_S);
         for footing in self.slots.iter().filter_map(|slot| slot.footing.as_ref()) {
-            if let (Motion::Free, Some(id)) = (footing.collider.motion, footing.collider.id) {
+            if let (ColliderMotion::Free, Some(id)) = (footing.collider.motion, footing.collider.id)
+            {
                 self.guard.touch(id, now_s);
             }
         }
@@ -219,12 +220,12 @@ impl Crashes {
     /// Also has each vehicle whose blow has yet to land swept in the next tick.
     pub(super) fn announce_contacts(&self) {
         for contact in self.crash.contacts() {
-            let (numbers, normal) = (contact.meeting.bodies, contact.normal);
+            let (numbers, normal) = (contact.pair.bodies, contact.normal);
             // A body that is squeezed between two others seems to close on each.
             let arrivals = numbers.map(|number| self.parties[number].arrival);
             let speed_m_s = (contact.speed_m_s).min(-contact.relative_m_s(arrivals).dot(normal));
             self.announce(numbers, speed_m_s, contact.point_m, normal);
-            let rebound_m_s = contact.meeting.bounce * contact.speed_m_s;
+            let rebound_m_s = contact.pair.bounce * contact.speed_m_s;
             for (number, normal) in numbers.into_iter().zip([normal, -normal]) {
                 let vehicle = self.parties[number].vehicle.as_ref();
                 if let Some(vehicle) = vehicle.filter(|_| contact.is_arriving()) {

@@ -3,11 +3,11 @@
 //! The other's puppet is given its true mass here. It runs on ahead of its states by what it has
 //! been given, until they show that its own peer has taken the same.
 
-use backroads_crash::{LANDING_M, SKIN_M, Touch};
+use backroads_base::Spatial;
+use backroads_crash::{LANDING_M, Penetration, SKIN_M};
 use backroads_replication::{
     CrashImpulse, CrashReports, ImpulseLedger, PlaybackFrame, PredictionOffset,
 };
-use backroads_vehicle::Spatial;
 use glam::{DAffine3, DQuat, DVec3};
 use godot::prelude::*;
 
@@ -204,7 +204,7 @@ impl Crashes {
 
     fn settle(&mut self, [own, other]: [usize; 2], remote: &Remote) {
         let (body, others) = (*self.crash.body(own), *self.crash.body(other));
-        let speeds_m_s = body.velocity.linear_m_s.length() + others.velocity.linear_m_s.length();
+        let speeds_m_s = body.velocity.linear.length() + others.velocity.linear.length();
         let is_near = body.centre_m.distance(others.centre_m) < NEAR_M + NEAR_S * speeds_m_s;
         let (due, debt) = self.vehicle(own).car.write(|car| {
             let Some((stream, ledger)) = car.ledger() else {
@@ -215,20 +215,20 @@ impl Crashes {
             (due, ledger.debt(remote.stream))
         });
         if let Some(debt) = debt {
-            (self.crash).kick(other, debt.impulse_n_s, remote.rotation * debt.arm_m);
+            (self.crash).apply_impulse(other, debt.impulse_n_s, remote.rotation * debt.arm_m);
         }
         let (Some(due), Some((per_kg, _))) = (due, body.mobility) else {
             return;
         };
         let impulse_n_s = due.impulse_n_s.clamp_length_max(HARDEST_M_S / per_kg);
-        let reach_m = self.crowd.members[self.vehicle(own).member].radius_m;
+        let reach_m = self.crowd.proxies[self.vehicle(own).member].radius_m;
         let arm_m = (body.pose.matrix3 * due.arm_m).clamp_length_max(reach_m);
-        self.crash.kick(own, impulse_n_s, arm_m);
+        self.crash.apply_impulse(own, impulse_n_s, arm_m);
         if impulse_n_s.length() * per_kg > SHOVE_M_S {
             // The puppet has already lost its share.
             let before = others.velocity + others.response(impulse_n_s, DVec3::ZERO);
             let normal = impulse_n_s.normalize();
-            let speed_m_s = (before - body.velocity).linear_m_s.dot(normal);
+            let speed_m_s = (before - body.velocity).linear.dot(normal);
             self.announce([own, other], speed_m_s, body.centre_m + arm_m, normal);
         }
     }
@@ -237,9 +237,9 @@ impl Crashes {
     pub(super) fn note_claims(&self) {
         let mut gifts: Vec<([usize; 2], CrashImpulse, f64)> = Vec::new();
         for contact in self.crash.contacts() {
-            let numbers = contact.meeting.bodies;
+            let numbers = contact.pair.bodies;
             let is_given = |side: &usize| {
-                self.parties[numbers[*side]].is_remote() && contact.meeting.moves == [true; 2]
+                self.parties[numbers[*side]].is_remote() && contact.pair.moves == [true; 2]
             };
             let Some(side) = (0..2).find(is_given) else {
                 continue;
@@ -296,10 +296,10 @@ impl Crashes {
         let mut lead = velocity - self.parties[number].velocity;
         if sway != PredictionOffset::default() {
             // A blow that comes after lost states is slid into them slowly, but was shown at once.
-            lead.linear_m_s = velocity.linear_m_s - shown.linear;
+            lead.linear = velocity.linear - shown.linear;
         }
-        let speed_m_s = velocity.linear_m_s.length();
-        sway.advance([lead.linear_m_s, lead.angular_rad_s], speed_m_s, self.dt_s);
+        let speed_m_s = velocity.linear.length();
+        sway.advance([lead.linear, lead.angular], speed_m_s, self.dt_s);
         for own in self.neighbours(number, fleet) {
             if let Some(aside_m) = self.intrusion_m([number, own], sway.apply(sent_pose, centre_m))
             {
@@ -311,8 +311,8 @@ impl Crashes {
         car.write(|car| {
             car.remote_mut()?.sway = sway;
             let velocity = &mut car.puppet.as_mut()?.velocity;
-            velocity.linear += lead.linear_m_s;
-            velocity.angular += lead.angular_rad_s;
+            velocity.linear += lead.linear;
+            velocity.angular += lead.angular;
             Some(())
         })?;
         (sway != PredictionOffset::default())
@@ -329,7 +329,7 @@ impl Crashes {
             let bodies = numbers.map(|number| self.crash.body(number));
             let touches = self.touches(numbers, poses, SKIN_M);
             let touches = touches.filter_map(|touch| Some(touch.levelled(bodies)?.0));
-            touches.max_by(|one: &Touch, other| one.depth_m.total_cmp(&other.depth_m))
+            touches.max_by(|one: &Penetration, other| one.depth_m.total_cmp(&other.depth_m))
         };
         // It is moved there from where the crash has it, since only a shallow touch leads out.
         let solved = numbers.map(|number| self.crash.body(number).pose_after(self.dt_s));
@@ -345,7 +345,7 @@ impl Crashes {
         })?;
         let start = deepest(numbers.map(|number| self.crash.body(number).pose));
         let is_landing = self.crash.contacts().iter().any(|contact| {
-            contact.is_arriving() && numbers.iter().all(|it| contact.meeting.bodies.contains(it))
+            contact.is_arriving() && numbers.iter().all(|it| contact.pair.bodies.contains(it))
         });
         let allowed_m = match start {
             Some(start) => (start.depth_m - EASING_M_S * self.dt_s).max(-SKIN_M),

@@ -15,7 +15,7 @@ mod upright;
 
 use std::cell::Cell;
 
-use backroads_crash::{Crash, Crowd};
+use backroads_crash::{BroadPhase, ContactSolver};
 use godot::classes::StaticBody3D;
 use godot::prelude::*;
 
@@ -42,12 +42,12 @@ pub struct Crashes {
     is_scenery_new: bool,
     /// For each member of `crowd`, its vehicle's place in the fleet.
     places: Vec<usize>,
-    crowd: Crowd,
+    crowd: BroadPhase,
     /// The members whose way ahead is not known to be clear.
     unsure: Vec<usize>,
     reports: Vec<Report>,
     links: Links,
-    crash: Crash,
+    crash: ContactSolver,
     /// One for each body of `crash`.
     parties: Vec<Party>,
     probe: Probe,
@@ -71,7 +71,7 @@ impl Crashes {
         self.parties.clear();
         (self.dt_s, self.now_s) = (dt_s, self.now_s + dt_s);
         self.places.clear();
-        self.crowd.members.clear();
+        self.crowd.proxies.clear();
         self.unsure.clear();
         self.links.clear();
     }
@@ -85,7 +85,7 @@ impl Crashes {
             };
             let index = self.places.len();
             self.places.push(place);
-            self.crowd.members.push(member);
+            self.crowd.proxies.push(member);
             self.links.enlist(index, car, self.dt_s);
             car.report_contacts(place, self.now_s, &mut self.reports);
             car.feel_landing(self.now_s);

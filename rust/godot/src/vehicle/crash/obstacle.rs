@@ -1,6 +1,7 @@
 //! A body in the physics server, as a crash sees it.
 
-use backroads_crash::{Body, Velocity, safe_speed_m_s};
+use backroads_base::Spatial;
+use backroads_crash::{CrashBody, safe_speed_m_s};
 use backroads_vehicle::LIGHT_BODY_SHARE;
 use glam::DVec3;
 use godot::classes::physics_server_3d::{BodyMode, BodyParameter, ShapeType};
@@ -60,23 +61,23 @@ impl Obstacle {
     }
 
     /// As the server has it.
-    pub fn body(&self) -> Option<Body> {
+    pub fn body(&self) -> Option<CrashBody> {
         let state = &self.state;
         let pose = crate::convert::unscaled(state.get_transform())?;
         let offset_m = state.get_center_of_mass();
-        let body = Body {
+        let body = CrashBody {
             pose,
             centre_m: pose.translation + offset_m.into_core(),
-            velocity: Velocity {
+            velocity: Spatial {
                 // Only this has the speed of a conveyor in both engines.
-                linear_m_s: state.get_velocity_at_local_position(offset_m).into_core(),
-                angular_rad_s: state.get_angular_velocity().into_core(),
+                linear: state.get_velocity_at_local_position(offset_m).into_core(),
+                angular: state.get_angular_velocity().into_core(),
             },
             mobility: self.is_free().then(|| {
                 let per_kg_m2 = state.get_inverse_inertia_tensor().into_core();
                 (state.get_inverse_mass().into(), per_kg_m2)
             }),
-            ..Body::default()
+            ..CrashBody::default()
         };
         let is_sound = |(per_kg, per_kg_m2): (f64, glam::DMat3)| (per_kg_m2 * per_kg).is_finite();
         let speed_m_s = body.velocity.fastest_m_s(1.0);

@@ -1,13 +1,14 @@
 //! The bodies that take part in a tick's crashes: reading them, and handing back their velocities.
 
-use backroads_crash::{Body, Meeting, Velocity};
+use backroads_base::Spatial;
+use backroads_crash::{ContactPair, CrashBody};
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use godot::classes::PhysicsServer3D;
 use godot::classes::physics_server_3d::BodyMode;
 use godot::prelude::*;
 
 use super::Crashes;
-use super::guard::{is_within_reason, velocity_of};
+use super::guard::is_within_reason;
 use super::link::Role;
 use super::obstacle::Obstacle;
 use super::probe::Filter;
@@ -29,11 +30,11 @@ pub struct Party {
     mask: u32,
     material: [f64; 2],
     /// The velocity that it would move with, but for the crash.
-    pub velocity: Velocity,
+    pub velocity: Spatial,
     /// Its velocity before this tick's forces.
-    pub arrival: Velocity,
+    pub arrival: Spatial,
     /// The velocity that it was last swept with.
-    pub swept: Option<Velocity>,
+    pub swept: Option<Spatial>,
     /// Whether it must be swept through the scenery, whatever its velocity.
     pub is_unsure: bool,
     /// The parties that it has been tested against, and whether each is solid to it.
@@ -50,12 +51,12 @@ pub struct Vehicle {
     pub filter: Filter,
     pub role: Option<Role>,
     /// What this tick's forces add to its velocity.
-    pub gain: Velocity,
+    pub gain: Spatial,
     pub landing: Option<(DVec3, f64)>,
 }
 
 impl Party {
-    fn new(obstacle: Obstacle, body: &Body) -> Self {
+    fn new(obstacle: Obstacle, body: &CrashBody) -> Self {
         let server = PhysicsServer3D::singleton();
         Self {
             vehicle: None,
@@ -106,14 +107,14 @@ impl Crashes {
     }
 
     /// Materials combine as they do in Godot.
-    pub(super) fn meeting(&self, bodies: [usize; 2]) -> Meeting {
+    pub(super) fn meeting(&self, bodies: [usize; 2]) -> ContactPair {
         let [one, other] = bodies.map(|number| &self.parties[number]);
         // Only another peer's vehicle that can be told of a blow gives way to it.
         let moves = |this: &Party, by: &Party| {
             let is_told = this.is_remote() && matches!(by.role(), Some(Role::Local));
             this.feels(by) && (this.obstacle.is_free() || is_told)
         };
-        Meeting {
+        ContactPair {
             bodies,
             moves: [moves(one, other), moves(other, one)],
             stays_level: [one.is_remote(), other.is_remote()],
@@ -138,16 +139,16 @@ impl Crashes {
         for (number, party) in self.parties.iter_mut().enumerate() {
             let change = self.crash.body(number).velocity - party.velocity;
             let is_sound = is_within_reason(DVec3::ZERO, change.fastest_m_s(1.0));
-            if change == Velocity::default() || !is_sound || !party.obstacle.is_free() {
+            if change == Spatial::default() || !is_sound || !party.obstacle.is_free() {
                 continue;
             }
             if let Some(vehicle) = &party.vehicle {
                 vehicle.car.write(Car::wake);
-                vehicle.car.write(|car| car.sim.forget_outside_forces());
+                vehicle.car.write(|car| car.sim.forget_external_forces());
             }
             let state = &mut party.obstacle.state;
-            let linear_m_s = state.get_linear_velocity() + change.linear_m_s.into_godot();
-            let angular_rad_s = state.get_angular_velocity() + change.angular_rad_s.into_godot();
+            let linear_m_s = state.get_linear_velocity() + change.linear.into_godot();
+            let angular_rad_s = state.get_angular_velocity() + change.angular.into_godot();
             state.set_linear_velocity(linear_m_s);
             state.set_angular_velocity(angular_rad_s);
         }
@@ -165,16 +166,21 @@ impl Car {
         }
     }
 
-    fn as_party(&mut self, shared: &SharedCar, member: usize, dt_s: f64) -> Option<(Party, Body)> {
+    fn as_party(
+        &mut self,
+        shared: &SharedCar,
+        member: usize,
+        dt_s: f64,
+    ) -> Option<(Party, CrashBody)> {
         // Scripts have run since it was watched.
         let rid = self.is_in_fleet.then(|| self.body.get_rid())?;
         (PhysicsServer3D::singleton().body_get_space(rid).is_valid()).then_some(())?;
         let obstacle = Obstacle::new(rid, Some(self.body.instance_id()))?;
         let mut body = self.crash_body(&obstacle, dt_s)?;
         let push = self.guard.push;
-        let gain = (body.mobility).map_or_else(Velocity::default, |(per_kg, per_kg_m2)| Velocity {
-            linear_m_s: push.linear * per_kg * dt_s,
-            angular_rad_s: per_kg_m2 * push.angular * dt_s,
+        let gain = (body.mobility).map_or_else(Spatial::default, |(per_kg, per_kg_m2)| Spatial {
+            linear: push.linear * per_kg * dt_s,
+            angular: per_kg_m2 * push.angular * dt_s,
         });
         body.velocity = body.velocity + gain;
         let speed_m_s = body.velocity.fastest_m_s(self.guard.reach_m);
@@ -199,7 +205,7 @@ impl Car {
         Some((party, body))
     }
 
-    fn crash_body(&self, obstacle: &Obstacle, dt_s: f64) -> Option<Body> {
+    fn crash_body(&self, obstacle: &Obstacle, dt_s: f64) -> Option<CrashBody> {
         let mut body = obstacle.body()?;
         let mass = &self.sim.spec().mass;
         body.centre_m = body.pose.transform_point3(mass.centre_m);
@@ -212,18 +218,18 @@ impl Car {
         let is_mobile = obstacle.is_free() || self.remote().is_some();
         body.mobility = is_mobile.then_some((mass.mass_kg.recip(), per_kg_m2));
         if let Some(remote) = self.remote() {
-            body.velocity = velocity_of(remote.velocity);
+            body.velocity = remote.velocity;
         } else if obstacle.mode == BodyMode::KINEMATIC {
             let end = convert::unscaled(self.pose())?;
             body.velocity = velocity_between(body.pose, end, mass.centre_m, dt_s);
         } else if !obstacle.is_free() {
-            body.velocity = Velocity::default();
+            body.velocity = Spatial::default();
         }
         Some(body)
     }
 
     /// The normal of the ground under its wheels, or else of the horizon, if it is upright on that.
-    fn driving_plane(&self, body: &Body) -> Option<DVec3> {
+    fn driving_plane(&self, body: &CrashBody) -> Option<DVec3> {
         let roof = body.pose.matrix3.y_axis;
         if self.puppet.is_some() {
             return Some(roof);
@@ -234,17 +240,17 @@ impl Car {
         let sky = || (-self.body.get_gravity().into_core()).try_normalize();
         let up = (ground.try_normalize().or_else(sky)).filter(|up| up.dot(roof) > UPRIGHT)?;
         // A wheel on a bump tilts that, but the plane must hold the way that the vehicle goes.
-        let velocity_m_s = body.velocity.linear_m_s;
+        let velocity_m_s = body.velocity.linear;
         let square = up.reject_from(velocity_m_s).normalize_or_zero();
         let is_driving = velocity_m_s.length() > DRIVING_M_S && square.dot(up) > FLAT;
         Some(if is_driving { square } else { up })
     }
 }
 
-fn velocity_between(start: DAffine3, end: DAffine3, centre_m: DVec3, dt_s: f64) -> Velocity {
+fn velocity_between(start: DAffine3, end: DAffine3, centre_m: DVec3, dt_s: f64) -> Spatial {
     let turn = DQuat::from_mat3(&(end.matrix3 * start.matrix3.transpose()));
-    Velocity {
-        linear_m_s: (end.transform_point3(centre_m) - start.transform_point3(centre_m)) / dt_s,
-        angular_rad_s: if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis() / dt_s,
+    Spatial {
+        linear: (end.transform_point3(centre_m) - start.transform_point3(centre_m)) / dt_s,
+        angular: if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis() / dt_s,
     }
 }

@@ -1,6 +1,6 @@
 //! The queries that crashes make of Godot's physics.
 
-use backroads_crash::{Block, SKIN_M, Touch};
+use backroads_crash::{OrientedBox, Penetration, SKIN_M};
 use glam::{DAffine3, DVec3};
 use godot::classes::{
     BoxShape3D, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsServer3D,
@@ -78,7 +78,7 @@ pub struct Overlap {
     /// Which of the obstacle's shapes.
     pub shape: i32,
     /// The deepest first.
-    pub touches: Vec<Touch>,
+    pub touches: Vec<Penetration>,
 }
 
 pub struct Probe {
@@ -107,7 +107,7 @@ impl Probe {
     /// Whether `block`, which runs along its own Z, holds nothing that `matters`.
     pub fn is_empty(
         &mut self,
-        block: &Block,
+        block: &OrientedBox,
         filter: &mut Filter,
         matters: impl Fn(&Obstacle) -> bool,
     ) -> bool {
@@ -155,7 +155,7 @@ impl Probe {
         // Only the deepest face is to be trusted. The others may be the edges between triangles.
         let touch = |[own_m, point_m]: [DVec3; 2]| {
             let depth_m = (point_m - own_m).dot(normal);
-            (depth_m > SAME_FACE * point_m.distance(own_m)).then_some(Touch {
+            (depth_m > SAME_FACE * point_m.distance(own_m)).then_some(Penetration {
                 point_m,
                 normal,
                 depth_m: depth_m - SKIN_M,
@@ -171,9 +171,14 @@ impl Probe {
     }
 
     /// Every contact that Godot would find for `shape`, those with edges between triangles too.
-    pub fn contacts(&mut self, shape: Rid, pose: DAffine3, filter: &mut Filter) -> Vec<Touch> {
+    pub fn contacts(
+        &mut self,
+        shape: Rid,
+        pose: DAffine3,
+        filter: &mut Filter,
+    ) -> Vec<Penetration> {
         self.aim(shape, pose, 0.0);
-        let touch = |[own_m, point_m]: [DVec3; 2]| Touch {
+        let touch = |[own_m, point_m]: [DVec3; 2]| Penetration {
             point_m,
             normal: (point_m - own_m).normalize_or_zero(),
             depth_m: point_m.distance(own_m),

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use backroads_crash::{Block, Convex, Hull};
+use backroads_crash::{CollisionHull, ConvexShape, OrientedBox};
 use glam::{DAffine3, DVec3};
 use godot::classes::{
     BoxShape3D, CapsuleShape3D, ConvexPolygonShape3D, CylinderShape3D, RigidBody3D, Shape3D,
@@ -21,7 +21,7 @@ pub struct Shell {
     /// Each with its place in the body, for Godot's queries.
     pub shapes: Vec<(Rid, DAffine3)>,
     /// The same, for tests between two vehicles.
-    pub hull: Hull,
+    pub hull: CollisionHull,
 }
 
 impl Shell {
@@ -46,11 +46,11 @@ impl Shell {
     }
 }
 
-fn convex(shape: Gd<Shape3D>, pose: DAffine3) -> Option<Convex> {
+fn convex(shape: Gd<Shape3D>, pose: DAffine3) -> Option<ConvexShape> {
     let (mut points_m, radius_m): (Vec<DVec3>, f32) = match_class! { shape,
         shape @ BoxShape3D => {
             let half_m = shape.get_size().into_core() / 2.0;
-            let block = Block { half_m, ..Block::default() };
+            let block = OrientedBox { half_m, ..OrientedBox::default() };
             (Some(block).filter(|_| half_m.min_element() > 0.0)?.corners_m().into(), 0.0)
         },
         shape @ ConvexPolygonShape3D => {
@@ -71,7 +71,7 @@ fn convex(shape: Gd<Shape3D>, pose: DAffine3) -> Option<Convex> {
     for point_m in &mut points_m {
         *point_m = pose.transform_point3(*point_m);
     }
-    Convex::new(points_m, f64::from(radius_m) * pose.matrix3.x_axis.length())
+    ConvexShape::new(points_m, f64::from(radius_m) * pose.matrix3.x_axis.length())
 }
 
 fn rims_m(radius_m: f64, height_m: f64) -> Option<Vec<DVec3>> {

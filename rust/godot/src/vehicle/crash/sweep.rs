@@ -1,7 +1,9 @@
 //! Moves hulls along their coming paths, and gathers the contacts that they need.
 
+use backroads_base::Spatial;
 use backroads_crash::{
-    Contact, LANDING_M, Meeting, Member, SKIN_M, Touch, Velocity, safe_speed_m_s,
+    BroadPhaseProxy, ContactPair, LANDING_M, Penetration, SKIN_M, SpeculativeContact,
+    safe_speed_m_s,
 };
 use glam::DAffine3;
 use godot::prelude::Rid;
@@ -44,13 +46,13 @@ impl Crashes {
     /// between two triangles, this moves the hull out.
     pub(super) fn clear_snags(&mut self) {
         for number in 0..self.parties.len() {
-            let is_sliding = |contact: &&Contact| {
-                let Meeting {
+            let is_sliding = |contact: &&SpeculativeContact| {
+                let ContactPair {
                     bodies,
                     holds_off,
                     is_other_swept,
                     ..
-                } = contact.meeting;
+                } = contact.pair;
                 bodies[0] == number && holds_off && !is_other_swept && !contact.is_arriving()
             };
             let contact = self.crash.contacts().iter().find(is_sliding).copied();
@@ -63,7 +65,7 @@ impl Crashes {
                 (self.probe).contacts(shape, body.pose * place, &mut vehicle.filter)
             };
             let touches: Vec<_> = vehicle.shell.shapes.iter().flat_map(found).collect();
-            let snags = |touch: &Touch| {
+            let snags = |touch: &Penetration| {
                 let velocity_m_s = body.velocity.at_m_s(touch.point_m - body.centre_m);
                 velocity_m_s.dot(touch.normal) < -SNAG_M_S
             };
@@ -85,13 +87,13 @@ impl Crashes {
             if contact.up.is_none() || contact.speed_m_s * self.dt_s - contact.gap_m < SHORT_M {
                 continue;
             }
-            for number in contact.meeting.bodies {
+            for number in contact.pair.bodies {
                 if let Some(vehicle) = &mut self.parties[number].vehicle {
                     let gain = std::mem::take(&mut vehicle.gain);
-                    if gain != Velocity::default() {
+                    if gain != Spatial::default() {
                         vehicle.car.read(Car::take_back_reactions);
                     }
-                    self.crash.accelerate(number, Velocity::default() - gain);
+                    self.crash.accelerate(number, Spatial::default() - gain);
                 }
             }
         }
@@ -102,13 +104,13 @@ impl Crashes {
     }
 
     /// A vehicle's place in the crowd, with its velocity as it now is.
-    fn member(&self, number: usize) -> Member {
+    fn member(&self, number: usize) -> BroadPhaseProxy {
         let body = self.crash.body(number);
-        let member = self.crowd.members[self.vehicle(number).member];
-        Member {
+        let member = self.crowd.proxies[self.vehicle(number).member];
+        BroadPhaseProxy {
             centre_m: body.centre_m,
-            velocity_m_s: body.velocity.linear_m_s,
-            spin_m_s: body.velocity.angular_rad_s.length() * member.radius_m,
+            velocity_m_s: body.velocity.linear,
+            spin_m_s: body.velocity.angular.length() * member.radius_m,
             ..member
         }
     }
@@ -139,7 +141,7 @@ impl Crashes {
             // One that has yet to be swept in this round will find the pair itself.
             let is_due = self.parties[other].swept != Some(self.crash.body(other).velocity);
             let finds_it = || {
-                let own = &self.crowd.members[self.vehicle(number).member];
+                let own = &self.crowd.proxies[self.vehicle(number).member];
                 self.member(other).may_hit(own, self.dt_s)
             };
             if !(other > number && is_due && finds_it()) {
@@ -189,7 +191,7 @@ impl Crashes {
         passed: &mut Vec<Rid>,
     ) -> bool {
         let (body, dt_s) = (*self.crash.body(number), self.dt_s);
-        let matters = |it: &Obstacle| it.matters_to(body.mass_kg, body.velocity.linear_m_s, dt_s);
+        let matters = |it: &Obstacle| it.matters_to(body.mass_kg, body.velocity.linear, dt_s);
         let Some(vehicle) = &mut self.parties[number].vehicle else {
             return false;
         };
@@ -208,9 +210,9 @@ impl Crashes {
         else {
             return false;
         };
-        let others_m_s = self.crash.body(other).velocity.linear_m_s;
-        let sliding_m_s = (body.velocity.linear_m_s - others_m_s).reject_from(deepest.normal);
-        let meeting = Meeting {
+        let others_m_s = self.crash.body(other).velocity.linear;
+        let sliding_m_s = (body.velocity.linear - others_m_s).reject_from(deepest.normal);
+        let meeting = ContactPair {
             holds_off: is_mesh && sliding_m_s.length() > SLIDING_M_S,
             ..self.meeting([number, other])
         };
@@ -236,7 +238,8 @@ impl Crashes {
         if is_gentle && bodies.iter().any(|body| body.up.is_none()) {
             return;
         }
-        let is_ours = |touch: &Touch| !is_gentle || touch.levelled(bodies.each_ref()).is_some();
+        let is_ours =
+            |touch: &Penetration| !is_gentle || touch.levelled(bodies.each_ref()).is_some();
         let speed_m_s = one.velocity_m_s.distance(other.velocity_m_s);
         let margin_m = if meeting.holds_off { SKIN_M } else { 0.0 };
         let known = self.crash.contacts().len();
@@ -263,13 +266,13 @@ impl Crashes {
         numbers: [usize; 2],
         poses: [DAffine3; 2],
         margin_m: f64,
-    ) -> impl Iterator<Item = Touch> {
+    ) -> impl Iterator<Item = Penetration> {
         let [one, other] = numbers.map(|number| &self.vehicle(number).shell.hull);
         one.touches(poses[0], other, poses[1], margin_m)
     }
 
     /// Adds those that are needed. Returns false if the bodies turn out not to collide.
-    fn add_contacts(&mut self, meeting: Meeting, touches: &[Touch], time_s: f64) -> bool {
+    fn add_contacts(&mut self, meeting: ContactPair, touches: &[Penetration], time_s: f64) -> bool {
         for &touch in touches {
             let contact = self.crash.contact(meeting, touch, time_s);
             let contact = contact.map(|contact| self.with_rebound(contact));
@@ -290,9 +293,9 @@ impl Crashes {
     }
 
     /// A blow that was slowed to land rebounds by the speed that it came with.
-    fn with_rebound(&self, mut contact: Contact) -> Contact {
-        let landing = self.vehicle(contact.meeting.bodies[0]).landing;
-        if let Some((normal, speed_m_s)) = landing.filter(|_| contact.meeting.bounce > 0.0) {
+    fn with_rebound(&self, mut contact: SpeculativeContact) -> SpeculativeContact {
+        let landing = self.vehicle(contact.pair.bodies[0]).landing;
+        if let Some((normal, speed_m_s)) = landing.filter(|_| contact.pair.bounce > 0.0) {
             contact.rebound(speed_m_s * normal.dot(contact.normal));
         }
         contact

@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use backroads_crash::Block;
-use backroads_vehicle::{Body, Footprint};
+use backroads_crash::OrientedBox;
+use backroads_vehicle::{ChassisState, Footprint};
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use godot::classes::{PhysicsServer3D, PhysicsTestMotionParameters3D};
 use godot::prelude::*;
@@ -25,12 +25,12 @@ const STEEPEST: f64 = 0.7;
 
 struct Search<'a> {
     car: &'a mut Car,
-    body: Body,
+    body: ChassisState,
     sky: DVec3,
     footprint: Footprint,
     /// Its centre of mass and the box round its hull, in its own frame.
     centre_m: DVec3,
-    bounds: Option<Block>,
+    bounds: Option<OrientedBox>,
 }
 
 impl Car {

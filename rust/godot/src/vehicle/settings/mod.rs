@@ -3,7 +3,6 @@
 mod assists;
 mod drivetrain;
 mod motor;
-mod surface;
 mod suspension;
 mod tyre;
 
@@ -13,7 +12,6 @@ use godot::obj::Bounds;
 use godot::obj::bounds::DeclUser;
 use godot::prelude::*;
 pub use motor::RaycastVehicleMotor;
-pub use surface::RaycastVehicleSurface;
 pub use suspension::RaycastVehicleSuspension;
 pub use tyre::RaycastVehicleTyre;
 

@@ -1,7 +1,7 @@
-//! The calls into Godot that every vehicle makes in every tick.
+//! Raw pointer calls, for the calls into Godot that every vehicle makes in every tick.
 //!
 //! gdext looks an object up, under two locks, for each call and again for each `Deref`. Here one
-//! look-up serves a run of calls.
+//! look-up serves a run of calls. It uses gdext's private API, so gdext's version is pinned.
 
 use std::marker::PhantomData;
 use std::sync::LazyLock;
@@ -11,12 +11,12 @@ use godot::prelude::*;
 use godot::sys;
 
 /// An object that was alive a moment ago. Keep it only across work that runs no script.
-pub struct Direct<T> {
+pub struct Ptrcall<T> {
     object: sys::GDExtensionObjectPtr,
     class: PhantomData<T>,
 }
 
-impl<T: GodotClass> Direct<T> {
+impl<T: GodotClass> Ptrcall<T> {
     pub fn new(handle: &Gd<T>) -> Self {
         Self::try_new(handle).expect("the object has been freed")
     }
@@ -32,14 +32,14 @@ impl<T: GodotClass> Direct<T> {
     }
 }
 
-struct Method(sys::GDExtensionMethodBindPtr);
+struct MethodBind(sys::GDExtensionMethodBindPtr);
 
 // SAFETY: Godot never changes or frees a method of its own classes while an extension is loaded.
-unsafe impl Send for Method {}
+unsafe impl Send for MethodBind {}
 // SAFETY: as above.
-unsafe impl Sync for Method {}
+unsafe impl Sync for MethodBind {}
 
-impl Method {
+impl MethodBind {
     /// `hash` is that of the signature in Godot's `extension_api.json`, which later versions keep.
     fn find(class: &str, name: &str, hash: i64) -> Self {
         let (class_name, method_name) = (StringName::from(class), StringName::from(name));
@@ -52,15 +52,15 @@ impl Method {
 }
 
 /// Each type must be laid out as Godot's pointer calls pass it: `f64` for a float, `u64` for a RID.
-macro_rules! direct_methods {
+macro_rules! ptrcall_methods {
     ($($class:ident {$(
         $name:ident($($argument:ident: $kind:ty)?) -> $result:ty = $hash:literal;
     )+})+) => {$(
-        impl<T: Inherits<$class>> Direct<T> {$(
+        impl<T: Inherits<$class>> Ptrcall<T> {$(
             #[inline]
             pub fn $name(&self $(, $argument: $kind)?) -> $result {
-                static METHOD: LazyLock<Method> =
-                    LazyLock::new(|| Method::find(stringify!($class), stringify!($name), $hash));
+                static METHOD: LazyLock<MethodBind> =
+                    LazyLock::new(|| MethodBind::find(stringify!($class), stringify!($name), $hash));
                 let arguments = [$((&raw const $argument).cast())?];
                 let mut result = <$result>::default();
                 let call = sys::interface_fn!(object_method_bind_ptrcall);
@@ -72,7 +72,7 @@ macro_rules! direct_methods {
     )+};
 }
 
-direct_methods! {
+ptrcall_methods! {
     Node {
         can_process() -> bool = 36873697;
         is_physics_interpolated_and_enabled() -> bool = 36873697;

@@ -6,7 +6,7 @@
 
 use glam::FloatExt;
 
-use super::ShiftCues;
+use super::ShiftInputs;
 use crate::state::numbers;
 
 /// How long the pull and the load are averaged over.
@@ -18,7 +18,7 @@ const EASED_LOAD: f64 = 0.75;
 const EASED_S: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Climb {
+pub(super) struct AntiHunting {
     last_speed_m_s: f64,
     /// What the drive alone would add to the speed.
     pull_m_s2: f64,
@@ -33,13 +33,13 @@ pub(super) struct Climb {
     eased_s: f64,
 }
 
-numbers!(Climb: last_speed_m_s, pull_m_s2, load_m_s2, has_changed_up, pedal, failed_gear,
+numbers!(AntiHunting: last_speed_m_s, pull_m_s2, load_m_s2, has_changed_up, pedal, failed_gear,
     failed_load_m_s2, eased_s);
 
-impl Climb {
-    pub fn watch(&mut self, cues: &ShiftCues, pull_m_s2: f64, dt_s: f64) {
-        let last_m_s = std::mem::replace(&mut self.last_speed_m_s, cues.speed_m_s);
-        let gain_m_s2 = (cues.speed_m_s - last_m_s) / dt_s;
+impl AntiHunting {
+    pub fn watch(&mut self, inputs: &ShiftInputs, pull_m_s2: f64, dt_s: f64) {
+        let last_m_s = std::mem::replace(&mut self.last_speed_m_s, inputs.speed_m_s);
+        let gain_m_s2 = (inputs.speed_m_s - last_m_s) / dt_s;
         let share = dt_s / (AVERAGING_S + dt_s);
         // Zero is the speed of a vehicle that was just put down, however fast.
         if last_m_s != 0.0 && gain_m_s2.is_finite() {
@@ -48,7 +48,7 @@ impl Climb {
         }
         let is_eased = self.load_m_s2 < EASED_LOAD * self.failed_load_m_s2;
         self.eased_s = if is_eased { self.eased_s + dt_s } else { 0.0 };
-        if (cues.throttle - self.pedal).abs() > STEADY_PEDAL || cues.brake > 0.0 {
+        if (inputs.throttle - self.pedal).abs() > STEADY_PEDAL || inputs.brake > 0.0 {
             (self.has_changed_up, self.failed_gear) = (false, 0);
         } else if self.eased_s > EASED_S {
             self.failed_gear = 0;

@@ -1,46 +1,47 @@
-//! Four wheels at a time. The substeps are chains of divisions and square roots, which take as long
-//! for four 32-bit lanes as for one number.
+//! SIMD types that hold four wheels at a time.
+//!
+//! The substeps are chains of divisions and square roots, which take as long for four 32-bit lanes
+//! as for one number.
 
 use std::ops::{Add, Mul, Sub};
 
+use backroads_base::Spatial;
 use glam::{BVec4A, DVec2, DVec3, Mat4, Vec4, Vec4Swizzles};
-
-use crate::body::Spatial;
 
 /// How many wheels are stepped together.
 pub(crate) const LANE_COUNT: usize = 4;
 
 /// One number for each of four wheels.
-pub(crate) type Lanes = Vec4;
+pub(crate) type F32x4 = Vec4;
 
-pub(crate) fn splat(value: f64) -> Lanes {
-    Lanes::splat(value as f32)
+pub(crate) fn splat(value: f64) -> F32x4 {
+    F32x4::splat(value as f32)
 }
 
-pub(crate) fn sqrt(value: Lanes) -> Lanes {
+pub(crate) fn sqrt(value: F32x4) -> F32x4 {
     value.map(f32::sqrt)
 }
 
 /// Left and right add first, so that a symmetric car stays so.
 #[inline(always)]
-pub(crate) fn sum(value: Lanes) -> f64 {
+pub(crate) fn sum(value: F32x4) -> f64 {
     let pairs = value + value.yxwz();
     (pairs + pairs.zwxy()).x.into()
 }
 
 /// `value` where `mask` is set, and zero elsewhere.
-pub(crate) fn only(mask: BVec4A, value: Lanes) -> Lanes {
-    Lanes::select(mask, value, Lanes::ZERO)
+pub(crate) fn only(mask: BVec4A, value: F32x4) -> F32x4 {
+    F32x4::select(mask, value, F32x4::ZERO)
 }
 
 /// Reads and writes one wheel's share of a value.
-pub(crate) trait Lane {
+pub(crate) trait LaneAccess {
     type One;
     fn lane(&self, lane: usize) -> Self::One;
     fn set_lane(&mut self, lane: usize, value: Self::One);
 }
 
-impl Lane for Lanes {
+impl LaneAccess for F32x4 {
     type One = f64;
 
     fn lane(&self, lane: usize) -> f64 {
@@ -54,29 +55,29 @@ impl Lane for Lanes {
 
 /// A lengthwise (x) and a sideways (y) number for each wheel.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Pair {
-    pub x: Lanes,
-    pub y: Lanes,
+pub(crate) struct Vec2x4 {
+    pub x: F32x4,
+    pub y: F32x4,
 }
 
-impl Pair {
-    pub fn map(self, change: impl Fn(Lanes) -> Lanes) -> Self {
+impl Vec2x4 {
+    pub fn map(self, change: impl Fn(F32x4) -> F32x4) -> Self {
         Self {
             x: change(self.x),
             y: change(self.y),
         }
     }
 
-    pub fn dot(self, other: Self) -> Lanes {
+    pub fn dot(self, other: Self) -> F32x4 {
         self.x * other.x + self.y * other.y
     }
 
-    pub fn length(self) -> Lanes {
+    pub fn length(self) -> F32x4 {
         sqrt(self.dot(self))
     }
 
     /// Turned to the left by a small angle.
-    pub fn turned(self, angle_rad: Lanes) -> Self {
+    pub fn turned(self, angle_rad: F32x4) -> Self {
         Self {
             x: self.x - self.y * angle_rad,
             y: self.y + self.x * angle_rad,
@@ -86,16 +87,16 @@ impl Pair {
 
 macro_rules! pair_operators {
     ($($operator:ident $method:ident),+) => {$(
-        impl $operator for Pair {
+        impl $operator for Vec2x4 {
             type Output = Self;
             fn $method(self, other: Self) -> Self {
                 Self { x: self.x.$method(other.x), y: self.y.$method(other.y) }
             }
         }
 
-        impl $operator<Lanes> for Pair {
+        impl $operator<F32x4> for Vec2x4 {
             type Output = Self;
-            fn $method(self, other: Lanes) -> Self {
+            fn $method(self, other: F32x4) -> Self {
                 self.map(|part| part.$method(other))
             }
         }
@@ -103,7 +104,7 @@ macro_rules! pair_operators {
 }
 pair_operators!(Add add, Sub sub, Mul mul);
 
-impl Lane for Pair {
+impl LaneAccess for Vec2x4 {
     type One = DVec2;
 
     fn lane(&self, lane: usize) -> DVec2 {
@@ -118,14 +119,14 @@ impl Lane for Pair {
 
 /// A vector in the scene for each wheel.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Vectors(pub [Lanes; 3]);
+pub(crate) struct Vec3x4(pub [F32x4; 3]);
 
-impl Vectors {
+impl Vec3x4 {
     pub fn splat(value: DVec3) -> Self {
         Self([splat(value.x), splat(value.y), splat(value.z)])
     }
 
-    pub fn dot(&self, other: &Self) -> Lanes {
+    pub fn dot(&self, other: &Self) -> F32x4 {
         let (a, b) = (&self.0, &other.0);
         a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
     }
@@ -148,22 +149,22 @@ impl Vectors {
     }
 }
 
-impl Add for Vectors {
+impl Add for Vec3x4 {
     type Output = Self;
     fn add(self, other: Self) -> Self {
         Self(std::array::from_fn(|axis| self.0[axis] + other.0[axis]))
     }
 }
 
-impl Mul<Lanes> for Vectors {
+impl Mul<F32x4> for Vec3x4 {
     type Output = Self;
-    fn mul(self, factor: Lanes) -> Self {
+    fn mul(self, factor: F32x4) -> Self {
         let [x, y, z] = self.0;
         Self([x * factor, y * factor, z * factor])
     }
 }
 
-impl Lane for Vectors {
+impl LaneAccess for Vec3x4 {
     type One = DVec3;
 
     fn lane(&self, lane: usize) -> DVec3 {
@@ -179,6 +180,6 @@ impl Lane for Vectors {
 }
 
 /// The velocity of the chassis at `arms_m` from its centre of mass.
-pub(crate) fn velocities_at(velocity: &Spatial, arms_m: &Vectors) -> Vectors {
-    Vectors::splat(velocity.linear) + Vectors::splat(velocity.angular).cross(arms_m)
+pub(crate) fn velocities_at(velocity: &Spatial, arms_m: &Vec3x4) -> Vec3x4 {
+    Vec3x4::splat(velocity.linear) + Vec3x4::splat(velocity.angular).cross(arms_m)
 }

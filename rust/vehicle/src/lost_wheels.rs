@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
-use crate::layout::Layout;
+use crate::layout::VehicleLayout;
 use crate::state::StateError;
 use crate::vehicle::{Vehicle, VehicleSpec};
-use crate::wheel::{Role, WheelSpec};
+use crate::wheel::{WheelRole, WheelSpec};
 
 const NUMBER_COUNT: usize = 6;
 /// Laying out an axle takes time by the square of its wheels.
@@ -82,7 +82,7 @@ impl LostWheel {
         WheelSpec {
             position_m: self.position_m,
             radius_m: self.radius_m,
-            steering: Role::On,
+            steering: WheelRole::On,
             steering_ratio: self.steering_ratio,
             ..WheelSpec::default()
         }
@@ -166,7 +166,7 @@ impl Vehicle {
     }
 }
 
-impl Layout {
+impl VehicleLayout {
     /// That of the whole vehicle, less the corners of the lost wheels.
     pub fn with_lost_wheels(spec: &VehicleSpec) -> Self {
         let count = spec.wheels.len();
@@ -203,8 +203,8 @@ impl Layout {
 mod tests {
     use super::*;
     use crate::drivetrain::{DifferentialKind, DriveLayout};
-    use crate::layout::Corner;
-    use crate::{Controls, SavedState};
+    use crate::layout::WheelLayout;
+    use crate::{SavedState, VehicleControls};
 
     fn whole_vehicle(axle_count: usize, layout: DriveLayout) -> Vehicle {
         let wheel = |index: usize| {
@@ -231,8 +231,8 @@ mod tests {
         vehicle.reconfigure(spec, |index| former[index]);
     }
 
-    fn assert_same_roles(a: &Corner, b: &Corner) {
-        let roles = |it: &Corner| {
+    fn assert_same_roles(a: &WheelLayout, b: &WheelLayout) {
+        let roles = |it: &WheelLayout| {
             (
                 it.side,
                 it.axle,
@@ -242,7 +242,7 @@ mod tests {
             )
         };
         assert_eq!(roles(a), roles(b));
-        let sizes = |it: &Corner| {
+        let sizes = |it: &WheelLayout| {
             [
                 it.left_m,
                 it.carried_kg,
@@ -277,8 +277,12 @@ mod tests {
                     lost_wheels: Vec::new(),
                     ..damaged.spec.clone()
                 });
-                let numbers =
-                    SavedState::new(&damaged, Default::default(), Controls::default(), None);
+                let numbers = SavedState::new(
+                    &damaged,
+                    Default::default(),
+                    VehicleControls::default(),
+                    None,
+                );
                 let saved = SavedState::read(&numbers.to_numbers(), &loaded).unwrap();
                 assert_eq!(saved.restore(&mut loaded), Ok(!gone.is_empty()));
                 for vehicle in [&damaged, &loaded] {

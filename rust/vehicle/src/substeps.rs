@@ -8,18 +8,18 @@
 use std::mem::take;
 use std::slice::from_mut;
 
-use backroads_base::CrankOutput;
+use backroads_base::{CrankOutput, Spatial};
 use glam::DVec3;
 
-use crate::body::{Body, Mobility, Spatial};
-use crate::contact::Contact;
-use crate::envelope::{self, CREEP_M_S, Hub, Ramp};
-use crate::ground::Ground;
+use crate::chassis::{ChassisState, InverseMass};
+use crate::contact::WheelContact;
+use crate::ground::WheelGround;
 use crate::ground_search::RAY_SKIM_HEIGHT;
-use crate::lanes::{LANE_COUNT, Lane, Lanes};
-use crate::quad::{Chassis, Quad, Substep};
-use crate::spin::Fours;
+use crate::hub_path::{self, CREEP_M_S, HubRamp, HubState};
+use crate::simd::{F32x4, LANE_COUNT, LaneAccess};
 use crate::vehicle::Vehicle;
+use crate::wheel_batch::{ChassisStep, Substep, WheelBatch};
+use crate::wheel_spin::SubstepBatches;
 
 /// A longer tick gets longer substeps, so that a stalled game does not stall further.
 const MOST_SUBSTEPS: f64 = 256.0;
@@ -30,8 +30,8 @@ impl Vehicle {
     /// to apply for the whole tick, without gravity.
     pub fn advance(
         &mut self,
-        body: &Body,
-        grounds: &[Option<Ground>],
+        body: &ChassisState,
+        grounds: &[Option<WheelGround>],
         source: Option<&CrankOutput>,
     ) -> Spatial {
         let tick_s = self.plan.dt_s;
@@ -40,10 +40,10 @@ impl Vehicle {
             .clamp(1.0, MOST_SUBSTEPS);
         let dt_s = tick_s / count;
         let start = body.velocity_as_moved(tick_s);
-        let mobility = Mobility::new(body, &self.spec.mass);
-        let chassis = Chassis {
+        let inverse_mass = InverseMass::new(body, &self.spec.mass);
+        let chassis = ChassisStep {
             velocity: start,
-            mobility,
+            inverse_mass,
             grounded_count: grounds.iter().flatten().count() as f64,
             tick_s,
             substep_s: dt_s,
@@ -62,41 +62,52 @@ impl Vehicle {
             },
             angular: DVec3::ZERO,
         };
-        let outside = self
+        let external = self
             .state
-            .outside
+            .external
             .steady_acceleration(body.velocity, tick_s);
-        let steady = gravity + outside + mobility.acceleration(&steady_push);
+        let steady = gravity + external + inverse_mass.acceleration(&steady_push);
 
-        let mut quads = take(&mut self.quads);
-        let (mut plans, mut banks) = (take(&mut self.wheel_plans), take(&mut self.driveline.banks));
+        let mut wheel_batches = take(&mut self.wheel_batches);
+        let (mut plans, mut shaft_batches) = (
+            take(&mut self.wheel_plans),
+            take(&mut self.driveline.shaft_batches),
+        );
         // A copy of the substeps for up to four wheels has no loops over them.
-        let (velocity, total) = match (&mut quads[..], &mut plans[..], &mut banks[..]) {
-            ([quad], [plans], [bank]) => self.run_substeps(
-                &mut Fours {
-                    quads: from_mut(quad),
+        let (velocity, total) = match (
+            &mut wheel_batches[..],
+            &mut plans[..],
+            &mut shaft_batches[..],
+        ) {
+            ([batch], [plans], [shaft_batch]) => self.run_substeps(
+                &mut SubstepBatches {
+                    wheel_batches: from_mut(batch),
                     plans: from_mut(plans),
-                    banks: from_mut(bank),
+                    shaft_batches: from_mut(shaft_batch),
                 },
                 &chassis,
                 steady,
                 source,
             ),
-            (quads, plans, banks) => self.run_substeps(
-                &mut Fours {
-                    quads,
+            (wheel_batches, plans, shaft_batches) => self.run_substeps(
+                &mut SubstepBatches {
+                    wheel_batches,
                     plans,
-                    banks,
+                    shaft_batches,
                 },
                 &chassis,
                 steady,
                 source,
             ),
         };
-        (self.quads, self.wheel_plans, self.driveline.banks) = (quads, plans, banks);
-        let blow = self.bottom_out(body, &mobility, velocity);
-        let change = velocity + mobility.acceleration(&blow) - start - outside * tick_s;
-        self.state.outside.expect(body.velocity + change);
+        (
+            self.wheel_batches,
+            self.wheel_plans,
+            self.driveline.shaft_batches,
+        ) = (wheel_batches, plans, shaft_batches);
+        let blow = self.bottom_out(body, &inverse_mass, velocity);
+        let change = velocity + inverse_mass.acceleration(&blow) - start - external * tick_s;
+        self.state.external.expect(body.velocity + change);
         self.finish_wheels();
         self.note_stillness(body);
         total * count.recip() + steady_push + blow * tick_s.recip()
@@ -106,8 +117,8 @@ impl Vehicle {
     #[inline(always)]
     fn run_substeps(
         &mut self,
-        fours: &mut Fours,
-        chassis: &Chassis,
+        batches: &mut SubstepBatches,
+        chassis: &ChassisStep,
         steady: Spatial,
         source: Option<&CrankOutput>,
     ) -> (Spatial, Spatial) {
@@ -123,18 +134,23 @@ impl Vehicle {
                 predicted,
                 turn_rad,
             };
-            press_wheels(fours.quads, &step);
-            self.load_shafts(fours);
-            self.turn_shafts(fours.banks, source, dt_s);
-            let push = self.push_chassis(fours, dt_s);
-            self.state.acceleration = steady + chassis.mobility.acceleration(&push);
+            press_wheels(batches.wheel_batches, &step);
+            self.load_shafts(batches);
+            self.turn_shafts(batches.shaft_batches, source, dt_s);
+            let push = self.push_chassis(batches, dt_s);
+            self.state.acceleration = steady + chassis.inverse_mass.acceleration(&push);
             velocity += self.state.acceleration * dt_s;
             total += push;
         }
         (velocity, total)
     }
 
-    fn find_contacts(&mut self, body: &Body, grounds: &[Option<Ground>], chassis: &Chassis) {
+    fn find_contacts(
+        &mut self,
+        body: &ChassisState,
+        grounds: &[Option<WheelGround>],
+        chassis: &ChassisStep,
+    ) {
         let centre_m = body.to_scene_m(self.spec.mass.centre_m);
         for (index, contact) in self.contacts.iter_mut().enumerate() {
             let (spec, wheel, probe) = (
@@ -144,17 +160,23 @@ impl Vehicle {
             );
             let grip = self.wheel_controls[index].grip * wheel.tread.grip(&spec.tyre);
             *contact = (grounds.get(index).and_then(Option::as_ref))
-                .and_then(|ground| Contact::new(probe, ground, spec, grip))
-                .unwrap_or(Contact {
+                .and_then(|ground| WheelContact::new(probe, ground, spec, grip))
+                .unwrap_or(WheelContact {
                     point_m: probe.hub_m,
-                    ..Contact::default()
+                    ..WheelContact::default()
                 });
-            let (quad, lane) = (&mut self.quads[index / LANE_COUNT], index % LANE_COUNT);
-            quad.load_wheel(lane, wheel, contact, contact.point_m - centre_m, probe.axle);
-            quad.tread_m_s
+            let (batch, lane) = (
+                &mut self.wheel_batches[index / LANE_COUNT],
+                index % LANE_COUNT,
+            );
+            batch.load_wheel(lane, wheel, contact, contact.point_m - centre_m, probe.axle);
+            batch
+                .tread_m_s
                 .set_lane(lane, wheel.spin_rad_s * spec.radius_m);
         }
-        self.quads.iter_mut().for_each(|quad| quad.begin(chassis));
+        self.wheel_batches
+            .iter_mut()
+            .for_each(|batch| batch.begin(chassis));
         for (index, ground) in grounds.iter().enumerate().take(self.contacts.len()) {
             let ramp =
                 (ground.as_ref()).and_then(|ground| self.roll_onto(index, ground, body, chassis));
@@ -170,13 +192,16 @@ impl Vehicle {
     fn roll_onto(
         &mut self,
         index: usize,
-        ground: &Ground,
-        body: &Body,
-        chassis: &Chassis,
-    ) -> Option<Ramp> {
+        ground: &WheelGround,
+        body: &ChassisState,
+        chassis: &ChassisStep,
+    ) -> Option<HubRamp> {
         let (wheel, contact) = (&mut self.state.wheels[index], &mut self.contacts[index]);
-        let (quad, lane) = (&mut self.quads[index / LANE_COUNT], index % LANE_COUNT);
-        let step_m = quad.touch_m.lane(lane) - wheel.compression_m;
+        let (batch, lane) = (
+            &mut self.wheel_batches[index / LANE_COUNT],
+            index % LANE_COUNT,
+        );
+        let step_m = batch.touch_m.lane(lane) - wheel.compression_m;
         if step_m.abs() > RAY_SKIM_HEIGHT * self.probes[index].radius_m {
             // What was seen ahead was at another level.
             wheel.clear_ahead_m = 0.0;
@@ -191,7 +216,7 @@ impl Vehicle {
             body.to_scene_m(self.spec.mass.centre_m),
         );
         let velocity_m_s = chassis.velocity.at_m_s(contact.point_m - centre_m);
-        let hub = Hub {
+        let hub = HubState {
             compression_m: wheel.has_ticked.then_some(wheel.compression_m),
             bump_travel_m: self.spec.wheels[index].suspension.bump_travel_m,
             is_touching,
@@ -201,10 +226,10 @@ impl Vehicle {
             substep_s: chassis.substep_s,
             gravity_m_s2: self.spec.gravity_m_s2,
         };
-        let ramp = envelope::ramp(probe, ground, contact.cast_m, &hub)?;
+        let ramp = hub_path::ramp(probe, ground, contact.cast_m, &hub)?;
         contact.follow(probe, &ramp);
-        quad.load_wheel(lane, wheel, contact, contact.point_m - centre_m, probe.axle);
-        quad.restart(lane, ramp.start_m, chassis);
+        batch.load_wheel(lane, wheel, contact, contact.point_m - centre_m, probe.axle);
+        batch.restart(lane, ramp.start_m, chassis);
         Some(ramp)
     }
 
@@ -221,7 +246,7 @@ impl Vehicle {
     }
 
     /// Air, aligning torque and the attitude assists, which change little within a tick.
-    fn steady_push(&mut self, body: &Body) -> Spatial {
+    fn steady_push(&mut self, body: &ChassisState) -> Spatial {
         let mut torque_nm = self.attitude_torque_nm(body);
         for (index, contact) in self.contacts.iter().enumerate() {
             torque_nm += contact.normal * self.aligning_torque_nm(index);
@@ -250,18 +275,18 @@ impl Vehicle {
 }
 
 #[inline(always)]
-fn press_wheels(quads: &mut [Quad], step: &Substep) {
-    let partners_m = |quads: &[Quad], index: usize| {
-        let of = |wheel: usize| quads[wheel / LANE_COUNT].compression_m[wheel % LANE_COUNT];
-        let [a, b, c, d] = quads[index].partners;
-        Lanes::new(of(a), of(b), of(c), of(d))
+fn press_wheels(wheel_batches: &mut [WheelBatch], step: &Substep) {
+    let partners_m = |wheel_batches: &[WheelBatch], index: usize| {
+        let of = |wheel: usize| wheel_batches[wheel / LANE_COUNT].compression_m[wheel % LANE_COUNT];
+        let [a, b, c, d] = wheel_batches[index].partners;
+        F32x4::new(of(a), of(b), of(c), of(d))
     };
-    for index in 0..quads.len() {
-        let partner_m = partners_m(quads, index);
-        quads[index].follow_ground(partner_m, step);
+    for index in 0..wheel_batches.len() {
+        let partner_m = partners_m(wheel_batches, index);
+        wheel_batches[index].follow_ground(partner_m, step);
     }
-    for index in 0..quads.len() {
-        let partner_m = partners_m(quads, index);
-        quads[index].press_and_grip(partner_m, step);
+    for index in 0..wheel_batches.len() {
+        let partner_m = partners_m(wheel_batches, index);
+        wheel_batches[index].press_and_grip(partner_m, step);
     }
 }

@@ -2,20 +2,20 @@
 
 use glam::DVec3;
 
-use crate::{Block, safe_speed_m_s};
+use crate::{OrientedBox, safe_speed_m_s};
 
 /// Two vehicles that are both slower are left to rest against each other.
 const PARKED_M_S: f64 = 0.05;
 
 /// A vehicle, as a moving ball.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Member {
+pub struct BroadPhaseProxy {
     /// The ball's centre.
     pub centre_m: DVec3,
     /// Its radius.
     pub radius_m: f64,
     /// The box round its hull, in the scene.
-    pub bounds: Block,
+    pub bounds: OrientedBox,
     /// Its velocity.
     pub velocity_m_s: DVec3,
     /// The speed that spin gives its rim.
@@ -23,10 +23,10 @@ pub struct Member {
     /// Whether it is moved from outside. Two such never meet.
     pub is_driven: bool,
     /// Whether its meetings matter at any speed.
-    pub is_wary: bool,
+    pub is_always_swept: bool,
 }
 
-impl Member {
+impl BroadPhaseProxy {
     /// Whether the two may meet in `dt_s`, in a way that a physics engine cannot be left with.
     pub fn may_hit(&self, other: &Self, dt_s: f64) -> bool {
         let speed_m_s = self.velocity_m_s.distance(other.velocity_m_s);
@@ -38,7 +38,8 @@ impl Member {
 
     /// Whether a physics engine can keep the two apart, though a push from the side may tip one.
     pub fn is_gentle(&self, other: &Self, dt_s: f64) -> bool {
-        !(self.is_wary || other.is_wary) && self.closing_m_s(other) <= safe_speed_m_s(dt_s)
+        !(self.is_always_swept || other.is_always_swept)
+            && self.closing_m_s(other) <= safe_speed_m_s(dt_s)
     }
 
     fn may_shove(&self, other: &Self, dt_s: f64) -> bool {
@@ -55,28 +56,28 @@ impl Member {
 
 /// The stretch of one axis that a member covers in a step.
 #[derive(Clone, Copy, Debug)]
-struct Span {
+struct SweepInterval {
     from_m: f64,
     to_m: f64,
     /// Its middle along a second axis.
     across_m: f64,
-    member: usize,
+    proxy: usize,
 }
 
 /// Every vehicle. It keeps its room from step to step.
 #[derive(Debug, Default)]
-pub struct Crowd {
+pub struct BroadPhase {
     /// Fill it anew for each step, with finite numbers.
-    pub members: Vec<Member>,
-    spans: Vec<Span>,
+    pub proxies: Vec<BroadPhaseProxy>,
+    intervals: Vec<SweepInterval>,
 }
 
-impl Crowd {
-    /// Calls `meet` once for each pair of members that [may hit](Member::may_hit) each other.
+impl BroadPhase {
+    /// Calls `meet` once for each pair of members that [may hit](BroadPhaseProxy::may_hit) each other.
     pub fn find_pairs(&mut self, dt_s: f64, mut meet: impl FnMut(usize, usize)) {
         let (mut low_m, mut high_m) = (DVec3::MAX, DVec3::MIN);
-        for member in &self.members {
-            (low_m, high_m) = (low_m.min(member.centre_m), high_m.max(member.centre_m));
+        for proxy in &self.proxies {
+            (low_m, high_m) = (low_m.min(proxy.centre_m), high_m.max(proxy.centre_m));
         }
         let spread_m = high_m - low_m;
         let (along, across) = if spread_m.x > spread_m.z {
@@ -84,33 +85,38 @@ impl Crowd {
         } else {
             (2, 0)
         };
-        self.spans.clear();
-        (self.spans).extend(self.members.iter().enumerate().map(|(index, member)| {
-            let reach_m = member.radius_m + member.velocity_m_s.length() * dt_s;
-            Span {
-                from_m: member.centre_m[along] - reach_m,
-                to_m: member.centre_m[along] + reach_m,
-                across_m: member.centre_m[across],
-                member: index,
+        self.intervals.clear();
+        (self.intervals).extend(self.proxies.iter().enumerate().map(|(index, proxy)| {
+            let reach_m = proxy.radius_m + proxy.velocity_m_s.length() * dt_s;
+            SweepInterval {
+                from_m: proxy.centre_m[along] - reach_m,
+                to_m: proxy.centre_m[along] + reach_m,
+                across_m: proxy.centre_m[across],
+                proxy: index,
             }
         }));
-        (self.spans).sort_unstable_by(|one, other| one.from_m.total_cmp(&other.from_m));
-        for (place, one) in self.spans.iter().enumerate() {
-            let later = self.spans[place + 1..].iter();
+        (self.intervals).sort_unstable_by(|one, other| one.from_m.total_cmp(&other.from_m));
+        for (place, one) in self.intervals.iter().enumerate() {
+            let later = self.intervals[place + 1..].iter();
             for other in later.take_while(|other| other.from_m < one.to_m) {
                 let widths_m = one.to_m - one.from_m + other.to_m - other.from_m;
                 if 2.0 * (one.across_m - other.across_m).abs() < widths_m
-                    && self.members[one.member].may_hit(&self.members[other.member], dt_s)
+                    && self.proxies[one.proxy].may_hit(&self.proxies[other.proxy], dt_s)
                 {
-                    meet(one.member, other.member);
+                    meet(one.proxy, other.proxy);
                 }
             }
         }
     }
 
     /// The others that `member`, standing in for number `index`, may hit.
-    pub fn near(&self, index: usize, member: Member, dt_s: f64) -> impl Iterator<Item = usize> {
-        (0..self.members.len())
-            .filter(move |&other| other != index && member.may_hit(&self.members[other], dt_s))
+    pub fn near(
+        &self,
+        index: usize,
+        proxy: BroadPhaseProxy,
+        dt_s: f64,
+    ) -> impl Iterator<Item = usize> {
+        (0..self.proxies.len())
+            .filter(move |&other| other != index && proxy.may_hit(&self.proxies[other], dt_s))
     }
 }

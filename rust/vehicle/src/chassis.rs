@@ -1,79 +1,12 @@
 //! The chassis, as the physics engine reports it.
 
-use std::ops::{Add, AddAssign, Mul, Sub};
-
+use backroads_base::Spatial;
 use glam::{DMat3, DVec3};
 
-use crate::lanes::{Lanes, Vectors, splat};
+use crate::simd::{F32x4, Vec3x4, splat};
 use crate::state::numbers;
 
-/// A linear and an angular part, about the centre of mass: velocities, or a force and a torque.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Spatial {
-    /// Velocity, acceleration or force.
-    pub linear: DVec3,
-    /// Its angular counterpart.
-    pub angular: DVec3,
-}
-
 numbers!(Spatial: linear, angular);
-
-impl Spatial {
-    /// `force` acting at `arm_m` from the centre of mass.
-    pub(crate) fn force_at(force: DVec3, arm_m: DVec3) -> Self {
-        Self {
-            linear: force,
-            angular: arm_m.cross(force),
-        }
-    }
-
-    /// For a velocity, that of the point at `arm_m` from the centre of mass.
-    #[inline]
-    pub(crate) fn at_m_s(&self, arm_m: DVec3) -> DVec3 {
-        self.linear + self.angular.cross(arm_m)
-    }
-
-    /// Whether no part is NaN or infinite.
-    pub fn is_finite(&self) -> bool {
-        self.linear.is_finite() && self.angular.is_finite()
-    }
-}
-
-impl Add for Spatial {
-    type Output = Self;
-    fn add(self, other: Self) -> Self {
-        Self {
-            linear: self.linear + other.linear,
-            angular: self.angular + other.angular,
-        }
-    }
-}
-
-impl Sub for Spatial {
-    type Output = Self;
-    fn sub(self, other: Self) -> Self {
-        Self {
-            linear: self.linear - other.linear,
-            angular: self.angular - other.angular,
-        }
-    }
-}
-
-impl AddAssign for Spatial {
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
-    }
-}
-
-impl Mul<f64> for Spatial {
-    type Output = Self;
-    fn mul(self, factor: f64) -> Self {
-        Self {
-            linear: self.linear * factor,
-            angular: self.angular * factor,
-        }
-    }
-}
 
 /// Mass and its distribution, in the chassis's own frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,7 +21,7 @@ pub struct MassProperties {
 
 /// The chassis at the start of a tick, in the scene's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Body {
+pub struct ChassisState {
     /// The origin of the chassis's frame.
     pub origin_m: DVec3,
     /// Its orientation, with no scale.
@@ -101,7 +34,7 @@ pub struct Body {
     pub is_held: bool,
 }
 
-impl Body {
+impl ChassisState {
     /// The way that the nose points.
     pub fn forward(&self) -> DVec3 {
         -self.basis.z_axis
@@ -131,13 +64,13 @@ impl Body {
 
 /// How a body accelerates under a force, in the scene's frame.
 #[derive(Clone, Copy)]
-pub(crate) struct Mobility {
+pub(crate) struct InverseMass {
     per_kg: f64,
     per_kg_m2: DMat3,
 }
 
-impl Mobility {
-    pub fn new(body: &Body, mass: &MassProperties) -> Self {
+impl InverseMass {
+    pub fn new(body: &ChassisState, mass: &MassProperties) -> Self {
         if body.is_held {
             return Self {
                 per_kg: 0.0,
@@ -159,13 +92,13 @@ impl Mobility {
     }
 
     /// Acceleration of a unit force's own point along that force, given the force's torque.
-    pub fn along_per_kg(&self, torque_m: &Vectors) -> Lanes {
+    pub fn along_per_kg(&self, torque_m: &Vec3x4) -> F32x4 {
         let columns = [
             self.per_kg_m2.x_axis,
             self.per_kg_m2.y_axis,
             self.per_kg_m2.z_axis,
         ];
-        let turning = Vectors(columns.map(|column| Vectors::splat(column).dot(torque_m)));
+        let turning = Vec3x4(columns.map(|column| Vec3x4::splat(column).dot(torque_m)));
         splat(self.per_kg) + turning.dot(torque_m)
     }
 }
@@ -175,29 +108,29 @@ impl Mobility {
 /// Without them the substeps see the chassis give way where it does not, so the dampers carry
 /// part of a steady load and a braked car creeps under a steady push.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct OutsideForces {
+pub(crate) struct ExternalForces {
     expected_velocity: Spatial,
     has_expectation: bool,
-    last_surprise: Spatial,
+    last_residual: Spatial,
 }
 
-numbers!(OutsideForces: expected_velocity, has_expectation, last_surprise);
+numbers!(ExternalForces: expected_velocity, has_expectation, last_residual);
 
-impl OutsideForces {
+impl ExternalForces {
     /// The acceleration that the last two ticks agree on. A single knock counts for nothing.
     pub fn steady_acceleration(&mut self, velocity: Spatial, dt_s: f64) -> Spatial {
         const LARGEST: f64 = 30.0;
         if !self.has_expectation {
             return Spatial::default();
         }
-        let surprise = (velocity - self.expected_velocity) * dt_s.recip();
-        let last = std::mem::replace(&mut self.last_surprise, surprise);
+        let residual = (velocity - self.expected_velocity) * dt_s.recip();
+        let last = std::mem::replace(&mut self.last_residual, residual);
         let agreed = |a: DVec3, b: DVec3| {
             (a.min(b).max(DVec3::ZERO) + a.max(b).min(DVec3::ZERO)).clamp_length_max(LARGEST)
         };
         Spatial {
-            linear: agreed(surprise.linear, last.linear),
-            angular: agreed(surprise.angular, last.angular),
+            linear: agreed(residual.linear, last.linear),
+            angular: agreed(residual.angular, last.angular),
         }
     }
 

@@ -2,13 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use backroads_base::CrankOutput;
+use backroads_base::{CrankOutput, Spatial};
 
-use crate::body::Spatial;
-use crate::drivetrain::{Bank, Governors, ShaftLoads, SkidSteering, turning_rad_s};
-use crate::lanes::{LANE_COUNT, Lane, Lanes, only, splat};
-use crate::quad::Quad;
+use crate::drivetrain::{ShaftBatch, ShaftLoads, SkidSteering, SlipGovernors, turning_rad_s};
+use crate::simd::{F32x4, LANE_COUNT, LaneAccess, only, splat};
 use crate::vehicle::Vehicle;
+use crate::wheel_batch::WheelBatch;
 
 /// Below this road speed ABS lets the wheels lock.
 const ABS_FROM_M_S: f64 = 1.5;
@@ -17,57 +16,57 @@ const LEAST_WHEELSPIN_M_S: f64 = 0.6;
 
 /// What acts on four wheels for a whole tick. Torques and lengths are as their shafts feel them.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct WheelPlans {
-    radius_m: Lanes,
+pub(crate) struct WheelPlanBatch {
+    radius_m: F32x4,
     /// Turns of the wheel per turn of its shaft.
-    gearing: Lanes,
+    gearing: F32x4,
     /// The wheel's angular momentum per unit of its shaft's speed.
-    inertia_kg_m2: Lanes,
-    drive_nm: Lanes,
+    inertia_kg_m2: F32x4,
+    drive_nm: F32x4,
     /// The pedal's torque, which ABS may ease.
-    service_nm: Lanes,
+    service_nm: F32x4,
     /// Handbrake and script.
-    firm_nm: Lanes,
-    rolling_resistance_m: Lanes,
+    firm_nm: F32x4,
+    rolling_resistance_m: F32x4,
     /// The slip ratio that an assist holds the wheel to.
-    slip_ratio: Lanes,
-    least_wheelspin_m_s: Lanes,
+    slip_ratio: F32x4,
+    least_wheelspin_m_s: F32x4,
     /// 1 where that is ABS.
-    has_abs: Lanes,
+    has_abs: F32x4,
     /// Where it is traction control, the wheel's share of the gearbox's torque.
-    governed_share: Lanes,
+    governed_share: F32x4,
     /// The shaft's speed after the last substep.
-    shaft_rad_s: Lanes,
-    pub turned_rad: Lanes,
+    shaft_rad_s: F32x4,
+    pub turned_rad: F32x4,
 }
 
 /// What the substeps work on, with an item in each list for every four wheels.
-pub(crate) struct Fours<'a> {
-    pub quads: &'a mut [Quad],
-    pub plans: &'a mut [WheelPlans],
-    pub banks: &'a mut [Bank],
+pub(crate) struct SubstepBatches<'a> {
+    pub wheel_batches: &'a mut [WheelBatch],
+    pub plans: &'a mut [WheelPlanBatch],
+    pub shaft_batches: &'a mut [ShaftBatch],
 }
 
-impl WheelPlans {
+impl WheelPlanBatch {
     #[inline(always)]
-    fn loads(&self, quad: &Quad, output_nm: f64) -> ShaftLoads {
-        let road_m_s = quad.travel_m_s.x;
+    fn loads(&self, batch: &WheelBatch, output_nm: f64) -> ShaftLoads {
+        let road_m_s = batch.travel_m_s.x;
         let is_easing = (road_m_s.abs() * self.has_abs).cmpgt(splat(ABS_FROM_M_S));
         let slowest_m_s = road_m_s * (1.0 - self.slip_ratio);
         // Traction control is a brake, so it can only ever slow the wheel.
         let onwards = splat(1f64.copysign(output_nm));
-        let fastest_m_s = (road_m_s * onwards).max(Lanes::ZERO)
+        let fastest_m_s = (road_m_s * onwards).max(F32x4::ZERO)
             + (road_m_s.abs() * self.slip_ratio).max(self.least_wheelspin_m_s);
-        let target_m_s = Lanes::select(is_easing, slowest_m_s, fastest_m_s * onwards);
+        let target_m_s = F32x4::select(is_easing, slowest_m_s, fastest_m_s * onwards);
         ShaftLoads {
-            torque_nm: self.drive_nm - quad.response.force_n.x * self.radius_m,
-            drag_nm_s: quad.response.slope_n_s_per_m.x * self.radius_m * self.radius_m,
+            torque_nm: self.drive_nm - batch.response.force_n.x * self.radius_m,
+            drag_nm_s: batch.response.slope_n_s_per_m.x * self.radius_m * self.radius_m,
             brake_nm: self.firm_nm
-                + self.rolling_resistance_m * quad.load_n
+                + self.rolling_resistance_m * batch.load_n
                 + only(!is_easing, self.service_nm),
-            governors: Governors {
+            governors: SlipGovernors {
                 target_rad_s: target_m_s / self.radius_m,
-                limit_nm: Lanes::select(
+                limit_nm: F32x4::select(
                     is_easing,
                     -self.service_nm.copysign(road_m_s),
                     self.governed_share * splat(-1.5 * output_nm),
@@ -136,11 +135,15 @@ impl Vehicle {
             }
         }
         self.driveline.begin(&self.state.drivetrain);
-        for (plans, bank) in self.wheel_plans.iter_mut().zip(&self.driveline.banks) {
+        for (plans, shaft_batch) in self
+            .wheel_plans
+            .iter_mut()
+            .zip(&self.driveline.shaft_batches)
+        {
             // A lane with no wheel has no radius to divide by.
             plans.radius_m = plans.radius_m.max(splat(1e-6));
             plans.least_wheelspin_m_s = splat(LEAST_WHEELSPIN_M_S * self.plan.wheelspin_share);
-            (plans.shaft_rad_s, plans.turned_rad) = (bank.speed_rad_s, Lanes::ZERO);
+            (plans.shaft_rad_s, plans.turned_rad) = (shaft_batch.speed_rad_s, F32x4::ZERO);
         }
     }
 
@@ -160,26 +163,32 @@ impl Vehicle {
     }
 
     #[inline(always)]
-    pub(crate) fn load_shafts(&mut self, fours: &mut Fours) {
+    pub(crate) fn load_shafts(&mut self, batches: &mut SubstepBatches) {
         let drivetrain = &self.state.drivetrain;
         let driving_nm = drivetrain.clutch_nm.max(0.0);
         let output_nm = driving_nm * self.spec.drivetrain.ratio(drivetrain.gearbox.gear);
-        let wheels = fours.plans.iter().zip(&*fours.quads);
-        for (bank, (plans, quad)) in fours.banks.iter_mut().zip(wheels) {
-            bank.loads = plans.loads(quad, output_nm);
+        let wheels = batches.plans.iter().zip(&*batches.wheel_batches);
+        for (shaft_batch, (plans, batch)) in batches.shaft_batches.iter_mut().zip(wheels) {
+            shaft_batch.loads = plans.loads(batch, output_nm);
         }
         if self.has_tracks() {
             self.driveline
-                .gather_tracks(fours.banks, |bank| &mut bank.loads.torque_nm);
+                .gather_tracks(batches.shaft_batches, |shaft_batch| {
+                    &mut shaft_batch.loads.torque_nm
+                });
             self.driveline
-                .gather_tracks(fours.banks, |bank| &mut bank.loads.drag_nm_s);
+                .gather_tracks(batches.shaft_batches, |shaft_batch| {
+                    &mut shaft_batch.loads.drag_nm_s
+                });
             self.driveline
-                .gather_tracks(fours.banks, |bank| &mut bank.loads.brake_nm);
-            self.steer_tracks(fours.banks);
+                .gather_tracks(batches.shaft_batches, |shaft_batch| {
+                    &mut shaft_batch.loads.brake_nm
+                });
+            self.steer_tracks(batches.shaft_batches);
         }
     }
 
-    fn steer_tracks(&mut self, banks: &mut [Bank]) {
+    fn steer_tracks(&mut self, shaft_batches: &mut [ShaftBatch]) {
         let (spec, footprint) = (&self.spec.drivetrain, &self.layout.footprint);
         let steering = self.plan.skid_steering;
         let torque_nm = if spec.skid_torque_nm > 0.0 {
@@ -190,27 +199,28 @@ impl Vehicle {
         let is_powered = self.plan.controls.ignition;
         let half_difference_rad_s =
             0.5 * spec.skid_turn_rate_rad_s * footprint.track_m / footprint.radius_m;
-        let driven_rad_s = turning_rad_s(banks);
+        let driven_rad_s = turning_rad_s(shaft_batches);
         for (index, shaft) in self.driveline.shafts.iter().enumerate() {
-            let bank = &mut banks[index / LANE_COUNT];
+            let shaft_batch = &mut shaft_batches[index / LANE_COUNT];
             let inwards = steering * shaft.track_side;
             match spec.skid_steering {
                 SkidSteering::BrakedDifferential if inwards * driven_rad_s > 0.0 => {
                     let slowest_rad_s =
                         (driven_rad_s.abs() - inwards.abs() * half_difference_rad_s).max(0.0);
-                    let Governors {
+                    let SlipGovernors {
                         target_rad_s,
                         limit_nm,
-                    } = &mut bank.loads.governors;
+                    } = &mut shaft_batch.loads.governors;
                     target_rad_s.set_lane(index, slowest_rad_s.copysign(driven_rad_s));
                     limit_nm.set_lane(index, -torque_nm.copysign(driven_rad_s));
                 }
                 SkidSteering::Direct if is_powered => {
                     // Like any motor's, its torque runs out with speed.
-                    let used = ((driven_rad_s - bank.speed_rad_s.lane(index)) * inwards.signum()
+                    let used = ((driven_rad_s - shaft_batch.speed_rad_s.lane(index))
+                        * inwards.signum()
                         / half_difference_rad_s)
                         .clamp(0.0, 1.0);
-                    bank.loads.torque_nm[index % LANE_COUNT] -=
+                    shaft_batch.loads.torque_nm[index % LANE_COUNT] -=
                         (torque_nm * inwards * (1.0 - used.powi(4))) as f32;
                 }
                 _ => {}
@@ -227,7 +237,7 @@ impl Vehicle {
     #[inline(always)]
     pub(crate) fn turn_shafts(
         &mut self,
-        banks: &mut [Bank],
+        shaft_batches: &mut [ShaftBatch],
         source: Option<&CrankOutput>,
         dt_s: f64,
     ) {
@@ -242,7 +252,7 @@ impl Vehicle {
             )
         });
         self.driveline.solve(
-            banks,
+            shaft_batches,
             &self.spec.drivetrain,
             drivetrain,
             &output,
@@ -252,41 +262,45 @@ impl Vehicle {
     }
 
     #[inline(always)]
-    pub(crate) fn push_chassis(&mut self, fours: &mut Fours, dt_s: f64) -> Spatial {
+    pub(crate) fn push_chassis(&mut self, batches: &mut SubstepBatches, dt_s: f64) -> Spatial {
         // Every tyre of a track settles at the speed that they were solved for, before any refund.
         if self.has_tracks() {
-            self.driveline.spread_tracks(fours.banks);
+            self.driveline.spread_tracks(batches.shaft_batches);
         }
         let mut has_excess = false;
-        let wheels = fours.quads.iter_mut().zip(&*fours.plans);
-        for ((quad, plans), bank) in wheels.zip(&mut *fours.banks) {
-            let gained_m_s = (bank.speed_rad_s - plans.shaft_rad_s) * plans.radius_m;
-            bank.loads.torque_nm = quad.settle(gained_m_s, dt_s) * plans.radius_m;
-            has_excess |= bank.loads.torque_nm != Lanes::ZERO;
+        let wheels = batches.wheel_batches.iter_mut().zip(&*batches.plans);
+        for ((batch, plans), shaft_batch) in wheels.zip(&mut *batches.shaft_batches) {
+            let gained_m_s = (shaft_batch.speed_rad_s - plans.shaft_rad_s) * plans.radius_m;
+            shaft_batch.loads.torque_nm = batch.settle(gained_m_s, dt_s) * plans.radius_m;
+            has_excess |= shaft_batch.loads.torque_nm != F32x4::ZERO;
         }
         if has_excess {
-            self.refund_excess(fours.banks, dt_s);
+            self.refund_excess(batches.shaft_batches, dt_s);
         }
         let mut push = Spatial::default();
-        let wheels = fours.quads.iter_mut().zip(&mut *fours.plans);
-        for ((quad, plans), bank) in wheels.zip(&*fours.banks) {
-            let lost_nm_s = (plans.shaft_rad_s - bank.speed_rad_s) * plans.inertia_kg_m2;
-            quad.tread_m_s = bank.speed_rad_s * plans.radius_m;
-            push += quad.push(lost_nm_s / dt_s as f32, dt_s);
-            plans.shaft_rad_s = bank.speed_rad_s;
-            plans.turned_rad += bank.speed_rad_s * plans.gearing * splat(dt_s);
+        let wheels = batches.wheel_batches.iter_mut().zip(&mut *batches.plans);
+        for ((batch, plans), shaft_batch) in wheels.zip(&*batches.shaft_batches) {
+            let lost_nm_s = (plans.shaft_rad_s - shaft_batch.speed_rad_s) * plans.inertia_kg_m2;
+            batch.tread_m_s = shaft_batch.speed_rad_s * plans.radius_m;
+            push += batch.push(lost_nm_s / dt_s as f32, dt_s);
+            plans.shaft_rad_s = shaft_batch.speed_rad_s;
+            plans.turned_rad += shaft_batch.speed_rad_s * plans.gearing * splat(dt_s);
         }
         push
     }
 
     /// The shafts were charged for more force than friction could give.
-    fn refund_excess(&self, banks: &mut [Bank], dt_s: f64) {
+    fn refund_excess(&self, shaft_batches: &mut [ShaftBatch], dt_s: f64) {
         if self.has_tracks() {
-            (self.driveline).gather_tracks(banks, |bank| &mut bank.loads.torque_nm);
+            (self.driveline).gather_tracks(shaft_batches, |shaft_batch| {
+                &mut shaft_batch.loads.torque_nm
+            });
         }
-        banks.iter_mut().for_each(|bank| bank.refund(dt_s));
+        shaft_batches
+            .iter_mut()
+            .for_each(|shaft_batch| shaft_batch.refund(dt_s));
         if self.has_tracks() {
-            self.driveline.spread_tracks(banks);
+            self.driveline.spread_tracks(shaft_batches);
         }
     }
 
@@ -299,18 +313,26 @@ impl Vehicle {
             .zip(&mut self.contacts)
             .enumerate()
         {
-            self.quads[index / LANE_COUNT].store_wheel(index % LANE_COUNT, wheel, contact, tick_s);
+            self.wheel_batches[index / LANE_COUNT].store_wheel(
+                index % LANE_COUNT,
+                wheel,
+                contact,
+                tick_s,
+            );
         }
         self.driveline.finish(&mut self.state.drivetrain);
-        self.feel_grip();
+        self.estimate_grip();
         let active = &mut self.state.driver.active;
         (active.abs, active.traction_control) = (false, false);
-        for (plans, bank) in self.wheel_plans.iter().zip(&self.driveline.banks) {
-            let (used_nm, limit_nm) = (bank.governor_nm.abs(), bank.loads.governors.limit_nm.abs());
+        for (plans, shaft_batch) in self.wheel_plans.iter().zip(&self.driveline.shaft_batches) {
+            let (used_nm, limit_nm) = (
+                shaft_batch.governor_nm.abs(),
+                shaft_batch.loads.governors.limit_nm.abs(),
+            );
             active.abs |= ((limit_nm - used_nm) * plans.has_abs)
-                .cmpgt(Lanes::ZERO)
+                .cmpgt(F32x4::ZERO)
                 .any();
-            active.traction_control |= (used_nm * plans.governed_share).cmpgt(Lanes::ZERO).any();
+            active.traction_control |= (used_nm * plans.governed_share).cmpgt(F32x4::ZERO).any();
         }
         let rolling_m_s = self
             .state

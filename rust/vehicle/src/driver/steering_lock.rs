@@ -5,7 +5,7 @@
 //! the control's travel follows the first term alone, and the outer half adds what is missing from
 //! the whole sum at the limit of grip.
 
-use super::{AssistSpec, Motion};
+use super::{AssistSpec, GroundMotion};
 use crate::vehicle::Vehicle;
 
 /// The share of the control's travel in which the angle is in proportion to it.
@@ -117,7 +117,7 @@ impl Vehicle {
     }
 
     /// The angle that the control gives after speed-sensitive steering, to add to `counter_rad`.
-    pub(super) fn assisted_rad(&self, motion: &Motion, counter_rad: f64) -> f64 {
+    pub(super) fn assisted_rad(&self, motion: &GroundMotion, counter_rad: f64) -> f64 {
         let (driver, speed_m_s) = (&self.state.driver, motion.forward_m_s);
         if driver.steering == 0.0 || !self.steers_by_grip(speed_m_s) {
             let share = self.spec.assists.lock_share(speed_m_s);

@@ -3,9 +3,10 @@
 //! The contacts are solved together by sequential impulses. Unless a surface bounces, standing
 //! still satisfies every one, so the solution has no more energy than the bodies came with.
 
+use backroads_base::Spatial;
 use glam::DVec3;
 
-use crate::{Body, Contact, Meeting, Touch, Velocity};
+use crate::{ContactPair, CrashBody, Penetration, SpeculativeContact};
 
 /// How far a hull moves between two looks, so that the first overlap is a shallow one.
 const STRIDE_M: f64 = 0.15;
@@ -18,15 +19,15 @@ const SETTLED_M_S: f64 = 1e-3;
 
 /// It keeps its room from step to step.
 #[derive(Debug, Default)]
-pub struct Crash {
+pub struct ContactSolver {
     dt_s: f64,
-    bodies: Vec<Body>,
+    bodies: Vec<CrashBody>,
     /// Each body's velocity before any impulse.
-    arrivals: Vec<Velocity>,
-    contacts: Vec<Contact>,
+    arrivals: Vec<Spatial>,
+    contacts: Vec<SpeculativeContact>,
 }
 
-impl Crash {
+impl ContactSolver {
     /// Empties it for a step of `dt_s`.
     pub fn begin(&mut self, dt_s: f64) {
         self.dt_s = dt_s;
@@ -36,30 +37,30 @@ impl Crash {
     }
 
     /// Returns the body's number.
-    pub fn add_body(&mut self, body: Body) -> usize {
+    pub fn add_body(&mut self, body: CrashBody) -> usize {
         self.bodies.push(body);
         self.arrivals.push(body.velocity);
         self.bodies.len() - 1
     }
 
     /// A body, with its velocity as it has been solved so far.
-    pub fn body(&self, number: usize) -> &Body {
+    pub fn body(&self, number: usize) -> &CrashBody {
         &self.bodies[number]
     }
 
     /// Adds to a body's velocity, from outside the crash.
-    pub fn accelerate(&mut self, number: usize, gain: Velocity) {
+    pub fn accelerate(&mut self, number: usize, gain: Spatial) {
         self.bodies[number].velocity = self.bodies[number].velocity + gain;
         self.arrivals[number] = self.arrivals[number] + gain;
     }
 
     /// The same, by an impulse at `arm_m` from its centre of mass.
-    pub fn kick(&mut self, number: usize, impulse_n_s: DVec3, arm_m: DVec3) {
+    pub fn apply_impulse(&mut self, number: usize, impulse_n_s: DVec3, arm_m: DVec3) {
         self.accelerate(number, self.bodies[number].response(impulse_n_s, arm_m));
     }
 
     /// All that have been added.
-    pub fn contacts(&self) -> &[Contact] {
+    pub fn contacts(&self) -> &[SpeculativeContact] {
         &self.contacts
     }
 
@@ -74,10 +75,15 @@ impl Crash {
     }
 
     /// The contact for a touch that was found `time_s` into the step, if the bodies need one.
-    pub fn contact(&self, meeting: Meeting, touch: Touch, time_s: f64) -> Option<Contact> {
-        let bodies = meeting.bodies.map(|number| &self.bodies[number]);
-        let mut contact = Contact::new(meeting, bodies, touch, time_s, self.dt_s)?;
-        let arrivals = meeting.bodies.map(|number| self.arrivals[number]);
+    pub fn contact(
+        &self,
+        pair: ContactPair,
+        penetration: Penetration,
+        time_s: f64,
+    ) -> Option<SpeculativeContact> {
+        let bodies = pair.bodies.map(|number| &self.bodies[number]);
+        let mut contact = SpeculativeContact::new(pair, bodies, penetration, time_s, self.dt_s)?;
+        let arrivals = pair.bodies.map(|number| self.arrivals[number]);
         // A body may close only because a third has just hit it.
         let [first_m_s, now_m_s] = [contact.relative_m_s(arrivals), self.relative_m_s(&contact)];
         contact.speed_m_s = -(first_m_s.dot(contact.normal)).min(now_m_s.dot(contact.normal));
@@ -86,19 +92,19 @@ impl Crash {
     }
 
     /// Whether the bodies, as they now move, would close faster than `contact` lets them.
-    pub fn breaks(&self, contact: &Contact) -> bool {
+    pub fn breaks(&self, contact: &SpeculativeContact) -> bool {
         self.relative_m_s(contact).dot(contact.normal) < contact.least_m_s - SLACK_M_S
     }
 
     /// Adds a contact for the next [`Self::solve`].
-    pub fn add_contact(&mut self, contact: Contact) {
+    pub fn add_contact(&mut self, contact: SpeculativeContact) {
         self.contacts.push(contact);
     }
 
     /// Changes the bodies' velocities to suit every contact.
     pub fn solve(&mut self) {
         for _ in 0..MOST_PASSES {
-            let changes_m_s = (0..self.contacts.len()).map(|index| self.settle(index));
+            let changes_m_s = (0..self.contacts.len()).map(|index| self.relax_contact(index));
             if changes_m_s.fold(0.0, f64::max) < SETTLED_M_S {
                 break;
             }
@@ -106,7 +112,7 @@ impl Crash {
     }
 
     /// Returns how much that changed the contact's speed.
-    fn settle(&mut self, index: usize) -> f64 {
+    fn relax_contact(&mut self, index: usize) -> f64 {
         let contact = self.contacts[index];
         let normal = contact.normal;
         let before_m_s = self.relative_m_s(&contact);
@@ -123,28 +129,28 @@ impl Crash {
             .map_or(DVec3::ZERO, |way| sliding_m_s / self.per_kg(&contact, way));
         let rubbed_n_s = contact.impulse_n_s - normal * pressed_n_s;
         let rubbing_n_s =
-            (rubbed_n_s - stopping_n_s).clamp_length_max(contact.meeting.friction * pressing_n_s);
+            (rubbed_n_s - stopping_n_s).clamp_length_max(contact.pair.friction * pressing_n_s);
         if rubbing_n_s.is_finite() {
             self.push(index, rubbing_n_s - rubbed_n_s);
         }
         self.relative_m_s(&contact).distance(before_m_s)
     }
 
-    fn relative_m_s(&self, contact: &Contact) -> DVec3 {
-        contact.relative_m_s((contact.meeting.bodies).map(|number| self.bodies[number].velocity))
+    fn relative_m_s(&self, contact: &SpeculativeContact) -> DVec3 {
+        contact.relative_m_s((contact.pair.bodies).map(|number| self.bodies[number].velocity))
     }
 
     /// What each body gains when the first takes `impulse_n_s`.
-    fn responses(&self, contact: &Contact, impulse_n_s: DVec3) -> [Velocity; 2] {
-        let Meeting { bodies, moves, .. } = contact.meeting;
+    fn responses(&self, contact: &SpeculativeContact, impulse_n_s: DVec3) -> [Spatial; 2] {
+        let ContactPair { bodies, moves, .. } = contact.pair;
         [(0, impulse_n_s), (1, -impulse_n_s)].map(|(side, impulse_n_s)| match moves[side] {
             true => self.bodies[bodies[side]].response(impulse_n_s, contact.arms_m[side]),
-            false => Velocity::default(),
+            false => Spatial::default(),
         })
     }
 
     /// The speed that a unit impulse along `way` gives the contact along it.
-    fn per_kg(&self, contact: &Contact, way: DVec3) -> f64 {
+    fn per_kg(&self, contact: &SpeculativeContact, way: DVec3) -> f64 {
         contact.relative_m_s(self.responses(contact, way)).dot(way)
     }
 
@@ -152,7 +158,7 @@ impl Crash {
         let gains = self.responses(&self.contacts[index], impulse_n_s);
         let contact = &mut self.contacts[index];
         contact.impulse_n_s += impulse_n_s;
-        for (number, gain) in contact.meeting.bodies.into_iter().zip(gains) {
+        for (number, gain) in contact.pair.bodies.into_iter().zip(gains) {
             self.bodies[number].velocity = self.bodies[number].velocity + gain;
         }
     }

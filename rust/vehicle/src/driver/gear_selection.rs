@@ -1,6 +1,6 @@
 //! Gears that the automatic gearbox does not choose: by the shift keys, and after a teleport.
 
-use crate::body::Body;
+use crate::chassis::ChassisState;
 use crate::vehicle::Vehicle;
 
 /// Above this speed, no gear for the other direction can be selected.
@@ -11,7 +11,7 @@ const STANDING_M_S: f64 = 0.5;
 impl Vehicle {
     /// Shifts one gear up or down as a player's key does, unless that would do harm. Returns whether
     /// it did. An automatic gearbox passes over neutral, and keeps the gear for a while.
-    pub fn request_shift(&mut self, body: &Body, is_up: bool) -> bool {
+    pub fn request_shift(&mut self, body: &ChassisState, is_up: bool) -> bool {
         let (spec, drivetrain) = (&self.spec.drivetrain, &self.state.drivetrain);
         let speed_m_s = self.speed_m_s(body);
         let rolling_rad_s = speed_m_s / self.driveline.radius_m;
@@ -25,8 +25,8 @@ impl Vehicle {
             0 => true,
             _ if !(-1..=spec.top_gear()).contains(&to) => false,
             _ if from * to <= 0 => speed_m_s * f64::from(to.signum()) > -CRAWL_M_S,
-            _ if is_up => !(spec.is_automatic && drivetrain.labours(spec, to, rolling_rad_s)),
-            _ => !drivetrain.races(spec, to, rolling_rad_s),
+            _ if is_up => !(spec.is_automatic && drivetrain.lugs(spec, to, rolling_rad_s)),
+            _ => !drivetrain.over_revs(spec, to, rolling_rad_s),
         };
         if is_allowed {
             self.shift_to(to);
@@ -45,8 +45,8 @@ impl Vehicle {
         let from = drivetrain.gearbox.gear;
         let pedals_choose_direction = spec.is_automatic && self.spec.assists.brake_to_reverse;
         let runs = |gear: i32| {
-            !drivetrain.races(spec, gear, rolling_rad_s)
-                && !drivetrain.labours(spec, gear, rolling_rad_s)
+            !drivetrain.over_revs(spec, gear, rolling_rad_s)
+                && !drivetrain.lugs(spec, gear, rolling_rad_s)
         };
         let gear = match from {
             0 => 0,

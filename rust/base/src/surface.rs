@@ -44,7 +44,7 @@ impl SurfaceKind {
     }
 
     /// Typical values for a road tyre on it.
-    pub fn surface(self) -> Surface {
+    pub fn surface(self) -> SurfaceProperties {
         let (grip, stiffness, rolling_resistance) = match self {
             Self::Tarmac => (1.0, 1.0, 1.0),
             Self::Dirt => (0.7, 0.5, 2.5),
@@ -57,7 +57,7 @@ impl SurfaceKind {
             Self::Wood => (0.75, 0.9, 1.0),
             Self::Metal => (0.65, 0.9, 0.9),
         };
-        Surface {
+        SurfaceProperties {
             kind: self,
             grip,
             stiffness,
@@ -69,7 +69,7 @@ impl SurfaceKind {
 
 /// How a surface changes a tyre, against dry tarmac.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Surface {
+pub struct SurfaceProperties {
     /// What it looks and sounds like.
     pub kind: SurfaceKind,
     /// Scales friction.
@@ -82,7 +82,7 @@ pub struct Surface {
     pub takes_marks: bool,
 }
 
-impl Default for Surface {
+impl Default for SurfaceProperties {
     fn default() -> Self {
         SurfaceKind::Tarmac.surface()
     }

@@ -10,13 +10,13 @@
 
 use std::cmp::Ordering;
 
-use backroads_base::{CrankDemand, SavedSource};
+use backroads_base::{CrankDemand, SavedSource, Spatial};
 use glam::{DAffine3, DMat3, DVec3};
 
-use crate::lanes::{LANE_COUNT, Lane};
-use crate::lost::SAME_PLACE_M;
-use crate::state::{Format, State, check_range};
-use crate::{Body, Controls, LostWheel, Spatial, StateError, Vehicle, WheelSpec, last_bits};
+use crate::lost_wheels::SAME_PLACE_M;
+use crate::simd::{LANE_COUNT, LaneAccess};
+use crate::state::{SaveFormat, VehicleState, check_range};
+use crate::{ChassisState, LostWheel, StateError, Vehicle, VehicleControls, WheelSpec, last_bits};
 
 const FORMAT_NUMBER: f64 = 2.0;
 /// The basis, both velocities and the controls.
@@ -32,13 +32,13 @@ pub struct SavedState {
     /// The chassis's velocities.
     pub velocity: Spatial,
     /// What the driver was doing.
-    pub controls: Controls,
+    pub controls: VehicleControls,
     /// The engine or motor that drove it.
     pub source: SavedSource,
     /// Where each wheel of `state` rests. Release 0.1 did not say.
     hubs_m: Vec<DVec3>,
     lost_wheels: Vec<LostWheel>,
-    state: State,
+    state: VehicleState,
 }
 
 impl SavedState {
@@ -46,7 +46,7 @@ impl SavedState {
     pub fn new(
         vehicle: &Vehicle,
         (pose, velocity): (DAffine3, Spatial),
-        controls: Controls,
+        controls: VehicleControls,
         source: Option<SavedSource>,
     ) -> Self {
         let source = source.unwrap_or_default();
@@ -67,7 +67,7 @@ impl SavedState {
 
     /// The state in the newest format. The position comes first.
     pub fn to_numbers(&self) -> Vec<f64> {
-        let Controls {
+        let VehicleControls {
             throttle,
             brake,
             handbrake,
@@ -102,16 +102,16 @@ impl SavedState {
         let rest = &mut numbers;
         let position_m = DVec3::from_array(take(rest)?);
         let (format, body) = match *rest.first().ok_or(StateError::TooShort)? {
-            FORMAT_NUMBER => (Format::V0_2, read_body(&rest[1..])?),
-            number if number.abs() < 1.5 => (Format::V0_1, rest.to_vec()),
+            FORMAT_NUMBER => (SaveFormat::V0_2, read_body(&rest[1..])?),
+            number if number.abs() < 1.5 => (SaveFormat::V0_1, rest.to_vec()),
             number => return Err(StateError::UnknownFormat(number)),
         };
         let rest = &mut &body[..];
         let (pose, velocity, controls) = read_header(position_m, &take(rest)?)?;
         let (mut source, mut hubs_m) = (SavedSource::default(), Vec::new());
         let (lost_wheels, own) = match format {
-            Format::V0_1 => (vehicle.spec.lost_wheels.clone(), *rest),
-            Format::V0_2 => {
+            SaveFormat::V0_1 => (vehicle.spec.lost_wheels.clone(), *rest),
+            SaveFormat::V0_2 => {
                 check_range(rest)?;
                 source.ignition = Some(take(rest)? != [0.0]);
                 let hubs = take_list(rest)?.as_chunks().0;
@@ -181,7 +181,12 @@ impl SavedState {
 impl Vehicle {
     /// [`Self::follow`] for a puppet that has just been restored. It keeps the wheels, gear and revs
     /// that were recorded, where that would guess them.
-    pub fn follow_recording(&mut self, body: &Body, controls: &Controls, dt_s: f64) -> CrankDemand {
+    pub fn follow_recording(
+        &mut self,
+        body: &ChassisState,
+        controls: &VehicleControls,
+        dt_s: f64,
+    ) -> CrankDemand {
         let recorded = self.state.clone();
         let demand = self.follow(body, controls, dt_s);
         self.state = recorded;
@@ -220,7 +225,7 @@ fn read_body(mut rest: &[f64]) -> Result<Vec<f64>, StateError> {
 fn read_header(
     position_m: DVec3,
     header: &[f64; HEADER_LENGTH],
-) -> Result<(DAffine3, Spatial, Controls), StateError> {
+) -> Result<(DAffine3, Spatial, VehicleControls), StateError> {
     let basis = DMat3::from_cols_slice(&header[..9]);
     let is_rotation =
         (basis * basis.transpose()).abs_diff_eq(DMat3::IDENTITY, 0.01) && basis.determinant() > 0.0;
@@ -233,7 +238,7 @@ fn read_header(
         angular: DVec3::from_slice(&header[12..]),
     };
     let pedal = |index: usize| header[index].clamp(0.0, 1.0);
-    let controls = Controls {
+    let controls = VehicleControls {
         throttle: pedal(15),
         brake: pedal(16),
         handbrake: pedal(17),

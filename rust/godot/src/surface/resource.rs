@@ -1,4 +1,6 @@
-use backroads_vehicle::{Surface, SurfaceKind};
+//! The resource that says what a collider is made of.
+
+use backroads_base::{SurfaceKind, SurfaceProperties};
 use godot::prelude::*;
 
 use crate::support::report;
@@ -20,7 +22,7 @@ checked_class! {
         /// [member surface_type].
         #[export]
         pub surface_name: StringName,
-        pub surface: Surface,
+        pub surface: SurfaceProperties,
     }
     settings {
         /// What it looks and sounds like to marks, dust and scripts. It does not change the grip.

@@ -1,41 +1,41 @@
 //! Four shafts at a time, through the substeps of one tick.
 
 use super::ShaftState;
-use crate::lanes::{Lane, Lanes, only, splat, sum};
+use crate::simd::{F32x4, LaneAccess, only, splat, sum};
 
 /// A brake that lets go on one side of a speed: ABS, and traction control.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Governors {
-    pub target_rad_s: Lanes,
+pub(crate) struct SlipGovernors {
+    pub target_rad_s: F32x4,
     /// It pushes towards the target with anything from nothing to this.
-    pub limit_nm: Lanes,
+    pub limit_nm: F32x4,
 }
 
 /// What acts on the shafts in one substep.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ShaftLoads {
-    pub torque_nm: Lanes,
+    pub torque_nm: F32x4,
     /// How fast the tyres' torque grows against a shaft's speed.
-    pub drag_nm_s: Lanes,
-    pub brake_nm: Lanes,
-    pub governors: Governors,
+    pub drag_nm_s: F32x4,
+    pub brake_nm: F32x4,
+    pub governors: SlipGovernors,
 }
 
 /// A lane with no shaft has an inertia but no load, so it keeps its speed.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Bank {
-    pub(super) inertia_kg_m2: Lanes,
-    pub(super) drive_share: Lanes,
+pub(crate) struct ShaftBatch {
+    pub(super) inertia_kg_m2: F32x4,
+    pub(super) drive_share: F32x4,
     pub loads: ShaftLoads,
-    pub speed_rad_s: Lanes,
-    pub(super) brake_nm: Lanes,
-    pub governor_nm: Lanes,
+    pub speed_rad_s: F32x4,
+    pub(super) brake_nm: F32x4,
+    pub governor_nm: F32x4,
     /// Change of speed per unit torque in this substep.
-    pub(super) gain: Lanes,
-    per_gain: Lanes,
+    pub(super) gain: F32x4,
+    per_gain: F32x4,
 }
 
-impl Bank {
+impl ShaftBatch {
     pub(super) fn load(&mut self, lane: usize, shaft: &ShaftState) {
         self.speed_rad_s.set_lane(lane, shaft.speed_rad_s);
         self.brake_nm.set_lane(lane, shaft.brake_nm);
@@ -65,7 +65,7 @@ impl Bank {
     }
 
     #[inline(always)]
-    pub(super) fn turn(&mut self, torque_nm: Lanes) {
+    pub(super) fn turn(&mut self, torque_nm: F32x4) {
         self.speed_rad_s += self.gain * torque_nm;
     }
 
@@ -92,20 +92,20 @@ impl Bank {
         self.per_gain = self.gain.recip();
         self.turn(torque_nm);
         self.brake();
-        let is_due = torque_nm.cmpne(Lanes::ZERO);
-        self.speed_rad_s = Lanes::select(is_due, self.speed_rad_s, before.speed_rad_s);
-        self.brake_nm = Lanes::select(is_due, self.brake_nm, before.brake_nm);
-        self.governor_nm = Lanes::select(is_due, self.governor_nm, before.governor_nm);
+        let is_due = torque_nm.cmpne(F32x4::ZERO);
+        self.speed_rad_s = F32x4::select(is_due, self.speed_rad_s, before.speed_rad_s);
+        self.brake_nm = F32x4::select(is_due, self.brake_nm, before.brake_nm);
+        self.governor_nm = F32x4::select(is_due, self.governor_nm, before.governor_nm);
     }
 
     #[inline(always)]
-    fn within_brakes(&self, torque_nm: Lanes) -> Lanes {
+    fn within_brakes(&self, torque_nm: F32x4) -> F32x4 {
         torque_nm.max(-self.loads.brake_nm).min(self.loads.brake_nm)
     }
 
     #[inline(always)]
-    fn within_governors(&self, torque_nm: Lanes) -> Lanes {
+    fn within_governors(&self, torque_nm: F32x4) -> F32x4 {
         let limit_nm = self.loads.governors.limit_nm;
-        (torque_nm.max(limit_nm.min(Lanes::ZERO))).min(limit_nm.max(Lanes::ZERO))
+        (torque_nm.max(limit_nm.min(F32x4::ZERO))).min(limit_nm.max(F32x4::ZERO))
     }
 }

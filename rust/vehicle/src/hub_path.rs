@@ -7,7 +7,7 @@
 
 use glam::DVec3;
 
-use crate::ground::{Ground, LEAST_FACING, Probe};
+use crate::ground::{LEAST_FACING, WheelGround, WheelProbe};
 
 /// A hub makes up rounding and the error of a step at this speed, with no ramp.
 pub(crate) const CREEP_M_S: f64 = 0.05;
@@ -27,7 +27,7 @@ const PINCH_S: f64 = 0.1;
 const RELEASE_DEPTH: f64 = 0.1;
 
 /// A wheel at the start of a tick.
-pub(crate) struct Hub {
+pub(crate) struct HubState {
     /// `None` for one that has just been placed.
     pub compression_m: Option<f64>,
     pub bump_travel_m: f64,
@@ -42,7 +42,7 @@ pub(crate) struct Hub {
 }
 
 /// The plane that a hub follows.
-pub(crate) struct Ramp {
+pub(crate) struct HubRamp {
     pub normal: DVec3,
     /// The compression at which the wheel touches it at the start of the tick, and at the end.
     pub start_m: f64,
@@ -63,7 +63,12 @@ fn rim_slope(height: f64) -> f64 {
 }
 
 /// The ramp to `ground`, whose plane the wheel touches at a compression of `cast_m`.
-pub(crate) fn ramp(probe: &Probe, ground: &Ground, cast_m: f64, hub: &Hub) -> Option<Ramp> {
+pub(crate) fn ramp(
+    probe: &WheelProbe,
+    ground: &WheelGround,
+    cast_m: f64,
+    hub: &HubState,
+) -> Option<HubRamp> {
     let rise_over_m = |normal: DVec3, travel_m: DVec3| -normal.dot(travel_m) / normal.dot(probe.up);
     let rise_m = |normal: DVec3| rise_over_m(normal, hub.travel_m);
 
@@ -127,7 +132,7 @@ pub(crate) fn ramp(probe: &Probe, ground: &Ground, cast_m: f64, hub: &Hub) -> Op
         .unwrap_or(base);
     let start_m = from_m.min(end_m - rise_m(normal));
     let squash = (end_m - start_m - rise_m(normal)) / probe.radius_m;
-    Some(Ramp {
+    Some(HubRamp {
         is_pinched: if hub.is_pinched {
             squash > RELEASE_DEPTH
         } else {
