@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use backroads_bench::{Target, cpu_seconds, median, peak_heap_mb, report, report_curve};
 use backroads_terrain::layer::{Layer, NoiseLayer};
-use backroads_terrain::{ChunkKey, ChunkLayout, ChunkShape, Ground, Land, Selection, Viewer};
+use backroads_terrain::{ChunkKey, ChunkLayout, ChunkShape, Ground, Land, LodSelection, Viewer};
 use glam::{DVec2, DVec3};
 use noise::{Fbm, MultiFractal, NoiseFn, Simplex};
 use rayon::prelude::*;
@@ -100,7 +100,7 @@ fn baseline_s(layout: &ChunkLayout, octaves: u32) -> f64 {
 }
 
 fn first_load(ground: &Ground, layout: &ChunkLayout) {
-    let mut selection = Selection::default();
+    let mut selection = LodSelection::default();
     let viewer = Viewer {
         position_m: DVec3::Y * ground.height_m(DVec2::ZERO),
         range_m: 1e5,

@@ -7,9 +7,9 @@
 use glam::Vec3Swizzles;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::earthworks::Change;
-use crate::selection::is_in_range;
-use crate::{ChunkKey, ChunkLayout, Ground, Region, Selection, Viewer};
+use crate::earthworks::EarthworksChange;
+use crate::lod_selection::is_in_range;
+use crate::{ChunkKey, ChunkLayout, Ground, LodSelection, Region, Viewer};
 
 /// Chunks are built this far beyond the viewers' range, to be ready when they come into it.
 const BUILD_RANGE: f64 = 1.1;
@@ -41,7 +41,7 @@ pub enum ChunkChange {
 }
 
 #[derive(Debug)]
-struct Built {
+struct BuiltChunk {
     is_stale: bool,
     last_change: ChunkChange,
 }
@@ -50,10 +50,10 @@ struct Built {
 #[derive(Debug)]
 pub struct ChunkTree {
     layout: ChunkLayout,
-    selection: Selection,
+    selection: LodSelection,
     /// Chunks whose children are drawn in their place, with those children's morph.
     open: FxHashMap<ChunkKey, f64>,
-    built: FxHashMap<ChunkKey, Built>,
+    built: FxHashMap<ChunkKey, BuiltChunk>,
     building: FxHashMap<ChunkKey, u64>,
     /// Those being built whose roads have changed since.
     overtaken: FxHashSet<ChunkKey>,
@@ -75,7 +75,7 @@ impl ChunkTree {
     pub fn new(layout: ChunkLayout) -> Self {
         Self {
             layout,
-            selection: Selection::default(),
+            selection: LodSelection::default(),
             open: FxHashMap::default(),
             built: FxHashMap::default(),
             building: FxHashMap::default(),
@@ -118,7 +118,7 @@ impl ChunkTree {
             return false;
         }
         self.building.remove(&job.key);
-        let built = self.built.entry(job.key).or_insert(Built {
+        let built = self.built.entry(job.key).or_insert(BuiltChunk {
             is_stale: false,
             last_change: ChunkChange::Hide,
         });
@@ -160,7 +160,7 @@ impl ChunkTree {
 
     /// Has the chunks that roads have come to or left built again. Jobs under way still count, and
     /// are then repeated: otherwise none would ever finish while a road is dragged.
-    pub fn follow_roads(&mut self, changes: &[Change]) {
+    pub fn follow_roads(&mut self, changes: &[EarthworksChange]) {
         if changes.is_empty() {
             return;
         }
@@ -171,7 +171,7 @@ impl ChunkTree {
             let is_scattered = layout.size_m(key.depth) <= SCATTERED_SIZE_M;
             // Its skirt follows the next finer level.
             let nearest_m = layout.nearest_view_m(key.depth + 1);
-            let matters = |change: &Change| is_scattered || change.sight_m >= nearest_m;
+            let matters = |change: &EarthworksChange| is_scattered || change.sight_m >= nearest_m;
             (changes.iter()).any(|change| change.region.overlaps(read) && matters(change))
         };
         for (key, built) in &mut self.built {

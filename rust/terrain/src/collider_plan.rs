@@ -16,14 +16,14 @@ const LARGEST_RADIUS: f64 = 8.0;
 
 /// Something that needs solid ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mover {
+pub struct ColliderFocus {
     /// Where it is.
     pub position_m: DVec2,
     /// Where it is going.
     pub velocity_m_s: DVec2,
 }
 
-/// The chunks to make solid. It depends on the movers alone, never on timing.
+/// The chunks to make solid. It depends on the foci alone, never on timing.
 #[derive(Debug, Default)]
 pub struct ColliderPlan {
     /// How far each chunk is from mattering: 0 if urgent, and infinite if it is only worth keeping.
@@ -32,17 +32,23 @@ pub struct ColliderPlan {
 }
 
 impl ColliderPlan {
-    /// Plans for `radius_m` round each mover and the path ahead of it.
-    pub fn update(&mut self, layout: &ChunkLayout, movers: &[Mover], radius_m: f64, tick_s: f64) {
+    /// Plans for `radius_m` round each focus and the path ahead of it.
+    pub fn update(
+        &mut self,
+        layout: &ChunkLayout,
+        foci: &[ColliderFocus],
+        radius_m: f64,
+        tick_s: f64,
+    ) {
         let size_m = layout.size_m(layout.max_depth());
         let radius_m = radius_m.min(LARGEST_RADIUS * size_m).max(BODY_REACH_M);
         self.distances_m.clear();
-        for mover in movers.iter().filter(|mover| mover.position_m.is_finite()) {
+        for focus in foci.iter().filter(|focus| focus.position_m.is_finite()) {
             let path = |time_s: f64| {
                 let travel_m =
-                    (mover.velocity_m_s * time_s).clamp_length_max(LONGEST_PATH * size_m);
+                    (focus.velocity_m_s * time_s).clamp_length_max(LONGEST_PATH * size_m);
                 let travel_m = Some(travel_m).filter(|m| m.is_finite()).unwrap_or_default();
-                Region::around(mover.position_m + travel_m / 2.0, travel_m.abs() / 2.0)
+                Region::around(focus.position_m + travel_m / 2.0, travel_m.abs() / 2.0)
             };
             let urgent = path(URGENT_TICKS * tick_s).grown(BODY_REACH_M);
             let wanted = path(LOOK_AHEAD_S.max(URGENT_TICKS * tick_s)).grown(radius_m);
@@ -51,7 +57,7 @@ impl ColliderPlan {
                 let distance_m = if region.overlaps(urgent) {
                     0.0
                 } else if region.overlaps(wanted) {
-                    region.distance_m(mover.position_m)
+                    region.distance_m(focus.position_m)
                 } else {
                     f64::INFINITY
                 };

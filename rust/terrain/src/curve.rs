@@ -1,3 +1,5 @@
+//! The curve that reshapes a noise layer.
+
 use backroads_base::{InvalidValue, check};
 
 /// A point of a [`HeightCurve`], as in Godot's `Curve`.

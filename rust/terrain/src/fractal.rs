@@ -56,23 +56,23 @@ pub struct Fractal {
     pub erosion: f64,
 }
 
-type Lanes = [f32; BLOCK_LEN];
+type NoiseLanes = [f32; BLOCK_LEN];
 
 /// The running sums of a block of points.
-struct Sums {
-    total: Lanes,
+struct OctaveSums {
+    total: NoiseLanes,
     /// How much of the next octave a ridged fractal lets through.
-    gate: Lanes,
-    slope_x: Lanes,
-    slope_z: Lanes,
+    gate: NoiseLanes,
+    slope_x: NoiseLanes,
+    slope_z: NoiseLanes,
 }
 
 /// One octave's working.
-struct Scratch {
+struct OctaveScratch {
     cells: [[u32; BLOCK_LEN]; 2],
-    offsets: [Lanes; 2],
-    noise: Lanes,
-    damping: Lanes,
+    offsets: [NoiseLanes; 2],
+    noise: NoiseLanes,
+    damping: NoiseLanes,
 }
 
 #[derive(Clone, Copy)]
@@ -116,14 +116,14 @@ impl Fractal {
         [xs_m, zs_m]: [&[f64]; 2],
         values: &mut [f64],
     ) {
-        let mut sums = Sums {
+        let mut sums = OctaveSums {
             total: [0.0; BLOCK_LEN],
             gate: [1.0; BLOCK_LEN],
             slope_x: [0.0; BLOCK_LEN],
             slope_z: [0.0; BLOCK_LEN],
         };
         let (xs_m, zs_m) = (&xs_m[..values.len()], &zs_m[..values.len()]);
-        let mut scratch = Scratch {
+        let mut scratch = OctaveScratch {
             cells: [[0; BLOCK_LEN]; 2],
             offsets: [[0.0; BLOCK_LEN]; 2],
             noise: [0.0; BLOCK_LEN],
@@ -162,8 +162,8 @@ impl Fractal {
         &self,
         octave: Octave,
         points: [&[f64]; 2],
-        work: &mut Scratch,
-        sums: &mut Sums,
+        work: &mut OctaveScratch,
+        sums: &mut OctaveSums,
     ) {
         let count = points[0].len().min(BLOCK_LEN);
         let (xs_m, zs_m) = (&points[0][..count], &points[1][..count]);
@@ -200,7 +200,13 @@ impl Fractal {
     }
 
     #[inline(always)]
-    fn add_octave(&self, amplitude: f32, count: usize, work: &Scratch, sums: &mut Sums) {
+    fn add_octave(
+        &self,
+        amplitude: f32,
+        count: usize,
+        work: &OctaveScratch,
+        sums: &mut OctaveSums,
+    ) {
         let octave = work.noise[..count].iter().zip(&work.damping);
         let lanes = octave.zip(&mut sums.total);
         match self.shape {

@@ -7,12 +7,12 @@ use fearless_simd::{Level, dispatch};
 use glam::{DVec2, DVec3};
 
 use crate::Region;
-use crate::earthworks::{Detail, Earthworks};
-use crate::layer::{Blend, Layer, Points, SEA_DEPTH_M, is_awash};
+use crate::earthworks::{Earthworks, SampleDetail};
+use crate::layer::{Blend, Layer, SEA_DEPTH_M, SampleBlock, is_awash};
 
 /// Points go through the layers this many at a time, in arrays on the stack.
 pub(crate) const BLOCK_LEN: usize = 64;
-pub(crate) type Block = [f64; BLOCK_LEN];
+pub(crate) type BlockValues = [f64; BLOCK_LEN];
 
 /// Positions are held within this, where every noise is defined.
 const POSITION_LIMIT_M: f64 = 1e9;
@@ -131,14 +131,14 @@ impl Ground {
                     .map(|along_m| along_m.max(-POSITION_LIMIT_M))
                     .map(|along_m| along_m.min(POSITION_LIMIT_M));
             }
-            let points = Points {
+            let points = SampleBlock {
                 xs_m: &xs_m[..count],
                 zs_m: &zs_m[..count],
                 blur_m,
                 world_seed: self.seed,
             };
             self.sample_block(level, points, heights_m);
-            let detail = Detail {
+            let detail = SampleDetail {
                 blur_m,
                 nearest_view_m: 0.0,
             };
@@ -155,7 +155,7 @@ impl Ground {
     ) {
         let blocks = xs_m.chunks(BLOCK_LEN).zip(zs_m.chunks(BLOCK_LEN));
         for ((xs_m, zs_m), heights_m) in blocks.zip(heights_m.chunks_mut(BLOCK_LEN)) {
-            let points = Points {
+            let points = SampleBlock {
                 xs_m,
                 zs_m,
                 blur_m,
@@ -167,12 +167,12 @@ impl Ground {
 
     /// Not generic, so that it is compiled here, optimised, whatever the caller's profile.
     #[inline(never)]
-    fn sample_block(&self, level: Level, points: Points, heights_m: &mut [f64]) {
+    fn sample_block(&self, level: Level, points: SampleBlock, heights_m: &mut [f64]) {
         dispatch!(level, _simd => self.apply_layers(points, heights_m));
     }
 
     #[inline(always)]
-    fn apply_layers(&self, points: Points, heights_m: &mut [f64]) {
+    fn apply_layers(&self, points: SampleBlock, heights_m: &mut [f64]) {
         let block = LazyCell::new(|| Region::holding(points.xs_m, points.zs_m));
         heights_m.fill(self.floor_m);
         for layer in &self.layers {

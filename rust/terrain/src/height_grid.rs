@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch};
 use glam::{DVec2, I64Vec2, Vec3};
 
-use crate::earthworks::{Detail, Lattice};
+use crate::earthworks::{SampleDetail, VertexLattice};
 use crate::{ChunkKey, ChunkLayout, Ground};
 
 /// A rectangle of vertex heights, row by row from the north-west.
@@ -37,12 +37,12 @@ impl HeightGrid {
         // With one more vertex all round, whose triangles may press on the rest.
         let [xs_m, zs_m] =
             [0, 1].map(|axis| Vec::from_iter((first[axis] - 1..last[axis] + 2).map(along_m)));
-        let lattice = Lattice {
+        let lattice = VertexLattice {
             xs_m: &xs_m,
             zs_m: &zs_m,
             quad_m,
         };
-        let (detail, width) = (Detail::of_level(layout, depth), xs_m.len() - 2);
+        let (detail, width) = (SampleDetail::of_level(layout, depth), xs_m.len() - 2);
         let heights_m = if ground.earthworks().touches(lattice.region(), detail) {
             let heights_m = heights_with_roads_m(ground, &lattice, detail);
             let rows_m = heights_m
@@ -129,7 +129,12 @@ impl HeightGrid {
     }
 }
 
-fn natural_heights_m(ground: &Ground, row_m: &[f64], column_m: &[f64], detail: Detail) -> Vec<f64> {
+fn natural_heights_m(
+    ground: &Ground,
+    row_m: &[f64],
+    column_m: &[f64],
+    detail: SampleDetail,
+) -> Vec<f64> {
     let xs_m = row_m.repeat(column_m.len());
     let mut zs_m = Vec::with_capacity(xs_m.len());
     for &z_m in column_m {
@@ -140,7 +145,11 @@ fn natural_heights_m(ground: &Ground, row_m: &[f64], column_m: &[f64], detail: D
     heights_m
 }
 
-fn heights_with_roads_m(ground: &Ground, lattice: &Lattice, detail: Detail) -> Vec<f64> {
+fn heights_with_roads_m(
+    ground: &Ground,
+    lattice: &VertexLattice,
+    detail: SampleDetail,
+) -> Vec<f64> {
     let (roads, xs_m) = (ground.earthworks(), lattice.xs_m);
     let mut heights_m = natural_heights_m(ground, xs_m, lattice.zs_m, detail);
     let mut zs_m = vec![0.0; xs_m.len()];

@@ -7,7 +7,6 @@
 //!
 //! Horizontal positions are `DVec2`s of true X (east) and Z (south).
 
-mod body_track;
 mod chunk_shape;
 mod chunk_streams;
 mod chunk_tree;
@@ -15,6 +14,7 @@ mod collider_plan;
 mod collider_shape;
 mod curve;
 pub mod earthworks;
+mod fall_detector;
 mod fractal;
 pub mod grain;
 mod ground;
@@ -23,25 +23,25 @@ mod height_grid;
 mod land;
 pub mod layer;
 mod layout;
-mod patches;
+mod lod_selection;
+mod patch_plan;
 mod region;
-mod selection;
 pub mod simplex;
 mod surface;
 
-pub use body_track::{BodyState, BodyTrack, Mishap, Whereabouts};
 pub use chunk_shape::{ChunkShape, UV_PERIOD_M};
 pub use chunk_streams::ChunkStreams;
 pub use chunk_tree::{ChunkChange, ChunkJob, ChunkTree};
-pub use collider_plan::{ColliderPlan, Mover};
+pub use collider_plan::{ColliderFocus, ColliderPlan};
 pub use collider_shape::{ColliderPiece, ColliderShape, OVERLAP_QUADS};
 pub use curve::{CurvePoint, HeightCurve};
+pub use fall_detector::{BodySample, FallDetector, FallEvent, GroundSide};
 pub use fractal::{Fractal, FractalShape, NoiseKind};
 pub use ground::Ground;
 pub use height_grid::HeightGrid;
 pub use land::Land;
 pub use layout::{ChunkKey, ChunkLayout, ChunkSizes};
-pub use patches::{Claim, PatchKey, PatchPlan};
+pub use lod_selection::{LodSelection, Viewer};
+pub use patch_plan::{PatchClaim, PatchKey, PatchPlan};
 pub use region::Region;
-pub use selection::{Selection, Viewer};
 pub use surface::{Surface, SurfaceRules};

@@ -1,3 +1,5 @@
+//! A rectangle of the world, seen from above.
+
 use backroads_base::Bounds;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use backroads_terrain::height_file::{HeightFormat, HeightSource, MAX_SQUARE_SIDE, Samples};
+use backroads_terrain::height_file::{HeightFormat, HeightSamples, HeightSource, MAX_SQUARE_SIDE};
 use exr::meta::MetaData;
 use exr::prelude::{
     AnyChannel, AnyChannels, Blocks, Compression, Encoding, FlatSamples, Image, LineOrder, Vec2,
@@ -39,7 +39,7 @@ pub fn check(input: &[u8]) -> bool {
     if is_slow(bytes) {
         return false;
     }
-    let samples = match Samples::decode(&source, bytes) {
+    let samples = match HeightSamples::decode(&source, bytes) {
         Ok(samples) => samples,
         Err(error) => {
             let message = error.to_string();

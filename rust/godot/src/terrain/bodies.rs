@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use backroads_base::WorldPosition;
 use backroads_terrain::{
-    BodyState, BodyTrack, ChunkKey, ChunkLayout, Claim, PatchPlan, Region, Whereabouts,
+    BodySample, ChunkKey, ChunkLayout, FallDetector, GroundSide, PatchClaim, PatchPlan, Region,
 };
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use godot::classes::World3D;
@@ -47,14 +47,14 @@ struct Watched {
     look_count: u32,
     /// A soft body's, from its last two places.
     velocity_m_s: DVec3,
-    claim: Claim,
-    track: BodyTrack,
+    claim: PatchClaim,
+    track: FallDetector,
 }
 
 /// A body that the ground may stop, as it is in this tick.
 pub struct Sighting {
     id: InstanceId,
-    state: BodyState,
+    state: BodySample,
 }
 
 pub struct Bodies {
@@ -154,11 +154,11 @@ impl Bodies {
             let point_m = state.position_m.xz();
             let is_under = |(height_m, _): (f64, DVec3)| height_m - state.position_m.y > depth_m;
             let place = if world.distance_m(point_m) > 0.0 {
-                Whereabouts::Outside
+                GroundSide::Outside
             } else if colliders.surface_at(point_m).is_some_and(is_under) {
-                Whereabouts::Under
+                GroundSide::Under
             } else {
-                Whereabouts::Above
+                GroundSide::Above
             };
             let watched = self.watched.get_mut(&id)?;
             let mishap = watched.track.follow(state, place, tick.duration_s)?;
@@ -172,7 +172,7 @@ impl Bodies {
         sightings.into_iter().filter_map(follow).collect()
     }
 
-    pub fn track_mut(&mut self, id: InstanceId) -> Option<&mut BodyTrack> {
+    pub fn track_mut(&mut self, id: InstanceId) -> Option<&mut FallDetector> {
         self.watched.get_mut(&id).map(|watched| &mut watched.track)
     }
 
@@ -187,7 +187,7 @@ impl Bodies {
         let look_count = self.watched.len() as u32;
         if let Some(watched) = self.watched.get_mut(&id) {
             // It has come back from a pool, and its past says nothing of where it is now.
-            (watched.track, watched.bounds_m) = (BodyTrack::default(), None);
+            (watched.track, watched.bounds_m) = (FallDetector::default(), None);
         } else {
             if body.node.has_signal(SLEEP_SIGNAL) {
                 (body.node).connect(SLEEP_SIGNAL, &self.on_stirred.bind(vslice![id]));
@@ -262,13 +262,13 @@ impl Watched {
             bounds_m: None,
             look_count,
             velocity_m_s: DVec3::ZERO,
-            claim: Claim::default(),
-            track: BodyTrack::default(),
+            claim: PatchClaim::default(),
+            track: FallDetector::default(),
         }
     }
 
     /// Its state if the ground can stop it, and whether to look again in the next tick.
-    fn look(&mut self, plan: &mut PatchPlan, tick: &Tick) -> (Option<BodyState>, bool) {
+    fn look(&mut self, plan: &mut PatchPlan, tick: &Tick) -> (Option<BodySample>, bool) {
         if !self.body.is_present() {
             plan.claim(&mut self.claim, Region::NOWHERE);
             return (None, false);
@@ -278,9 +278,9 @@ impl Watched {
         let is_held = self.body.is_held();
         let is_solid = !is_held && self.body.mask() & tick.settings.layer != 0;
         let state = is_solid.then(|| self.measure(pose, tick)).flatten();
-        let here = BodyState {
+        let here = BodySample {
             position_m: tick.origin_m + pose.origin.into_core(),
-            ..BodyState::default()
+            ..BodySample::default()
         };
         let here = state.unwrap_or(here);
         let reach_m = DVec2::splat(here.radius_m + WHEEL_REACH_M);
@@ -289,7 +289,7 @@ impl Watched {
             let height_m = |point_m| tick.snapshot.ground.height_m(point_m);
             plan.claim(&mut self.claim, state.footprint(tick.duration_s, height_m));
         } else {
-            self.track = BodyTrack::default();
+            self.track = FallDetector::default();
             // One that is frozen where it stood keeps its ground, for when it is let go.
             if has_moved || !is_held {
                 plan.claim(&mut self.claim, Region::NOWHERE);
@@ -302,7 +302,7 @@ impl Watched {
         (state, is_moving)
     }
 
-    fn measure(&mut self, pose: Transform3D, tick: &Tick) -> Option<BodyState> {
+    fn measure(&mut self, pose: Transform3D, tick: &Tick) -> Option<BodySample> {
         self.look_count = self.look_count.wrapping_add(1);
         let is_due = self.look_count.is_multiple_of(MEASURE_TICKS) || self.body.is_soft();
         if is_due || self.bounds_m.is_none() {
@@ -315,7 +315,7 @@ impl Watched {
     }
 
     /// Its velocity is the lesser of its last two steps, since a teleport makes only one of them.
-    fn measure_soft(&mut self, origin_m: WorldPosition, tick_s: f64) -> Option<BodyState> {
+    fn measure_soft(&mut self, origin_m: WorldPosition, tick_s: f64) -> Option<BodySample> {
         let mut state = (self.body).state(Transform3D::IDENTITY, self.bounds_m?, origin_m)?;
         let step_m = state.position_m - self.track.state().unwrap_or(state).position_m;
         let now_m_s = Some(step_m / tick_s)

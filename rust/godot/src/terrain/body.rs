@@ -1,7 +1,7 @@
 //! Reads and moves each kind of body that can fall.
 
 use backroads_base::WorldPosition;
-use backroads_terrain::BodyState;
+use backroads_terrain::BodySample;
 use glam::DVec3;
 use godot::classes::physics_server_3d::BodyState as ServerState;
 use godot::classes::soft_body_3d::DisableMode;
@@ -144,10 +144,10 @@ impl Body {
         pose: Transform3D,
         bounds_m: Aabb,
         origin_m: WorldPosition,
-    ) -> Option<BodyState> {
+    ) -> Option<BodySample> {
         let pose = pose.into_core();
         let axes = [pose.x_axis, pose.y_axis, pose.z_axis].map(DVec3::length);
-        let state = BodyState {
+        let state = BodySample {
             position_m: origin_m + pose.transform_point3(bounds_m.center().into_core()),
             velocity_m_s: self.velocity_m_s().into_core(),
             radius_m: (bounds_m.size.into_core() * DVec3::from(axes)).length() / 2.0,

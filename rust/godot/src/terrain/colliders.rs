@@ -10,8 +10,8 @@ use std::sync::{Arc, OnceLock};
 use backroads_base::WorldPosition;
 use backroads_jobs::Priority;
 use backroads_terrain::{
-    ChunkKey, ColliderPlan, ColliderShape, HeightGrid, Mover, OVERLAP_QUADS, PatchKey, PatchPlan,
-    Region,
+    ChunkKey, ColliderFocus, ColliderPlan, ColliderShape, HeightGrid, OVERLAP_QUADS, PatchKey,
+    PatchPlan, Region,
 };
 use glam::{DVec2, DVec3};
 use godot::prelude::*;
@@ -26,7 +26,7 @@ const PREFETCH_COUNT: usize = 2;
 pub struct Tick<'a> {
     pub snapshot: &'a Snapshot,
     pub settings: ColliderSettings,
-    pub movers: &'a [Mover],
+    pub movers: &'a [ColliderFocus],
     pub radius_m: f64,
     pub duration_s: f64,
     pub origin_m: WorldPosition,

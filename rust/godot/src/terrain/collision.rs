@@ -1,7 +1,7 @@
 //! One physics tick of a terrain: ground for the bodies, and help for those that have lost it.
 
 use backroads_base::WorldPosition;
-use backroads_terrain::{Mishap, Mover, PatchPlan};
+use backroads_terrain::{ColliderFocus, FallEvent, PatchPlan};
 use glam::Vec3Swizzles;
 use godot::classes::{CharacterBody3D, RigidBody3D};
 use godot::prelude::*;
@@ -113,9 +113,12 @@ impl Collision {
         care: Care,
     ) {
         let node = incident.body.node.clone();
-        let is_under = matches!(incident.mishap, Mishap::Sank | Mishap::FallsUnder);
+        let is_under = matches!(incident.mishap, FallEvent::Sank | FallEvent::FallsUnder);
         let has_own_rule = || node.is_in_group(BODY_GROUP) && !incident.body.is_soft();
-        let may_land = matches!(incident.mishap, Mishap::FallsUnder | Mishap::FallsOutside);
+        let may_land = matches!(
+            incident.mishap,
+            FallEvent::FallsUnder | FallEvent::FallsOutside
+        );
         if (is_under && (!care.does_rescue || has_own_rule()))
             || (may_land && incident.has_floor(origin_m))
         {
@@ -159,13 +162,13 @@ pub fn members(terrain: &Node3D) -> Vec<Gd<Node3D>> {
         .collect()
 }
 
-pub fn mover(node: &Gd<Node3D>, origin_m: WorldPosition) -> Mover {
+pub fn mover(node: &Gd<Node3D>, origin_m: WorldPosition) -> ColliderFocus {
     let velocity_m_s = match_class! { node.clone(),
         body @ RigidBody3D => body.get_linear_velocity(),
         body @ CharacterBody3D => body.get_velocity(),
         _ => Vector3::ZERO,
     };
-    Mover {
+    ColliderFocus {
         position_m: (origin_m + node.get_global_position().into_core()).xz(),
         velocity_m_s: velocity_m_s.into_core().xz(),
     }

@@ -1,7 +1,7 @@
 //! Puts bodies back on the ground, and tells which have left it for good.
 
 use backroads_base::WorldPosition;
-use backroads_terrain::{BodyState, Mishap};
+use backroads_terrain::{BodySample, FallEvent};
 use glam::Vec3Swizzles;
 use godot::classes::PhysicsRayQueryParameters3D;
 use godot::prelude::*;
@@ -22,8 +22,8 @@ const OWN_PART_COUNT: usize = 8;
 pub struct Incident {
     pub id: InstanceId,
     pub body: Body,
-    pub state: BodyState,
-    pub mishap: Mishap,
+    pub state: BodySample,
+    pub mishap: FallEvent,
 }
 
 /// Puts a member of the group back on the ground if its origin is more than `depth_m` under it.

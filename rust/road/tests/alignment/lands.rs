@@ -4,7 +4,7 @@ use std::io::BufReader;
 use std::sync::Arc;
 
 use backroads_road::Land;
-use backroads_terrain::height_file::{HeightFormat, HeightSource, Samples};
+use backroads_terrain::height_file::{HeightFormat, HeightSamples, HeightSource};
 use backroads_terrain::layer::{Blend, HeightMap, Layer};
 use backroads_terrain::{Ground, Land as Preset};
 use glam::DVec2;
@@ -57,7 +57,7 @@ impl Terrain {
             raw_is_big_endian: false,
             exr_channel: String::new(),
         };
-        let samples = Samples::decode(&source, &bytes).unwrap();
+        let samples = HeightSamples::decode(&source, &bytes).unwrap();
         let map = HeightMap {
             cell_m: samples.cell_m().unwrap(),
             samples: Arc::new(samples),

@@ -7,7 +7,7 @@ use backroads_road::{Algorithm, Bearing, Bed, Foundation, Road, RoadPart, Suppor
 use backroads_terrain::earthworks::{Corridor, Earthworks, Pad, SlopeProfile};
 use backroads_terrain::layer::Layer;
 use backroads_terrain::{
-    ChunkKey, ChunkLayout, ChunkShape, ChunkSizes, Ground, HeightGrid, Land, Selection, Viewer,
+    ChunkKey, ChunkLayout, ChunkShape, ChunkSizes, Ground, HeightGrid, Land, LodSelection, Viewer,
 };
 use glam::{DAffine3, DQuat, DVec2, DVec3, Vec3Swizzles};
 use proptest::prelude::*;
@@ -169,7 +169,7 @@ impl World {
                 position_m: road_m + way.normalize() * SIGHT_M,
                 range_m: 1e4,
             };
-            let mut selection = Selection::default();
+            let mut selection = LodSelection::default();
             selection.update(&self.ground, &self.layout, &[viewer]);
             let mut leaves = selection.leaves();
             leaves

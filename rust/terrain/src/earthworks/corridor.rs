@@ -1,3 +1,5 @@
+//! A length of road, as pads with the slopes beside them.
+
 use backroads_base::{Bounds, BoxTree, InvalidValue, check};
 
 use super::{Pad, SLOPE_REACH_M};

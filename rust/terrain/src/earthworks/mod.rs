@@ -3,12 +3,12 @@
 //! A road arrives as [`Corridor`]s of [`Pad`]s, which are tilted rectangles of level ground. The
 //! land is first raised to the highest embankment and then lowered to the deepest cutting, so no
 //! road buries another, and their order does not matter. That gives the height function. A mesh
-//! joins samples of it with triangles, which may still cross a road: `press` lowers those.
+//! joins samples of it with triangles, which may still cross a road: `mesh_clearance` lowers those.
 
 mod corridor;
+mod cut_and_fill;
+mod mesh_clearance;
 mod pad;
-mod press;
-mod shaping;
 
 use std::sync::Arc;
 
@@ -18,8 +18,8 @@ use rustc_hash::FxHashSet;
 
 use crate::{ChunkLayout, Region};
 pub use corridor::{Corridor, SlopeProfile};
+pub(crate) use mesh_clearance::VertexLattice;
 pub use pad::Pad;
-pub(crate) use press::Lattice;
 
 /// No slope reaches further than this from its verge. Over the second half it steepens to meet
 /// the land, however far above or below that is.
@@ -30,17 +30,17 @@ const CHANGE_SIZE_M: f64 = 256.0;
 
 /// Every road on a terrain. It never changes, and a clone shares it.
 #[derive(Clone, Debug, Default)]
-pub struct Earthworks(Option<Arc<Index>>);
+pub struct Earthworks(Option<Arc<CorridorIndex>>);
 
 #[derive(Debug)]
-struct Index {
+struct CorridorIndex {
     corridors: Vec<Arc<Corridor>>,
     tree: BoxTree,
 }
 
 /// Ground that a road has come to or left.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Change {
+pub struct EarthworksChange {
     /// The height function is as it was outside this.
     pub region: Region,
     /// The road's [`SlopeProfile::sight_m`].
@@ -49,13 +49,13 @@ pub struct Change {
 
 /// How finely the ground is sampled.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Detail {
+pub(crate) struct SampleDetail {
     pub blur_m: f64,
     /// No camera sees this level from nearer.
     pub nearest_view_m: f64,
 }
 
-impl Detail {
+impl SampleDetail {
     pub fn of_level(layout: &ChunkLayout, depth: u8) -> Self {
         Self {
             blur_m: layout.blur_m(depth),
@@ -80,7 +80,7 @@ impl Earthworks {
     pub fn new(corridors: Vec<Arc<Corridor>>) -> Self {
         Self((!corridors.is_empty()).then(|| {
             let tree = BoxTree::new(corridors.iter().map(|corridor| corridor.bounds()));
-            Arc::new(Index { corridors, tree })
+            Arc::new(CorridorIndex { corridors, tree })
         }))
     }
 
@@ -93,7 +93,7 @@ impl Earthworks {
     pub fn distance_below_m(&self, point_m: DVec2, height_m: f64, limit_m: f64) -> f64 {
         let mut nearest_m = f64::INFINITY;
         let around = Region::around(point_m, DVec2::splat(limit_m));
-        self.for_each_near(around, Detail::default(), |corridor| {
+        self.for_each_near(around, SampleDetail::default(), |corridor| {
             corridor.pads_in(around).for_each(|pad| {
                 let (distance_m, level_m) = pad.reach(point_m, 0.0);
                 if distance_m <= limit_m && level_m < height_m {
@@ -105,8 +105,8 @@ impl Earthworks {
     }
 
     /// Where these differ from `old`, pad by pad.
-    pub fn changes_from(&self, old: &Self) -> Vec<Change> {
-        let mut changes: Vec<Change> = Vec::new();
+    pub fn changes_from(&self, old: &Self) -> Vec<EarthworksChange> {
+        let mut changes: Vec<EarthworksChange> = Vec::new();
         if self == old {
             return changes;
         }
@@ -116,14 +116,14 @@ impl Earthworks {
             for (corridor, pad) in pads_of(these).filter(|it| !known.contains(&identity(*it))) {
                 let profile = corridor.profile();
                 let region = pad.region().grown(profile.reach_m());
-                let is_compact = |last: &Change| {
+                let is_compact = |last: &EarthworksChange| {
                     let whole = last.region.union(region);
                     last.sight_m == profile.sight_m
                         && (whole.max_m - whole.min_m).max_element() <= CHANGE_SIZE_M
                 };
                 match changes.last_mut() {
                     Some(last) if is_compact(last) => last.region = last.region.union(region),
-                    _ => changes.push(Change {
+                    _ => changes.push(EarthworksChange {
                         region,
                         sight_m: profile.sight_m,
                     }),
@@ -134,12 +134,17 @@ impl Earthworks {
     }
 
     /// Whether a road may change any height in `region`.
-    pub(crate) fn touches(&self, region: Region, detail: Detail) -> bool {
+    pub(crate) fn touches(&self, region: Region, detail: SampleDetail) -> bool {
         let region = region.grown(detail.least_verge_m());
         self.search(region, detail, |corridor| corridor.reaches(region))
     }
 
-    fn for_each_near(&self, region: Region, detail: Detail, mut visit: impl FnMut(&Corridor)) {
+    fn for_each_near(
+        &self,
+        region: Region,
+        detail: SampleDetail,
+        mut visit: impl FnMut(&Corridor),
+    ) {
         self.search(region.grown(detail.least_verge_m()), detail, |corridor| {
             visit(corridor);
             false
@@ -150,7 +155,7 @@ impl Earthworks {
     fn search(
         &self,
         region: Region,
-        detail: Detail,
+        detail: SampleDetail,
         mut is_found: impl FnMut(&Corridor) -> bool,
     ) -> bool {
         let Some(index) = &self.0 else { return false };

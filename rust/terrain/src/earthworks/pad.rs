@@ -1,3 +1,5 @@
+//! The level ground under a few metres of road.
+
 use backroads_base::Bounds;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{FileError, HeightFormat, voids};
+use super::{HeightFileError, HeightFormat, voids};
 
 /// GSI's "no data": the sea, and gaps in a survey.
 const GSI_VOID: [u8; 3] = [128, 0, 0];
@@ -23,7 +23,7 @@ pub trait Colours: Iterator<Item = Option<[u8; 3]>> + Clone {}
 impl<T: Iterator<Item = Option<[u8; 3]>> + Clone> Colours for T {}
 
 /// The one code that makes these colours the Earth's heights.
-pub fn identify(colours: impl Colours, columns: usize) -> Result<HeightFormat, FileError> {
+pub fn identify(colours: impl Colours, columns: usize) -> Result<HeightFormat, HeightFileError> {
     // Black is a void or zero in every code, so it tells nothing.
     let telling = colours.clone().flatten().filter(|it| *it != [0; 3]);
     let has_reds = |reds: RangeInclusive<u8>| telling.clone().all(|[red, ..]| reds.contains(&red));
@@ -36,21 +36,21 @@ pub fn identify(colours: impl Colours, columns: usize) -> Result<HeightFormat, F
     if has_reds(TERRARIUM_REDS) {
         (!is_picture(colours, columns))
             .then_some(HeightFormat::Terrarium)
-            .ok_or(FileError::UnknownColours)
+            .ok_or(HeightFileError::UnknownColours)
     } else if has_reds(TERRAIN_RGB_REDS) {
         // Japan's land reads as the floor of an ocean in Terrain-RGB.
         let zero_count = telling.clone().filter(|it| *it == TERRAIN_RGB_ZERO).count();
         let terrain_rgb_m = lowest_m(HeightFormat::TerrainRgb);
         (terrain_rgb_m >= LOWEST_LAND_M || zero_count * TELLING_PART >= telling.count())
             .then_some(HeightFormat::TerrainRgb)
-            .ok_or_else(|| FileError::AmbiguousColours {
+            .ok_or_else(|| HeightFileError::AmbiguousColours {
                 terrain_rgb_m,
                 gsi_m: lowest_m(HeightFormat::Gsi),
             })
     } else if fits_gsi && telling.clone().any(|it| it == GSI_VOID) {
         Ok(HeightFormat::Gsi)
     } else {
-        Err(FileError::UnknownColours)
+        Err(HeightFileError::UnknownColours)
     }
 }
 

@@ -5,7 +5,7 @@
 
 use exr::meta::header::Header;
 
-use super::FileError;
+use super::HeightFileError;
 
 /// What terrain and rendering programs call a layer of heights.
 const HEIGHT_NAMES: [&str; 11] = [
@@ -28,7 +28,7 @@ const LISTED_COUNT: usize = 12;
 
 /// One channel, wherever it is in the file.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Channel {
+pub struct ExrChannel {
     pub part: usize,
     /// Its place among its part's channels.
     pub index: usize,
@@ -36,7 +36,7 @@ pub struct Channel {
     pub name: String,
 }
 
-impl Channel {
+impl ExrChannel {
     /// The name's two halves, round its last dot.
     fn layer_and_component(&self) -> (&str, &str) {
         self.name.rsplit_once('.').unwrap_or(("", &self.name))
@@ -79,9 +79,9 @@ fn is_among(name: &str, names: &[&str]) -> bool {
 }
 
 /// Every channel of a file.
-pub struct Channels(Vec<Channel>);
+pub struct ExrChannels(Vec<ExrChannel>);
 
-impl Channels {
+impl ExrChannels {
     pub fn of(headers: &[Header]) -> Self {
         let mut channels = Vec::new();
         for (part, header) in headers.iter().enumerate() {
@@ -91,21 +91,21 @@ impl Channels {
             for (index, channel) in header.channels.list.iter().enumerate() {
                 let own = channel.name.to_string();
                 let name = format!("{prefix}{}", own.strip_prefix(&prefix).unwrap_or(&own));
-                channels.push(Channel { part, index, name });
+                channels.push(ExrChannel { part, index, name });
             }
         }
         Self(channels)
     }
 
     /// The channel, or the main channel of the layer, that a user has named.
-    pub fn named(&self, wanted: &str) -> Result<&Channel, FileError> {
+    pub fn named(&self, wanted: &str) -> Result<&ExrChannel, HeightFileError> {
         let is_wanted = |name: &str| name.eq_ignore_ascii_case(wanted);
         let exact = self.0.iter().find(|it| it.name == wanted);
         let close = || self.0.iter().find(|it| is_wanted(&it.name));
         let of_layer = self.0.iter().filter(|it| is_wanted(it.source()));
         (exact.or_else(close))
             .or_else(|| of_layer.min_by_key(|it| it.rank()))
-            .ok_or_else(|| FileError::NoSuchChannel {
+            .ok_or_else(|| HeightFileError::NoSuchChannel {
                 wanted: wanted.into(),
                 found: listed(self.0.iter()),
             })
@@ -113,8 +113,8 @@ impl Channels {
 
     /// The layer that is named for heights, or else the main picture, or else the only layer.
     /// Z is a renderer's depth, and counts only if there is nothing else.
-    pub fn heights(&self) -> Result<&Channel, FileError> {
-        let tests: [fn(&Channel) -> bool; 4] = [
+    pub fn heights(&self) -> Result<&ExrChannel, HeightFileError> {
+        let tests: [fn(&ExrChannel) -> bool; 4] = [
             |it| it.source_is_one_of(&HEIGHT_NAMES),
             |it| it.source_is_one_of(&MAIN_NAMES) && it.rank() < 2,
             |it| it.rank() < 3,
@@ -126,34 +126,34 @@ impl Channels {
                 let is_alone =
                     passed().all(|it| (it.part, it.source()) == (best.part, best.source()));
                 return (is_alone.then_some(best))
-                    .ok_or_else(|| FileError::SeveralLayers(listed(passed())));
+                    .ok_or_else(|| HeightFileError::SeveralLayers(listed(passed())));
             }
         }
-        Err(FileError::NoHeightChannel)
+        Err(HeightFileError::NoHeightChannel)
     }
 
     /// The alpha of a channel's own layer.
-    pub fn alpha_of(&self, channel: &Channel) -> Option<&Channel> {
+    pub fn alpha_of(&self, channel: &ExrChannel) -> Option<&ExrChannel> {
         self.beside(channel, &["A", "alpha"])
             .filter(|it| *it != channel)
     }
 
     /// The green and the blue that go with a red.
-    pub fn colours_of(&self, red: &Channel) -> Option<[&Channel; 2]> {
+    pub fn colours_of(&self, red: &ExrChannel) -> Option<[&ExrChannel; 2]> {
         let green = self
             .beside(red, &["G", "green"])
             .filter(|_| red.rank() == 0)?;
         Some([green, self.beside(red, &["B", "blue"])?])
     }
 
-    fn beside(&self, channel: &Channel, components: &[&str]) -> Option<&Channel> {
+    fn beside(&self, channel: &ExrChannel, components: &[&str]) -> Option<&ExrChannel> {
         let place = (channel.part, channel.layer_and_component().0);
         (self.0.iter())
             .find(|it| (it.part, it.layer_and_component().0) == place && it.is_one_of(components))
     }
 }
 
-fn listed<'a>(mut channels: impl Iterator<Item = &'a Channel>) -> String {
+fn listed<'a>(mut channels: impl Iterator<Item = &'a ExrChannel>) -> String {
     let names = channels.by_ref().take(LISTED_COUNT);
     let mut names = Vec::from_iter(names.map(|it| format!("{:?}", it.name)));
     names.extend(channels.next().map(|_| "and more".into()));

@@ -9,9 +9,10 @@ use exr::meta::MetaData;
 use exr::prelude::{SampleType, f16};
 use glam::Vec3;
 
-use super::exr_channels::{Channel, Channels};
+use super::exr_channels::{ExrChannel, ExrChannels};
 use super::{
-    FileError, HeightFormat, HeightSource, Samples, check_size, fits_range, undecodable, voids,
+    HeightFileError, HeightFormat, HeightSamples, HeightSource, check_size, fits_range,
+    undecodable, voids,
 };
 
 /// Two channels are of one picture if their changes from pixel to pixel correlate this well.
@@ -19,12 +20,12 @@ const PICTURE_CORRELATION: f64 = 0.5;
 /// Lossy compression leaves a grey's channels this far apart, as a share of their range.
 const GREY_SPREAD: f32 = 0.02;
 
-pub fn decode(source: &HeightSource, bytes: &[u8]) -> Result<Samples, FileError> {
+pub fn decode(source: &HeightSource, bytes: &[u8]) -> Result<HeightSamples, HeightFileError> {
     let meta = MetaData::read_from_buffered(bytes, false).map_err(undecodable("EXR"))?;
     for header in &meta.headers {
         check_size(header.layer_size.width(), header.layer_size.height())?;
     }
-    let channels = Channels::of(&meta.headers);
+    let channels = ExrChannels::of(&meta.headers);
     let (height, colours) = if source.exr_channel.is_empty() {
         let height = channels.heights()?;
         (height, channels.colours_of(height))
@@ -40,19 +41,23 @@ pub fn decode(source: &HeightSource, bytes: &[u8]) -> Result<Samples, FileError>
         *value = voids::marked(if is_clear { f32::NAN } else { *value });
     }
     if colours.is_some() && is_picture(&values, &greens, &blues) {
-        return Err(FileError::ColourPicture(height.name.clone()));
+        return Err(HeightFileError::ColourPicture(height.name.clone()));
     }
     let is_relative = match source.format {
         HeightFormat::Auto => fits_range(&values),
         format => format == HeightFormat::ExrRange,
     };
     let columns = meta.headers[height.part].layer_size.width();
-    Ok(Samples::new(columns, values, is_relative))
+    Ok(HeightSamples::new(columns, values, is_relative))
 }
 
 /// Some channels of one part, row by row. The crate's own reader takes the first part that has
 /// their names.
-fn read(bytes: &[u8], part: usize, wanted: [Option<&Channel>; 4]) -> Result<[Vec<f32>; 4], Error> {
+fn read(
+    bytes: &[u8],
+    part: usize,
+    wanted: [Option<&ExrChannel>; 4],
+) -> Result<[Vec<f32>; 4], Error> {
     let reader = exr::block::read(Cursor::new(bytes), false)?;
     let header = reader.headers()[part].clone();
     if header.deep {
@@ -70,7 +75,7 @@ fn read(bytes: &[u8], part: usize, wanted: [Option<&Channel>; 4]) -> Result<[Vec
         }
         for line in block.lines(&header.channels) {
             let at = line.location;
-            let is_it = |it: &Option<&Channel>| it.is_some_and(|it| it.index == at.channel);
+            let is_it = |it: &Option<&ExrChannel>| it.is_some_and(|it| it.index == at.channel);
             if let Some(plane) = wanted.iter().position(is_it) {
                 let start = at.position.y() * size.width() + at.position.x();
                 let row = planes[plane].get_mut(start..start + at.sample_count);

@@ -3,9 +3,9 @@
 mod colour_codes;
 mod exr_channels;
 mod exr_file;
+mod flat_water;
 mod png_file;
 mod raw;
-mod sheets;
 mod voids;
 
 use std::fmt::Display;
@@ -62,7 +62,7 @@ pub struct HeightSource {
 /// Why a file cannot be used. Each reads on from the file's name.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[expect(missing_docs, reason = "the messages say it")]
-pub enum FileError {
+pub enum HeightFileError {
     #[error(
         "has no known extension (.hgt, .r16, .r32, .raw, .exr or .png): unpack it, convert it, \
          or set `format`"
@@ -122,18 +122,18 @@ pub enum FileError {
 
 /// A grid of heights with no voids, row by row from the north-west.
 #[derive(Debug)]
-pub struct Samples {
+pub struct HeightSamples {
     columns: usize,
     values: Vec<f32>,
     /// Values run from 0 to 1 across a range that the user gives, and are not metres.
     is_relative: bool,
     cell_m: Option<DVec2>,
-    sheets: sheets::Sheets,
+    sheets: flat_water::WaterSheets,
 }
 
-impl Samples {
+impl HeightSamples {
     /// Decodes a file's bytes.
-    pub fn decode(source: &HeightSource, bytes: &[u8]) -> Result<Self, FileError> {
+    pub fn decode(source: &HeightSource, bytes: &[u8]) -> Result<Self, HeightFileError> {
         let name = source.path.rsplit(['/', '\\']).next().unwrap_or_default();
         let name = name.to_ascii_lowercase();
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
@@ -154,7 +154,7 @@ impl Samples {
                 _,
             )
             | (HeightFormat::Auto, "png") => png_file::decode(source.format, bytes),
-            (HeightFormat::Auto, _) => Err(FileError::UnknownFormat),
+            (HeightFormat::Auto, _) => Err(HeightFileError::UnknownFormat),
         }?;
         voids::fill(&mut samples.values, samples.columns)?;
         Ok(samples)
@@ -167,7 +167,7 @@ impl Samples {
             values,
             is_relative,
             cell_m: Some(DVec2::ONE),
-            sheets: sheets::Sheets::default(),
+            sheets: flat_water::WaterSheets::default(),
         }
     }
 
@@ -217,7 +217,7 @@ impl Samples {
 }
 
 /// Two decodings are never compared by value: a grid may hold 67 million samples.
-impl PartialEq for Samples {
+impl PartialEq for HeightSamples {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
     }
@@ -242,18 +242,18 @@ fn fits_range(values: &[f32]) -> bool {
     (values.iter()).all(|value| value.is_nan() || RELATIVE_VALUES.contains(value))
 }
 
-fn undecodable<E: Display>(kind: &'static str) -> impl Fn(E) -> FileError {
-    move |cause| FileError::Undecodable {
+fn undecodable<E: Display>(kind: &'static str) -> impl Fn(E) -> HeightFileError {
+    move |cause| HeightFileError::Undecodable {
         kind,
         cause: cause.to_string(),
     }
 }
 
-fn check_size(columns: usize, rows: usize) -> Result<(), FileError> {
+fn check_size(columns: usize, rows: usize) -> Result<(), HeightFileError> {
     if columns.min(rows) < 2 {
-        Err(FileError::TooFewSamples(columns as i64, rows as i64))
+        Err(HeightFileError::TooFewSamples(columns as i64, rows as i64))
     } else if columns.saturating_mul(rows) > MAX_SQUARE_SIDE.pow(2) {
-        Err(FileError::TooManySamples(columns, rows))
+        Err(HeightFileError::TooManySamples(columns, rows))
     } else {
         Ok(())
     }

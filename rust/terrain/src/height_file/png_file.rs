@@ -2,20 +2,22 @@
 
 use std::io::Cursor;
 
-use super::{FileError, HeightFormat, Samples, check_size, colour_codes, raw, undecodable};
+use super::{
+    HeightFileError, HeightFormat, HeightSamples, check_size, colour_codes, raw, undecodable,
+};
 
 /// Dithering and colour profiles leave a grey's channels this far apart, of 65,535.
 const GREY_SPREAD: u16 = 2 * 257;
 
 /// Decoded pixels, of one to four channels.
-struct Pixels<'a> {
+struct PngPixels<'a> {
     data: &'a [u8],
     columns: usize,
     channel_count: usize,
     is_16_bit: bool,
 }
 
-impl Pixels<'_> {
+impl PngPixels<'_> {
     /// Red, green, blue and alpha, from 0 to 65,535.
     fn iter(&self) -> impl ExactSizeIterator<Item = [u16; 4]> + Clone {
         let (count, size) = (self.channel_count, 1 + usize::from(self.is_16_bit));
@@ -66,23 +68,23 @@ impl Pixels<'_> {
             && (alphas.next()).is_some_and(|first| alphas.any(|alpha| alpha != first))
     }
 
-    fn format(&self) -> Result<HeightFormat, FileError> {
+    fn format(&self) -> Result<HeightFormat, HeightFileError> {
         let is_grey = self.is_grey();
         let mut reds = self.visible().map(|[red, ..]| red);
         let is_plain = (reds.next()).is_some_and(|first| reds.all(|red| red == first));
         if (is_plain || !is_grey) && self.has_data_in_alpha() {
-            Err(FileError::DataInAlpha)
+            Err(HeightFileError::DataInAlpha)
         } else if is_grey {
             Ok(HeightFormat::PngGrey)
         } else if self.is_16_bit {
-            Err(FileError::UnknownColours)
+            Err(HeightFileError::UnknownColours)
         } else {
             colour_codes::identify(self.colours(), self.columns)
         }
     }
 }
 
-pub fn decode(format: HeightFormat, bytes: &[u8]) -> Result<Samples, FileError> {
+pub fn decode(format: HeightFormat, bytes: &[u8]) -> Result<HeightSamples, HeightFileError> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::EXPAND);
     let (columns, rows) = decoder
@@ -101,7 +103,7 @@ pub fn decode(format: HeightFormat, bytes: &[u8]) -> Result<Samples, FileError> 
     let columns = frame.width as usize;
     check_size(columns, frame.height as usize)?;
 
-    let pixels = Pixels {
+    let pixels = PngPixels {
         data: &data[..frame.buffer_size()],
         columns,
         channel_count: frame.color_type.samples(),
@@ -112,18 +114,18 @@ pub fn decode(format: HeightFormat, bytes: &[u8]) -> Result<Samples, FileError> 
     if format != HeightFormat::PngGrey {
         return (pixels.is_8_bit_rgb())
             .then(|| colour_codes::heights_m(format, pixels.colours(), columns))
-            .map(|heights_m| Samples::new(columns, heights_m, false))
-            .ok_or(FileError::NotRgb);
+            .map(|heights_m| HeightSamples::new(columns, heights_m, false))
+            .ok_or(HeightFileError::NotRgb);
     }
     let reds = pixels.iter().map(|[red, ..]| red);
     if !is_told && pixels.is_16_bit && raw::wraps_at_zero(reds, columns) {
-        return Err(FileError::Signed);
+        return Err(HeightFileError::Signed);
     }
     let share = |[red, .., alpha]: [u16; 4]| match alpha {
         0 => f32::NAN,
         _ => f32::from(red) / 65_535.0,
     };
-    Ok(Samples::new(
+    Ok(HeightSamples::new(
         columns,
         pixels.iter().map(share).collect(),
         true,

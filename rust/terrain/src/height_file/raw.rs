@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{FileError, HeightSource, Samples, check_size, fits_range, voids};
+use super::{HeightFileError, HeightSamples, HeightSource, check_size, fits_range, voids};
 
 /// One degree of a great circle on the Earth's mean radius of 6,371 km.
 const DEGREE_M: f64 = 111_194.926_644_558_73;
@@ -13,9 +13,9 @@ const TELLING_COUNT: usize = 1024;
 /// Noise has a roughness of a third, and land a few thousandths.
 const SPIKY: f64 = 0.1;
 
-pub fn srtm(lowercase_name: &str, bytes: &[u8]) -> Result<Samples, FileError> {
+pub fn srtm(lowercase_name: &str, bytes: &[u8]) -> Result<HeightSamples, HeightFileError> {
     let size = (SRTM_SIZES.into_iter()).find(|[columns, rows]| 2 * columns * rows == bytes.len());
-    let [columns, rows] = size.ok_or_else(|| FileError::WrongLength {
+    let [columns, rows] = size.ok_or_else(|| HeightFileError::WrongLength {
         found: bytes.len(),
         expected: "an SRTM tile has 2884802 or 25934402".into(),
     })?;
@@ -24,9 +24,9 @@ pub fn srtm(lowercase_name: &str, bytes: &[u8]) -> Result<Samples, FileError> {
     let cell_m =
         |south_deg: f64| DVec2::new(libm::cos((south_deg + 0.5).to_radians()), 1.0) * equator_m;
     let values = bytes.as_chunks().0.iter().map(height_m).collect();
-    Ok(Samples {
+    Ok(HeightSamples {
         cell_m: south_edge_deg(lowercase_name).map(cell_m),
-        ..Samples::new(columns, values, false)
+        ..HeightSamples::new(columns, values, false)
     })
 }
 
@@ -40,7 +40,7 @@ fn south_edge_deg(name: &str) -> Option<f64> {
     }
 }
 
-pub fn unsigned(source: &HeightSource, bytes: &[u8]) -> Result<Samples, FileError> {
+pub fn unsigned(source: &HeightSource, bytes: &[u8]) -> Result<HeightSamples, HeightFileError> {
     let columns = count_columns(source, bytes.len(), 2)?;
     let levels = |is_big_endian: bool| {
         let pairs = bytes.as_chunks().0.iter();
@@ -55,14 +55,14 @@ pub fn unsigned(source: &HeightSource, bytes: &[u8]) -> Result<Samples, FileErro
         && as_given > SPIKY
         && as_given > 5.0 * roughness(levels(!is_big_endian))
     {
-        return Err(FileError::WrongByteOrder(!is_big_endian));
+        return Err(HeightFileError::WrongByteOrder(!is_big_endian));
     }
     if wraps_at_zero(levels(is_big_endian), columns) {
-        return Err(FileError::Signed);
+        return Err(HeightFileError::Signed);
     }
     let share = |level| f32::from(level) / f32::from(u16::MAX);
     let values = levels(is_big_endian).map(share).collect();
-    Ok(Samples::new(columns, values, true))
+    Ok(HeightSamples::new(columns, values, true))
 }
 
 /// The mean step from one level to the next, as a share of their range.
@@ -87,7 +87,7 @@ pub fn wraps_at_zero(levels: impl ExactSizeIterator<Item = u16> + Clone, columns
         && steps.all(|(from, to)| from.cast_signed().abs_diff(to.cast_signed()) < LEAP / 2)
 }
 
-pub fn floats(source: &HeightSource, bytes: &[u8]) -> Result<Samples, FileError> {
+pub fn floats(source: &HeightSource, bytes: &[u8]) -> Result<HeightSamples, HeightFileError> {
     let columns = count_columns(source, bytes.len(), 4)?;
     let floats = |is_big_endian: bool| {
         let fours = bytes.as_chunks().0.iter();
@@ -101,11 +101,11 @@ pub fn floats(source: &HeightSource, bytes: &[u8]) -> Result<Samples, FileError>
     let absurd_count = |is_big_endian| floats(is_big_endian).filter(is_absurd).count();
     let (is_big_endian, count) = (source.raw_is_big_endian, bytes.len() / 4);
     if absurd_count(is_big_endian) > absurd_count(!is_big_endian) + count / 8 + 8 {
-        return Err(FileError::WrongByteOrder(!is_big_endian));
+        return Err(HeightFileError::WrongByteOrder(!is_big_endian));
     }
     let values: Vec<f32> = floats(is_big_endian).map(voids::marked).collect();
     let is_relative = fits_range(&values);
-    Ok(Samples::new(columns, values, is_relative))
+    Ok(HeightSamples::new(columns, values, is_relative))
 }
 
 /// Checks that the file is as long as its `raw_size` says, or else square.
@@ -113,11 +113,11 @@ fn count_columns(
     source: &HeightSource,
     found: usize,
     sample_bytes: usize,
-) -> Result<usize, FileError> {
+) -> Result<usize, HeightFileError> {
     let size_with = |sample_bytes: usize| match source.raw_size {
         [0, 0] => Ok([(found / sample_bytes).isqrt(); 2]),
         [columns, rows] if columns.min(rows) < 2 => {
-            Err(FileError::TooFewSamples(columns.into(), rows.into()))
+            Err(HeightFileError::TooFewSamples(columns.into(), rows.into()))
         }
         size => Ok(size.map(|side| side as usize)),
     };
@@ -143,9 +143,9 @@ fn count_columns(
     let fitting = cures.into_iter().filter(|(bytes, _)| fits(*bytes));
     let cure = fitting.map(|(_, cure)| cure).collect::<Vec<_>>().join("; ");
     Err(if cure.is_empty() {
-        FileError::WrongLength { found, expected }
+        HeightFileError::WrongLength { found, expected }
     } else {
-        FileError::WrongDepth {
+        HeightFileError::WrongDepth {
             found,
             expected,
             cure,

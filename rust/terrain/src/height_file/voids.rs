@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
-use super::FileError;
+use super::HeightFileError;
 
 /// Bounds the smoothing of a file that is mostly void, in visits to a sample.
 const SMOOTHING_VISITS: usize = 10_000_000;
@@ -34,7 +34,7 @@ pub fn neighbours(index: usize, columns: usize, count: usize) -> impl Iterator<I
 }
 
 /// Replaces each NaN, from the rim of its hole inwards, then relaxes the patch like a soap film.
-pub fn fill(values: &mut [f32], columns: usize) -> Result<(), FileError> {
+pub fn fill(values: &mut [f32], columns: usize) -> Result<(), HeightFileError> {
     let count = values.len();
     let neighbours = move |index: usize| neighbours(index, columns, count);
     let mean_around = |values: &[f32], index: usize| {
@@ -48,7 +48,7 @@ pub fn fill(values: &mut [f32], columns: usize) -> Result<(), FileError> {
     let voids = (0..count as u32).filter(|&index| values[index as usize].is_nan());
     let voids: Vec<u32> = voids.collect();
     if voids.len() == count {
-        return Err(FileError::OnlyVoids);
+        return Err(HeightFileError::OnlyVoids);
     }
     let voids = || voids.iter().map(|&index| index as usize);
     let is_on_rim = |&index: &usize| !mean_around(values, index).is_nan();

@@ -1,7 +1,9 @@
+//! The layer that levels a rectangle or a disc.
+
 use backroads_base::{InvalidValue, check};
 use glam::DVec2;
 
-use super::{Points, check_centre, check_height, ease, mix};
+use super::{SampleBlock, check_centre, check_height, ease, mix};
 use crate::Region;
 
 /// The outline of a level patch.
@@ -60,7 +62,7 @@ impl Flatten {
         Region::around(self.centre_m, DVec2::splat(radius_m + 2.0 * self.falloff_m))
     }
 
-    pub(super) fn apply(&self, points: Points, heights_m: &mut [f64]) {
+    pub(super) fn apply(&self, points: SampleBlock, heights_m: &mut [f64]) {
         let (half_size_m, radius_m, rotation_rad) = match self.shape {
             FlattenShape::Rectangle {
                 size_m,

@@ -1,11 +1,13 @@
+//! The layer that places a height file in the world.
+
 use std::sync::Arc;
 
 use backroads_base::{InvalidValue, check};
 use glam::DVec2;
 
-use super::{Blend, Points, check_centre, check_height, ease};
+use super::{Blend, SampleBlock, check_centre, check_height, ease};
 use crate::Region;
-use crate::height_file::Samples;
+use crate::height_file::HeightSamples;
 
 /// The depth of the bed that a file's sea is given, far from the shore.
 pub(crate) const SEA_DEPTH_M: f64 = 20.0;
@@ -25,7 +27,7 @@ pub(crate) fn is_awash(height_m: f64, sea_level_m: f64) -> bool {
 #[derive(Clone, Debug, PartialEq)]
 pub struct HeightMap {
     /// The decoded file.
-    pub samples: Arc<Samples>,
+    pub samples: Arc<HeightSamples>,
     /// Where the middle of the grid lies.
     pub centre_m: DVec2,
     /// The distance between columns and between rows.
@@ -77,7 +79,7 @@ impl HeightMap {
         Region::around(self.centre_m, cell_counts * self.cell_m / 2.0)
     }
 
-    pub(super) fn apply(&self, points: Points, heights_m: &mut [f64]) {
+    pub(super) fn apply(&self, points: SampleBlock, heights_m: &mut [f64]) {
         let (grid, falloff_m) = (self.grid(), self.falloff_m.max(f64::MIN_POSITIVE));
         for ((height_m, &x_m), &z_m) in heights_m.iter_mut().zip(points.xs_m).zip(points.zs_m) {
             let point_m = DVec2::new(x_m, z_m);

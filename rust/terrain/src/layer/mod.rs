@@ -30,7 +30,7 @@ pub enum Layer {
 
 /// A block of points on its way through the layers.
 #[derive(Clone, Copy)]
-pub(crate) struct Points<'a> {
+pub(crate) struct SampleBlock<'a> {
     pub xs_m: &'a [f64],
     pub zs_m: &'a [f64],
     /// The size of the features that may be left out.
@@ -58,7 +58,7 @@ impl Layer {
     }
 
     #[inline(always)]
-    pub(crate) fn apply(&self, points: Points, heights_m: &mut [f64]) {
+    pub(crate) fn apply(&self, points: SampleBlock, heights_m: &mut [f64]) {
         match self {
             Self::Noise(noise) => noise.apply(points, heights_m),
             Self::Flatten(flatten) => flatten.apply(points, heights_m),

@@ -1,7 +1,9 @@
+//! The layer of fractal noise, and the ways in which a layer blends.
+
 use backroads_base::{InvalidValue, check};
 
-use super::{Points, check_height, ease, mix};
-use crate::ground::{BLOCK_LEN, Block};
+use super::{SampleBlock, check_height, ease, mix};
+use crate::ground::{BLOCK_LEN, BlockValues};
 use crate::simplex::scramble;
 use crate::{Fractal, HeightCurve};
 
@@ -92,7 +94,7 @@ impl NoiseLayer {
     }
 
     #[inline(always)]
-    pub(super) fn apply(&self, points: Points, heights_m: &mut [f64]) {
+    pub(super) fn apply(&self, points: SampleBlock, heights_m: &mut [f64]) {
         let count = heights_m.len();
         let seed = scramble(points.world_seed).wrapping_add(self.seed.wrapping_mul(4));
         let weights = self.weights(seed.wrapping_add(1), points, heights_m);
@@ -128,7 +130,7 @@ impl NoiseLayer {
 
     /// How much of the layer each point gets.
     #[inline(always)]
-    fn weights(&self, seed: u32, points: Points, heights_m: &[f64]) -> Block {
+    fn weights(&self, seed: u32, points: SampleBlock, heights_m: &[f64]) -> BlockValues {
         /// The span of the patches' noise over which the layer fades in.
         const EDGE: f64 = 0.3;
         let mut weights = [1.0; BLOCK_LEN];

@@ -1,3 +1,5 @@
+//! A chunk's mesh and its seams.
+
 use backroads_base::MeshData;
 use backroads_terrain::layer::{HeightMap, Layer, NoiseLayer};
 use backroads_terrain::{

@@ -1,3 +1,5 @@
+//! The quad tree as it is built and drawn.
+
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use backroads_terrain::{
@@ -6,7 +8,7 @@ use backroads_terrain::{
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use proptest::prelude::*;
 
-use crate::selection::assert_balanced;
+use crate::lod_selection::assert_balanced;
 use crate::{cases, ground_of};
 
 const MORPH_STEP: f64 = 1.0 / 36.0;

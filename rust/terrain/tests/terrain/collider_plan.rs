@@ -1,4 +1,6 @@
-use backroads_terrain::{ChunkLayout, ColliderPlan, Mover};
+//! Which chunks are made solid.
+
+use backroads_terrain::{ChunkLayout, ColliderFocus, ColliderPlan};
 use glam::DVec2;
 use proptest::prelude::*;
 
@@ -8,11 +10,11 @@ const TICK_S: f64 = 1.0 / 60.0;
 
 fn plan(position_m: DVec2, velocity_m_s: DVec2, radius_m: f64) -> ColliderPlan {
     let mut plan = ColliderPlan::default();
-    let mover = Mover {
+    let focus = ColliderFocus {
         position_m,
         velocity_m_s,
     };
-    plan.update(&ChunkLayout::default(), &[mover], radius_m, TICK_S);
+    plan.update(&ChunkLayout::default(), &[focus], radius_m, TICK_S);
     plan
 }
 

@@ -1,6 +1,8 @@
+//! Reading height files, good and bad.
+
 use std::io::{BufReader, Cursor};
 
-use backroads_terrain::height_file::{FileError, HeightFormat, HeightSource, Samples};
+use backroads_terrain::height_file::{HeightFileError, HeightFormat, HeightSamples, HeightSource};
 use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, WritableImage};
 use png::{BitDepth, ColorType};
 use proptest::prelude::*;
@@ -9,12 +11,12 @@ use crate::{assert_near, cases, source};
 
 const RANGE_M: [f64; 2] = [-100.0, 900.0];
 
-pub fn decode(path: &str, bytes: &[u8]) -> Result<Samples, FileError> {
-    Samples::decode(&source(path), bytes)
+pub fn decode(path: &str, bytes: &[u8]) -> Result<HeightSamples, HeightFileError> {
+    HeightSamples::decode(&source(path), bytes)
 }
 
-pub fn decode_as(format: HeightFormat, bytes: &[u8]) -> Result<Samples, FileError> {
-    Samples::decode(
+pub fn decode_as(format: HeightFormat, bytes: &[u8]) -> Result<HeightSamples, HeightFileError> {
+    HeightSamples::decode(
         &HeightSource {
             format,
             ..source("file")
@@ -23,7 +25,7 @@ pub fn decode_as(format: HeightFormat, bytes: &[u8]) -> Result<Samples, FileErro
     )
 }
 
-pub fn at(samples: &Samples, column: usize, row: usize) -> f64 {
+pub fn at(samples: &HeightSamples, column: usize, row: usize) -> f64 {
     samples.height_m(column, row, RANGE_M).unwrap()
 }
 
@@ -79,7 +81,7 @@ fn a_ramp_of_1024_steps_keeps_every_one_in_each_16_bit_format() {
     let big: Vec<u8> = ramp().flat_map(u16::to_be_bytes).collect();
     let raw = |path, raw_is_big_endian, bytes: &[u8]| {
         let raw_size = [1024, 2];
-        Samples::decode(
+        HeightSamples::decode(
             &HeightSource {
                 raw_size,
                 raw_is_big_endian,
@@ -123,7 +125,7 @@ fn the_two_colour_codes_give_their_published_examples_and_are_told_apart() {
     }
     assert_eq!(
         decode("photo.png", &rgb_file([200, 10, 10])),
-        Err(FileError::UnknownColours)
+        Err(HeightFileError::UnknownColours)
     );
 }
 
@@ -155,7 +157,7 @@ fn an_exr_is_in_metres_or_across_a_range_and_its_voids_are_filled() {
     );
     assert_eq!(
         decode("a.exr", &exr_file([f32::NAN; 6])),
-        Err(FileError::OnlyVoids)
+        Err(HeightFileError::OnlyVoids)
     );
 }
 
@@ -182,7 +184,7 @@ fn an_exrs_heights_are_its_red_or_brightness_and_its_depth_only_if_alone() {
     }
     assert_eq!(
         decode("a.exr", &exr_of(&[("A", [1.0; 6])])),
-        Err(FileError::NoHeightChannel)
+        Err(HeightFileError::NoHeightChannel)
     );
 }
 
@@ -410,7 +412,7 @@ fn red_alone_or_a_dithered_grey_is_not_taken_for_a_colour_code() {
 #[test]
 fn a_bad_file_is_refused_with_its_cause() {
     let sized = |raw_size| {
-        Samples::decode(
+        HeightSamples::decode(
             &HeightSource {
                 raw_size,
                 ..source("a.r16")

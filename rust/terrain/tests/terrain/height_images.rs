@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use backroads_terrain::height_file::{FileError, HeightFormat, HeightSource, Samples};
+use backroads_terrain::height_file::{HeightFileError, HeightFormat, HeightSamples, HeightSource};
 use exr::prelude::{
     AnyChannel, AnyChannels, Encoding, FlatSamples, Image, ImageAttributes, IntegerBounds, Layer,
     LayerAttributes, WritableImage, f16,
@@ -16,7 +16,7 @@ use crate::{assert_near, cases, source};
 const SIDE: usize = 48;
 const GSI_VOID: [u8; 3] = [128, 0, 0];
 
-type Channels<'a> = &'a [(&'a str, Vec<f32>)];
+type ExrChannels<'a> = &'a [(&'a str, Vec<f32>)];
 
 /// Hills from 0 to 1, row by row. Each phase gives others.
 fn hills(phase: f32) -> Vec<f32> {
@@ -35,8 +35,8 @@ fn scaled(values: &[f32], low: f32, high: f32) -> Vec<f32> {
     values.iter().map(|it| low + it * (high - low)).collect()
 }
 
-fn exr_parts(parts: &[(&str, Channels)], encoding: Encoding) -> Vec<u8> {
-    let part = |(name, channels): &(&str, Channels)| {
+fn exr_parts(parts: &[(&str, ExrChannels)], encoding: Encoding) -> Vec<u8> {
+    let part = |(name, channels): &(&str, ExrChannels)| {
         let channel = |(name, values): &(&str, Vec<f32>)| {
             let samples = match *name {
                 "half" => FlatSamples::F16(values.iter().copied().map(f16::from_f32).collect()),
@@ -59,16 +59,16 @@ fn exr_parts(parts: &[(&str, Channels)], encoding: Encoding) -> Vec<u8> {
     bytes.into_inner()
 }
 
-fn exr(channels: Channels) -> Vec<u8> {
+fn exr(channels: ExrChannels) -> Vec<u8> {
     exr_parts(&[("", channels)], Encoding::SMALL_LOSSLESS)
 }
 
-fn decode_channel(name: &str, bytes: &[u8]) -> Result<Samples, FileError> {
+fn decode_channel(name: &str, bytes: &[u8]) -> Result<HeightSamples, HeightFileError> {
     let source = HeightSource {
         exr_channel: name.into(),
         ..source("a.exr")
     };
-    Samples::decode(&source, bytes)
+    HeightSamples::decode(&source, bytes)
 }
 
 fn png<const N: usize>(pixels: impl IntoIterator<Item = [u8; N]>) -> Vec<u8> {
@@ -95,7 +95,11 @@ fn encode(format: HeightFormat, height_m: f32) -> [u8; 3] {
 }
 
 #[track_caller]
-fn assert_heights(samples: Result<Samples, FileError>, expected_m: &[f32], tolerance_m: f64) {
+fn assert_heights(
+    samples: Result<HeightSamples, HeightFileError>,
+    expected_m: &[f32],
+    tolerance_m: f64,
+) {
     let samples = samples.unwrap();
     for (index, &height_m) in expected_m.iter().enumerate() {
         let found_m = at(&samples, index % SIDE, index / SIDE);
@@ -104,7 +108,7 @@ fn assert_heights(samples: Result<Samples, FileError>, expected_m: &[f32], toler
 }
 
 #[track_caller]
-fn assert_refused(result: Result<Samples, FileError>, cause: &str) {
+fn assert_refused(result: Result<HeightSamples, HeightFileError>, cause: &str) {
     let message = result.map(|it| it.size()).unwrap_err().to_string();
     assert!(message.contains(cause), "\"{message}\" lacks \"{cause}\"");
 }

@@ -1,3 +1,5 @@
+//! Flatten and height-map layers, and what an edit of them outdates.
+
 use backroads_terrain::layer::{Blend, Flatten, FlattenShape, HeightMap, Layer, NoiseLayer};
 use backroads_terrain::{Ground, HeightCurve, Region, Surface, SurfaceRules};
 use glam::DVec2;

@@ -6,14 +6,14 @@ mod collider_plan;
 mod height_files;
 mod height_images;
 mod layers;
+mod lod_selection;
 mod noise_heights;
-mod patches;
+mod patch_plan;
 mod sea;
-mod selection;
 
 use std::sync::Arc;
 
-use backroads_terrain::height_file::{HeightFormat, HeightSource, Samples};
+use backroads_terrain::height_file::{HeightFormat, HeightSamples, HeightSource};
 use backroads_terrain::layer::{Blend, HeightMap, Layer, NoiseLayer};
 use backroads_terrain::{Ground, Land};
 use glam::DVec2;
@@ -75,7 +75,7 @@ fn height_map(side: u16, cell_m: f64, height_m: impl Fn(u16, u16) -> u16) -> Hei
     let samples = (0..side * side).map(|index| height_m(index % side, index / side));
     let bytes: Vec<u8> = samples.flat_map(u16::to_le_bytes).collect();
     HeightMap {
-        samples: Arc::new(Samples::decode(&source("map.r16"), &bytes).unwrap()),
+        samples: Arc::new(HeightSamples::decode(&source("map.r16"), &bytes).unwrap()),
         centre_m: DVec2::ZERO,
         cell_m: DVec2::splat(cell_m),
         range_m: [0.0, 65_535.0],

@@ -1,3 +1,5 @@
+//! The heights that noise gives.
+
 use backroads_terrain::layer::NoiseLayer;
 use backroads_terrain::simplex::{self, CellHasher};
 use backroads_terrain::{Fractal, FractalShape, Ground, Land, NoiseKind};

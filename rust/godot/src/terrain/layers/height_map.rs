@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use backroads_base::check;
 use backroads_terrain::height_file::{
-    FileError, HeightFormat, HeightSource, MAX_FILE_BYTES, Samples,
+    HeightFileError, HeightFormat, HeightSamples, HeightSource, MAX_FILE_BYTES,
 };
 use backroads_terrain::layer::{HeightMap, Layer};
 use glam::DVec2;
@@ -104,7 +104,7 @@ pub struct QuadTreeTerrainHeightMap {
 
 struct Decoded {
     source: HeightSource,
-    samples: Result<Arc<Samples>, String>,
+    samples: Result<Arc<HeightSamples>, String>,
 }
 
 #[godot_api]
@@ -202,7 +202,7 @@ impl QuadTreeTerrainHeightMap {
         result.unwrap_or_default()
     }
 
-    fn samples(&self) -> Result<Arc<Samples>, String> {
+    fn samples(&self) -> Result<Arc<HeightSamples>, String> {
         let source = HeightSource {
             path: resolved(&self.file_path).to_string(),
             format: choice("format", self.format, &FORMATS)?,
@@ -266,13 +266,13 @@ pub fn resolved(path: &GString) -> GString {
     }
 }
 
-fn read(source: &HeightSource) -> Result<Arc<Samples>, String> {
+fn read(source: &HeightSource) -> Result<Arc<HeightSamples>, String> {
     let mut file = FileAccess::open(&source.path, ModeFlags::READ)
         .ok_or("cannot be opened: check the path, and that an export includes the file as it is")?;
     let length = file.get_length();
     if length > MAX_FILE_BYTES {
-        return Err(FileError::TooManyBytes(length).to_string());
+        return Err(HeightFileError::TooManyBytes(length).to_string());
     }
-    let samples = Samples::decode(source, file.get_buffer(length as i64).as_slice());
+    let samples = HeightSamples::decode(source, file.get_buffer(length as i64).as_slice());
     samples.map(Arc::new).map_err(|error| error.to_string())
 }

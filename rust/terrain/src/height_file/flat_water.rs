@@ -5,21 +5,21 @@ use std::sync::OnceLock;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use super::Samples;
+use super::HeightSamples;
 
 /// Away from zero, a level area is taken for water only if it is one part in this many of the file.
 const LEAST_PART: usize = 100;
 
 /// What is known of a file's sheets. Only a terrain with a sea asks.
 #[derive(Debug, Default)]
-pub(super) struct Sheets {
+pub(super) struct WaterSheets {
     values: OnceLock<Vec<f32>>,
     open_values: OnceLock<Vec<f32>>,
     /// How many cells each sample is inside its sheet: 1 on the shore, and 0 in none.
     insets: OnceLock<Vec<u8>>,
 }
 
-impl Samples {
+impl HeightSamples {
     /// The values at which the file has sheets, lowest first.
     pub(crate) fn sheet_values(&self) -> &[f32] {
         self.sheets.values.get_or_init(|| {

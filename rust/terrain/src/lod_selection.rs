@@ -32,7 +32,7 @@ pub(crate) fn is_in_range(
 
 /// The quad tree as it should be, whatever has been built.
 #[derive(Debug, Default)]
-pub struct Selection {
+pub struct LodSelection {
     split: FxHashSet<ChunkKey>,
     /// Those split by distance, as opposed to for a neighbour's sake.
     near: FxHashSet<ChunkKey>,
@@ -41,7 +41,7 @@ pub struct Selection {
     to_visit: Vec<ChunkKey>,
 }
 
-impl Selection {
+impl LodSelection {
     /// Splits the chunks near a viewer, then those that a neighbour would outdo by two levels.
     pub fn update(&mut self, ground: &Ground, layout: &ChunkLayout, viewers: &[Viewer]) {
         std::mem::swap(&mut self.near, &mut self.was_near);

@@ -3,7 +3,7 @@
 use backroads_base::Bounds;
 use glam::DVec2;
 
-use super::{Corridor, Detail, Earthworks, SLOPE_REACH_M};
+use super::{Corridor, Earthworks, SLOPE_REACH_M, SampleDetail};
 use crate::Region;
 use crate::ground::span;
 
@@ -21,7 +21,7 @@ const FILL: f64 = 1.0;
 const CUT: f64 = -1.0;
 
 /// A few points that lie close together.
-struct Run<'a> {
+struct PointRun<'a> {
     xs_m: &'a [f64],
     zs_m: &'a [f64],
     region: Region,
@@ -31,7 +31,12 @@ struct Run<'a> {
 impl Earthworks {
     /// Cuts and fills `heights_m`. Each result depends on its own point alone.
     #[inline(never)]
-    pub(crate) fn shape(&self, [xs_m, zs_m]: [&[f64]; 2], detail: Detail, heights_m: &mut [f64]) {
+    pub(crate) fn shape(
+        &self,
+        [xs_m, zs_m]: [&[f64]; 2],
+        detail: SampleDetail,
+        heights_m: &mut [f64],
+    ) {
         if self.0.is_none() {
             return;
         }
@@ -47,7 +52,7 @@ impl Earthworks {
             }
             return;
         }
-        let run = Run {
+        let run = PointRun {
             xs_m,
             zs_m,
             region,
@@ -81,7 +86,7 @@ impl Earthworks {
     }
 }
 
-impl Run<'_> {
+impl PointRun<'_> {
     fn points_m(&self) -> impl Iterator<Item = DVec2> {
         (self.xs_m.iter().zip(self.zs_m)).map(|(&x_m, &z_m)| DVec2::new(x_m, z_m))
     }

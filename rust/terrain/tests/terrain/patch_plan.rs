@@ -1,5 +1,7 @@
+//! The small colliders that loose bodies claim.
+
 use backroads_terrain::{
-    BodyState, ChunkKey, ChunkLayout, ChunkSizes, Claim, ColliderShape, HeightGrid, PatchKey,
+    BodySample, ChunkKey, ChunkLayout, ChunkSizes, ColliderShape, HeightGrid, PatchClaim, PatchKey,
     PatchPlan, Region,
 };
 use glam::{DVec2, DVec3, Vec3Swizzles};
@@ -58,9 +60,9 @@ proptest! {
         detail in 2..=128, heading_rad in 0.0..6.3, speed_m_s in 0.0..500.0f64, radius_m in 0.0..30.0,
     ) {
         let layout = layout(1e7, detail);
-        let (mut plan, mut claim) = (PatchPlan::new(layout), Claim::default());
+        let (mut plan, mut claim) = (PatchPlan::new(layout), PatchClaim::default());
         let velocity_m_s = (DVec2::from_angle(heading_rad) * speed_m_s).extend(0.0).xzy();
-        let mut body = BodyState { velocity_m_s, radius_m, ..BodyState::default() };
+        let mut body = BodySample { velocity_m_s, radius_m, ..BodySample::default() };
         for _ in 0..50 {
             plan.claim(&mut claim, body.footprint(TICK_S, |_| 0.0));
             body.position_m += velocity_m_s * TICK_S;
@@ -80,7 +82,10 @@ fn claimed_count(plan: &mut PatchPlan) -> usize {
 
 #[test]
 fn a_body_that_trembles_on_a_border_changes_nothing() {
-    let (mut plan, mut claim) = (PatchPlan::new(ChunkLayout::default()), Claim::default());
+    let (mut plan, mut claim) = (
+        PatchPlan::new(ChunkLayout::default()),
+        PatchClaim::default(),
+    );
     for tick in 0..9 {
         let centre_m = DVec2::splat(3.0 + if tick % 2 == 0 { -0.1 } else { 0.1 });
         plan.claim(&mut claim, Region::around(centre_m, DVec2::splat(3.0)));
@@ -96,14 +101,14 @@ fn absurd_bodies_make_little_work_or_none() {
         (0.0, 1e30, 1.0, 25),
         (0.0, 0.0, 1e30, 1300),
     ] {
-        let body = BodyState {
+        let body = BodySample {
             position_m: DVec3::X * position_m,
             velocity_m_s: DVec3::new(speed_m_s, 0.0, speed_m_s),
             radius_m,
             is_dynamic: true,
         };
         let mut plan = PatchPlan::new(ChunkLayout::default());
-        plan.claim(&mut Claim::default(), body.footprint(TICK_S, |_| 0.0));
+        plan.claim(&mut PatchClaim::default(), body.footprint(TICK_S, |_| 0.0));
         assert!(claimed_count(&mut plan) <= most);
     }
 }

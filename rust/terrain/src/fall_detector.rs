@@ -21,7 +21,7 @@ const FALL_M: f64 = 5.0;
 
 /// A body in one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct BodyState {
+pub struct BodySample {
     /// The true position of the middle of its shapes.
     pub position_m: DVec3,
     /// Where it is going.
@@ -32,7 +32,7 @@ pub struct BodyState {
     pub is_dynamic: bool,
 }
 
-impl BodyState {
+impl BodySample {
     /// The ground that it may touch before the next tick or two.
     pub fn footprint(&self, tick_s: f64, height_m: impl Fn(DVec2) -> f64) -> Region {
         let travel_m = (self.velocity_m_s * AHEAD_TICKS * tick_s).clamp_length_max(LONGEST_PATH_M);
@@ -52,7 +52,7 @@ impl BodyState {
 
 /// Where a body is, beside the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Whereabouts {
+pub enum GroundSide {
     /// On the ground or over it.
     Above,
     /// Too deep to be resting on it.
@@ -63,7 +63,7 @@ pub enum Whereabouts {
 
 /// Something that has happened to a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mishap {
+pub enum FallEvent {
     /// It has passed through the surface by its own motion, or the ground has risen over it.
     Sank,
     /// It was put under the ground and is falling. It is lost unless a cave has a floor for it.
@@ -76,21 +76,26 @@ pub enum Mishap {
 
 /// One body's history, which tells a body that fell through the ground from one that was put there.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct BodyTrack {
-    last: Option<(BodyState, Whereabouts)>,
+pub struct FallDetector {
+    last: Option<(BodySample, GroundSide)>,
     /// The height from which its present fall counts.
     top_m: f64,
     has_left: bool,
 }
 
-impl BodyTrack {
+impl FallDetector {
     /// Where it was last seen.
-    pub fn state(&self) -> Option<BodyState> {
+    pub fn state(&self) -> Option<BodySample> {
         self.last.map(|(state, _)| state)
     }
 
     /// Takes the next sight of the body, `elapsed_s` after the last.
-    pub fn follow(&mut self, now: BodyState, place: Whereabouts, elapsed_s: f64) -> Option<Mishap> {
+    pub fn follow(
+        &mut self,
+        now: BodySample,
+        place: GroundSide,
+        elapsed_s: f64,
+    ) -> Option<FallEvent> {
         let last = self.last.replace((now, place));
         let height_m = now.position_m.y;
         let stays = last.is_some_and(|(_, was)| was == place);
@@ -99,9 +104,9 @@ impl BodyTrack {
         if has_fallen || !is_falling {
             self.top_m = height_m;
         }
-        self.has_left &= place == Whereabouts::Outside;
+        self.has_left &= place == GroundSide::Outside;
         match (last, place) {
-            (Some((before, Whereabouts::Above)), Whereabouts::Under) => {
+            (Some((before, GroundSide::Above)), GroundSide::Under) => {
                 let speed_m_s = before.velocity_m_s.length().max(now.velocity_m_s.length());
                 let push_m = if now.is_dynamic {
                     2.0 * now.radius_m
@@ -110,14 +115,14 @@ impl BodyTrack {
                 };
                 let is_own_motion = now.position_m.distance(before.position_m)
                     <= 2.0 * speed_m_s * elapsed_s + push_m + SLACK_M;
-                is_own_motion.then_some(Mishap::Sank)
+                is_own_motion.then_some(FallEvent::Sank)
             }
-            (_, Whereabouts::Under) => has_fallen.then_some(Mishap::FallsUnder),
-            (Some(_), Whereabouts::Outside) if !stays => Some(Mishap::Left),
-            (_, Whereabouts::Outside) => {
-                (has_fallen && !self.has_left).then_some(Mishap::FallsOutside)
+            (_, GroundSide::Under) => has_fallen.then_some(FallEvent::FallsUnder),
+            (Some(_), GroundSide::Outside) if !stays => Some(FallEvent::Left),
+            (_, GroundSide::Outside) => {
+                (has_fallen && !self.has_left).then_some(FallEvent::FallsOutside)
             }
-            (_, Whereabouts::Above) => None,
+            (_, GroundSide::Above) => None,
         }
     }
 
@@ -129,7 +134,7 @@ impl BodyTrack {
     /// Notes that it has been put on the ground.
     pub fn note_lifted(&mut self, to_m: DVec3) {
         if let Some((state, place)) = &mut self.last {
-            (state.position_m, *place) = (to_m, Whereabouts::Above);
+            (state.position_m, *place) = (to_m, GroundSide::Above);
         }
     }
 }

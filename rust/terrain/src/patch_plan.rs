@@ -34,7 +34,7 @@ impl PatchKey {
 
     /// The patch that holds a point, unless the point is outside the world.
     pub fn at(layout: &ChunkLayout, point_m: DVec2) -> Option<Self> {
-        let claim = Claim::covering(layout, Region::around(point_m, DVec2::ZERO));
+        let claim = PatchClaim::covering(layout, Region::around(point_m, DVec2::ZERO));
         claim.patches(layout).next()
     }
 
@@ -67,13 +67,13 @@ impl PatchKey {
 
 /// The rectangle of patches that one body needs, numbered across the whole world.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Claim {
+pub struct PatchClaim {
     first: I64Vec2,
     /// One past the last.
     end: I64Vec2,
 }
 
-impl Claim {
+impl PatchClaim {
     fn covering(layout: &ChunkLayout, region: Region) -> Self {
         if !(region.min_m.is_finite() && region.overlaps(layout.region(ChunkKey::ROOT))) {
             return Self::default();
@@ -134,16 +134,16 @@ impl PatchPlan {
     }
 
     /// Moves a body's claim to the ground that it may now touch: [`Region::NOWHERE`] for none.
-    pub fn claim(&mut self, claim: &mut Claim, region: Region) {
+    pub fn claim(&mut self, claim: &mut PatchClaim, region: Region) {
         let layout = self.layout;
         let quad_m = layout.quad_m(layout.max_depth());
         let limit_m = LARGEST_CLAIM * PatchKey::quad_count(&layout) as f64 * quad_m;
         let half_size_m = ((region.max_m - region.min_m) / 2.0).min(DVec2::splat(limit_m));
         let region = Region::around((region.min_m + region.max_m) / 2.0, half_size_m);
-        let needed = Claim::covering(&layout, region);
+        let needed = PatchClaim::covering(&layout, region);
         let is_good_enough = || {
             claim.holds(needed)
-                && Claim::covering(&layout, region.grown(KEPT_QUADS * quad_m)).holds(*claim)
+                && PatchClaim::covering(&layout, region.grown(KEPT_QUADS * quad_m)).holds(*claim)
         };
         if *claim == needed || is_good_enough() {
             return;

@@ -5,7 +5,7 @@
 
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
-use super::{Detail, Earthworks, Pad};
+use super::{Earthworks, Pad, SampleDetail};
 use crate::Region;
 
 /// Kerbs and posts of a banked road lean this far out over its pads.
@@ -18,13 +18,13 @@ const MOST_FAR_SINK: f64 = 0.1;
 const TOLERANCE_M: f64 = 1e-6;
 
 /// A rectangle of vertices, row by row from the north-west.
-pub struct Lattice<'a> {
+pub struct VertexLattice<'a> {
     pub xs_m: &'a [f64],
     pub zs_m: &'a [f64],
     pub quad_m: f64,
 }
 
-impl Lattice<'_> {
+impl VertexLattice<'_> {
     pub fn region(&self) -> Region {
         Region::holding(self.xs_m, self.zs_m)
     }
@@ -46,8 +46,8 @@ impl Earthworks {
     /// bridges are buried in earnest: those stay so.
     pub(crate) fn press(
         &self,
-        lattice: &Lattice,
-        detail: Detail,
+        lattice: &VertexLattice,
+        detail: SampleDetail,
         true_height_m: impl Fn(DVec2) -> f64,
         heights_m: &mut [f64],
     ) {

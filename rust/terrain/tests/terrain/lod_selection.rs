@@ -1,6 +1,8 @@
+//! Which chunks the cameras want split.
+
 use std::collections::HashSet;
 
-use backroads_terrain::{ChunkKey, ChunkLayout, ChunkSizes, Ground, Selection, Viewer};
+use backroads_terrain::{ChunkKey, ChunkLayout, ChunkSizes, Ground, LodSelection, Viewer};
 use glam::{DVec2, DVec3};
 use proptest::prelude::*;
 
@@ -14,7 +16,7 @@ fn viewer(position_m: [f64; 3]) -> Viewer {
 }
 
 fn leaves(ground: &Ground, layout: &ChunkLayout, viewers: &[Viewer]) -> HashSet<ChunkKey> {
-    let mut selection = Selection::default();
+    let mut selection = LodSelection::default();
     selection.update(ground, layout, viewers);
     selection.leaves().collect()
 }
@@ -108,7 +110,7 @@ fn a_small_world_splits_down_to_its_chunk_size() {
 
 #[test]
 fn a_chunk_merges_only_a_tenth_beyond_where_it_split() {
-    let mut selection = Selection::default();
+    let mut selection = LodSelection::default();
     let is_split = |height_m: f64| {
         let viewers = [viewer([0.0, height_m * 1.6e7, 0.0])];
         selection.update(&Ground::default(), &ChunkLayout::default(), &viewers);
