@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use backroads_bench::{Target, cpu_seconds, median, peak_heap_mb, report, report_curve};
-use backroads_engine::acoustics::{Mix, Voicing};
+use backroads_engine::acoustics::{GainCalibration, LayerMix};
 use backroads_engine::layout::{Arrangement, Collectors};
-use backroads_engine::runtime::{Crank, Level, Runtime, Tick, Voice};
-use backroads_engine::{Controls, EngineLayout, EngineModel, EngineSpec};
+use backroads_engine::runtime::{CrankMode, DetailLevel, EngineRuntime, EngineTick, EngineVoice};
+use backroads_engine::{EngineControls, EngineLayout, EngineModel, EngineSpec};
 
 const GM_LS: &str = "atg-video-2/07_gm_ls.mr";
 /// engine-sim's sample engines.
@@ -38,16 +38,21 @@ const TICK_RATE_HZ: usize = 60;
 /// An engine at full throttle, heard through a device that keeps pace with its ticks.
 struct Rig {
     model: Arc<EngineModel>,
-    runtime: Runtime,
+    runtime: EngineRuntime,
     queued_frames: usize,
 }
 
 impl Rig {
     fn new(spec: &EngineSpec) -> Self {
         let model = Arc::new(EngineModel::new(spec).unwrap());
-        let mut runtime = Runtime::new(Arc::clone(&model), 0);
-        let voicing = Arc::new(Voicing::measure(&model));
-        runtime.set_voice(Box::new(Voice::new(&model, voicing, 0, MIX_RATE_HZ as u32)));
+        let mut runtime = EngineRuntime::new(Arc::clone(&model), 0);
+        let calibration = Arc::new(GainCalibration::measure(&model));
+        runtime.set_voice(Box::new(EngineVoice::new(
+            &model,
+            calibration,
+            0,
+            MIX_RATE_HZ as u32,
+        )));
         Self {
             model,
             runtime,
@@ -55,22 +60,22 @@ impl Rig {
         }
     }
 
-    fn run(&mut self, level: Level, speed_share: f64, duration_s: usize) {
-        let tick = Tick {
+    fn run(&mut self, level: DetailLevel, speed_share: f64, duration_s: usize) {
+        let tick = EngineTick {
             dt_s: 1.0 / TICK_RATE_HZ as f64,
-            controls: Controls {
+            controls: EngineControls {
                 throttle: 1.0,
-                ..Controls::default()
+                ..EngineControls::default()
             },
             auto_start: false,
             progressive_pedal: false,
-            crank: Crank::Driven {
+            crank: CrankMode::Driven {
                 speed_rad_s: speed_share * self.model.redline_rad_s(),
             },
             spin_to_rad_s: None,
             level,
             allows_tables: true,
-            mix: Mix::default(),
+            mix: LayerMix::default(),
         };
         for _ in 0..duration_s * TICK_RATE_HZ {
             self.runtime.tick(&tick);
@@ -86,7 +91,7 @@ impl Rig {
     }
 
     /// CPU seconds for a simulated second, at each speed.
-    fn costs(&mut self, level: Level) -> Vec<f64> {
+    fn costs(&mut self, level: DetailLevel) -> Vec<f64> {
         // The first seconds include fades, and a stand-in while the clocks come into step.
         self.run(level, 0.5, 4);
         SPEED_SHARES
@@ -107,7 +112,10 @@ fn growth() {
         Rig::new(&layout.to_spec().unwrap())
     });
     let sizes = counts.map(|count| count as f64);
-    for (name, level) in [("full", Level::Full), ("reduced", Level::Reduced)] {
+    for (name, level) in [
+        ("full", DetailLevel::Full),
+        ("reduced", DetailLevel::Reduced),
+    ] {
         let rounds = [(); 7].map(|()| rigs.each_mut().map(|rig| median(rig.costs(level))));
         let cost_ms = |index: usize| 1e3 * median(rounds.map(|costs_s| costs_s[index]));
         let costs_ms = Vec::from_iter((0..counts.len()).map(cost_ms));
@@ -126,7 +134,8 @@ fn many_exhausts() {
         };
         Rig::new(&layout.to_spec().unwrap())
     });
-    let ratios = [(); 3].map(|()| median(six.costs(Level::Full)) / median(one.costs(Level::Full)));
+    let ratios = [(); 3]
+        .map(|()| median(six.costs(DetailLevel::Full)) / median(one.costs(DetailLevel::Full)));
     report(
         "Six exhausts, times the cost of one",
         &ratios,
@@ -148,7 +157,12 @@ fn main() {
 
     let mut gm_ls = Rig::new(&spec(GM_LS));
     gm_ls.model.bake();
-    for level in [Level::Full, Level::Reduced, Level::Distant, Level::Silent] {
+    for level in [
+        DetailLevel::Full,
+        DetailLevel::Reduced,
+        DetailLevel::Distant,
+        DetailLevel::Silent,
+    ] {
         let costs = gm_ls.costs(level);
         report(
             &format!("GM LS, {level:?}: CPU seconds per simulated second"),
@@ -163,7 +177,7 @@ fn main() {
         let peak_mb = peak_heap_mb(|| {
             let mut rig = Rig::new(&spec);
             rig.model.bake();
-            costs.push(median(rig.costs(Level::Full)));
+            costs.push(median(rig.costs(DetailLevel::Full)));
         });
         if file == GM_LS {
             report("GM LS: peak heap, MB", &[peak_mb], Target::None);

@@ -1,7 +1,7 @@
 //! CPU time to read a script and build its model, and to refuse one that blows up.
 
-#[path = "../tests/samples/blow_ups.rs"]
-mod blow_ups;
+#[path = "../tests/samples/runaway_scripts.rs"]
+mod runaway_scripts;
 #[path = "../tests/samples/mod.rs"]
 mod samples;
 
@@ -30,7 +30,7 @@ fn main() {
     if let Some(paths) = samples::reference() {
         report_loads("reference", &paths);
     }
-    let mut cases = blow_ups::all();
+    let mut cases = runaway_scripts::all();
     let mut round = |_| {
         let cases = cases.iter_mut();
         slowest_ms(cases.map(|(files, _)| cpu_seconds(|| load(files, "engine.mr").unwrap_err())))

@@ -49,16 +49,16 @@ pub fn find_in_any_case(
 
 /// The files in a folder on disk.
 #[derive(Clone, Debug)]
-pub struct Folder(PathBuf);
+pub struct DiskFiles(PathBuf);
 
-impl Folder {
+impl DiskFiles {
     /// A script loaded by a path relative to `root` cannot name anything outside it.
     pub fn new(root: impl Into<PathBuf>) -> Self {
         Self(root.into())
     }
 }
 
-impl Files for Folder {
+impl Files for DiskFiles {
     fn read(&mut self, path: &str, most_bytes: usize) -> io::Result<Vec<u8>> {
         let path = self.0.join(path);
         // Opening a pipe would wait for ever.

@@ -1,14 +1,14 @@
 //! Reads engine-sim's .mr scripts into an engine spec.
 //!
-//! `syntax` parses a file, `program` gathers its imports, `machine` runs it, `entry` finds its
+//! `syntax` parses a file, `program` gathers its imports, `interpreter` runs it, `entry` finds its
 //! engine and `assemble` turns that into plain data. The built-in nodes are scripts in `library/`.
 
 mod assemble;
 mod diagnostic;
 mod entry;
 mod files;
+mod interpreter;
 pub mod limits;
-mod machine;
 mod program;
 mod syntax;
 
@@ -18,11 +18,11 @@ use std::sync::Arc;
 use backroads_base::BundledGearbox;
 use backroads_engine::{EngineModel, EngineSpec};
 
-pub use assemble::Vehicle;
+pub use assemble::ScriptVehicle;
 pub use diagnostic::{Caller, Diagnostic, LoadError, Location};
-pub use files::{Files, Folder, find_in_any_case};
+pub use files::{DiskFiles, Files, find_in_any_case};
 
-use machine::Machine;
+use interpreter::Interpreter;
 use program::{Program, ROOT};
 
 /// Everything that a script describes.
@@ -35,7 +35,7 @@ pub struct EngineScript {
     /// Its transmission and the vehicle's final drive, or the language's defaults.
     pub gearbox: BundledGearbox,
     /// Its vehicle, or the language's default.
-    pub vehicle: Vehicle,
+    pub vehicle: ScriptVehicle,
     /// What was odd, but did not stop it loading.
     pub warnings: Vec<Diagnostic>,
     /// The scripts and recordings that were read, the loaded file first.
@@ -53,7 +53,7 @@ pub fn load_file(path: impl AsRef<Path>) -> Result<EngineScript, LoadError> {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
     let path = path.to_string_lossy();
     load(
-        &mut Folder::new(""),
+        &mut DiskFiles::new(""),
         &path.replace(std::path::MAIN_SEPARATOR, "/"),
     )
 }
@@ -65,20 +65,20 @@ pub fn load_node(
     node: Option<&str>,
 ) -> Result<EngineScript, LoadError> {
     let program = Program::read(files, path)?;
-    let mut machine = Machine::new(&program);
-    let found = entry::find_engine(&mut machine, node);
-    let Some(engine) = found.map_err(|fault| machine.explain(&fault))? else {
-        let fault = entry::start_of(&program).fault(
+    let mut interpreter = Interpreter::new(&program);
+    let found = entry::find_engine(&mut interpreter, node);
+    let Some(engine) = found.map_err(|error| interpreter.explain(&error))? else {
+        let error = entry::start_of(&program).error(
             "this file holds no engine: it needs `run(engine: ...)`, a `main` that calls \
             `set_engine`, or a node whose alias output is an engine",
         );
         return Err(LoadError {
-            diagnostic: machine.explain(&fault).into(),
+            diagnostic: interpreter.explain(&error).into(),
             is_parts_only: true,
         });
     };
-    let mut script =
-        assemble::script(&mut machine, engine, files).map_err(|fault| machine.explain(&fault))?;
+    let mut script = assemble::script(&mut interpreter, engine, files)
+        .map_err(|error| interpreter.explain(&error))?;
     let scripts = program.files[ROOT..].iter().map(|file| file.path.clone());
     script.files.splice(..0, scripts);
     Ok(script)

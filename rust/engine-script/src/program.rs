@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use crate::diagnostic::{Diagnostic, LoadError, Location};
 use crate::files::{self, Files};
 use crate::limits;
-use crate::syntax::{self, Definition, Import, Position, Script, SyntaxError, TypeName};
+use crate::syntax::{self, Definition, Import, Script, SourcePosition, SyntaxError, TypeName};
 
 /// The file that `engine_sim.mr` stands for.
 pub const LIBRARY: usize = 0;
@@ -108,7 +108,7 @@ impl Program {
     fn import(
         &mut self,
         store: &mut dyn Files,
-        at: Position,
+        at: SourcePosition,
         mut target: String,
     ) -> Result<usize, LoadError> {
         if !target.to_ascii_lowercase().ends_with(".mr") {
@@ -200,7 +200,7 @@ impl Program {
         { definitions }.find(|definition| definition.is_public)
     }
 
-    pub fn locate(&self, at: Position) -> Location {
+    pub fn locate(&self, at: SourcePosition) -> Location {
         let file = &self.files[at.file];
         Location::in_text(&file.path, &file.text, at.offset)
     }

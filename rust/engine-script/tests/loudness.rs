@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use backroads_engine::acoustics::render::{Take, render};
-use backroads_engine::acoustics::{Acoustics, BLOCK_FRAMES, Voicing};
-use backroads_engine::{Controls, Engine, EngineModel, Load, STEP_RATE_HZ, Trace};
+use backroads_engine::acoustics::render::{RenderRequest, render};
+use backroads_engine::acoustics::{Acoustics, BLOCK_FRAMES, GainCalibration};
+use backroads_engine::{CrankLoad, Engine, EngineControls, EngineModel, STEP_RATE_HZ, Trace};
 
 fn rms_db(samples: &[f32]) -> f32 {
     10.0 * (samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len() as f32)
@@ -13,17 +13,17 @@ fn rms_db(samples: &[f32]) -> f32 {
 }
 
 /// The last second of five, from a cold start.
-fn idle_sound(model: &Arc<EngineModel>, voicing: &Arc<Voicing>) -> Vec<f32> {
+fn idle_sound(model: &Arc<EngineModel>, calibration: &Arc<GainCalibration>) -> Vec<f32> {
     let mut engine = Engine::new(Arc::clone(model), 1);
-    let mut acoustics = Acoustics::new(model, Arc::clone(voicing), 1);
+    let mut acoustics = Acoustics::new(model, Arc::clone(calibration), 1);
     let mut trace = Trace::new(model.cylinder_count(), BLOCK_FRAMES);
     let mut samples = Vec::new();
     while samples.len() < 5 * STEP_RATE_HZ as usize {
-        let controls = Controls {
+        let controls = EngineControls {
             starter: !engine.is_running(),
-            ..Controls::default()
+            ..EngineControls::default()
         };
-        engine.advance(BLOCK_FRAMES, &controls, Load::NONE, Some(&mut trace));
+        engine.advance(BLOCK_FRAMES, &controls, CrankLoad::NONE, Some(&mut trace));
         samples.extend(acoustics.render(&trace));
     }
     samples.split_off(4 * STEP_RATE_HZ as usize)
@@ -36,11 +36,11 @@ fn check(folder: &Path, files: &[&str]) {
             .unwrap()
             .spec;
         let model = Arc::new(EngineModel::new(&spec).unwrap());
-        let voicing = Arc::new(Voicing::measure(&model));
-        let idle_db = rms_db(&idle_sound(&model, &voicing));
+        let calibration = Arc::new(GainCalibration::measure(&model));
+        let idle_db = rms_db(&idle_sound(&model, &calibration));
         let margins_db = [0.3, 0.45, 0.6, 0.75, 0.9].map(|share| {
-            let take = Take::steady(share * model.redline_rad_s(), 1.0, 0.5);
-            let sound = render(&model, &voicing, &take).unwrap();
+            let take = RenderRequest::steady(share * model.redline_rad_s(), 1.0, 0.5);
+            let sound = render(&model, &calibration, &take).unwrap();
             assert!(
                 sound.iter().all(|sample| sample.abs() < 0.99),
                 "{file} clips"

@@ -7,7 +7,9 @@ use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use backroads_base::units::RAD_S_PER_RPM;
-use backroads_engine::{Controls, Detail, Engine, EngineModel, Load, STEP_RATE_HZ, dyno};
+use backroads_engine::{
+    CrankLoad, Engine, EngineControls, EngineModel, PhysicsDetail, STEP_RATE_HZ, dyno,
+};
 
 /// Idle with the pedal shut, from the notes that come with the reference data.
 const IDLE_RPM: [(&str, f64); 17] = [
@@ -64,7 +66,7 @@ fn rows(pedal: &str) -> Vec<Row> {
 }
 
 impl Row {
-    fn measure(&self, throttle: f64, detail: Detail) -> dyno::Point {
+    fn measure(&self, throttle: f64, detail: PhysicsDetail) -> dyno::DynoPoint {
         let mut engine = Engine::new(Arc::clone(&MODELS[self.file.as_str()]), 0);
         engine.set_detail(detail);
         dyno::measure(
@@ -85,7 +87,7 @@ impl Row {
 
     /// Prints our reading beside the reference, and returns its torque.
     fn compare(&self, throttle: f64) -> f64 {
-        let ours = self.measure(throttle, Detail::Full);
+        let ours = self.measure(throttle, PhysicsDetail::Full);
         println!(
             "{} {throttle} {} rpm: {:.1} against {} N·m ({:+.1}%), {:.1} against {} kPa",
             self.file,
@@ -101,24 +103,24 @@ impl Row {
 }
 
 /// Runs out of gear, and returns the mean speed.
-fn run_rpm(engine: &mut Engine, controls: &Controls, duration_s: usize) -> f64 {
+fn run_rpm(engine: &mut Engine, controls: &EngineControls, duration_s: usize) -> f64 {
     let advance = engine.advance(
         duration_s * STEP_RATE_HZ as usize,
         controls,
-        Load::NONE,
+        CrankLoad::NONE,
         None,
     );
     advance.mean_speed_rad_s / RAD_S_PER_RPM
 }
 
 /// Holds the starter until the engine runs, and returns how long that took.
-fn start_s(engine: &mut Engine, controls: Controls) -> f64 {
-    let cranking = Controls {
+fn start_s(engine: &mut Engine, controls: EngineControls) -> f64 {
+    let cranking = EngineControls {
         starter: true,
         ..controls
     };
     let ticks = (1..=1000).find(|_| {
-        engine.advance(TICK_STEPS, &cranking, Load::NONE, None);
+        engine.advance(TICK_STEPS, &cranking, CrankLoad::NONE, None);
         engine.is_running()
     });
     ticks.map_or(f64::INFINITY, |ticks| f64::from(ticks) / 100.0)
@@ -160,7 +162,7 @@ fn idle_without_control_matches() {
     let misses = IDLE_RPM.iter().filter(|(file, reference_rpm)| {
         let mut engine = Engine::new(Arc::clone(&MODELS[file]), 0);
         let controls = dyno::controls(0.0);
-        let cranking = Controls {
+        let cranking = EngineControls {
             starter: true,
             ..controls
         };
@@ -183,12 +185,12 @@ fn idle_without_control_matches() {
 fn every_engine_starts_within_two_seconds_and_holds_its_idle_after_a_blip() {
     let misses = MODELS.iter().filter(|(file, model)| {
         let mut engine = Engine::new(Arc::clone(model), 0);
-        let idling = Controls::default();
+        let idling = EngineControls::default();
         let start_s = start_s(&mut engine, idling);
         let target_rpm = model.idle_rad_s() / RAD_S_PER_RPM;
         run_rpm(&mut engine, &idling, 6);
         let first_rpm = run_rpm(&mut engine, &idling, 2);
-        let pressed = Controls {
+        let pressed = EngineControls {
             throttle: 1.0,
             ..idling
         };
@@ -217,10 +219,13 @@ fn every_level_of_detail_gives_the_same_torque_within_three_percent() {
     };
     for row in rows("1").into_iter().filter(is_chosen) {
         MODELS[row.file.as_str()].bake();
-        let greatest_nm = row.measure(1.0, Detail::Full).torque_nm;
+        let greatest_nm = row.measure(1.0, PhysicsDetail::Full).torque_nm;
         for throttle in [1.0, 0.5, 0.2, 0.0] {
-            let full_nm = row.measure(throttle, Detail::Full).torque_nm;
-            for (detail, worst) in [Detail::Reduced, Detail::Baked].into_iter().zip(&mut worst) {
+            let full_nm = row.measure(throttle, PhysicsDetail::Full).torque_nm;
+            for (detail, worst) in [PhysicsDetail::Reduced, PhysicsDetail::Baked]
+                .into_iter()
+                .zip(&mut worst)
+            {
                 // Part throttle passes through zero torque, so errors are shares of full throttle's.
                 let torque_nm = row.measure(throttle, detail).torque_nm;
                 let mut error = (torque_nm - full_nm) / greatest_nm;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use backroads_base::units::RAD_S_PER_RPM;
 use backroads_bench::{Target, cpu_seconds, report};
 use backroads_engine::{
-    Controls, Detail, Engine, EngineLayout, EngineModel, Load, STEP_RATE_HZ, Trace,
+    CrankLoad, Engine, EngineControls, EngineLayout, EngineModel, PhysicsDetail, STEP_RATE_HZ,
+    Trace,
 };
 use fearless_simd::Level;
 
@@ -15,18 +16,23 @@ const TICK_STEPS: usize = STEP_RATE_HZ as usize / TICKS_PER_S;
 const DURATION_S: usize = 4;
 
 /// CPU milliseconds per simulated second, at half the redline with the pedal moving.
-fn cost_ms(model: &Arc<EngineModel>, detail: Detail, is_traced: bool, level: Level) -> f64 {
+fn cost_ms(
+    model: &Arc<EngineModel>,
+    detail: PhysicsDetail,
+    is_traced: bool,
+    level: DetailLevel,
+) -> f64 {
     let mut engine = Engine::new(Arc::clone(model), 0);
     engine.set_detail(detail);
     engine.set_simd_level(level);
     let mut trace = Trace::new(model.cylinder_count(), TICK_STEPS);
     let mut run = |ticks: usize| {
         for tick in 0..ticks {
-            let controls = Controls {
+            let controls = EngineControls {
                 throttle: 0.5 + (tick % 30) as f64 / 60.0,
-                ..Controls::default()
+                ..EngineControls::default()
             };
-            let load = Load::held_at(3250.0 * RAD_S_PER_RPM);
+            let load = CrankLoad::held_at(3250.0 * RAD_S_PER_RPM);
             trace.clear();
             engine.advance(TICK_STEPS, &controls, load, is_traced.then_some(&mut trace));
         }
@@ -52,12 +58,12 @@ fn main() {
         Target::None,
     );
 
-    let best = Level::new();
+    let best = DetailLevel::new();
     for (name, detail, is_traced, target) in [
-        ("full", Detail::Full, true, Target::AtMost(20.0)),
-        ("reduced", Detail::Reduced, true, Target::None),
-        ("baked", Detail::Baked, true, Target::AtMost(1.5)),
-        ("baked, no trace", Detail::Baked, false, Target::None),
+        ("full", PhysicsDetail::Full, true, Target::AtMost(20.0)),
+        ("reduced", PhysicsDetail::Reduced, true, Target::None),
+        ("baked", PhysicsDetail::Baked, true, Target::AtMost(1.5)),
+        ("baked, no trace", PhysicsDetail::Baked, false, Target::None),
     ] {
         let name = format!("V8 physics, {name}: CPU ms per simulated s");
         row(&name, target, || cost_ms(&model, detail, is_traced, best));
@@ -66,8 +72,8 @@ fn main() {
         "V8 physics, full: times faster than the baseline instruction set",
         Target::None,
         || {
-            let [plain_ms, best_ms] =
-                [Level::baseline(), best].map(|level| cost_ms(&model, Detail::Full, true, level));
+            let [plain_ms, best_ms] = [DetailLevel::baseline(), best]
+                .map(|level| cost_ms(&model, PhysicsDetail::Full, true, level));
             plain_ms / best_ms
         },
     );

@@ -1,3 +1,5 @@
+//! A function given by samples.
+
 /// A function of one variable, read from samples through a triangular filter.
 ///
 /// This is linear interpolation when the radius equals the samples' spacing.

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::{Controls, CylinderView, Detail, Engine, Load, STEP_RATE_HZ};
+use crate::{CrankLoad, CylinderView, Engine, EngineControls, PhysicsDetail, STEP_RATE_HZ};
 
 /// About two degrees of crank apart.
 const MOST_FRAMES: usize = 360;
@@ -10,14 +10,14 @@ const MOST_FRAMES: usize = 360;
 const SLOWEST_RAD_S: f64 = 8.0;
 
 /// Every cylinder through one cycle.
-pub struct Cycle {
+pub struct CycleRecording {
     /// Phase and cylinders, in order of phase. Never empty.
     frames: Vec<(f64, Vec<CylinderView>)>,
 }
 
-impl Cycle {
+impl CycleRecording {
     /// Runs `engine`, a copy, through its next cycle at its present speed.
-    pub fn record(mut engine: Engine, controls: &Controls) -> Self {
+    pub fn record(mut engine: Engine, controls: &EngineControls) -> Self {
         let frame = |engine: &Engine| {
             let cylinders =
                 (0..engine.model().cylinder_count()).map(|index| engine.cylinder(index));
@@ -29,12 +29,12 @@ impl Cycle {
                 frames: vec![frame(&engine)],
             };
         }
-        engine.set_detail(Detail::Full);
+        engine.set_detail(PhysicsDetail::Full);
         let step_count = (2.0 * TAU / speed_rad_s * f64::from(STEP_RATE_HZ)).ceil() as usize;
         let stride = step_count.div_ceil(MOST_FRAMES);
         let mut frames: Vec<_> = (0..step_count.div_ceil(stride))
             .map(|_| {
-                engine.advance(stride, controls, Load::held_at(speed_rad_s), None);
+                engine.advance(stride, controls, CrankLoad::held_at(speed_rad_s), None);
                 frame(&engine)
             })
             .collect();

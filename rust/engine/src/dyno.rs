@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::model::{CYCLE_RAD, MAX_SPEED_RAD_S};
-use crate::{Controls, Engine, EngineModel, Load, STEP_RATE_HZ};
+use crate::{CrankLoad, Engine, EngineControls, EngineModel, STEP_RATE_HZ};
 
 /// Slower than this, about 10 rpm, a cycle would take too long to wait for.
 const MIN_SPEED_RAD_S: f64 = 1.0;
@@ -11,7 +11,7 @@ const MAX_SETTLE_S: f64 = 5.0;
 
 /// One steady reading.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Point {
+pub struct DynoPoint {
     /// The speed held.
     pub speed_rad_s: f64,
     /// At the crank, after friction.
@@ -22,7 +22,7 @@ pub struct Point {
     pub fuel_kg_s: f64,
 }
 
-impl Point {
+impl DynoPoint {
     /// Torque times speed.
     pub fn power_w(&self) -> f64 {
         self.torque_nm * self.speed_rad_s
@@ -30,23 +30,23 @@ impl Point {
 }
 
 /// The pedal alone, with no idle control or fuel cut.
-pub fn controls(throttle: f64) -> Controls {
-    Controls {
+pub fn controls(throttle: f64) -> EngineControls {
+    EngineControls {
         throttle,
         idle_control: false,
         fuel_cut: false,
-        ..Controls::default()
+        ..EngineControls::default()
     }
 }
 
 /// Settles an engine at a speed, then averages over whole cycles, for at least 0.3 s.
-pub fn measure(engine: &mut Engine, speed_rad_s: f64, controls: &Controls) -> Point {
+pub fn measure(engine: &mut Engine, speed_rad_s: f64, controls: &EngineControls) -> DynoPoint {
     let speed_rad_s = if speed_rad_s > MIN_SPEED_RAD_S {
         speed_rad_s.min(MAX_SPEED_RAD_S)
     } else {
         MIN_SPEED_RAD_S
     };
-    let load = Load::held_at(speed_rad_s);
+    let load = CrankLoad::held_at(speed_rad_s);
     let steps = |duration_s: f64| (duration_s * f64::from(STEP_RATE_HZ)).round() as usize;
     let cycle_s = CYCLE_RAD / speed_rad_s;
     engine.set_speed_rad_s(speed_rad_s);
@@ -71,7 +71,7 @@ pub fn measure(engine: &mut Engine, speed_rad_s: f64, controls: &Controls) -> Po
         manifold_pressure_pa += share * engine.manifold_pressure_pa();
     }
     let duration_s = step_count as f64 / f64::from(STEP_RATE_HZ);
-    Point {
+    DynoPoint {
         speed_rad_s,
         torque_nm,
         manifold_pressure_pa,
@@ -79,7 +79,7 @@ pub fn measure(engine: &mut Engine, speed_rad_s: f64, controls: &Controls) -> Po
     }
 }
 
-fn settle_s(model: &EngineModel, speed_rad_s: f64, controls: &Controls) -> f64 {
+fn settle_s(model: &EngineModel, speed_rad_s: f64, controls: &EngineControls) -> f64 {
     let mut settle_s = (4.0 * CYCLE_RAD / speed_rad_s).max(0.4);
     if controls.throttle < 1.0 {
         settle_s += 4.0 / model.breathing.emptying_per_s(speed_rad_s);
@@ -87,7 +87,7 @@ fn settle_s(model: &EngineModel, speed_rad_s: f64, controls: &Controls) -> f64 {
     settle_s.min(MAX_SETTLE_S)
 }
 
-fn measure_fresh(model: &Arc<EngineModel>, speed_rad_s: f64, throttle: f64) -> Point {
+fn measure_fresh(model: &Arc<EngineModel>, speed_rad_s: f64, throttle: f64) -> DynoPoint {
     measure(
         &mut Engine::new(Arc::clone(model), 0),
         speed_rad_s,
@@ -106,7 +106,7 @@ pub fn sweep(
     model: &Arc<EngineModel>,
     throttle: f64,
     point_count: usize,
-) -> impl ExactSizeIterator<Item = Point> + use<> {
+) -> impl ExactSizeIterator<Item = DynoPoint> + use<> {
     let spec = model.spec();
     let mut to_rad_s = spec
         .dyno_max_speed_rad_s

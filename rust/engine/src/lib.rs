@@ -3,26 +3,30 @@
 pub mod acoustics;
 mod air;
 mod baked;
+mod codec;
 mod curve;
 mod cycle;
 pub mod dyno;
 mod engine;
 mod gas;
-mod lanes;
 pub mod layout;
 mod model;
 pub mod runtime;
+mod simd;
 pub mod spec;
-mod tape;
 mod trace;
 
 pub use baked::Baker;
 pub use curve::Curve;
-pub use cycle::Cycle;
-pub use engine::{Advance, Controls, CylinderView, Detail, Engine, LONGEST_CRANKING_S, Load};
+pub use cycle::CycleRecording;
+pub use engine::{
+    AdvanceResult, CrankLoad, CylinderView, Engine, EngineControls, LONGEST_CRANKING_S,
+    PhysicsDetail,
+};
 pub use layout::{EngineLayout, LayoutError};
 pub use model::{
-    EngineModel, Fault, MAX_CURVE_SAMPLES, MAX_CYLINDERS, MAX_SPEED_RAD_S, Part, SpecError,
+    EngineModel, EnginePart, MAX_CURVE_SAMPLES, MAX_CYLINDERS, MAX_SPEED_RAD_S, SpecError,
+    SpecFault,
 };
 pub use spec::EngineSpec;
 pub use trace::{CrankFrame, STEP_RATE_HZ, Trace, TraceFrame, TraceFrameMut};

@@ -4,15 +4,15 @@ use std::f64::consts::PI;
 
 use backroads_engine::Curve;
 
-use super::part::Part;
+use super::part::BuiltInPart;
+use crate::interpreter::ScriptResult;
 use crate::limits;
-use crate::machine::Fallible;
 
 const THOU_M: f64 = 0.000_025_4;
 /// The steps of a lobe's table that lie on the base circle.
 const BASE_CIRCLE_STEPS: f64 = 5.0;
 
-pub fn read(function: Part) -> Fallible<Curve> {
+pub fn read(function: BuiltInPart) -> ScriptResult<Curve> {
     let (filter_radius, mut samples) = match function.node() {
         "harmonic_cam_lobe" => harmonic_lobe(function)?,
         _ => (function.number("filter_radius"), Vec::new()),
@@ -28,7 +28,7 @@ pub fn read(function: Part) -> Fallible<Curve> {
 }
 
 /// The spacing and the samples of `lift · (0.5 + 0.5 cos kx)^gamma`.
-fn harmonic_lobe(lobe: Part) -> Fallible<(f64, Vec<(f64, f64)>)> {
+fn harmonic_lobe(lobe: BuiltInPart) -> ScriptResult<(f64, Vec<(f64, f64)>)> {
     let require = |input: &str, holds: bool, expected: &str| {
         let message = format!("`{input}` of a cam lobe must be {expected}");
         if holds {

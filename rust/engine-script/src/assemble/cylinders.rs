@@ -5,30 +5,30 @@ use std::collections::HashMap;
 use backroads_engine::spec::{Bank, Cylinder, Journal, Piston, Rod};
 
 use super::head;
-use super::part::{Part, index_in};
+use super::part::{BuiltInPart, index_in};
+use crate::interpreter::{InstanceIndex, ScriptError, ScriptResult};
 use crate::limits;
-use crate::machine::{Fallible, Fault, InstanceId};
 
 /// An engine's parts, in the order of the spec's lists.
 #[derive(Default)]
-pub struct Block<'m> {
-    pub crankshafts: Vec<Part<'m>>,
-    pub banks: Vec<Part<'m>>,
+pub struct EngineParts<'m> {
+    pub crankshafts: Vec<BuiltInPart<'m>>,
+    pub banks: Vec<BuiltInPart<'m>>,
     pub cylinders: Vec<CylinderParts<'m>>,
-    pub intakes: Vec<Part<'m>>,
-    pub exhausts: Vec<Part<'m>>,
+    pub intakes: Vec<BuiltInPart<'m>>,
+    pub exhausts: Vec<BuiltInPart<'m>>,
 }
 
 pub struct CylinderParts<'m> {
     /// Its `add_cylinder`.
-    pub call: Part<'m>,
+    pub call: BuiltInPart<'m>,
     pub bank: usize,
     intake: usize,
     exhaust: usize,
 }
 
-impl<'m> Block<'m> {
-    pub fn of(engine: Part<'m>) -> Fallible<Self> {
+impl<'m> EngineParts<'m> {
+    pub fn of(engine: BuiltInPart<'m>) -> ScriptResult<Self> {
         let mut block = Self::default();
         for call in engine.calls("add_crankshaft") {
             if index_in(&mut block.crankshafts, call.part("crankshaft")) == limits::CYLINDERS {
@@ -49,7 +49,7 @@ impl<'m> Block<'m> {
     }
 
     /// A bank with no cylinders is left out.
-    fn add_bank(&mut self, addition: Part<'m>) -> Fallible<()> {
+    fn add_bank(&mut self, addition: BuiltInPart<'m>) -> ScriptResult<()> {
         let bank = addition.part("cylinder_bank");
         if self.banks.contains(&bank) {
             return addition.site().fail("this bank is already in the engine");
@@ -68,8 +68,8 @@ impl<'m> Block<'m> {
         Ok(())
     }
 
-    pub fn bank_specs(&self) -> Fallible<Vec<Bank>> {
-        let read = |bank: &Part| {
+    pub fn bank_specs(&self) -> ScriptResult<Vec<Bank>> {
+        let read = |bank: &BuiltInPart| {
             let head = bank.attached("set_cylinder_head", "head")?;
             Ok(Bank {
                 angle_rad: bank.number("angle"),
@@ -84,9 +84,9 @@ impl<'m> Block<'m> {
 
     pub fn cylinder_specs(
         &self,
-        ignition: Part,
-        warnings: &mut Vec<Fault>,
-    ) -> Fallible<Vec<Cylinder>> {
+        ignition: BuiltInPart,
+        warnings: &mut Vec<ScriptError>,
+    ) -> ScriptResult<Vec<Cylinder>> {
         let journals = self.journals();
         let read = |cylinder: &CylinderParts<'m>| {
             let call = cylinder.call;
@@ -112,7 +112,7 @@ impl<'m> Block<'m> {
     }
 
     /// The pins on the crankshafts and on the cylinders' rods, by their `rod_journal`.
-    fn journals(&self) -> HashMap<InstanceId, Journal> {
+    fn journals(&self) -> HashMap<InstanceIndex, Journal> {
         let mut journals = HashMap::new();
         for (crankshaft, part) in self.crankshafts.iter().enumerate() {
             for pin in part
@@ -142,12 +142,12 @@ impl<'m> Block<'m> {
     }
 }
 
-fn too_many<T>(call: Part, what: &str) -> Fallible<T> {
+fn too_many<T>(call: BuiltInPart, what: &str) -> ScriptResult<T> {
     let limit = limits::CYLINDERS;
     (call.site()).fail(format!("the engine passes the limit of {limit} {what}"))
 }
 
-fn piston(piston: Part) -> Piston {
+fn piston(piston: BuiltInPart) -> Piston {
     Piston {
         mass_kg: piston.number("mass"),
         pin_to_crown_m: piston.number("wrist_pin_position") + piston.number("compression_height"),
@@ -156,7 +156,7 @@ fn piston(piston: Part) -> Piston {
     }
 }
 
-fn rod(rod: Part) -> Rod {
+fn rod(rod: BuiltInPart) -> Rod {
     Rod {
         // In engine-sim the offset moves both pins inwards, and deck heights were set to suit.
         length_m: rod.number("length") - 2.0 * rod.number("center_of_mass"),
@@ -165,18 +165,22 @@ fn rod(rod: Part) -> Rod {
     }
 }
 
-fn spark_angle_rad(cylinder: Part, ignition: Part, warnings: &mut Vec<Fault>) -> Option<f64> {
+fn spark_angle_rad(
+    cylinder: BuiltInPart,
+    ignition: BuiltInPart,
+    warnings: &mut Vec<ScriptError>,
+) -> Option<f64> {
     let wire = cylinder.part("ignition_wire").id;
     let mut connections = (ignition.calls("connect_wire").rev())
         .filter(|connection| connection.part("wire").id == wire);
     let Some(last) = connections.next() else {
         let message = "this wire is not connected, so its cylinder never fires";
-        warnings.push(cylinder.site_of("ignition_wire").fault(message));
+        warnings.push(cylinder.site_of("ignition_wire").error(message));
         return None;
     };
     if connections.next().is_some() {
         let message = "this wire is already connected; only this, its last angle, counts";
-        warnings.push(last.site().fault(message));
+        warnings.push(last.site().error(message));
     }
     Some(last.number("angle"))
 }

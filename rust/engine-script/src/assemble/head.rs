@@ -3,12 +3,12 @@
 use backroads_engine::spec::{Cams, Camshaft, Head, Port, Vtec};
 
 use super::curve;
-use super::part::Part;
-use crate::machine::Fallible;
+use super::part::BuiltInPart;
+use crate::interpreter::ScriptResult;
 
-pub fn read(head: Part, cylinder_count: usize) -> Fallible<Head> {
+pub fn read(head: BuiltInPart, cylinder_count: usize) -> ScriptResult<Head> {
     let valvetrain = head.part("valvetrain");
-    let cams = |prefix: &str| -> Fallible<Cams> {
+    let cams = |prefix: &str| -> ScriptResult<Cams> {
         let side = |side| {
             let part = valvetrain.part(&format!("{prefix}{side}_camshaft"));
             camshaft(part, cylinder_count)
@@ -37,7 +37,7 @@ pub fn read(head: Part, cylinder_count: usize) -> Fallible<Head> {
     })
 }
 
-fn port(head: Part, side: &str) -> Fallible<Port> {
+fn port(head: BuiltInPart, side: &str) -> ScriptResult<Port> {
     Ok(Port {
         flow: curve::read(head.part(&format!("{side}_port_flow")))?,
         runner_volume_m3: head.number(&format!("{side}_runner_volume")),
@@ -45,7 +45,7 @@ fn port(head: Part, side: &str) -> Fallible<Port> {
     })
 }
 
-fn camshaft(camshaft: Part, cylinder_count: usize) -> Fallible<Camshaft> {
+fn camshaft(camshaft: BuiltInPart, cylinder_count: usize) -> ScriptResult<Camshaft> {
     let lobes = camshaft.calls("add_lobe").take(cylinder_count);
     let centrelines_rad: Vec<f64> = lobes.map(|lobe| lobe.number("centerline")).collect();
     if centrelines_rad.len() < cylinder_count {

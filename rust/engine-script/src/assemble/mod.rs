@@ -1,11 +1,11 @@
 //! Turns the parts that a script made into plain data.
 
-mod blame;
+mod cannot_fire;
 mod curve;
 mod cylinders;
-mod drive;
+mod drivetrain;
+mod error_location;
 mod head;
-mod lifeless;
 mod part;
 mod response;
 
@@ -16,12 +16,12 @@ use backroads_engine::spec::{
 };
 use backroads_engine::{EngineModel, EngineSpec, MAX_SPEED_RAD_S};
 
-pub use drive::Vehicle;
+pub use drivetrain::ScriptVehicle;
 
-use crate::machine::{Fallible, Fault, InstanceId, Machine};
+use crate::interpreter::{InstanceIndex, Interpreter, ScriptError, ScriptResult};
 use crate::{EngineScript, Files, entry};
-use cylinders::Block;
-use part::Part;
+use cylinders::EngineParts;
+use part::BuiltInPart;
 use response::Responses;
 
 /// engine-sim puts a flame out when 1e-9 mol passes the intake valve in an eighth of its step.
@@ -29,47 +29,48 @@ const QUENCHING_MOL_PER_STEP: f64 = 8e-9;
 
 /// The result lists only the recordings among its files.
 pub fn script(
-    machine: &mut Machine,
-    engine: InstanceId,
+    interpreter: &mut Interpreter,
+    engine: InstanceIndex,
     files: &mut dyn Files,
-) -> Fallible<EngineScript> {
-    let vehicle = entry::chosen_or_default(machine, "vehicle")?;
-    let transmission = entry::chosen_or_default(machine, "transmission")?;
+) -> ScriptResult<EngineScript> {
+    let vehicle = entry::chosen_or_default(interpreter, "vehicle")?;
+    let transmission = entry::chosen_or_default(interpreter, "transmission")?;
     let [engine, vehicle, transmission] =
-        [engine, vehicle, transmission].map(|id| Part::new(machine, id));
+        [engine, vehicle, transmission].map(|id| BuiltInPart::new(interpreter, id));
 
     let mut warnings = Vec::new();
-    let block = Block::of(engine)?;
+    let block = EngineParts::of(engine)?;
     let mut responses = Responses::new(files);
     let spec = spec(engine, &block, &mut responses, &mut warnings)?;
-    let model = EngineModel::new(&spec).or_else(|error| blame::place(&error, engine, &block))?;
-    lifeless::check(&spec, engine, &block, &mut warnings)?;
-    let gearbox = drive::gearbox(transmission, vehicle, &mut warnings);
-    let vehicle = drive::vehicle(vehicle);
+    let model =
+        EngineModel::new(&spec).or_else(|error| error_location::place(&error, engine, &block))?;
+    cannot_fire::check(&spec, engine, &block, &mut warnings)?;
+    let gearbox = drivetrain::gearbox(transmission, vehicle, &mut warnings);
+    let vehicle = drivetrain::vehicle(vehicle);
 
-    for Fault { site, message } in warnings {
-        machine.warn(site, message);
+    for ScriptError { site, message } in warnings {
+        interpreter.warn(site, message);
     }
     Ok(EngineScript {
         spec,
         model: Arc::new(model),
         gearbox,
         vehicle,
-        warnings: machine
+        warnings: interpreter
             .warnings
             .iter()
-            .map(|w| machine.explain(w))
+            .map(|w| interpreter.explain(w))
             .collect(),
         files: responses.into_paths(),
     })
 }
 
 fn spec(
-    engine: Part,
-    block: &Block,
+    engine: BuiltInPart,
+    block: &EngineParts,
     responses: &mut Responses,
-    warnings: &mut Vec<Fault>,
-) -> Fallible<EngineSpec> {
+    warnings: &mut Vec<ScriptError>,
+) -> ScriptResult<EngineSpec> {
     let ignition = engine.attached("add_ignition_module", "ignition_module")?;
     let heard = responses.of(&block.exhausts, warnings);
     Ok(EngineSpec {
@@ -106,7 +107,7 @@ fn spec(
     })
 }
 
-fn fuel(fuel: Part) -> Fallible<Fuel> {
+fn fuel(fuel: BuiltInPart) -> ScriptResult<Fuel> {
     Ok(Fuel {
         molar_mass_kg: fuel.number("molecular_mass"),
         energy_j_per_kg: fuel.number("energy_density"),
@@ -121,7 +122,7 @@ fn fuel(fuel: Part) -> Fallible<Fuel> {
     })
 }
 
-fn throttle(throttle: Part) -> Throttle {
+fn throttle(throttle: BuiltInPart) -> Throttle {
     let gamma = throttle.number("gamma");
     if throttle.node() != "governor" {
         return Throttle::Direct { gamma };
@@ -137,7 +138,7 @@ fn throttle(throttle: Part) -> Throttle {
     })
 }
 
-fn crankshaft(crankshaft: Part, output: Part) -> Crankshaft {
+fn crankshaft(crankshaft: BuiltInPart, output: BuiltInPart) -> Crankshaft {
     Crankshaft {
         throw_m: crankshaft.number("throw"),
         inertia_kg_m2: crankshaft.number("moment_of_inertia"),
@@ -148,7 +149,7 @@ fn crankshaft(crankshaft: Part, output: Part) -> Crankshaft {
     }
 }
 
-fn intake(intake: Part) -> Intake {
+fn intake(intake: BuiltInPart) -> Intake {
     Intake {
         plenum_volume_m3: intake.number("plenum_volume"),
         plenum_area_m2: intake.number("plenum_cross_section_area"),
@@ -162,7 +163,7 @@ fn intake(intake: Part) -> Intake {
     }
 }
 
-fn exhaust(exhaust: Part, response: ImpulseResponse, response_gain: f64) -> Exhaust {
+fn exhaust(exhaust: BuiltInPart, response: ImpulseResponse, response_gain: f64) -> Exhaust {
     Exhaust {
         length_m: exhaust.number("length"),
         collector_area_m2: exhaust.number("collector_cross_section_area"),

@@ -1,26 +1,26 @@
 //! Reads the inputs of a built-in part. The library's `[types]` have already checked them.
 
-use crate::machine::{Fallible, Instance, InstanceId, Machine, Site, Value};
+use crate::interpreter::{Instance, InstanceIndex, Interpreter, ScriptResult, SourceSite, Value};
 
 #[derive(Clone, Copy)]
-pub struct Part<'m> {
-    machine: &'m Machine<'m>,
-    pub id: InstanceId,
+pub struct BuiltInPart<'m> {
+    interpreter: &'m Interpreter<'m>,
+    pub id: InstanceIndex,
 }
 
-impl PartialEq for Part<'_> {
+impl PartialEq for BuiltInPart<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.id == other.id
     }
 }
 
-impl<'m> Part<'m> {
-    pub fn new(machine: &'m Machine<'m>, id: InstanceId) -> Self {
-        Self { machine, id }
+impl<'m> BuiltInPart<'m> {
+    pub fn new(interpreter: &'m Interpreter<'m>, id: InstanceIndex) -> Self {
+        Self { interpreter, id }
     }
 
     fn instance(self) -> &'m Instance<'m> {
-        &self.machine.instances[self.id]
+        &self.interpreter.instances[self.id]
     }
 
     fn value(self, input: &str) -> &'m Value {
@@ -37,17 +37,17 @@ impl<'m> Part<'m> {
     }
 
     /// The call that made it.
-    pub fn site(self) -> Site {
+    pub fn site(self) -> SourceSite {
         self.instance().call.expect("a part is made by a call")
     }
 
     /// The path of the file that holds that call.
     pub fn file(self) -> &'m str {
-        &self.machine.program.files[self.site().at.file].path
+        &self.interpreter.program.files[self.site().at.file].path
     }
 
     /// The argument that set an input, or else the call.
-    pub fn site_of(self, input: &str) -> Site {
+    pub fn site_of(self, input: &str) -> SourceSite {
         self.instance().source(input).unwrap_or(self.site())
     }
 
@@ -72,7 +72,7 @@ impl<'m> Part<'m> {
 
     pub fn part(self, input: &str) -> Self {
         match self.value(input) {
-            Value::Instance(id) => Self::new(self.machine, *id),
+            Value::Instance(id) => Self::new(self.interpreter, *id),
             _ => self.mismatch(input),
         }
     }
@@ -80,27 +80,27 @@ impl<'m> Part<'m> {
     /// The calls of one method on it, in order.
     pub fn calls(self, method: &str) -> impl DoubleEndedIterator<Item = Self> {
         (self.instance().methods.iter())
-            .map(move |&id| Self::new(self.machine, id))
+            .map(move |&id| Self::new(self.interpreter, id))
             .filter(move |call| call.node() == method)
     }
 
     /// The argument of the last call of a method that the part cannot do without.
-    pub fn attached(self, method: &str, input: &str) -> Fallible<Self> {
+    pub fn attached(self, method: &str, input: &str) -> ScriptResult<Self> {
         let call = self.calls(method).next_back();
         call.map(|call| call.part(input))
             .ok_or_else(|| self.lacks(method, input))
     }
 
-    pub fn lacks(self, method: &str, what: &str) -> crate::machine::Fault {
+    pub fn lacks(self, method: &str, what: &str) -> crate::interpreter::ScriptError {
         let node = self.node();
-        (self.site()).fault(format!(
+        (self.site()).error(format!(
             "this `{node}` has no `{what}`; call `{method}` on it"
         ))
     }
 }
 
 /// The index of `part` in `parts`, which gains it if it is new.
-pub fn index_in<'m>(parts: &mut Vec<Part<'m>>, part: Part<'m>) -> usize {
+pub fn index_in<'m>(parts: &mut Vec<BuiltInPart<'m>>, part: BuiltInPart<'m>) -> usize {
     parts
         .iter()
         .position(|&known| known == part)

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use backroads_engine::spec::{BuiltInResponse, ImpulseResponse};
 use waveadapter::{WavError, WavReader};
 
-use super::part::Part;
+use super::part::BuiltInPart;
 use crate::files::{self, Files};
+use crate::interpreter::ScriptError;
 use crate::limits;
-use crate::machine::Fault;
 
 const RATES_HZ: std::ops::RangeInclusive<u32> = 4_000..=384_000;
 
@@ -39,10 +39,10 @@ impl<'f> Responses<'f> {
     /// recording's `volume` counts only against the other recordings'.
     pub fn of(
         &mut self,
-        exhausts: &[Part],
-        warnings: &mut Vec<Fault>,
+        exhausts: &[BuiltInPart],
+        warnings: &mut Vec<ScriptError>,
     ) -> Vec<(ImpulseResponse, f64)> {
-        let read = |exhaust: &Part| {
+        let read = |exhaust: &BuiltInPart| {
             let part = exhaust.part("impulse_response");
             if part.node() != "impulse_response" {
                 return (built_in(part.text("voice")), None);
@@ -60,7 +60,11 @@ impl<'f> Responses<'f> {
             .collect()
     }
 
-    fn recording(&mut self, part: Part, warnings: &mut Vec<Fault>) -> Option<ImpulseResponse> {
+    fn recording(
+        &mut self,
+        part: BuiltInPart,
+        warnings: &mut Vec<ScriptError>,
+    ) -> Option<ImpulseResponse> {
         let filename = part.text("filename");
         let inside = files::beside(part.file(), filename);
         let inside = inside.map(|path| self.files.find(&path).unwrap_or(path));
@@ -74,7 +78,7 @@ impl<'f> Responses<'f> {
         };
         if let Err(problem) = &outcome {
             let message = format!("cannot use \"{path}\": {problem}; using a built-in response");
-            warnings.push(part.site_of("filename").fault(message));
+            warnings.push(part.site_of("filename").error(message));
         }
         self.recordings.push((path.into(), outcome.clone().ok()));
         outcome.ok()

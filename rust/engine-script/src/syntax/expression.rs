@@ -1,6 +1,6 @@
 //! Tokens to expressions. This is the loader's only recursion, and `limits::NESTING` bounds it.
 
-use super::lexer::{Kind, Token};
+use super::lexer::{Token, TokenKind};
 use super::parser::{Parsed, Parser, fail};
 use super::{Argument, Call, Op, OpKind, Operator};
 use crate::limits;
@@ -58,7 +58,7 @@ impl Parser<'_> {
             if self.starts_call(instance_name.is_some()) {
                 let node = self.type_name()?;
                 let declared_name = (instance_name.as_deref_mut())
-                    .filter(|_| self.peek().kind == Kind::Name)
+                    .filter(|_| self.peek().kind == TokenKind::Name)
                     .map(|name| name.push_str(self.take().text));
                 let kind = OpKind::Call(Call {
                     node,
@@ -98,9 +98,9 @@ impl Parser<'_> {
 
     fn starts_call(&self, may_declare: bool) -> bool {
         let (first, second) = (self.peek(), self.ahead(1));
-        let declares = may_declare && second.kind == Kind::Name && self.ahead(2).text == "(";
+        let declares = may_declare && second.kind == TokenKind::Name && self.ahead(2).text == "(";
         first.text == "::"
-            || (first.kind == Kind::Name && (matches!(second.text, "(" | "::") || declares))
+            || (first.kind == TokenKind::Name && (matches!(second.text, "(" | "::") || declares))
     }
 
     fn arguments(&mut self) -> Parsed<Vec<Argument>> {
@@ -126,12 +126,16 @@ impl Parser<'_> {
     fn atom(&mut self) -> Parsed<OpKind> {
         let Token { kind, text, at } = self.peek();
         let number = match kind {
-            Kind::Text => return self.text().map(OpKind::Text),
-            Kind::Name => return self.name().map(OpKind::Name),
-            Kind::Word if matches!(text, "true" | "false") => Some(OpKind::Bool(text == "true")),
-            Kind::Int => text.parse().ok().map(OpKind::Int),
-            Kind::Float => text.parse().ok().map(OpKind::Float),
-            Kind::Hex => (u32::from_str_radix(&text[2..], 16).ok()).map(|n| OpKind::Int(n.into())),
+            TokenKind::Text => return self.text().map(OpKind::Text),
+            TokenKind::Name => return self.name().map(OpKind::Name),
+            TokenKind::Word if matches!(text, "true" | "false") => {
+                Some(OpKind::Bool(text == "true"))
+            }
+            TokenKind::Int => text.parse().ok().map(OpKind::Int),
+            TokenKind::Float => text.parse().ok().map(OpKind::Float),
+            TokenKind::Hex => {
+                (u32::from_str_radix(&text[2..], 16).ok()).map(|n| OpKind::Int(n.into()))
+            }
             _ => return self.unexpected("a value"),
         };
         self.take();

@@ -2,12 +2,12 @@
 
 use logos::{Lexer, Logos};
 
-use super::{Position, SyntaxError};
+use super::{SourcePosition, SyntaxError};
 use crate::limits;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[\s\u{FEFF}]+")]
-pub enum Kind {
+pub enum TokenKind {
     #[token("//", skip_line)]
     #[token("/*", skip_block)]
     UnclosedComment,
@@ -34,13 +34,13 @@ const RESERVED_WORDS: [&str; 16] = [
     "public", "private", "operator", "module", "true", "false",
 ];
 
-fn skip_line(lexer: &mut Lexer<Kind>) -> logos::Skip {
+fn skip_line(lexer: &mut Lexer<TokenKind>) -> logos::Skip {
     let rest = lexer.remainder();
     lexer.bump(rest.find('\n').unwrap_or(rest.len()));
     logos::Skip
 }
 
-fn skip_block(lexer: &mut Lexer<Kind>) -> logos::Filter<()> {
+fn skip_block(lexer: &mut Lexer<TokenKind>) -> logos::Filter<()> {
     let Some(length) = lexer.remainder().find("*/") else {
         return logos::Filter::Emit(());
     };
@@ -49,41 +49,45 @@ fn skip_block(lexer: &mut Lexer<Kind>) -> logos::Filter<()> {
 }
 
 /// `1.` is a float, but `1.f()` calls a method.
-fn take_bare_point(lexer: &mut Lexer<Kind>) -> Kind {
+fn take_bare_point(lexer: &mut Lexer<TokenKind>) -> TokenKind {
     match lexer.remainder().strip_prefix('.') {
         Some(rest) if !rest.starts_with(|next: char| next.is_alphabetic() || next == '_') => {
             lexer.bump(1);
-            Kind::Float
+            TokenKind::Float
         }
-        _ => Kind::Int,
+        _ => TokenKind::Int,
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Token<'t> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'t str,
-    pub at: Position,
+    pub at: SourcePosition,
 }
 
 /// The last token is always `End`.
 pub fn tokens(file: usize, source: &str) -> Result<Vec<Token<'_>>, SyntaxError> {
     let mut tokens = Vec::new();
-    for (kind, span) in Kind::lexer(source).spanned() {
+    for (kind, span) in TokenKind::lexer(source).spanned() {
         let offset = span.start;
-        let at = Position { file, offset };
+        let at = SourcePosition { file, offset };
         let fail = |message| Err(SyntaxError { at, message });
         let limit = match kind {
-            Ok(Kind::Text) => limits::TEXT_BYTES,
+            Ok(TokenKind::Text) => limits::TEXT_BYTES,
             _ => limits::NAME_BYTES,
         };
         let kind = match kind {
             Err(()) => return fail(describe_stray(&source[offset..])),
-            Ok(Kind::UnclosedComment) => return fail("this comment has no closing `*/`".into()),
+            Ok(TokenKind::UnclosedComment) => {
+                return fail("this comment has no closing `*/`".into());
+            }
             Ok(_) if span.len() > limit => {
                 return fail(format!("this is longer than the limit of {limit} bytes"));
             }
-            Ok(Kind::Name) if RESERVED_WORDS.contains(&&source[span.clone()]) => Kind::Word,
+            Ok(TokenKind::Name) if RESERVED_WORDS.contains(&&source[span.clone()]) => {
+                TokenKind::Word
+            }
             Ok(kind) => kind,
         };
         let text = &source[span];
@@ -91,9 +95,9 @@ pub fn tokens(file: usize, source: &str) -> Result<Vec<Token<'_>>, SyntaxError> 
     }
     let offset = source.trim_end().len();
     tokens.push(Token {
-        kind: Kind::End,
+        kind: TokenKind::End,
         text: "",
-        at: Position { file, offset },
+        at: SourcePosition { file, offset },
     });
     Ok(tokens)
 }

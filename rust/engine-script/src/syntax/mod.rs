@@ -11,13 +11,13 @@ pub use parser::parse;
 
 /// A byte in one of a program's files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Position {
+pub struct SourcePosition {
     pub file: usize,
     pub offset: usize,
 }
 
 pub struct SyntaxError {
-    pub at: Position,
+    pub at: SourcePosition,
     pub message: String,
 }
 
@@ -36,7 +36,7 @@ impl Script {
 }
 
 pub struct Import {
-    pub at: Position,
+    pub at: SourcePosition,
     pub path: String,
     pub is_public: bool,
     /// The name after `as`.
@@ -44,20 +44,20 @@ pub struct Import {
 }
 
 pub struct Definition {
-    pub at: Position,
+    pub at: SourcePosition,
     pub name: String,
     pub is_public: bool,
     /// The name after `=>`.
     pub native: Option<String>,
     /// Inputs, then statements, then outputs: the order in which a call works through them.
-    pub members: Vec<Member>,
+    pub members: Vec<NodeMember>,
     pub member_by_name: HashMap<String, usize>,
     pub input_count: usize,
     pub alias: Option<usize>,
 }
 
 impl Definition {
-    pub fn inputs(&self) -> &[Member] {
+    pub fn inputs(&self) -> &[NodeMember] {
         &self.members[..self.input_count]
     }
 
@@ -69,21 +69,21 @@ impl Definition {
     /// An input or an output.
     pub fn port(&self, name: &str) -> Option<usize> {
         let index = *self.member_by_name.get(name)?;
-        (self.members[index].role != Role::Statement).then_some(index)
+        (self.members[index].role != MemberRole::Statement).then_some(index)
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum MemberRole {
     Input,
     Statement,
     Output,
 }
 
 /// A port or a statement.
-pub struct Member {
-    pub at: Position,
-    pub role: Role,
+pub struct NodeMember {
+    pub at: SourcePosition,
+    pub role: MemberRole,
     /// Empty for an anonymous statement.
     pub name: String,
     pub is_alias: bool,
@@ -93,7 +93,7 @@ pub struct Member {
 }
 
 pub struct Op {
-    pub at: Position,
+    pub at: SourcePosition,
     pub kind: OpKind,
 }
 
@@ -131,7 +131,7 @@ pub struct Call {
 }
 
 pub struct Argument {
-    pub at: Position,
+    pub at: SourcePosition,
     pub name: Option<String>,
     pub code: Vec<Op>,
 }

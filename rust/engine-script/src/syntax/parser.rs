@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::lexer::{self, Kind, Token};
+use super::lexer::{self, Token, TokenKind};
 use super::{
-    Call, Definition, Import, Member, Op, OpKind, Position, Role, Script, SyntaxError, TypeName,
+    Call, Definition, Import, MemberRole, NodeMember, Op, OpKind, Script, SourcePosition,
+    SyntaxError, TypeName,
 };
 
 pub type Parsed<T> = Result<T, SyntaxError>;
@@ -15,10 +16,10 @@ pub fn parse(file: usize, source: &str) -> Parsed<Script> {
         next: 0,
         nesting: 0,
     };
-    parser.script(Position { file, offset: 0 })
+    parser.script(SourcePosition { file, offset: 0 })
 }
 
-pub fn fail<T>(at: Position, message: impl Into<String>) -> Parsed<T> {
+pub fn fail<T>(at: SourcePosition, message: impl Into<String>) -> Parsed<T> {
     let message = message.into();
     Err(SyntaxError { at, message })
 }
@@ -61,8 +62,8 @@ impl<'t> Parser<'t> {
     pub fn unexpected<T>(&self, expected: &str) -> Parsed<T> {
         let Token { kind, text, at } = self.peek();
         let found = match kind {
-            Kind::End => "the end of the file".into(),
-            Kind::Word => format!("the reserved word `{text}`"),
+            TokenKind::End => "the end of the file".into(),
+            TokenKind::Word => format!("the reserved word `{text}`"),
             _ => format!("`{text}`"),
         };
         fail(at, format!("expected {expected}, but found {found}"))
@@ -70,18 +71,18 @@ impl<'t> Parser<'t> {
 
     pub fn name(&mut self) -> Parsed<String> {
         match self.peek().kind {
-            Kind::Name => Ok(self.take().text.into()),
+            TokenKind::Name => Ok(self.take().text.into()),
             _ => self.unexpected("a name"),
         }
     }
 
     /// Adjacent strings join.
     pub fn text(&mut self) -> Parsed<String> {
-        if self.peek().kind != Kind::Text {
+        if self.peek().kind != TokenKind::Text {
             return self.unexpected("a string");
         }
         let mut text = String::new();
-        while self.peek().kind == Kind::Text {
+        while self.peek().kind == TokenKind::Text {
             text += &lexer::unquote(self.take().text);
         }
         Ok(text)
@@ -96,10 +97,10 @@ impl<'t> Parser<'t> {
         Ok(TypeName { prefix, name })
     }
 
-    fn script(&mut self, start: Position) -> Parsed<Script> {
+    fn script(&mut self, start: SourcePosition) -> Parsed<Script> {
         let (mut imports, mut definitions, mut statements) = (vec![], vec![], vec![]);
         let mut definition_by_name = HashMap::new();
-        while self.peek().kind != Kind::End {
+        while self.peek().kind != TokenKind::End {
             if self.accept("module") {
                 self.expect("{")?;
                 self.skip_tags()?;
@@ -151,7 +152,7 @@ impl<'t> Parser<'t> {
         self.expect("import")?;
         let at = self.peek().at;
         let path = match self.peek().kind {
-            Kind::Name => self.name()?,
+            TokenKind::Name => self.name()?,
             _ => self.text()?,
         };
         let prefix = self.accept("as").then(|| self.name()).transpose()?;
@@ -175,7 +176,7 @@ impl<'t> Parser<'t> {
         while !self.accept("}") {
             members.push(match self.peek().text {
                 "@" | "alias" | "input" | "output" => self.port()?,
-                _ if self.peek().kind == Kind::End || self.starts_definition() => {
+                _ if self.peek().kind == TokenKind::End || self.starts_definition() => {
                     return self.unexpected(&format!("the `}}` that closes `{name}`"));
                 }
                 _ => self.statement()?,
@@ -188,13 +189,13 @@ impl<'t> Parser<'t> {
         })
     }
 
-    fn port(&mut self) -> Parsed<Member> {
+    fn port(&mut self) -> Parsed<NodeMember> {
         self.skip_tags()?;
         let is_alias = self.accept("alias");
         let role = if self.accept("input") {
-            Role::Input
+            MemberRole::Input
         } else if self.accept("output") {
-            Role::Output
+            MemberRole::Output
         } else {
             return self.unexpected("`input` or `output`");
         };
@@ -210,7 +211,7 @@ impl<'t> Parser<'t> {
             self.expression(&mut code)?;
         }
         self.expect(";")?;
-        Ok(Member {
+        Ok(NodeMember {
             at,
             role,
             name,
@@ -220,7 +221,7 @@ impl<'t> Parser<'t> {
         })
     }
 
-    fn statement(&mut self) -> Parsed<Member> {
+    fn statement(&mut self) -> Parsed<NodeMember> {
         let Token { at, text, .. } = self.peek();
         if text == ";" {
             return fail(at, "only an `input` or an `output` ends in `;`");
@@ -234,10 +235,10 @@ impl<'t> Parser<'t> {
     }
 }
 
-fn statement(at: Position, name: String, code: Vec<Op>) -> Member {
-    Member {
+fn statement(at: SourcePosition, name: String, code: Vec<Op>) -> NodeMember {
+    NodeMember {
         at,
-        role: Role::Statement,
+        role: MemberRole::Statement,
         name,
         is_alias: false,
         type_name: None,
@@ -246,7 +247,7 @@ fn statement(at: Position, name: String, code: Vec<Op>) -> Member {
 }
 
 /// The statement that `auto` stands for.
-fn instance_of(Definition { at, name, .. }: &Definition) -> Member {
+fn instance_of(Definition { at, name, .. }: &Definition) -> NodeMember {
     let kind = OpKind::Call(Call {
         node: TypeName {
             prefix: None,
@@ -258,7 +259,7 @@ fn instance_of(Definition { at, name, .. }: &Definition) -> Member {
     statement(*at, name.clone(), vec![Op { at: *at, kind }])
 }
 
-fn define(at: Position, name: String, mut members: Vec<Member>) -> Parsed<Definition> {
+fn define(at: SourcePosition, name: String, mut members: Vec<NodeMember>) -> Parsed<Definition> {
     members.sort_by_key(|member| member.role);
     let mut member_by_name = HashMap::new();
     let mut alias = None;
@@ -276,7 +277,7 @@ fn define(at: Position, name: String, mut members: Vec<Member>) -> Parsed<Defini
         name,
         is_public: true,
         native: None,
-        input_count: members.partition_point(|member| member.role == Role::Input),
+        input_count: members.partition_point(|member| member.role == MemberRole::Input),
         members,
         member_by_name,
         alias,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use backroads_base::units::RAD_S_PER_RPM;
 use backroads_engine::layout::Arrangement;
-use backroads_engine::runtime::{Crank, Level, Runtime, Status, Tick};
-use backroads_engine::{Controls, EngineLayout, EngineModel, dyno};
+use backroads_engine::runtime::{CrankMode, DetailLevel, EngineRuntime, EngineStatus, EngineTick};
+use backroads_engine::{EngineControls, EngineLayout, EngineModel, dyno};
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
@@ -15,42 +15,42 @@ const TICK_S: f64 = 1.0 / 60.0;
 
 /// An engine out of gear, as a game runs it.
 struct Bench {
-    runtime: Runtime,
-    level: Level,
+    runtime: EngineRuntime,
+    level: DetailLevel,
     /// The speed that a car's drivetrain keeps, applying each torque a tick late.
     driven_rad_s: Option<f64>,
-    status: Status,
+    status: EngineStatus,
     stalls: usize,
 }
 
 impl Bench {
-    fn new(model: &Arc<EngineModel>, level: Level, is_in_car: bool) -> Self {
+    fn new(model: &Arc<EngineModel>, level: DetailLevel, is_in_car: bool) -> Self {
         Self {
-            runtime: Runtime::new(Arc::clone(model), 1),
+            runtime: EngineRuntime::new(Arc::clone(model), 1),
             level,
             driven_rad_s: is_in_car.then_some(0.0),
-            status: Status::default(),
+            status: EngineStatus::default(),
             stalls: 0,
         }
     }
 
     fn tick(&mut self, throttle: f64) {
         let inertia_kg_m2 = self.runtime.engine().model().inertia_kg_m2();
-        let free = Crank::Free {
+        let free = CrankMode::Free {
             load_torque_nm: 0.0,
             extra_inertia_kg_m2: 0.0,
         };
         let crank = self.driven_rad_s.as_mut().map_or(free, |speed_rad_s| {
             *speed_rad_s = (*speed_rad_s + self.status.torque_nm * TICK_S / inertia_kg_m2).max(0.0);
-            Crank::Driven {
+            CrankMode::Driven {
                 speed_rad_s: *speed_rad_s,
             }
         });
-        let status = self.runtime.tick(&Tick {
+        let status = self.runtime.tick(&EngineTick {
             dt_s: TICK_S,
-            controls: Controls {
+            controls: EngineControls {
                 throttle,
-                ..Controls::default()
+                ..EngineControls::default()
             },
             auto_start: true,
             progressive_pedal: false,
@@ -65,7 +65,12 @@ impl Bench {
     }
 
     /// Returns whether the condition came true in time.
-    fn until(&mut self, most_s: f64, throttle: f64, is_done: impl Fn(&Status) -> bool) -> bool {
+    fn until(
+        &mut self,
+        most_s: f64,
+        throttle: f64,
+        is_done: impl Fn(&EngineStatus) -> bool,
+    ) -> bool {
         (0..(most_s / TICK_S) as usize).any(|_| {
             self.tick(throttle);
             is_done(&self.status)
@@ -120,17 +125,22 @@ fn sweep(engines: impl Iterator<Item = (String, Arc<EngineModel>)>) {
     for (index, (name, model)) in engines.enumerate() {
         if !pulls(&model, 1.0) {
             println!("{name} cannot run");
-            let mut bench = Bench::new(&model, Level::Reduced, false);
+            let mut bench = Bench::new(&model, DetailLevel::Reduced, false);
             bench.until(30.0, 0.0, |_| false);
             if bench.runtime.controls().starter {
                 misses.push(format!("{name} cranks for ever"));
             }
             continue;
         }
-        let mut cases = vec![[(Level::Full, false), (Level::Reduced, true)][index % 2]];
+        let mut cases = vec![[(DetailLevel::Full, false), (DetailLevel::Reduced, true)][index % 2]];
         if is_long() || name == "lumpy_v8.mr" {
             model.bake();
-            let levels = [Level::Full, Level::Reduced, Level::Distant].into_iter();
+            let levels = [
+                DetailLevel::Full,
+                DetailLevel::Reduced,
+                DetailLevel::Distant,
+            ]
+            .into_iter();
             cases = (levels.flat_map(|level| [(level, false), (level, true)])).collect();
         }
         for (level, is_in_car) in cases {

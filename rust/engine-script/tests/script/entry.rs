@@ -1,3 +1,5 @@
+//! Which of a file's engines is loaded.
+
 use super::*;
 
 const PARTS: &str = "node box { alias output o: transmission(250).add_gear(3).add_gear(1.5); }";

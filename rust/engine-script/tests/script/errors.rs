@@ -1,3 +1,5 @@
+//! What a wrong script is told, and where.
+
 use super::*;
 
 #[test]

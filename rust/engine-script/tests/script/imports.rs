@@ -1,4 +1,6 @@
-use backroads_engine_script::{Files, Folder};
+//! How files find each other.
+
+use backroads_engine_script::{DiskFiles, Files};
 
 use super::*;
 
@@ -163,7 +165,7 @@ fn an_import_cannot_leave_the_project() {
 
 #[test]
 fn a_folder_on_disk_gives_its_files_and_refuses_the_rest() {
-    let mut folder = Folder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests"));
+    let mut folder = DiskFiles::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests"));
     let mut load = |path| backroads_engine_script::load(&mut folder, path);
     assert_eq!(loaded(load("samples/twin.mr")).spec.name, "Twin");
     refusal(load("samples"), "it is not a file");

@@ -1,3 +1,5 @@
+//! Expressions, nodes and ports.
+
 use super::*;
 
 #[test]

@@ -1,3 +1,5 @@
+//! The built-in nodes and their defaults.
+
 use std::f64::consts::PI;
 
 use backroads_engine::spec::{BuiltInResponse, ImpulseResponse, Throttle};

@@ -1,7 +1,7 @@
 //! Every script here runs on a small stack. How quickly each is refused is a benchmark.
 
-#[path = "../samples/blow_ups.rs"]
-mod blow_ups;
+#[path = "../samples/runaway_scripts.rs"]
+mod runaway_scripts;
 
 use std::thread;
 
@@ -16,8 +16,8 @@ fn on_a_small_stack(mut files: Store) -> Result<EngineScript, LoadError> {
 }
 
 #[test]
-fn cycles_and_blow_ups_are_refused_by_name_in_a_short_message() {
-    for (files, expected) in blow_ups::all() {
+fn cycles_and_runaway_scripts_are_refused_by_name_in_a_short_message() {
+    for (files, expected) in runaway_scripts::all() {
         let error = refusal(on_a_small_stack(files), expected);
         assert!(error.to_string().len() < 4000, "{expected}");
     }

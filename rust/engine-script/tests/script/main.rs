@@ -1,13 +1,13 @@
 //! The loader, as scripts see it.
 
 mod catalogue;
-mod damage;
 mod entry;
 mod errors;
 mod imports;
 mod language;
 mod library;
 mod limits;
+mod mutations;
 mod odd_values;
 #[path = "../samples/mod.rs"]
 mod samples;
@@ -17,7 +17,7 @@ mod sounds;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use backroads_engine::{Controls, Engine, EngineModel, Load, STEP_RATE_HZ};
+use backroads_engine::{CrankLoad, Engine, EngineControls, EngineModel, STEP_RATE_HZ};
 use backroads_engine_script::{Diagnostic, EngineScript, LoadError};
 
 /// An engine in the oldest style, which defines the node `twin` and calls nothing.
@@ -90,12 +90,12 @@ fn assert_close(actual: f64, expected: f64) {
 }
 
 fn run_free(engine: &mut Engine, duration_s: f64, starter: bool) {
-    let controls = Controls {
+    let controls = EngineControls {
         starter,
-        ..Controls::default()
+        ..EngineControls::default()
     };
     let step_count = (duration_s * f64::from(STEP_RATE_HZ)) as usize;
-    engine.advance(step_count, &controls, Load::NONE, None);
+    engine.advance(step_count, &controls, CrankLoad::NONE, None);
 }
 
 /// An engine one second after two seconds on its starter.

@@ -67,7 +67,7 @@ fn each_has_its_production_engines_bore_stroke_and_compression() {
 fn each_peaks_within_15_percent_of_its_production_engine() {
     for real in published() {
         let points: Vec<_> = dyno::sweep(&shipped(real.file).model, 1.0, 24).collect();
-        let peak = |of: fn(&dyno::Point) -> f64| points.iter().map(of).fold(0.0, f64::max);
+        let peak = |of: fn(&dyno::DynoPoint) -> f64| points.iter().map(of).fold(0.0, f64::max);
         let (torque_nm, power_kw) = (peak(|p| p.torque_nm), peak(|p| p.power_w() / 1000.0));
         let summary = format!("{}: {torque_nm:.1} N m, {power_kw:.1} kW", real.file);
         println!("{summary}");

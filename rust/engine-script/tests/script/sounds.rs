@@ -1,3 +1,5 @@
+//! Impulse responses, by name and from WAV files.
+
 use backroads_engine::spec::{BuiltInResponse, ImpulseResponse};
 use backroads_engine_script::limits;
 use proptest::prelude::*;

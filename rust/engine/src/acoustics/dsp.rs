@@ -4,12 +4,12 @@ use std::f32::consts::TAU;
 
 use biquad::{Biquad as _, Coefficients, DirectForm2Transposed, Type};
 
-use super::{BLOCK_FRAMES, Block, RATE_HZ};
+use super::{BLOCK_FRAMES, RATE_HZ, SampleBlock};
 
 /// White noise from a seed. A linear congruential generator's top bits are plenty for the ear.
-pub struct Noise(u32);
+pub struct WhiteNoise(u32);
 
-impl Noise {
+impl WhiteNoise {
     pub fn new(seed: u64, stream: u64) -> Self {
         Self(
             (seed
@@ -70,9 +70,9 @@ impl Difference {
 
 /// A second-order filter.
 #[derive(Clone, Copy)]
-pub struct Filter(DirectForm2Transposed<f32>);
+pub struct BiquadFilter(DirectForm2Transposed<f32>);
 
-impl Filter {
+impl BiquadFilter {
     pub fn low_pass(cutoff_hz: f32) -> Self {
         Self::new(Type::LowPass, cutoff_hz, biquad::Q_BUTTERWORTH_F32)
     }
@@ -102,18 +102,18 @@ impl Filter {
 
 /// A value that moves to each block's target in a straight line, so that it never steps.
 #[derive(Clone, Copy, Default)]
-pub struct Ramp(pub f32);
+pub struct GainRamp(pub f32);
 
-impl Ramp {
+impl GainRamp {
     /// Its value at each frame of the next block.
-    pub fn towards(&mut self, target: f32) -> Block {
+    pub fn towards(&mut self, target: f32) -> SampleBlock {
         let start = std::mem::replace(&mut self.0, target);
         let step = (target - start) / BLOCK_FRAMES as f32;
         std::array::from_fn(|frame| start + step * (frame + 1) as f32)
     }
 
     /// The same, but it moves no further than `most`.
-    pub fn slew(&mut self, target: f32, most: f32) -> Block {
+    pub fn slew(&mut self, target: f32, most: f32) -> SampleBlock {
         self.towards(target.clamp(self.0 - most, self.0 + most))
     }
 }

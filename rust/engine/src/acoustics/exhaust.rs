@@ -5,10 +5,10 @@
 
 use std::array::from_fn;
 
-use super::dsp::{Difference, FLOOR, Filter, Noise, OnePole};
-use super::pipe::{CHUNK_FRAMES, Chunk, Wave};
+use super::delay_line::{CHUNK_FRAMES, DelayLine, FrameBatch};
+use super::dsp::{BiquadFilter, Difference, FLOOR, OnePole, WhiteNoise};
 use super::response::Silencer;
-use super::{Block, RATE_HZ};
+use super::{RATE_HZ, SampleBlock};
 use crate::Trace;
 use crate::spec::EngineSpec;
 
@@ -36,31 +36,31 @@ struct Primary {
     /// Twice its share of the area that meets at the junction.
     junction_weight: f32,
     per_area: f32,
-    outward: Wave,
-    inward: Wave,
-    arriving_pa: Chunk,
+    outward: DelayLine,
+    inward: DelayLine,
+    arriving_pa: FrameBatch,
 }
 
 /// A pipe of fixed delay.
-struct Section {
+struct PipeSection {
     frames: f32,
-    outward: Wave,
-    inward: Wave,
+    outward: DelayLine,
+    inward: DelayLine,
 }
 
-impl Section {
+impl PipeSection {
     fn new(length_m: f32) -> Self {
         let frames = (length_m * RATE_HZ / SILENCER_SOUND_SPEED_M_S).floor();
         Self {
             frames,
-            outward: Wave::new(frames),
-            inward: Wave::new(frames),
+            outward: DelayLine::new(frames),
+            inward: DelayLine::new(frames),
         }
     }
 
     /// The waves that reach its far and its near end.
     #[inline]
-    fn arrivals_pa(&self) -> (Chunk, Chunk) {
+    fn arrivals_pa(&self) -> (FrameBatch, FrameBatch) {
         (
             self.outward.read(self.frames),
             self.inward.read(self.frames),
@@ -72,27 +72,27 @@ pub struct ExhaustPipes {
     primaries: Vec<Primary>,
     collector_length: f32,
     collector_weight: f32,
-    collector_outward: Wave,
-    collector_inward: Wave,
+    collector_outward: DelayLine,
+    collector_inward: DelayLine,
     collector_area_m2: f32,
     steepening_frames: f32,
     jitter_frames: f32,
     jitter: [OnePole; 2],
-    chamber: Section,
+    chamber: PipeSection,
     chamber_reflection: f32,
     packing: OnePole,
-    tailpipe: Section,
+    tailpipe: PipeSection,
     open_end: OnePole,
     radiation: Difference,
     boom: OnePole,
-    absorption: Filter,
+    absorption: BiquadFilter,
     leak: f32,
     rush: f32,
-    rush_tone: Filter,
-    noise: Noise,
+    rush_tone: BiquadFilter,
+    noise: WhiteNoise,
     /// Tailpipes lie at different distances from the listener. Without that, the uneven pulses
     /// of a cross-plane V8's two banks would add up to an even train.
-    air: Wave,
+    air: DelayLine,
     air_frames: f32,
 }
 
@@ -102,7 +102,7 @@ impl ExhaustPipes {
         let silencer = Silencer::of(&exhaust.response);
         let length =
             |length_m: f64| length_m.clamp(PIPE_LENGTHS_M.0, PIPE_LENGTHS_M.1) as f32 * RATE_HZ;
-        let line = |length: f32| Wave::new(1.2 * length / SOUND_SPEEDS_M_S.0 + 16.0);
+        let line = |length: f32| DelayLine::new(1.2 * length / SOUND_SPEEDS_M_S.0 + 16.0);
         let cylinders = || {
             spec.cylinders
                 .iter()
@@ -127,7 +127,7 @@ impl ExhaustPipes {
                 per_area: port.runner_area_m2.recip() as f32,
                 outward: line(length),
                 inward: line(length),
-                arriving_pa: Chunk::default(),
+                arriving_pa: FrameBatch::default(),
             }
         });
         let collector_length = length(exhaust.length_m);
@@ -142,29 +142,35 @@ impl ExhaustPipes {
             steepening_frames: (0.16 * collector_length / SOUND_SPEEDS_M_S.1).min(10.0),
             jitter_frames: 6.0 * spec.tone.jitter.clamp(0.0, 2.0) as f32,
             jitter: [OnePole::new(250.0); 2],
-            chamber: Section::new(silencer.chamber_length_m),
+            chamber: PipeSection::new(silencer.chamber_length_m),
             chamber_reflection: (1.0 - silencer.chamber_area_ratio)
                 / (1.0 + silencer.chamber_area_ratio),
             packing: OnePole::new(1_500.0),
-            tailpipe: Section::new(TAILPIPE_M),
+            tailpipe: PipeSection::new(TAILPIPE_M),
             open_end: OnePole::new(1_400.0),
             radiation: Difference::default(),
             boom: OnePole::new(320.0),
-            absorption: Filter::low_pass(silencer.cutoff_hz),
+            absorption: BiquadFilter::low_pass(silencer.cutoff_hz),
             leak: silencer.leak
                 * (spec.tone.high_frequency_gain as f32 / 0.01)
                     .clamp(0.05, 4.0)
                     .sqrt(),
             rush: 0.006 * spec.tone.noise.clamp(0.0, 2.0) as f32,
-            rush_tone: Filter::low_pass(3_200.0),
-            noise: Noise::new(seed, 16 + index as u64),
-            air: Wave::new(air_frames),
+            rush_tone: BiquadFilter::low_pass(3_200.0),
+            noise: WhiteNoise::new(seed, 16 + index as u64),
+            air: DelayLine::new(air_frames),
             air_frames,
         }
     }
 
     /// Adds the tailpipe's sound, times `gain`, to `sound`.
-    pub fn add(&mut self, trace: &Trace, sound_speeds_m_s: &Block, gain: f32, sound: &mut Block) {
+    pub fn add(
+        &mut self,
+        trace: &Trace,
+        sound_speeds_m_s: &SampleBlock,
+        gain: f32,
+        sound: &mut SampleBlock,
+    ) {
         for (index, sound) in sound
             .as_chunks_mut::<CHUNK_FRAMES>()
             .0
@@ -174,7 +180,7 @@ impl ExhaustPipes {
             let first = index * CHUNK_FRAMES;
             let valve_flows_kg_s = from_fn(|frame| trace.frame(first + frame).exhaust_flow_kg_s);
             let speed_m_s = sound_speeds_m_s[first];
-            let noise: Chunk = from_fn(|_| self.noise.next());
+            let noise: FrameBatch = from_fn(|_| self.noise.next());
             let inlet_pa = self.pass_header(valve_flows_kg_s, speed_m_s, noise);
             let outlet_pa = self.pass_silencer(inlet_pa);
             self.air.write(from_fn(|frame| {
@@ -199,15 +205,15 @@ impl ExhaustPipes {
         &mut self,
         valve_flows_kg_s: [&[f32]; CHUNK_FRAMES],
         speed_m_s: f32,
-        noise: Chunk,
-    ) -> Chunk {
+        noise: FrameBatch,
+    ) -> FrameBatch {
         let per_speed = speed_m_s.recip();
         let collector_frames = self.collector_length * per_speed;
         let returning_pa = self
             .collector_inward
             .read(collector_frames)
             .map(|wave_pa| PIPE_TRANSMISSION * wave_pa);
-        let mut junction_pa: Chunk =
+        let mut junction_pa: FrameBatch =
             from_fn(|frame| self.collector_weight * returning_pa[frame] + FLOOR * noise[frame]);
         for primary in &mut self.primaries {
             let frames = primary.length * per_speed;
@@ -253,17 +259,17 @@ impl ExhaustPipes {
 
     /// Returns the difference of the two waves at the open end, which is what drives its flow.
     #[inline]
-    fn pass_silencer(&mut self, inlet_pa: Chunk) -> Chunk {
+    fn pass_silencer(&mut self, inlet_pa: FrameBatch) -> FrameBatch {
         let (chamber_far_pa, chamber_near_pa) = self.chamber.arrivals_pa();
         let (end_pa, tailpipe_near_pa) = self.tailpipe.arrivals_pa();
-        let widening_pa: Chunk =
+        let widening_pa: FrameBatch =
             from_fn(|frame| self.chamber_reflection * (inlet_pa[frame] - chamber_near_pa[frame]));
         self.collector_inward
             .write(from_fn(|frame| chamber_near_pa[frame] + widening_pa[frame]));
         self.chamber
             .outward
             .write(from_fn(|frame| inlet_pa[frame] + widening_pa[frame]));
-        let narrowing_pa: Chunk = from_fn(|frame| {
+        let narrowing_pa: FrameBatch = from_fn(|frame| {
             self.chamber_reflection * (tailpipe_near_pa[frame] - chamber_far_pa[frame])
         });
         self.chamber.inward.write(from_fn(|frame| {

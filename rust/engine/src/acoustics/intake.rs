@@ -1,8 +1,8 @@
 //! Induction noise: the valves' gulps through the runners, and air tearing past the throttle.
 
-use super::dsp::{Difference, FLOOR, Filter, Noise, OnePole};
-use super::pipe::{CHUNK_FRAMES, Wave};
-use super::{Block, RATE_HZ};
+use super::delay_line::{CHUNK_FRAMES, DelayLine};
+use super::dsp::{BiquadFilter, Difference, FLOOR, OnePole, WhiteNoise};
+use super::{RATE_HZ, SampleBlock};
 use crate::Trace;
 use crate::spec::EngineSpec;
 
@@ -14,14 +14,14 @@ const SHUT_PLATE_SHARE: f32 = 0.12;
 
 /// The runners are alike, so one waveguide driven by their summed flow stands for them all.
 pub struct IntakeSound {
-    runner: Wave,
+    runner: DelayLine,
     round_trip_frames: f32,
     mouth: OnePole,
     radiation: Difference,
-    airbox: Filter,
+    airbox: BiquadFilter,
     plate: OnePole,
-    hiss_tone: Filter,
-    noise: Noise,
+    hiss_tone: BiquadFilter,
+    noise: WhiteNoise,
 }
 
 impl IntakeSound {
@@ -36,18 +36,18 @@ impl IntakeSound {
         let round_trip_frames =
             2.0 * mean_length_m.clamp(0.05, 2.0) as f32 * RATE_HZ / SOUND_SPEED_M_S;
         Self {
-            runner: Wave::new(round_trip_frames),
+            runner: DelayLine::new(round_trip_frames),
             round_trip_frames,
             mouth: OnePole::new(2_500.0),
             radiation: Difference::default(),
-            airbox: Filter::low_pass(1_100.0),
+            airbox: BiquadFilter::low_pass(1_100.0),
             plate: OnePole::new(30.0),
-            hiss_tone: Filter::resonance(2_600.0, 0.8),
-            noise: Noise::new(seed, 1),
+            hiss_tone: BiquadFilter::resonance(2_600.0, 0.8),
+            noise: WhiteNoise::new(seed, 1),
         }
     }
 
-    pub fn render(&mut self, trace: &Trace, sound: &mut Block) {
+    pub fn render(&mut self, trace: &Trace, sound: &mut SampleBlock) {
         for (index, sound) in sound
             .as_chunks_mut::<CHUNK_FRAMES>()
             .0

@@ -3,12 +3,12 @@
 use fft_convolver::FFTConvolver;
 
 use super::crackle::Crackle;
-use super::dsp::Ramp;
+use super::dsp::GainRamp;
 use super::exhaust::{ExhaustPipes, SOUND_SPEEDS_M_S};
 use super::intake::IntakeSound;
 use super::mechanical::MechanicalSound;
 use super::starter::StarterSound;
-use super::{BLOCK_FRAMES, BLOCK_S, Block, response};
+use super::{BLOCK_FRAMES, BLOCK_S, SampleBlock, response};
 use crate::spec::{EngineSpec, ImpulseResponse};
 use crate::{EngineModel, Trace};
 
@@ -20,24 +20,24 @@ pub struct ExhaustGroup {
     response: ImpulseResponse,
     pipes: Vec<(ExhaustPipes, f32)>,
     pub convolver: FFTConvolver<f32>,
-    pub sound: Block,
+    pub sound: SampleBlock,
 }
 
 /// The sources, with the block that each last made.
-pub struct Layers {
+pub struct SoundLayers {
     pub exhausts: Vec<ExhaustGroup>,
-    pub intake: Block,
-    pub mechanical: Block,
-    pub starter: Block,
-    pub crackle: Block,
-    sound_speed_m_s: Ramp,
+    pub intake: SampleBlock,
+    pub mechanical: SampleBlock,
+    pub starter: SampleBlock,
+    pub crackle: SampleBlock,
+    sound_speed_m_s: GainRamp,
     intake_source: IntakeSound,
     mechanical_source: MechanicalSound,
     starter_source: StarterSound,
     crackle_source: Crackle,
 }
 
-impl Layers {
+impl SoundLayers {
     pub fn new(model: &EngineModel, seed: u64) -> Self {
         Self {
             exhausts: group_exhausts(model.spec(), seed),
@@ -45,7 +45,7 @@ impl Layers {
             mechanical: [0.0; BLOCK_FRAMES],
             starter: [0.0; BLOCK_FRAMES],
             crackle: [0.0; BLOCK_FRAMES],
-            sound_speed_m_s: Ramp(500.0),
+            sound_speed_m_s: GainRamp(500.0),
             intake_source: IntakeSound::new(model.spec(), seed),
             mechanical_source: MechanicalSound::new(model, seed),
             starter_source: StarterSound::new(seed),
@@ -112,7 +112,7 @@ fn group_exhausts(spec: &EngineSpec, seed: u64) -> Vec<ExhaustGroup> {
 
 impl ExhaustGroup {
     /// Its last block through its impulse response.
-    pub fn convolved(&mut self) -> Block {
+    pub fn convolved(&mut self) -> SampleBlock {
         let mut convolved = [0.0; BLOCK_FRAMES];
         // This fails only for slices of different lengths.
         let _ = self.convolver.process(&self.sound, &mut convolved);

@@ -1,7 +1,7 @@
 //! The block ringing as valves land on their seats and as combustion hammers it.
 
-use super::Block;
-use super::dsp::{Difference, FLOOR, Filter, Noise};
+use super::SampleBlock;
+use super::dsp::{BiquadFilter, Difference, FLOOR, WhiteNoise};
 use crate::{EngineModel, Trace};
 
 /// Frequency and weight of the modes of a two-litre block. A larger one rings lower.
@@ -24,8 +24,8 @@ pub struct MechanicalSound {
     open_valve_count: u32,
     clatter: f32,
     pressure_rise: Difference,
-    modes: [(Filter, f32); MODES.len()],
-    noise: Noise,
+    modes: [(BiquadFilter, f32); MODES.len()],
+    noise: WhiteNoise,
 }
 
 impl MechanicalSound {
@@ -36,13 +36,14 @@ impl MechanicalSound {
             open_valve_count: 0,
             clatter: 0.0,
             pressure_rise: Difference::default(),
-            modes: MODES
-                .map(|(mode_hz, weight)| (Filter::resonance(pitch * mode_hz, MODE_Q), weight)),
-            noise: Noise::new(seed, 2),
+            modes: MODES.map(|(mode_hz, weight)| {
+                (BiquadFilter::resonance(pitch * mode_hz, MODE_Q), weight)
+            }),
+            noise: WhiteNoise::new(seed, 2),
         }
     }
 
-    pub fn render(&mut self, trace: &Trace, sound: &mut Block) {
+    pub fn render(&mut self, trace: &Trace, sound: &mut SampleBlock) {
         let open_count = |flows: &[f32]| {
             flows
                 .iter()

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::dsp::{Filter, Ramp};
-use super::layers::Layers;
-use super::{BLOCK_FRAMES, BLOCK_S, Block, Voicing};
+use super::dsp::{BiquadFilter, GainRamp};
+use super::layers::SoundLayers;
+use super::{BLOCK_FRAMES, BLOCK_S, GainCalibration, SampleBlock};
 use crate::{CrankFrame, EngineModel, Trace};
 
 const STARTER_GAIN: f32 = 0.05;
@@ -21,7 +21,7 @@ const LIMITER_CEILING: f32 = 0.92;
 
 /// The user's volume for each layer, as a factor.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mix {
+pub struct LayerMix {
     /// The tailpipes.
     pub exhaust: f32,
     /// Induction roar.
@@ -34,7 +34,7 @@ pub struct Mix {
     pub crackle: f32,
 }
 
-impl Default for Mix {
+impl Default for LayerMix {
     fn default() -> Self {
         Self {
             exhaust: 1.0,
@@ -49,42 +49,42 @@ impl Default for Mix {
 /// One engine's sound at the step rate.
 pub struct Acoustics {
     /// Takes effect without a click.
-    pub mix: Mix,
+    pub mix: LayerMix,
     /// Whether to convolve. Takes effect without a click.
     pub uses_response: bool,
-    layers: Layers,
-    voicing: Arc<Voicing>,
+    layers: SoundLayers,
+    calibration: Arc<GainCalibration>,
     full_response_share: f32,
-    response_share: Ramp,
+    response_share: GainRamp,
     mean_speed_rad_s: Option<f32>,
     mean_opening: f32,
-    voiced_gains: [Ramp; 3],
-    volumes: [Ramp; 5],
-    rumble: Filter,
-    air: Filter,
+    calibrated_gains: [GainRamp; 3],
+    volumes: [GainRamp; 5],
+    rumble: BiquadFilter,
+    air: BiquadFilter,
 }
 
 impl Acoustics {
     /// Starts from silence, and fades in.
-    pub fn new(model: &EngineModel, voicing: Arc<Voicing>, seed: u64) -> Self {
+    pub fn new(model: &EngineModel, calibration: Arc<GainCalibration>, seed: u64) -> Self {
         Self {
-            mix: Mix::default(),
+            mix: LayerMix::default(),
             uses_response: true,
-            layers: Layers::new(model, seed),
-            voicing,
+            layers: SoundLayers::new(model, seed),
+            calibration,
             full_response_share: model.spec().tone.convolution.clamp(0.0, 1.0) as f32,
-            response_share: Ramp::default(),
+            response_share: GainRamp::default(),
             mean_speed_rad_s: None,
             mean_opening: 0.0,
-            voiced_gains: Default::default(),
+            calibrated_gains: Default::default(),
             volumes: Default::default(),
-            rumble: Filter::high_pass(14.0),
-            air: Filter::low_pass(8_000.0),
+            rumble: BiquadFilter::high_pass(14.0),
+            air: BiquadFilter::low_pass(8_000.0),
         }
     }
 
     /// The sound of the oldest block of `trace`, which must hold one. It stays within ±0.92.
-    pub fn render(&mut self, trace: &Trace) -> Block {
+    pub fn render(&mut self, trace: &Trace) -> SampleBlock {
         let is_mechanical_heard = self.mix.mechanical > 0.0 || self.volumes[2].0 > 0.0;
         self.layers.render(trace, is_mechanical_heard);
         let CrankFrame {
@@ -95,10 +95,10 @@ impl Acoustics {
         self.mean_opening += (throttle_opening - self.mean_opening) * BLOCK_S / SMOOTHING_S;
         let mean_speed_rad_s = self.mean_speed_rad_s.get_or_insert(speed_rad_s);
         *mean_speed_rad_s += (speed_rad_s - *mean_speed_rad_s) * BLOCK_S / SMOOTHING_S;
-        let targets = self.voicing.gains(*mean_speed_rad_s, self.mean_opening);
+        let targets = self.calibration.gains(*mean_speed_rad_s, self.mean_opening);
         let [exhaust_gain, intake_gain, mechanical_gain] =
-            std::array::from_fn(|layer| self.voiced_gains[layer].towards(targets[layer]));
-        let Mix {
+            std::array::from_fn(|layer| self.calibrated_gains[layer].towards(targets[layer]));
+        let LayerMix {
             exhaust,
             intake,
             mechanical,
@@ -122,7 +122,7 @@ impl Acoustics {
         })
     }
 
-    fn tailpipes(&mut self) -> Block {
+    fn tailpipes(&mut self) -> SampleBlock {
         let was_convolving = self.response_share.0 > 0.0;
         let target = if self.uses_response {
             self.full_response_share
@@ -135,7 +135,7 @@ impl Acoustics {
             .layers
             .exhausts
             .iter_mut()
-            .zip(&self.voicing.convolved_gains)
+            .zip(&self.calibration.convolved_gains)
         {
             if !was_convolving && target > 0.0 {
                 group.convolver.reset();

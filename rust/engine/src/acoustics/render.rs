@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use backroads_base::{InvalidValue, check};
 
-use super::{Acoustics, BLOCK_FRAMES, BLOCK_S, Mix, Resampler, Voicing};
-use crate::{Controls, Engine, EngineModel, Load, Trace};
+use super::{Acoustics, BLOCK_FRAMES, BLOCK_S, GainCalibration, LayerMix, Resampler};
+use crate::{CrankLoad, Engine, EngineControls, EngineModel, Trace};
 
 /// The longest sound that can be rendered.
 pub const LONGEST_S: f64 = 120.0;
@@ -16,7 +16,7 @@ const SEAM_S: f64 = 0.05;
 
 /// What to render.
 #[derive(Clone, Copy, Debug)]
-pub struct Take {
+pub struct RenderRequest {
     /// Crank speed at the start.
     pub from_rad_s: f64,
     /// Crank speed at the end.
@@ -28,10 +28,10 @@ pub struct Take {
     /// Samples per second.
     pub mix_rate_hz: u32,
     /// The layers' volumes.
-    pub mix: Mix,
+    pub mix: LayerMix,
 }
 
-impl Take {
+impl RenderRequest {
     /// One speed, at 44.1 kHz.
     pub fn steady(speed_rad_s: f64, throttle: f64, duration_s: f64) -> Self {
         Self {
@@ -40,7 +40,7 @@ impl Take {
             throttle,
             duration_s,
             mix_rate_hz: 44_100,
-            mix: Mix::default(),
+            mix: LayerMix::default(),
         }
     }
 
@@ -61,31 +61,31 @@ impl Take {
 /// Samples from −1 to 1, at a steady speed or through a sweep.
 pub fn render(
     model: &Arc<EngineModel>,
-    voicing: &Arc<Voicing>,
-    take: &Take,
+    calibration: &Arc<GainCalibration>,
+    request: &RenderRequest,
 ) -> Result<Vec<f32>, InvalidValue> {
-    take.check(model)?;
-    Ok(record(model, voicing, take))
+    request.check(model)?;
+    Ok(record(model, calibration, request))
 }
 
 /// Samples at `from_rad_s` whose end joins their start. The length is rounded to whole cycles.
 pub fn render_loop(
     model: &Arc<EngineModel>,
-    voicing: &Arc<Voicing>,
-    take: &Take,
+    calibration: &Arc<GainCalibration>,
+    request: &RenderRequest,
 ) -> Result<Vec<f32>, InvalidValue> {
-    take.check(model)?;
-    let cycle_s = (2.0 * TAU / take.from_rad_s).min(1.0);
-    let loop_s = (take.duration_s / cycle_s).round().max(1.0) * cycle_s;
+    request.check(model)?;
+    let cycle_s = (2.0 * TAU / request.from_rad_s).min(1.0);
+    let loop_s = (request.duration_s / cycle_s).round().max(1.0) * cycle_s;
     let seam_s = SEAM_S.min(loop_s);
-    let longer = Take {
-        to_rad_s: take.from_rad_s,
+    let longer = RenderRequest {
+        to_rad_s: request.from_rad_s,
         duration_s: loop_s + seam_s,
-        ..*take
+        ..*request
     };
-    let mut samples = record(model, voicing, &longer);
+    let mut samples = record(model, calibration, &longer);
     // What follows the end is in phase with the start, so it can fade into it.
-    let overhang = samples.split_off(take.sample_count(loop_s));
+    let overhang = samples.split_off(request.sample_count(loop_s));
     for (index, (sample, following)) in samples.iter_mut().zip(&overhang).enumerate() {
         let share = libm::sin(FRAC_PI_2 * index as f64 / overhang.len() as f64).powi(2) as f32;
         *sample = following + share * (*sample - following);
@@ -93,26 +93,31 @@ pub fn render_loop(
     Ok(samples)
 }
 
-fn record(model: &Arc<EngineModel>, voicing: &Arc<Voicing>, take: &Take) -> Vec<f32> {
+fn record(
+    model: &Arc<EngineModel>,
+    calibration: &Arc<GainCalibration>,
+    request: &RenderRequest,
+) -> Vec<f32> {
     let mut engine = Engine::new(Arc::clone(model), 0);
-    let mut acoustics = Acoustics::new(model, Arc::clone(voicing), 0);
-    acoustics.mix = take.mix;
-    let mut resampler = Resampler::new(take.mix_rate_hz);
+    let mut acoustics = Acoustics::new(model, Arc::clone(calibration), 0);
+    acoustics.mix = request.mix;
+    let mut resampler = Resampler::new(request.mix_rate_hz);
     let mut trace = Trace::new(model.cylinder_count(), BLOCK_FRAMES);
-    let controls = Controls {
-        throttle: take.throttle,
-        ..Controls::default()
+    let controls = EngineControls {
+        throttle: request.throttle,
+        ..EngineControls::default()
     };
     let speed_at_rad_s = |time_s: f64| {
-        take.from_rad_s
-            + (take.to_rad_s - take.from_rad_s) * (time_s / take.duration_s).clamp(0.0, 1.0)
+        request.from_rad_s
+            + (request.to_rad_s - request.from_rad_s)
+                * (time_s / request.duration_s).clamp(0.0, 1.0)
     };
-    let sample_count = take.sample_count(take.duration_s);
-    let mut samples = Vec::with_capacity(sample_count + take.sample_count(0.01));
+    let sample_count = request.sample_count(request.duration_s);
+    let mut samples = Vec::with_capacity(sample_count + request.sample_count(0.01));
     let mut time_s = -SETTLING_S;
     while samples.len() < sample_count {
         let end_s = time_s + f64::from(BLOCK_S);
-        let held = Load::Held {
+        let held = CrankLoad::Held {
             from_rad_s: speed_at_rad_s(time_s),
             to_rad_s: speed_at_rad_s(end_s),
         };

@@ -8,7 +8,7 @@ use rubato::{
     SincInterpolationType, WindowFunction,
 };
 
-use super::{BLOCK_FRAMES, Block, RATE_HZ};
+use super::{BLOCK_FRAMES, RATE_HZ, SampleBlock};
 
 /// The rates that sound can be made at. Others are clamped.
 pub const MIX_RATES_HZ: RangeInclusive<u32> = 8_000..=384_000;
@@ -43,7 +43,7 @@ impl Resampler {
     }
 
     /// The samples that `block` becomes.
-    pub fn run(&mut self, block: &Block) -> &[f32] {
+    pub fn run(&mut self, block: &SampleBlock) -> &[f32] {
         let capacity = self.output.len();
         let buffers = InterleavedSlice::new(block, 1, BLOCK_FRAMES)
             .ok()

@@ -5,7 +5,7 @@ use rubato::audioadapter_buffers::direct::InterleavedSlice;
 use rubato::{Async, FixedAsync, Resampler, SincInterpolationParameters, WindowFunction};
 
 use super::RATE_HZ;
-use super::dsp::{Filter, Noise, OnePole, mean_square};
+use super::dsp::{BiquadFilter, OnePole, WhiteNoise, mean_square};
 use crate::spec::{BuiltInResponse, ImpulseResponse};
 
 /// A longer recording is cut here.
@@ -66,9 +66,9 @@ fn built_in_taps(kind: BuiltInResponse) -> Vec<f32> {
         Open => (0.2, 0.3),
         Sharp => (0.07, 0.15),
     };
-    let mut noise = Noise::new(kind as u64, 0);
+    let mut noise = WhiteNoise::new(kind as u64, 0);
     // Leaving the lowest orders alone keeps the level steady as the revs sweep through them.
-    let (mut rumble, mut air) = (Filter::high_pass(300.0), OnePole::new(3_500.0));
+    let (mut rumble, mut air) = (BiquadFilter::high_pass(300.0), OnePole::new(3_500.0));
     let mut taps: Vec<f32> = (0..(decay_60_db_s * RATE_HZ) as usize)
         .map(|frame| {
             let time_s = frame as f32 / RATE_HZ;

@@ -2,8 +2,8 @@
 
 use std::f32::consts::TAU;
 
-use super::dsp::{FLOOR, Filter, Noise};
-use super::{Block, RATE_HZ};
+use super::dsp::{BiquadFilter, FLOOR, WhiteNoise};
+use super::{RATE_HZ, SampleBlock};
 use crate::Trace;
 
 const RING_GEAR_TOOTH_COUNT: f32 = 132.0;
@@ -15,8 +15,8 @@ const FASTEST_RAD_S: f32 = 55.0;
 pub struct StarterSound {
     engagement: f32,
     tooth_phase: f32,
-    housing: [Filter; 3],
-    noise: Noise,
+    housing: [BiquadFilter; 3],
+    noise: WhiteNoise,
 }
 
 impl StarterSound {
@@ -24,13 +24,13 @@ impl StarterSound {
         Self {
             engagement: 0.0,
             tooth_phase: 0.0,
-            housing: [520.0, 1_240.0, 2_650.0].map(|mode_hz| Filter::resonance(mode_hz, 2.5)),
-            noise: Noise::new(seed, 3),
+            housing: [520.0, 1_240.0, 2_650.0].map(|mode_hz| BiquadFilter::resonance(mode_hz, 2.5)),
+            noise: WhiteNoise::new(seed, 3),
         }
     }
 
     /// Its level is about 1 while cranking.
-    pub fn render(&mut self, trace: &Trace, sound: &mut Block) {
+    pub fn render(&mut self, trace: &Trace, sound: &mut SampleBlock) {
         if self.engagement == 0.0 && !trace.frame(0).crank.is_cranking {
             sound.fill(0.0);
             return;

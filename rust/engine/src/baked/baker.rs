@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{BakedTables, Grid, Map, PULSE_ROW_COUNT, Reading};
-use crate::engine::Override;
-use crate::lanes::locate;
+use super::{BakedTables, CycleMeans, PULSE_ROW_COUNT, SpeedLoadGrid, TorqueMap};
+use crate::engine::ManagementOverride;
 use crate::model::{CYCLE_RAD, MAX_SPEED_RAD_S};
-use crate::{Controls, Detail, Engine, EngineModel, Load, STEP_RATE_HZ, Trace};
+use crate::simd::locate;
+use crate::{CrankLoad, Engine, EngineControls, EngineModel, PhysicsDetail, STEP_RATE_HZ, Trace};
 
 const MIN_SPEED_RAD_S: f64 = 10.0;
 /// Below this speed, reduced detail gives the same torque for less work.
@@ -27,7 +27,7 @@ const BAKE_PACE: f64 = 16.0;
 const READINGS_PER_CYCLE: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Pass {
+enum BakePass {
     /// Of one of `BakedTables::fired`.
     FiredMap(usize),
     UnfiredMap,
@@ -42,22 +42,22 @@ pub struct Baker {
     trace: Trace,
     /// Gone once they are in the model.
     tables: Option<BakedTables>,
-    pass: Pass,
+    pass: BakePass,
     visit: usize,
     cycles_at_node: u32,
-    last_cycle: Reading,
+    last_cycle: CycleMeans,
     step_count: u64,
 }
 
 impl EngineModel {
-    /// Records the tables for [`Detail::Baked`], which takes a second or two. Engines that are
-    /// already running start to use them when it is done. [`Baker`] does the same in slices.
+    /// Records the tables for [`PhysicsDetail::Baked`], which takes a second or two. Running
+    /// engines start to use them when it is done. [`Baker`] does the same in slices.
     pub fn bake(self: &Arc<Self>) {
         let mut baker = Baker::new(self);
         while !baker.run_slice() {}
     }
 
-    /// Whether the tables for [`Detail::Baked`] are ready.
+    /// Whether the tables for [`PhysicsDetail::Baked`] are ready.
     pub fn is_baked(&self) -> bool {
         self.baked.get().is_some()
     }
@@ -76,8 +76,8 @@ impl EngineModel {
 impl Baker {
     /// Does none of the work yet.
     pub fn new(model: &Arc<EngineModel>) -> Self {
-        let map = |grid: Grid| Map {
-            readings: vec![Reading::default(); grid.node_count()].into(),
+        let map = |grid: SpeedLoadGrid| TorqueMap {
+            readings: vec![CycleMeans::default(); grid.node_count()].into(),
             grid,
         };
         let slowest_rad_s = 0.35 * model.idle_rad_s();
@@ -105,10 +105,10 @@ impl Baker {
                 pulses: vec![Default::default(); row_count].into(),
                 step_count: 0,
             }),
-            pass: Pass::FiredMap(0),
+            pass: BakePass::FiredMap(0),
             visit: 0,
             cycles_at_node: 0,
-            last_cycle: Reading::default(),
+            last_cycle: CycleMeans::default(),
             step_count: 0,
         }
     }
@@ -125,27 +125,27 @@ impl Baker {
             return true;
         };
         let grid = match self.pass {
-            Pass::FiredMap(cams) => &tables.fired[cams].grid,
-            Pass::UnfiredMap => &tables.unfired.grid,
-            Pass::FiredPulses | Pass::UnfiredPulses => &tables.pulse_grid,
+            BakePass::FiredMap(cams) => &tables.fired[cams].grid,
+            BakePass::UnfiredMap => &tables.unfired.grid,
+            BakePass::FiredPulses | BakePass::UnfiredPulses => &tables.pulse_grid,
         };
         let (node, node_count) = (grid.visit(self.visit), grid.node_count());
         let (speed_rad_s, load) = grid.point(node);
         if let Some(reading) = self.settle(speed_rad_s, load) {
             match self.pass {
-                Pass::FiredMap(cams) => tables.fired[cams].readings[node] = reading,
-                Pass::UnfiredMap => tables.unfired.readings[node] = reading,
-                Pass::FiredPulses => self.copy_pulses(&mut tables, node),
-                Pass::UnfiredPulses => self.copy_pulses(&mut tables, node_count + node),
+                BakePass::FiredMap(cams) => tables.fired[cams].readings[node] = reading,
+                BakePass::UnfiredMap => tables.unfired.readings[node] = reading,
+                BakePass::FiredPulses => self.copy_pulses(&mut tables, node),
+                BakePass::UnfiredPulses => self.copy_pulses(&mut tables, node_count + node),
             }
             self.visit = (self.visit + 1) % node_count;
             if self.visit == 0 {
                 self.pass = match self.pass {
-                    Pass::FiredMap(0) if tables.fired.len() > 1 => Pass::FiredMap(1),
-                    Pass::FiredMap(_) => Pass::FiredPulses,
-                    Pass::FiredPulses => Pass::UnfiredMap,
-                    Pass::UnfiredMap => Pass::UnfiredPulses,
-                    Pass::UnfiredPulses => {
+                    BakePass::FiredMap(0) if tables.fired.len() > 1 => BakePass::FiredMap(1),
+                    BakePass::FiredMap(_) => BakePass::FiredPulses,
+                    BakePass::FiredPulses => BakePass::UnfiredMap,
+                    BakePass::UnfiredMap => BakePass::UnfiredPulses,
+                    BakePass::UnfiredPulses => {
                         tables.step_count = self.step_count;
                         model.baked.get_or_init(|| tables);
                         return true;
@@ -158,15 +158,15 @@ impl Baker {
     }
 
     /// Runs one more cycle at a node, and returns its reading once that has settled.
-    fn settle(&mut self, speed_rad_s: f64, load: f64) -> Option<Reading> {
+    fn settle(&mut self, speed_rad_s: f64, load: f64) -> Option<CycleMeans> {
         let breathing = &self.engine.model().breathing;
         let opening = breathing.opening_for_load(load, speed_rad_s);
         let lag_cycles = speed_rad_s / CYCLE_RAD / breathing.emptying_per_s(speed_rad_s);
         let (is_firing, high_cams) = match self.pass {
-            Pass::FiredMap(cams) => (true, Some(cams == 1)),
-            pass => (pass == Pass::FiredPulses, None),
+            BakePass::FiredMap(cams) => (true, Some(cams == 1)),
+            pass => (pass == BakePass::FiredPulses, None),
         };
-        self.engine.set_override(Override {
+        self.engine.set_override(ManagementOverride {
             opening,
             is_firing,
             high_cams,
@@ -178,7 +178,7 @@ impl Baker {
         let change_nm = f64::from(cycle.piston_nm - last.piston_nm).abs();
         let change_pa = change_nm * CYCLE_RAD / self.engine.model().displacement_m3();
         let min_cycles = match self.pass {
-            Pass::FiredMap(_) => MIN_TORQUE_CYCLES,
+            BakePass::FiredMap(_) => MIN_TORQUE_CYCLES,
             _ => MIN_CYCLES,
         };
         let is_settled =
@@ -188,35 +188,35 @@ impl Baker {
         }
         self.cycles_at_node = 0;
         // A poor burn leaves a purer charge for the next, so cycles can alternate.
-        let mut mean = Reading::default();
+        let mut mean = CycleMeans::default();
         mean.add(&cycle, 0.5);
         mean.add(&last, 0.5);
         Some(mean)
     }
 
-    fn run_cycle(&mut self, speed_rad_s: f64) -> Reading {
+    fn run_cycle(&mut self, speed_rad_s: f64) -> CycleMeans {
         let engine = &mut self.engine;
         let is_slow = speed_rad_s < REDUCED_BELOW_RAD_S;
         engine.set_detail(if is_slow {
-            Detail::Reduced
+            PhysicsDetail::Reduced
         } else {
-            Detail::Full
+            PhysicsDetail::Full
         });
         engine.set_speed_rad_s(speed_rad_s);
-        let records = matches!(self.pass, Pass::FiredPulses | Pass::UnfiredPulses);
+        let records = matches!(self.pass, BakePass::FiredPulses | BakePass::UnfiredPulses);
         self.trace.clear();
         let step_count = cycle_steps(speed_rad_s);
         self.step_count += step_count as u64;
         let fuel_before_kg = engine.fuel_used_kg();
-        let mut mean = Reading::default();
+        let mut mean = CycleMeans::default();
         for part in 0..READINGS_PER_CYCLE {
             let [from, to] = [part, part + 1].map(|part| part * step_count / READINGS_PER_CYCLE);
             let (load, trace) = (
-                Load::held_at(speed_rad_s),
+                CrankLoad::held_at(speed_rad_s),
                 records.then_some(&mut self.trace),
             );
-            let advance = engine.advance(to - from, &Controls::default(), load, trace);
-            let reading = Reading {
+            let advance = engine.advance(to - from, &EngineControls::default(), load, trace);
+            let reading = CycleMeans {
                 piston_nm: (advance.mean_torque_nm + engine.model().bearing_friction_nm) as f32,
                 manifold_pa: engine.manifold_pressure_pa() as f32,
                 fuel_kg_s: 0.0,
@@ -270,7 +270,7 @@ fn grid(
     from_rad_s: f64,
     [speed_count, load_count]: [usize; 2],
     beyond: &[f64],
-) -> Grid {
+) -> SpeedLoadGrid {
     let spec = model.spec();
     let slowest = from_rad_s.clamp(MIN_SPEED_RAD_S, MAX_SPEED_RAD_S / 4.0);
     let limit = spec.ignition.rev_limit_rad_s.min(1.3 * spec.redline_rad_s);
@@ -287,7 +287,7 @@ fn grid(
     steps.sort_unstable_by(|a, b| b.cmp(a));
     steps.dedup();
     let speed_of = |steps: usize| CYCLE_RAD * f64::from(STEP_RATE_HZ) / steps as f64;
-    Grid {
+    SpeedLoadGrid {
         speeds_rad_s: steps.into_iter().map(speed_of).collect(),
         load_count,
     }

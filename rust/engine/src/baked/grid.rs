@@ -1,17 +1,17 @@
 //! Where the baked readings are taken: at some speeds, and at each for evenly spaced loads.
 
 /// A node and its share of a blend.
-pub(crate) type Corner = (usize, f32);
+pub(crate) type GridCorner = (usize, f32);
 
 #[derive(Clone, Debug)]
-pub(crate) struct Grid {
+pub(crate) struct SpeedLoadGrid {
     /// Rising, and at least two.
     pub speeds_rad_s: Box<[f64]>,
     /// From 0 to 1, and at least two.
     pub load_count: usize,
 }
 
-impl Grid {
+impl SpeedLoadGrid {
     pub fn node_count(&self) -> usize {
         self.speeds_rad_s.len() * self.load_count
     }
@@ -37,7 +37,7 @@ impl Grid {
     }
 
     /// The four nodes round a point, or round the nearest one on the grid.
-    pub fn corners(&self, speed_rad_s: f64, load: f64) -> [Corner; 4] {
+    pub fn corners(&self, speed_rad_s: f64, load: f64) -> [GridCorner; 4] {
         let speeds = &self.speeds_rad_s;
         let column = speeds[1..speeds.len() - 1].partition_point(|speed| *speed <= speed_rad_s);
         let (slower, faster) = (speeds[column], speeds[column + 1]);

@@ -9,24 +9,24 @@ mod grid;
 use fearless_simd::{f32x8, prelude::*};
 
 pub use baker::Baker;
-use grid::{Corner, Grid};
+use grid::{GridCorner, SpeedLoadGrid};
 
 use crate::engine::Signals;
-use crate::lanes::Lanes;
+use crate::simd::CylinderLanes;
 
 /// Rows of pulses in a cycle.
 pub(crate) const PULSE_ROW_COUNT: usize = 160;
 
 /// Means over a cycle.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Reading {
+pub(crate) struct CycleMeans {
     pub piston_nm: f32,
     pub manifold_pa: f32,
     pub fuel_kg_s: f32,
     pub exhaust_k: f32,
 }
 
-impl Reading {
+impl CycleMeans {
     pub fn add(&mut self, other: &Self, weight: f32) {
         self.piston_nm += weight * other.piston_nm;
         self.manifold_pa += weight * other.manifold_pa;
@@ -36,13 +36,13 @@ impl Reading {
 }
 
 #[derive(Clone, Debug)]
-struct Map {
-    grid: Grid,
-    readings: Box<[Reading]>,
+struct TorqueMap {
+    grid: SpeedLoadGrid,
+    readings: Box<[CycleMeans]>,
 }
 
-impl Map {
-    fn add_to(&self, total: &mut Reading, speed_rad_s: f64, load: f64, share: f32) {
+impl TorqueMap {
+    fn add_to(&self, total: &mut CycleMeans, speed_rad_s: f64, load: f64, share: f32) {
         if share > 0.0 {
             for (node, weight) in self.grid.corners(speed_rad_s, load) {
                 total.add(&self.readings[node], share * weight);
@@ -54,19 +54,19 @@ impl Map {
 /// Which recorded cycles to mix, and how much of each.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PulseMix {
-    corners: [Corner; 8],
+    corners: [GridCorner; 8],
     len: usize,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct BakedTables {
     /// On the ordinary cams, then on the high-speed ones if there are any.
-    fired: Vec<Map>,
-    unfired: Map,
-    pulse_grid: Grid,
+    fired: Vec<TorqueMap>,
+    unfired: TorqueMap,
+    pulse_grid: SpeedLoadGrid,
     block_count: usize,
     /// By cycle, then block, then row. The fired cycles come first.
-    pulses: Box<[Signals<Lanes>]>,
+    pulses: Box<[Signals<CylinderLanes>]>,
     /// The steps that baking them took.
     step_count: u64,
 }
@@ -84,8 +84,8 @@ impl BakedTables {
         load: f64,
         firing: f32,
         is_on_high_cams: bool,
-    ) -> Reading {
-        let mut reading = Reading::default();
+    ) -> CycleMeans {
+        let mut reading = CycleMeans::default();
         self.fired[usize::from(is_on_high_cams)].add_to(&mut reading, speed_rad_s, load, firing);
         self.unfired
             .add_to(&mut reading, speed_rad_s, load, 1.0 - firing);
@@ -126,10 +126,10 @@ impl BakedTables {
     }
 
     /// A block's pressures at the row nearest to a phase.
-    pub fn pressures_pa(&self, mix: &PulseMix, block: usize, phase: f64) -> Lanes {
+    pub fn pressures_pa(&self, mix: &PulseMix, block: usize, phase: f64) -> CylinderLanes {
         let row = (phase * PULSE_ROW_COUNT as f64).round() as usize;
         fearless_simd::dispatch!(fearless_simd::Level::baseline(), simd => {
-            Lanes(self.pulse(simd, mix, block, row)[2].max(1.0).to_array())
+            CylinderLanes(self.pulse(simd, mix, block, row)[2].max(1.0).to_array())
         })
     }
 

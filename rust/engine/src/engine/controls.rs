@@ -2,7 +2,7 @@
 
 /// What the driver does.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Controls {
+pub struct EngineControls {
     /// The pedal, 0 to 1.
     pub throttle: f64,
     /// Whether the plugs fire and fuel flows.
@@ -15,7 +15,7 @@ pub struct Controls {
     pub fuel_cut: bool,
 }
 
-impl Default for Controls {
+impl Default for EngineControls {
     /// Switched on, with no pedal and no starter.
     fn default() -> Self {
         Self {
@@ -30,7 +30,7 @@ impl Default for Controls {
 
 /// What the crank is coupled to. Speeds and torques are positive in the running direction.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Load {
+pub enum CrankLoad {
     /// A dyno or a drivetrain sets the speed, which ramps over the call.
     Held {
         /// The speed before the first step.
@@ -47,7 +47,7 @@ pub enum Load {
     },
 }
 
-impl Load {
+impl CrankLoad {
     /// Out of gear.
     pub const NONE: Self = Self::Free {
         load_torque_nm: 0.0,
@@ -65,7 +65,7 @@ impl Load {
 
 /// The torque of some steps: after friction, with the starter, and never negative at rest.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Advance {
+pub struct AdvanceResult {
     /// The mean over these steps.
     pub mean_torque_nm: f64,
     /// The mean over the last firing interval, or over 0.16 s if that is shorter. It is free of

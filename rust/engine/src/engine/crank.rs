@@ -1,6 +1,6 @@
 //! The crankshaft, with its bearings.
 
-use super::controls::{Load, bounded};
+use super::controls::{CrankLoad, bounded};
 use super::starter::Starter;
 use crate::STEP_RATE_HZ;
 use crate::model::{CYCLE_RAD, EngineModel, MAX_SPEED_RAD_S, phase_of};
@@ -11,13 +11,13 @@ pub(super) const CYCLES_PER_STEP: f64 = STEP_S / CYCLE_RAD;
 const MAX_LOAD: f64 = 1e12;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Crank {
+pub(super) struct CrankState {
     pub phase: f64,
     /// Never negative: a crank that is pushed backwards stays where it is.
     pub speed_rad_s: f64,
 }
 
-impl Load {
+impl CrankLoad {
     /// The same load with every number finite and in range.
     pub(super) fn bounded(self) -> Self {
         match self {
@@ -45,7 +45,7 @@ pub(super) fn wrap(phase: f64) -> f64 {
     if phase >= 1.0 { phase - 1.0 } else { phase }
 }
 
-impl Crank {
+impl CrankState {
     pub fn new(model: &EngineModel) -> Self {
         Self {
             phase: phase_of(model.spec(), model.spec().crankshafts[0].tdc_rad),

@@ -1,8 +1,8 @@
 //! Idle control: a small, automatic movement of the throttle plate.
 
 use super::management::TICK_S;
+use crate::codec::{LARGEST, StateCodec};
 use crate::model::{EngineModel, idle_flow, idle_losses_nm};
-use crate::tape::{LARGEST, Tape};
 
 /// How quickly speed is corrected. It is low enough for a drivetrain's delay at 30 Hz.
 const BANDWIDTH_RAD_S: f64 = 1.0;
@@ -51,9 +51,9 @@ impl IdleControl {
         }
     }
 
-    pub fn visit(&mut self, tape: &mut Tape) {
-        tape.number(&mut self.learned_air, 0.1..=MAX_AIR);
-        tape.signed(&mut self.filtered_speed, LARGEST);
+    pub fn visit(&mut self, codec: &mut StateCodec) {
+        codec.number(&mut self.learned_air, 0.1..=MAX_AIR);
+        codec.signed(&mut self.filtered_speed, LARGEST);
     }
 
     /// The plate's opening for this tick. It learns only while the engine `is_idling`.

@@ -1,12 +1,12 @@
 //! What stands between the driver and the engine: linkage, governor, limiter and fuel cut.
 
-use super::controls::{Controls, Load, bounded};
+use super::controls::{CrankLoad, EngineControls, bounded};
 use super::idle::IdleControl;
 use super::starter::Starter;
 use crate::STEP_RATE_HZ;
+use crate::codec::{LARGEST, StateCodec};
 use crate::model::{CYCLE_RAD, EngineModel};
 use crate::spec::{Governor, Throttle};
-use crate::tape::{LARGEST, Tape};
 
 /// Management acts once in this many steps.
 pub(super) const STEPS_PER_TICK: u32 = 24;
@@ -26,15 +26,15 @@ const STALLED: f64 = 0.25;
 
 /// Takes the plate and the sparks out of management's hands.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Override {
+pub(crate) struct ManagementOverride {
     pub opening: f64,
     pub is_firing: bool,
     pub high_cams: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Management {
-    pub overridden: Option<Override>,
+pub(super) struct EngineManagement {
+    pub overridden: Option<ManagementOverride>,
     /// Of the throttle plate: 0 on its stop, 1 wide open, and below 0 when idle control shuts it.
     pub opening: f64,
     /// How far ahead of its phase each spark comes, in cycles.
@@ -53,7 +53,7 @@ pub(super) struct Management {
     idle: IdleControl,
 }
 
-impl Management {
+impl EngineManagement {
     pub fn new(model: &EngineModel) -> Self {
         Self {
             overridden: None,
@@ -72,19 +72,19 @@ impl Management {
         }
     }
 
-    pub fn visit(&mut self, tape: &mut Tape) {
-        tape.signed(&mut self.opening, 1e3);
-        tape.signed(&mut self.spark_advance, 0.5);
-        tape.flag(&mut self.is_fuelled);
-        tape.flag(&mut self.is_limiting);
-        tape.flag(&mut self.is_coasting);
-        tape.flag(&mut self.is_running);
-        tape.flag(&mut self.has_caught);
-        tape.signed(&mut self.limiter_left_s, LARGEST);
-        tape.number(&mut self.governor_travel, 0.0..=1.0);
-        tape.signed(&mut self.governor_rate_per_s, LARGEST);
-        self.idle.visit(tape);
-        self.starter.visit(tape);
+    pub fn visit(&mut self, codec: &mut StateCodec) {
+        codec.signed(&mut self.opening, 1e3);
+        codec.signed(&mut self.spark_advance, 0.5);
+        codec.flag(&mut self.is_fuelled);
+        codec.flag(&mut self.is_limiting);
+        codec.flag(&mut self.is_coasting);
+        codec.flag(&mut self.is_running);
+        codec.flag(&mut self.has_caught);
+        codec.signed(&mut self.limiter_left_s, LARGEST);
+        codec.number(&mut self.governor_travel, 0.0..=1.0);
+        codec.signed(&mut self.governor_rate_per_s, LARGEST);
+        self.idle.visit(codec);
+        self.starter.visit(codec);
     }
 
     pub fn is_firing(&self) -> bool {
@@ -97,8 +97,8 @@ impl Management {
     pub fn tick(
         &mut self,
         model: &EngineModel,
-        controls: &Controls,
-        load: Load,
+        controls: &EngineControls,
+        load: CrankLoad,
         speed_rad_s: f64,
         mean_rad_s: f64,
     ) {

@@ -4,11 +4,11 @@ use fearless_simd::{f32x8, prelude::*};
 
 use super::Signals;
 use super::crank::STEP_S;
-use super::management::{Management, TICK_S};
-use crate::baked::{BakedTables, PULSE_ROW_COUNT, PulseMix, Reading};
-use crate::lanes::{Lanes, Spline};
+use super::management::{EngineManagement, TICK_S};
+use crate::baked::{BakedTables, CycleMeans, PULSE_ROW_COUNT, PulseMix};
+use crate::codec::{LARGEST, StateCodec};
 use crate::model::{CYCLE_RAD, EngineModel};
-use crate::tape::{LARGEST, Tape};
+use crate::simd::{CylinderLanes, Spline};
 
 /// A fade lasts one cycle, which leaves the crank's mean speed as it was, but within these times.
 const FADE_S: [f64; 2] = [0.04, 0.25];
@@ -17,7 +17,7 @@ const WARM_UP_CYCLES: f64 = 3.0;
 const MAX_WARM_UP_S: f64 = 0.6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Source {
+pub(super) enum PlaybackPhase {
     /// The gas, with the tables fading out or gone.
     Gas,
     /// The tables, fading in over the gas.
@@ -29,11 +29,11 @@ pub(super) enum Source {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Playback {
-    pub source: Source,
+pub(super) struct TablePlayback {
+    pub source: PlaybackPhase,
     /// The tables' share of the output, 0 to 1.
     pub share: f64,
-    pub reading: Reading,
+    pub reading: CycleMeans,
     pub mix: PulseMix,
     pub is_on_high_cams: bool,
     /// The row that the `PulseWindow`s are at, unless they are stale.
@@ -44,12 +44,12 @@ pub(super) struct Playback {
     firing: f64,
 }
 
-impl Playback {
+impl TablePlayback {
     pub fn new() -> Self {
         Self {
-            source: Source::Gas,
+            source: PlaybackPhase::Gas,
             share: 0.0,
-            reading: Reading::default(),
+            reading: CycleMeans::default(),
             mix: PulseMix::default(),
             is_on_high_cams: false,
             row: None,
@@ -59,33 +59,38 @@ impl Playback {
     }
 
     /// The mix is left out, since it is read again before it can change any torque.
-    pub fn visit(&mut self, tape: &mut Tape) {
+    pub fn visit(&mut self, codec: &mut StateCodec) {
         let (kind, mut done) = match self.source {
-            Source::Gas => (0, 0.0),
-            Source::FadingIn => (1, 0.0),
-            Source::Tables => (2, 0.0),
-            Source::WarmingUp(done) => (3, done),
+            PlaybackPhase::Gas => (0, 0.0),
+            PlaybackPhase::FadingIn => (1, 0.0),
+            PlaybackPhase::Tables => (2, 0.0),
+            PlaybackPhase::WarmingUp(done) => (3, done),
         };
-        tape.number(&mut done, 0.0..=2.0);
-        self.source = match tape.whole(kind, 3) {
-            0 => Source::Gas,
-            1 => Source::FadingIn,
-            2 => Source::Tables,
-            _ => Source::WarmingUp(done),
+        codec.number(&mut done, 0.0..=2.0);
+        self.source = match codec.whole(kind, 3) {
+            0 => PlaybackPhase::Gas,
+            1 => PlaybackPhase::FadingIn,
+            2 => PlaybackPhase::Tables,
+            _ => PlaybackPhase::WarmingUp(done),
         };
-        tape.number(&mut self.share, 0.0..=1.0);
-        tape.single(&mut self.reading.piston_nm, -LARGEST..=LARGEST);
-        tape.single(&mut self.reading.manifold_pa, 0.0..=1e7);
-        tape.single(&mut self.reading.fuel_kg_s, -1e3..=1e3);
-        tape.single(&mut self.reading.exhaust_k, 0.0..=1e5);
-        tape.flag(&mut self.is_on_high_cams);
-        tape.number(&mut self.fullness, 0.0..=2.0);
-        tape.number(&mut self.firing, 0.0..=1.0);
+        codec.number(&mut self.share, 0.0..=1.0);
+        codec.single(&mut self.reading.piston_nm, -LARGEST..=LARGEST);
+        codec.single(&mut self.reading.manifold_pa, 0.0..=1e7);
+        codec.single(&mut self.reading.fuel_kg_s, -1e3..=1e3);
+        codec.single(&mut self.reading.exhaust_k, 0.0..=1e5);
+        codec.flag(&mut self.is_on_high_cams);
+        codec.number(&mut self.fullness, 0.0..=2.0);
+        codec.number(&mut self.firing, 0.0..=1.0);
         self.row = None;
     }
 
     /// Follows the throttle and the sparks, and reads the tables if they are heard.
-    pub fn tick(&mut self, model: &EngineModel, management: &mut Management, speed_rad_s: f64) {
+    pub fn tick(
+        &mut self,
+        model: &EngineModel,
+        management: &mut EngineManagement,
+        speed_rad_s: f64,
+    ) {
         let breathing = &model.breathing;
         self.fullness = breathing.fill(self.fullness, management.opening, speed_rad_s, TICK_S);
 
@@ -96,7 +101,7 @@ impl Playback {
         let change = speed_rad_s.max(firing_rad_s) * TICK_S / CYCLE_RAD;
         self.firing = (self.firing + if is_firing { change } else { -change }).clamp(0.0, 1.0);
 
-        let is_heard = self.source != Source::Gas || self.share > 0.0;
+        let is_heard = self.source != PlaybackPhase::Gas || self.share > 0.0;
         let Some(tables) = model.baked.get().filter(|_| is_heard) else {
             return;
         };
@@ -112,16 +117,16 @@ impl Playback {
 
     /// Moves between sources. Returns whether the gas must be restarted.
     pub fn steer(&mut self, wants_tables: bool, speed_rad_s: f64) -> bool {
-        let was_still = self.source == Source::Tables;
+        let was_still = self.source == PlaybackPhase::Tables;
         self.source = match self.source {
-            _ if wants_tables && self.share == 1.0 => Source::Tables,
-            _ if wants_tables => Source::FadingIn,
-            Source::Tables => Source::WarmingUp(0.0),
-            Source::WarmingUp(done) if done < 1.0 => {
+            _ if wants_tables && self.share == 1.0 => PlaybackPhase::Tables,
+            _ if wants_tables => PlaybackPhase::FadingIn,
+            PlaybackPhase::Tables => PlaybackPhase::WarmingUp(0.0),
+            PlaybackPhase::WarmingUp(done) if done < 1.0 => {
                 let per_s = (speed_rad_s / (WARM_UP_CYCLES * CYCLE_RAD)).max(1.0 / MAX_WARM_UP_S);
-                Source::WarmingUp(done + per_s * TICK_S)
+                PlaybackPhase::WarmingUp(done + per_s * TICK_S)
             }
-            _ => Source::Gas,
+            _ => PlaybackPhase::Gas,
         };
         was_still && !wants_tables
     }
@@ -131,8 +136,8 @@ impl Playback {
     pub fn fade(&mut self, cycles: f64) {
         let change = cycles.clamp(STEP_S / FADE_S[1], STEP_S / FADE_S[0]);
         match self.source {
-            Source::FadingIn => self.share = (self.share + change).min(1.0),
-            Source::Gas if self.share > 0.0 => self.share = (self.share - change).max(0.0),
+            PlaybackPhase::FadingIn => self.share = (self.share + change).min(1.0),
+            PlaybackPhase::Gas if self.share > 0.0 => self.share = (self.share - change).max(0.0),
             _ => {}
         }
     }
@@ -176,7 +181,7 @@ pub(super) struct PulseCursor {
 /// reach, so a change of mix is as smooth as the spline.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct PulseWindow {
-    rows: Signals<[Lanes; 4]>,
+    rows: Signals<[CylinderLanes; 4]>,
 }
 
 impl PulseWindow {
@@ -191,7 +196,7 @@ impl PulseWindow {
         for back in (0..cursor.missing_rows).rev() {
             let pulse = tables.pulse(simd, mix, block, cursor.row + PULSE_ROW_COUNT + 2 - back);
             for (rows, value) in self.rows.iter_mut().zip(pulse) {
-                *rows = [rows[1], rows[2], rows[3], Lanes(value.to_array())];
+                *rows = [rows[1], rows[2], rows[3], CylinderLanes(value.to_array())];
             }
         }
         let [exhaust, intake, pressure] = &self.rows;

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Detail, Engine};
-use crate::lanes::locate;
+use super::{Engine, PhysicsDetail};
 use crate::model::{CYCLE_RAD, EngineModel};
+use crate::simd::locate;
 use crate::spec::Cams;
 
 /// One cylinder now. Positions are seen from the front, in the frame of the spec's positions.
@@ -37,23 +37,23 @@ impl Engine {
     }
 
     /// The level that was last asked for.
-    pub fn detail(&self) -> Detail {
-        self.shared.detail
+    pub fn detail(&self) -> PhysicsDetail {
+        self.common.detail
     }
 
     /// Crank speed at this instant. Never negative.
     pub fn speed_rad_s(&self) -> f64 {
-        self.shared.crank.speed_rad_s
+        self.common.crank.speed_rad_s
     }
 
     /// Crank speed over the last firing interval, as a rev counter shows it.
     pub fn mean_speed_rad_s(&self) -> f64 {
-        self.shared.window.speed_rad_s()
+        self.common.window.speed_rad_s()
     }
 
     /// Position in the cycle from 0 to 1, rising with time whichever way the crank turns.
     pub fn cycle_phase(&self) -> f64 {
-        self.shared.crank.phase
+        self.common.crank.phase
     }
 
     /// The spec's cycle angle, which is negative and falls in an engine that runs backwards.
@@ -63,23 +63,23 @@ impl Engine {
 
     /// Whether it has fired and outrun its starter, and has not since stalled or been switched off.
     pub fn is_running(&self) -> bool {
-        self.shared.management.is_running
+        self.common.management.is_running
     }
 
     /// Whether it has been cranked for [`LONGEST_CRANKING_S`](crate::LONGEST_CRANKING_S) with no
     /// lasting run. Switching it off, pressing the pedal or halving its load clears this.
     pub fn has_failed_to_start(&self) -> bool {
-        self.shared.management.starter.has_given_up()
+        self.common.management.starter.has_given_up()
     }
 
     /// Whether the limiter has cut the sparks.
     pub fn is_limiting(&self) -> bool {
-        self.shared.management.is_limiting
+        self.common.management.is_limiting
     }
 
     /// How far the throttle plate is open, 0 to 1.
     pub fn throttle_opening(&self) -> f64 {
-        self.shared.management.opening.max(0.0)
+        self.common.management.opening.max(0.0)
     }
 
     /// Absolute pressure, as a mean over the plenums.
@@ -89,18 +89,18 @@ impl Engine {
             total_pa += gas.plenum.pressure_pa.dot(&model.plenum_share);
             plenums += model.presence.dot(&model.plenum_share);
         }
-        let playback = &self.shared.playback;
+        let playback = &self.common.playback;
         playback.blend(f64::from(total_pa / plenums), playback.reading.manifold_pa)
     }
 
     /// Mean temperature in the collectors.
     pub fn exhaust_temperature_k(&self) -> f64 {
-        f64::from(self.shared.exhaust_k)
+        f64::from(self.common.exhaust_k)
     }
 
     /// Fuel drawn since `new`.
     pub fn fuel_used_kg(&self) -> f64 {
-        self.shared.fuel_used_kg
+        self.common.fuel_used_kg
     }
 
     /// The same as a volume of liquid.
@@ -114,7 +114,7 @@ impl Engine {
     pub fn cylinder(&self, index: usize) -> CylinderView {
         let spec = self.model.spec();
         let (block, lane) = locate(index);
-        let (gas, playback) = (&self.gas[block], &self.shared.playback);
+        let (gas, playback) = (&self.gas[block], &self.common.playback);
         let head = &spec.banks[spec.cylinders[index].bank].head;
         let tables = self.model.baked.get().filter(|_| playback.share == 1.0);
         let high_cams = head.vtec.as_ref().filter(|_| match tables {
@@ -129,7 +129,7 @@ impl Engine {
             ),
             Some(tables) => {
                 let pressures_pa = tables.pressures_pa(&playback.mix, block, self.cycle_phase());
-                (pressures_pa, self.shared.exhaust_k, 0.0)
+                (pressures_pa, self.common.exhaust_k, 0.0)
             }
         };
         let angle_rad = self.cycle_angle_rad();

@@ -5,9 +5,9 @@
 use super::Engine;
 use super::crank::wrap;
 use super::management::STEPS_PER_TICK;
-use super::playback::Source;
+use super::playback::PlaybackPhase;
+use crate::codec::{LARGEST, StateCodec};
 use crate::model::{EngineModel, MAX_SPEED_RAD_S};
-use crate::tape::{LARGEST, Tape};
 
 /// Raise it when [`Engine::visit`] changes. Older states then count as another engine's.
 const REVISION: u64 = 2;
@@ -40,28 +40,28 @@ impl EngineModel {
 impl Engine {
     /// Whether its torque comes from the baked tables, wholly or in part.
     pub fn uses_tables(&self) -> bool {
-        self.shared.playback.source != Source::Gas || self.shared.playback.share > 0.0
+        self.common.playback.source != PlaybackPhase::Gas || self.common.playback.share > 0.0
     }
 
-    pub(crate) fn visit(&mut self, tape: &mut Tape) {
-        let (model, shared) = (&*self.model, &mut self.shared);
-        tape.number(&mut shared.crank.phase, 0.0..=1.0);
-        shared.crank.phase = wrap(shared.crank.phase);
-        tape.number(&mut shared.crank.speed_rad_s, 0.0..=MAX_SPEED_RAD_S);
-        shared.management.visit(tape);
-        shared.distributor.visit(tape, model);
-        shared.window.visit(tape);
-        shared.playback.visit(tape);
-        shared.steps_to_tick =
-            tape.whole(shared.steps_to_tick as usize, STEPS_PER_TICK as usize) as u32;
-        shared.gas_steps_ahead = tape.whole(shared.gas_steps_ahead as usize, 1) as u32;
-        tape.signed(&mut shared.piston_nm, LARGEST);
-        tape.signed(&mut shared.fuel_used_kg, LARGEST);
-        tape.single(&mut shared.exhaust_k, 0.0..=1e5);
-        shared.gas_opening = shared.management.opening;
+    pub(crate) fn visit(&mut self, codec: &mut StateCodec) {
+        let (model, common) = (&*self.model, &mut self.common);
+        codec.number(&mut common.crank.phase, 0.0..=1.0);
+        common.crank.phase = wrap(common.crank.phase);
+        codec.number(&mut common.crank.speed_rad_s, 0.0..=MAX_SPEED_RAD_S);
+        common.management.visit(codec);
+        common.distributor.visit(codec, model);
+        common.window.visit(codec);
+        common.playback.visit(codec);
+        common.steps_to_tick =
+            codec.whole(common.steps_to_tick as usize, STEPS_PER_TICK as usize) as u32;
+        common.gas_steps_ahead = codec.whole(common.gas_steps_ahead as usize, 1) as u32;
+        codec.signed(&mut common.piston_nm, LARGEST);
+        codec.signed(&mut common.fuel_used_kg, LARGEST);
+        codec.single(&mut common.exhaust_k, 0.0..=1e5);
+        common.gas_opening = common.management.opening;
         for (gas, block) in self.gas.iter_mut().zip(&model.blocks) {
-            gas.visit(tape, block);
-            gas.set_opening(model.spec(), block, shared.gas_opening);
+            gas.visit(codec, block);
+            gas.set_opening(model.spec(), block, common.gas_opening);
         }
     }
 }

@@ -5,7 +5,7 @@ use fearless_simd::{f32x8, prelude::*};
 use crate::TraceFrameMut;
 use crate::air::MOLAR_MASS_KG;
 use crate::gas::GasBlock;
-use crate::lanes::{LANE_COUNT, Lanes};
+use crate::simd::{CylinderLanes, LANE_COUNT};
 
 /// Exhaust flow, intake flow and pressure, as in a trace frame.
 pub(crate) type Signals<T> = [T; 3];
@@ -16,13 +16,13 @@ pub(crate) type Signals<T> = [T; 3];
 /// It runs at full detail too, so that both levels have the same delay.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Smoother {
-    stages: Signals<[Lanes; 3]>,
+    stages: Signals<[CylinderLanes; 3]>,
 }
 
 impl Smoother {
     /// Settled on still gas.
     pub fn new(gas: &GasBlock) -> Self {
-        let still = [Lanes::default(); 3];
+        let still = [CylinderLanes::default(); 3];
         Self {
             stages: [still, still, [gas.chamber_pa; 3]],
         }

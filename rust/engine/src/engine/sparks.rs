@@ -2,10 +2,10 @@
 
 use std::f64::consts::PI;
 
-use crate::gas::{GasBlock, Ignition};
-use crate::lanes::locate;
+use crate::codec::StateCodec;
+use crate::gas::{GasBlock, SparkEvent};
 use crate::model::EngineModel;
-use crate::tape::Tape;
+use crate::simd::locate;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Distributor {
@@ -18,7 +18,7 @@ pub(super) struct Distributor {
 }
 
 /// One step of the gas, as the plugs see it.
-pub(super) struct Sweep {
+pub(super) struct CrankSweep {
     pub cycles: f64,
     pub advance: f64,
     pub dt_s: f32,
@@ -46,12 +46,12 @@ impl Distributor {
         }
     }
 
-    pub fn visit(&mut self, tape: &mut Tape, model: &EngineModel) {
+    pub fn visit(&mut self, codec: &mut StateCodec, model: &EngineModel) {
         if let Some(last) = model.sparks.len().checked_sub(1) {
-            self.next = tape.whole(self.next, last);
-            tape.signed(&mut self.distance, 2.0);
+            self.next = codec.whole(self.next, last);
+            codec.signed(&mut self.distance, 2.0);
         }
-        tape.bits(self.random_state.get_or_insert_default());
+        codec.bits(self.random_state.get_or_insert_default());
     }
 
     /// Follows the crank.
@@ -68,7 +68,7 @@ impl Distributor {
 
     /// Fires the plugs within a step, and returns whether any lit its mixture.
     #[inline(never)]
-    pub fn fire(&mut self, model: &EngineModel, gas: &mut [GasBlock], sweep: &Sweep) -> bool {
+    pub fn fire(&mut self, model: &EngineModel, gas: &mut [GasBlock], sweep: &CrankSweep) -> bool {
         let mut has_caught = false;
         while self.distance - sweep.advance <= sweep.cycles {
             let spark = model.sparks[self.next];
@@ -76,9 +76,9 @@ impl Distributor {
                 let (block, lane) = locate(spark.cylinder);
                 let stroke_m = model.stroke_m(spark.cylinder);
                 let delay = ((self.distance - sweep.advance) / sweep.cycles).max(0.0);
-                let ignition = Ignition {
+                let ignition = SparkEvent {
                     mean_piston_speed_m_s: stroke_m * sweep.mean_speed_rad_s / PI,
-                    luck: self.random_state.as_mut().map_or(0.5, uniform),
+                    variation: self.random_state.as_mut().map_or(0.5, uniform),
                     delay_s: delay as f32 * sweep.dt_s,
                 };
                 has_caught |=

@@ -1,9 +1,9 @@
 //! The starter motor. It tries harder on an engine that is slow to catch, and at last gives up.
 
-use super::controls::{Controls, Load};
+use super::controls::{CrankLoad, EngineControls};
 use super::management::TICK_S;
+use crate::codec::{LARGEST, StateCodec};
 use crate::model::EngineModel;
-use crate::tape::{LARGEST, Tape};
 
 /// An engine that has been cranked for this long, with no lasting run, has failed to start.
 pub const LONGEST_CRANKING_S: f64 = 10.0;
@@ -28,11 +28,11 @@ pub(super) struct Starter {
 }
 
 impl Starter {
-    pub fn visit(&mut self, tape: &mut Tape) {
-        tape.number(&mut self.cranking_s, 0.0..=LONGEST_CRANKING_S);
-        tape.number(&mut self.running_s, 0.0..=LASTING_RUN_S);
-        tape.signed(&mut self.load_nm, LARGEST);
-        tape.flag(&mut self.was_pedal_down);
+    pub fn visit(&mut self, codec: &mut StateCodec) {
+        codec.number(&mut self.cranking_s, 0.0..=LONGEST_CRANKING_S);
+        codec.number(&mut self.running_s, 0.0..=LASTING_RUN_S);
+        codec.signed(&mut self.load_nm, LARGEST);
+        codec.flag(&mut self.was_pedal_down);
     }
 
     pub fn has_given_up(&self) -> bool {
@@ -44,10 +44,10 @@ impl Starter {
         ((self.cranking_s - BOOST_S[0]) / (BOOST_S[1] - BOOST_S[0])).clamp(0.0, 1.0)
     }
 
-    pub fn tick(&mut self, controls: &Controls, load: Load, is_running: bool) {
+    pub fn tick(&mut self, controls: &EngineControls, load: CrankLoad, is_running: bool) {
         let load_nm = match load {
-            Load::Held { .. } => LARGEST,
-            Load::Free { load_torque_nm, .. } => load_torque_nm.clamp(-LARGEST, LARGEST),
+            CrankLoad::Held { .. } => LARGEST,
+            CrankLoad::Free { load_torque_nm, .. } => load_torque_nm.clamp(-LARGEST, LARGEST),
         };
         let is_pedal_down = controls.throttle > PEDAL_DOWN;
         let is_pressed =

@@ -1,6 +1,6 @@
 //! Means over the last firing interval, in which the strokes' ripple cancels.
 
-use crate::tape::{LARGEST, Tape};
+use crate::codec::{LARGEST, StateCodec};
 use crate::{MAX_SPEED_RAD_S, STEP_RATE_HZ};
 
 const BIN_COUNT: usize = 8;
@@ -10,13 +10,13 @@ const MIN_BINS_PER_STEP: f64 = BIN_COUNT as f64 / (LONGEST_S * STEP_RATE_HZ as f
 
 /// Sums over some steps.
 #[derive(Clone, Copy, Debug, Default)]
-struct Bin {
+struct WindowBin {
     steps: f64,
     torque_nm: f64,
     speed_rad_s: f64,
 }
 
-impl Bin {
+impl WindowBin {
     #[inline(always)]
     fn add(&mut self, steps: f64, torque_nm: f64, speed_rad_s: f64) {
         self.steps += steps;
@@ -24,19 +24,19 @@ impl Bin {
         self.speed_rad_s += steps * speed_rad_s;
     }
 
-    fn visit(&mut self, tape: &mut Tape, least_steps: f64) {
+    fn visit(&mut self, codec: &mut StateCodec, least_steps: f64) {
         const MOST_STEPS: f64 = LONGEST_S * STEP_RATE_HZ as f64;
-        tape.number(&mut self.steps, least_steps..=MOST_STEPS);
-        tape.signed(&mut self.torque_nm, LARGEST);
-        tape.signed(&mut self.speed_rad_s, MOST_STEPS * MAX_SPEED_RAD_S);
+        codec.number(&mut self.steps, least_steps..=MOST_STEPS);
+        codec.signed(&mut self.torque_nm, LARGEST);
+        codec.signed(&mut self.speed_rad_s, MOST_STEPS * MAX_SPEED_RAD_S);
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct FiringWindow {
-    bins: [Bin; BIN_COUNT],
+    bins: [WindowBin; BIN_COUNT],
     oldest: usize,
-    filling: Bin,
+    filling: WindowBin,
     /// How full that bin is, 0 to 1.
     level: f64,
     bins_per_cycle: f64,
@@ -45,12 +45,12 @@ pub(super) struct FiringWindow {
 impl FiringWindow {
     /// A window that has seen no speed and no torque.
     pub fn new(firing_interval: f64) -> Self {
-        let mut bin = Bin::default();
+        let mut bin = WindowBin::default();
         bin.add(1.0, 0.0, 0.0);
         Self {
             bins: [bin; BIN_COUNT],
             oldest: 0,
-            filling: Bin::default(),
+            filling: WindowBin::default(),
             level: 0.0,
             bins_per_cycle: BIN_COUNT as f64 / firing_interval,
         }
@@ -73,12 +73,12 @@ impl FiringWindow {
         self.level += steps * bins;
     }
 
-    pub fn visit(&mut self, tape: &mut Tape) {
+    pub fn visit(&mut self, codec: &mut StateCodec) {
         // The mean divides by the steps in the full bins.
-        self.bins.iter_mut().for_each(|bin| bin.visit(tape, 1e-3));
-        self.filling.visit(tape, -1e-6);
-        self.oldest = tape.whole(self.oldest, BIN_COUNT - 1);
-        tape.number(&mut self.level, -1e-6..=1.0);
+        self.bins.iter_mut().for_each(|bin| bin.visit(codec, 1e-3));
+        self.filling.visit(codec, -1e-6);
+        self.oldest = codec.whole(self.oldest, BIN_COUNT - 1);
+        codec.number(&mut self.level, -1e-6..=1.0);
     }
 
     /// Rewrites the past, so that the mean speed is this one.
@@ -96,7 +96,7 @@ impl FiringWindow {
         self.mean(|bin| bin.speed_rad_s).max(0.0)
     }
 
-    fn mean(&self, value: impl Fn(&Bin) -> f64) -> f64 {
+    fn mean(&self, value: impl Fn(&WindowBin) -> f64) -> f64 {
         let steps: f64 = self.bins.iter().map(|bin| bin.steps).sum();
         self.bins.iter().map(value).sum::<f64>() / steps
     }

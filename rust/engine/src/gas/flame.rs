@@ -3,11 +3,11 @@
 use fearless_simd::{f32x8, mask32x8, prelude::*};
 use libm::pow;
 
-use super::volume::{Gas, Volume};
+use super::volume::{Gas, GasVolume};
 use crate::air::{AMBIENT_K, AMBIENT_PA};
-use crate::lanes::Lanes;
+use crate::codec::StateCodec;
+use crate::simd::CylinderLanes;
 use crate::spec::Fuel;
-use crate::tape::Tape;
 
 const OXYGEN_PER_FUEL: f32 = 12.5;
 /// 2 moles of fuel and 25 of oxygen become 34.
@@ -18,22 +18,22 @@ const MAX_TURBULENCE_M_S: f64 = 14.5;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Flame {
     /// Zero once it is out.
-    speed_m_s: Lanes,
+    speed_m_s: CylinderLanes,
     /// As a share of the bore's.
-    radius: Lanes,
+    radius: CylinderLanes,
     /// As a share of the chamber's.
-    height: Lanes,
+    height: CylinderLanes,
     /// Fuel that burns per mole of gas swept.
-    fuel_share: Lanes,
+    fuel_share: CylinderLanes,
     /// The share of the chamber swept.
-    progress: Lanes,
+    progress: CylinderLanes,
 }
 
 /// The conditions of one spark.
-pub(crate) struct Ignition {
+pub(crate) struct SparkEvent {
     pub mean_piston_speed_m_s: f64,
     /// Uniform from 0 to 1.
-    pub luck: f64,
+    pub variation: f64,
     /// From the start of the coming step to the spark.
     pub delay_s: f32,
 }
@@ -48,23 +48,23 @@ impl Flame {
         }
     }
 
-    pub(super) fn visit(&mut self, tape: &mut Tape) {
-        tape.lanes(&mut self.speed_m_s, -1e5..=1e5);
+    pub(super) fn visit(&mut self, codec: &mut StateCodec) {
+        codec.lanes(&mut self.speed_m_s, -1e5..=1e5);
         // A flame that is lit within a step starts from below zero.
-        tape.lanes(&mut self.radius, -1e6..=1.0);
-        tape.lanes(&mut self.height, -1e6..=1.0);
-        tape.lanes(&mut self.fuel_share, 0.0..=1e3);
-        tape.lanes(&mut self.progress, 0.0..=1e3);
+        codec.lanes(&mut self.radius, -1e6..=1.0);
+        codec.lanes(&mut self.height, -1e6..=1.0);
+        codec.lanes(&mut self.fuel_share, 0.0..=1e3);
+        codec.lanes(&mut self.progress, 0.0..=1e3);
     }
 
     /// Returns whether the mixture caught. `size_m` is the chamber's radius and height.
     pub(super) fn ignite(
         &mut self,
         lane: usize,
-        chamber: &Volume,
+        chamber: &GasVolume,
         size_m: [f32; 2],
         fuel: &Fuel,
-        spark: &Ignition,
+        spark: &SparkEvent,
     ) -> bool {
         let moles = f64::from(chamber.gas.moles.0[lane]);
         let fuel_share = f64::from(chamber.gas.fuel_mol.0[lane]) / moles;
@@ -75,7 +75,7 @@ impl Flame {
         }
         let turbulence_m_s = (0.5 * spark.mean_piston_speed_m_s).min(MAX_TURBULENCE_M_S);
         let dilution = 0.7 * (1.0 - fuel_share - oxygen_share) / oxygen_share - 1.0;
-        let efficiency = burning_efficiency(fuel, turbulence_m_s, dilution, spark.luck);
+        let efficiency = burning_efficiency(fuel, turbulence_m_s, dilution, spark.variation);
         let laminar_m_s = laminar_speed_m_s(
             leanness,
             chamber.temperatures_k().0[lane],
@@ -130,11 +130,11 @@ impl Flame {
 }
 
 /// The share of the mixture that burns. A still or diluted one burns poorly and unevenly.
-fn burning_efficiency(fuel: &Fuel, turbulence_m_s: f64, dilution: f64, luck: f64) -> f64 {
+fn burning_efficiency(fuel: &Fuel, turbulence_m_s: f64, dilution: f64, variation: f64) -> f64 {
     let stirring = turbulence_m_s / fuel.max_turbulence_effect_m_s.max(1e-9);
     let purity = 1.0 - dilution / fuel.max_dilution_effect.max(1e-9);
     let quality = stirring.clamp(0.0, 1.0) * purity.clamp(0.0, 1.0);
-    let chance = 1.0 - fuel.burning_efficiency_randomness * (1.0 - luck);
+    let chance = 1.0 - fuel.burning_efficiency_randomness * (1.0 - variation);
     let poor = fuel.low_efficiency_attenuation * chance;
     (fuel.max_burning_efficiency * (quality + (1.0 - quality) * poor)).max(0.0)
 }

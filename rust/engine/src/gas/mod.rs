@@ -6,68 +6,68 @@ mod step;
 mod volume;
 
 use flame::Flame;
-pub(crate) use flame::Ignition;
-pub(crate) use step::{Motion, step};
-use volume::{Gas, Volume};
+pub(crate) use flame::SparkEvent;
+pub(crate) use step::{StepInput, step};
+use volume::{Gas, GasVolume};
 
 use crate::air::{AMBIENT_K, AMBIENT_PA};
-use crate::lanes::{LANE_COUNT, Lanes};
+use crate::codec::{LARGEST, StateCodec};
 use crate::model::{BlockModel, mixture_oxygen, row_at};
+use crate::simd::{CylinderLanes, LANE_COUNT};
 use crate::spec::EngineSpec;
-use crate::tape::{LARGEST, Tape};
 
 /// Mole fraction of fuel in the idle circuit.
 const IDLE_CIRCUIT_FUEL: f32 = 1.0 / 3.0;
 
 /// Flow through each opening in mol/s, positive towards the tailpipe.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Rates {
-    throttle: Lanes,
-    runner: Lanes,
-    pub intake_valve: Lanes,
-    pub exhaust_valve: Lanes,
-    blowby: Lanes,
-    primary: Lanes,
-    outlet: Lanes,
+pub(crate) struct FlowRates {
+    throttle: CylinderLanes,
+    runner: CylinderLanes,
+    pub intake_valve: CylinderLanes,
+    pub exhaust_valve: CylinderLanes,
+    blowby: CylinderLanes,
+    primary: CylinderLanes,
+    outlet: CylinderLanes,
 }
 
 /// The gas of eight cylinders.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct GasBlock {
-    pub plenum: Volume,
-    runner: Volume,
-    pub chamber: Volume,
-    primary: Volume,
-    pub collector: Volume,
-    pub rates: Rates,
+    pub plenum: GasVolume,
+    runner: GasVolume,
+    pub chamber: GasVolume,
+    primary: GasVolume,
+    pub collector: GasVolume,
+    pub rates: FlowRates,
     pub flame: Flame,
-    chamber_m3: Lanes,
+    chamber_m3: CylinderLanes,
     /// At the end of the last step.
-    pub chamber_pa: Lanes,
+    pub chamber_pa: CylinderLanes,
     /// How far the valves have gone over to the high-speed cams, 0 to 1.
-    pub high_cam_share: Lanes,
+    pub high_cam_share: CylinderLanes,
     /// Flow constant of the throttle and the idle circuit together.
-    inlet_flow: Lanes,
-    inlet_fuel: Lanes,
+    inlet_flow: CylinderLanes,
+    inlet_fuel: CylinderLanes,
     /// Fuel drawn in since `take_fuel_mol`.
-    drawn_fuel_mol: Lanes,
+    drawn_fuel_mol: CylinderLanes,
     /// This step's flows, until they are summed into the shared volumes.
-    from_plenum: Gas<Lanes>,
-    to_collector: Gas<Lanes>,
+    from_plenum: Gas<CylinderLanes>,
+    to_collector: Gas<CylinderLanes>,
 }
 
 /// What an engine's volumes are filled with.
-pub(crate) struct Filling {
+pub(crate) struct InitialFill {
     pub manifold_pa: f32,
-    pub chamber_pa: Lanes,
+    pub chamber_pa: CylinderLanes,
     pub exhaust_k: f32,
 }
 
-impl Default for Filling {
+impl Default for InitialFill {
     fn default() -> Self {
         Self {
             manifold_pa: AMBIENT_PA,
-            chamber_pa: Lanes::splat(AMBIENT_PA),
+            chamber_pa: CylinderLanes::splat(AMBIENT_PA),
             exhaust_k: AMBIENT_K,
         }
     }
@@ -75,7 +75,7 @@ impl Default for Filling {
 
 impl GasBlock {
     /// Still gas. The intake side is primed with mixture, so that the first turns can fire.
-    pub fn new(model: &BlockModel, phase: f64, filling: &Filling) -> Self {
+    pub fn new(model: &BlockModel, phase: f64, filling: &InitialFill) -> Self {
         let (row, fraction) = row_at(phase);
         let mut block = Self::default();
         for lane in 0..LANE_COUNT {
@@ -110,13 +110,13 @@ impl GasBlock {
     }
 
     /// All but the throttles and what lasts for one step.
-    pub fn visit(&mut self, tape: &mut Tape, model: &BlockModel) {
-        self.plenum.visit(tape, &model.plenum);
-        self.runner.visit(tape, &model.runner);
-        self.chamber.visit(tape, &model.chamber);
-        self.primary.visit(tape, &model.primary);
-        self.collector.visit(tape, &model.collector);
-        let Rates {
+    pub fn visit(&mut self, codec: &mut StateCodec, model: &BlockModel) {
+        self.plenum.visit(codec, &model.plenum);
+        self.runner.visit(codec, &model.runner);
+        self.chamber.visit(codec, &model.chamber);
+        self.primary.visit(codec, &model.primary);
+        self.collector.visit(codec, &model.collector);
+        let FlowRates {
             throttle,
             runner,
             intake_valve,
@@ -134,17 +134,17 @@ impl GasBlock {
             primary,
             outlet,
         ] {
-            tape.lanes(rate, -1e6..=1e6);
+            codec.lanes(rate, -1e6..=1e6);
         }
-        self.flame.visit(tape);
+        self.flame.visit(codec);
         for (volume_m3, clearance_m3) in self.chamber_m3.0.iter_mut().zip(model.chamber.volume_m3.0)
         {
             let clearance_m3 = f64::from(clearance_m3);
-            tape.single(volume_m3, 0.5 * clearance_m3..=2e3 * clearance_m3);
+            codec.single(volume_m3, 0.5 * clearance_m3..=2e3 * clearance_m3);
         }
-        tape.lanes(&mut self.chamber_pa, 0.0..=LARGEST);
-        tape.lanes(&mut self.high_cam_share, 0.0..=1.0);
-        tape.lanes(&mut self.drawn_fuel_mol, -1e3..=1e3);
+        codec.lanes(&mut self.chamber_pa, 0.0..=LARGEST);
+        codec.lanes(&mut self.high_cam_share, 0.0..=1.0);
+        codec.lanes(&mut self.drawn_fuel_mol, -1e3..=1e3);
     }
 
     /// Sets the throttles. The idle circuit shuts with a plate that is drawn past its stop.
@@ -174,7 +174,7 @@ impl GasBlock {
         spec: &EngineSpec,
         model: &BlockModel,
         lane: usize,
-        spark: &Ignition,
+        spark: &SparkEvent,
     ) -> bool {
         let height_m = self.chamber_m3.0[lane] / model.bore_area_m2.0[lane];
         let size_m = [1.0 / model.per_radius_m.0[lane], height_m];

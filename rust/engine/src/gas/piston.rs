@@ -3,8 +3,8 @@
 use fearless_simd::{f32x8, prelude::*};
 
 use crate::air::AMBIENT_PA;
-use crate::lanes::Spline;
 use crate::model::{BlockModel, ROW_RAD};
+use crate::simd::Spline;
 
 const SKIRT_FRICTION: f32 = 0.06;
 const VISCOUS_N_PER_M_S: f32 = 20.0;

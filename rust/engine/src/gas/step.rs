@@ -2,11 +2,11 @@
 
 use fearless_simd::{f32x8, mask32x8, prelude::*};
 
-use super::volume::{Gas, Side, each_field, transfer};
+use super::volume::{Gas, OrificeSide, each_field, transfer};
 use super::{GasBlock, piston};
 use crate::air::{GAS_CONSTANT, HEAT_CAPACITY, OXYGEN_SHARE};
-use crate::lanes::{self, Spline};
 use crate::model::{BlockModel, EngineModel, row_at};
+use crate::simd::{self, Spline};
 
 const WALL_W_PER_M2_K: f32 = 100.0;
 const WALL_K: f32 = 363.15;
@@ -19,7 +19,7 @@ const SEALING_RAD_S: f32 = 5.0;
 const UNSEALED_FLOW_PER_M3: f32 = 0.7;
 
 /// How the crank moves during a step.
-pub(crate) struct Motion {
+pub(crate) struct StepInput {
     pub middle_phase: f64,
     pub end_phase: f64,
     pub speed_rad_s: f32,
@@ -35,7 +35,7 @@ pub(crate) fn step<S: Simd>(
     simd: S,
     model: &EngineModel,
     blocks: &mut [GasBlock],
-    motion: &Motion,
+    motion: &StepInput,
 ) -> f32 {
     let fuel = &model.spec().fuel;
     let heat_j_per_mol = (fuel.molar_mass_kg * fuel.energy_j_per_kg) as f32;
@@ -46,7 +46,7 @@ pub(crate) fn step<S: Simd>(
     for (index, model) in model.blocks.iter().enumerate() {
         join_shared_volumes(simd, model, blocks, index);
     }
-    lanes::sum(torque_nm)
+    simd::sum(torque_nm)
 }
 
 /// Applies every cylinder's flow to one block's copies of the plenums and collectors.
@@ -59,7 +59,7 @@ fn join_shared_volumes<S: Simd>(
 ) {
     let mut drawn = Gas::default().get(simd);
     let mut collected = drawn;
-    for (source, sharing) in blocks.iter().zip(model.sharing.chunks(lanes::LANE_COUNT)) {
+    for (source, sharing) in blocks.iter().zip(model.sharing.chunks(simd::LANE_COUNT)) {
         for (lane, sharing) in sharing.iter().enumerate() {
             let (plenum, collector) = (sharing.plenum.get(simd), sharing.collector.get(simd));
             drawn = each_field!(sum = drawn, x = source.from_plenum => *sum + plenum * x.0[lane]);
@@ -89,7 +89,7 @@ impl GasBlock {
         &mut self,
         simd: S,
         model: &BlockModel,
-        motion: &Motion,
+        motion: &StepInput,
         heat_j_per_mol: f32,
     ) -> f32x8<S> {
         let dt_s = motion.dt_s;
@@ -98,8 +98,8 @@ impl GasBlock {
         let [intake_flow, exhaust_flow] = self.valve_flows(simd, model, motion);
         let rates = &mut self.rates;
         let inlet_fuel = self.inlet_fuel.get(simd);
-        let mixture = Side::ambient(inlet_fuel, (-inlet_fuel + 1.0) * OXYGEN_SHARE);
-        let outside = Side::ambient(zero, zero);
+        let mixture = OrificeSide::ambient(inlet_fuel, (-inlet_fuel + 1.0) * OXYGEN_SHARE);
+        let outside = OrificeSide::ambient(zero, zero);
 
         let volume_m3 = model.plenum.volume_m3.get(simd);
         let (held, plenum) = self.plenum.open(&model.plenum, volume_m3, dt_s);
@@ -202,7 +202,7 @@ impl GasBlock {
         &mut self,
         simd: S,
         model: &BlockModel,
-        motion: &Motion,
+        motion: &StepInput,
     ) -> [f32x8<S>; 2] {
         let (row, fraction) = row_at(motion.middle_phase);
         let spline = Spline::value(fraction);

@@ -6,9 +6,9 @@
 use fearless_simd::{f32x8, prelude::*};
 
 use crate::air::*;
-use crate::lanes::Lanes;
+use crate::codec::{LARGEST, StateCodec};
 use crate::model::Vessel;
-use crate::tape::{LARGEST, Tape};
+use crate::simd::CylinderLanes;
 
 const MIN_PA: f32 = 10.0;
 const MIN_K: f32 = 50.0;
@@ -50,7 +50,7 @@ macro_rules! each_field {
 }
 pub(super) use each_field;
 
-impl Gas<Lanes> {
+impl Gas<CylinderLanes> {
     #[inline(always)]
     pub fn get<S: Simd>(&self, simd: S) -> Gas<f32x8<S>> {
         each_field!(field = self => field.get(simd))
@@ -58,21 +58,21 @@ impl Gas<Lanes> {
 
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, gas: &Gas<f32x8<S>>) {
-        *self = each_field!(field = gas => Lanes(field.to_array()));
+        *self = each_field!(field = gas => CylinderLanes(field.to_array()));
     }
 }
 
 /// The state of a volume.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Volume {
-    pub gas: Gas<Lanes>,
+pub(crate) struct GasVolume {
+    pub gas: Gas<CylinderLanes>,
     /// At the start of the last step.
-    pub pressure_pa: Lanes,
+    pub pressure_pa: CylinderLanes,
 }
 
 /// A volume as its openings see it during a step.
 #[derive(Clone, Copy)]
-pub(super) struct Side<S: Simd> {
+pub(super) struct OrificeSide<S: Simd> {
     /// What presses on the opening towards the tailpipe, at the middle of the step.
     pub ahead_pa: f32x8<S>,
     /// The same for the opening towards the throttle.
@@ -90,7 +90,7 @@ pub(super) struct Side<S: Simd> {
     pub mole: Gas<f32x8<S>>,
 }
 
-impl Volume {
+impl GasVolume {
     /// Still gas at a pressure and a temperature, with mole fractions of fuel and oxygen.
     pub fn fill(&mut self, lane: usize, volume_m3: f32, pa: f32, kelvin: f32, mixture: [f32; 2]) {
         let moles = pa * volume_m3 / (GAS_CONSTANT * kelvin);
@@ -102,7 +102,7 @@ impl Volume {
         self.pressure_pa.0[lane] = pa;
     }
 
-    pub fn visit(&mut self, tape: &mut Tape, vessel: &Vessel) {
+    pub fn visit(&mut self, codec: &mut StateCodec, vessel: &Vessel) {
         const MOST_MOL_PER_M3: f64 = 1e5;
         let volume_m3 = f64::from(vessel.volume_m3.0.into_iter().fold(0.0, f32::max));
         let Gas {
@@ -113,20 +113,20 @@ impl Volume {
             oxygen_mol,
         } = &mut self.gas;
         let most_mol = MOST_MOL_PER_M3 * volume_m3;
-        tape.lanes(moles, 0.0..=most_mol);
+        codec.lanes(moles, 0.0..=most_mol);
         for (lanes, most) in [
             (energy_j, LARGEST * volume_m3),
             (momentum_n_s, 1e2 * most_mol),
             (fuel_mol, most_mol),
             (oxygen_mol, most_mol),
         ] {
-            tape.lanes(lanes, -most..=most);
+            codec.lanes(lanes, -most..=most);
         }
-        tape.lanes(&mut self.pressure_pa, 0.0..=LARGEST);
+        codec.lanes(&mut self.pressure_pa, 0.0..=LARGEST);
     }
 
-    pub fn temperatures_k(&self) -> Lanes {
-        Lanes::from_fn(|lane| {
+    pub fn temperatures_k(&self) -> CylinderLanes {
+        CylinderLanes::from_fn(|lane| {
             let moles = self.gas.moles.0[lane];
             let momentum_n_s = self.gas.momentum_n_s.0[lane] / moles;
             let motion_j = momentum_n_s * momentum_n_s * (0.5 / MOLAR_MASS_KG);
@@ -142,7 +142,7 @@ impl Volume {
         vessel: &Vessel,
         volume_m3: f32x8<S>,
         dt_s: f32,
-    ) -> (Gas<f32x8<S>>, Side<S>) {
+    ) -> (Gas<f32x8<S>>, OrificeSide<S>) {
         const J_PER_MOL_K: f32 = HEAT_CAPACITY * GAS_CONSTANT;
         // At the speed of sound, this share of the energy is motion.
         const SONIC_SHARE: f32 = 0.5 * GAMMA / (HEAT_CAPACITY + 0.5 * GAMMA);
@@ -183,7 +183,7 @@ impl Volume {
             fuel_mol: held.fuel_mol.max(TRACE_MOL).min(moles),
             oxygen_mol: held.oxygen_mol.max(TRACE_MOL).min(moles),
         };
-        let side = Side {
+        let side = OrificeSide {
             ahead_pa: midway_pa + ram_ahead_pa,
             behind_pa: midway_pa + (ram_pa - ram_ahead_pa),
             pressure_pa,
@@ -205,7 +205,7 @@ impl Volume {
     }
 }
 
-impl<S: Simd> Side<S> {
+impl<S: Simd> OrificeSide<S> {
     /// The open air, with these mole fractions of fuel and oxygen.
     #[inline(always)]
     pub fn ambient(fuel_mol: f32x8<S>, oxygen_mol: f32x8<S>) -> Self {
@@ -257,7 +257,7 @@ impl<S: Simd> Side<S> {
 }
 
 /// What passes an opening in a step.
-pub(super) struct Transfer<S: Simd> {
+pub(super) struct GasTransfer<S: Simd> {
     /// To subtract from the volume nearer the throttle.
     pub taken: Gas<f32x8<S>>,
     /// To add to the volume nearer the tailpipe.
@@ -272,12 +272,12 @@ pub(super) struct Transfer<S: Simd> {
 /// for any size of volume, exact in steady flow, and needs no order among the openings.
 #[inline(always)]
 pub(super) fn transfer<S: Simd>(
-    rate_mol_s: &mut Lanes,
+    rate_mol_s: &mut CylinderLanes,
     flow_constant: f32x8<S>,
-    behind: &Side<S>,
-    ahead: &Side<S>,
+    behind: &OrificeSide<S>,
+    ahead: &OrificeSide<S>,
     dt_s: f32,
-) -> Transfer<S> {
+) -> GasTransfer<S> {
     let simd = flow_constant.simd;
     let drop_pa = behind.ahead_pa - ahead.behind_pa;
     let stiffness = behind.heat_j_per_mol.max(ahead.heat_j_per_mol)
@@ -305,7 +305,7 @@ pub(super) fn transfer<S: Simd>(
     let mass_kg = moles * MOLAR_MASS_KG;
     let behind_n_s = mass_kg * (jet_m3_s * behind.per_area_m2).min(behind.sound_m_s);
     let ahead_n_s = mass_kg * (jet_m3_s * ahead.per_area_m2).min(ahead.sound_m_s);
-    Transfer {
+    GasTransfer {
         taken: Gas {
             momentum_n_s: moved.momentum_n_s - behind_n_s,
             ..moved
@@ -326,7 +326,7 @@ fn nozzle_squared<S: Simd>(drop: f32x8<S>) -> f32x8<S> {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
+    use fearless_simd::{DetailLevel, dispatch};
 
     use super::*;
 
@@ -336,7 +336,8 @@ mod tests {
             let drop = percent as f32 / 100.0;
             let x = (1.0 - drop).max(0.5283);
             let exact = (7.0 * (x.powf(2.0 / 1.4) - x.powf(2.4 / 1.4))).sqrt();
-            let ours = dispatch!(Level::new(), simd => nozzle_squared(f32x8::splat(simd, drop))[0]);
+            let ours =
+                dispatch!(DetailLevel::new(), simd => nozzle_squared(f32x8::splat(simd, drop))[0]);
             assert!((ours.sqrt() / exact - 1.0).abs() < 1e-3, "at {drop}");
         }
     }

@@ -17,14 +17,14 @@ const ROD_OVER_STROKE: f64 = 1.7;
 const LINK_THROW: f64 = 0.25;
 
 /// One cylinder's main figures.
-struct Size {
+struct CylinderSize {
     bore_m: f64,
     stroke_m: f64,
     litres: f64,
     demand: f64,
 }
 
-impl Size {
+impl CylinderSize {
     fn rod_m(&self) -> f64 {
         ROD_OVER_STROKE * self.stroke_m
     }
@@ -37,7 +37,7 @@ impl Size {
 pub(super) fn spec(layout: &EngineLayout, firing_rad: &[f64]) -> EngineSpec {
     let (bore_m, stroke_m) = (layout.bore_mm / 1000.0, layout.stroke_mm / 1000.0);
     let litres = 1000.0 * FRAC_PI_4 * bore_m * bore_m * stroke_m;
-    let size = Size {
+    let size = CylinderSize {
         bore_m,
         stroke_m,
         litres,
@@ -145,7 +145,7 @@ fn evenly(spacing: f64, values: impl IntoIterator<Item = f64>) -> Curve {
     )
 }
 
-fn petrol(size: &Size) -> Fuel {
+fn petrol(size: &CylinderSize) -> Fuel {
     // A wide bore needs a faster flame to burn within the same crank angle.
     let slope = 3.0 * size.bore_m / size.stroke_m;
     let ratios = (0..=40).map(|index| (slope * 2.5 * f64::from(index)).max(4.0));
@@ -163,7 +163,7 @@ fn petrol(size: &Size) -> Fuel {
     }
 }
 
-fn bank(layout: &EngineLayout, size: &Size, index: usize, firing_rad: &[f64]) -> Bank {
+fn bank(layout: &EngineLayout, size: &CylinderSize, index: usize, firing_rad: &[f64]) -> Bank {
     let lift_m = 0.13 * size.bore_m;
     let port = |cfm_per_demand: f64, m2_per_demand: f64| {
         let flow = cfm_per_demand * size.demand * layout.breathing * FLOW_PER_CFM_AT_28_IN_H2O;
@@ -215,7 +215,12 @@ fn lobe(lift_m: f64, duration_rad: f64) -> Curve {
     Curve::new(spacing_rad, samples)
 }
 
-fn cylinder(layout: &EngineLayout, size: &Size, number: usize, firing_rad: f64) -> Cylinder {
+fn cylinder(
+    layout: &EngineLayout,
+    size: &CylinderSize,
+    number: usize,
+    firing_rad: f64,
+) -> Cylinder {
     let bank = layout.bank_of(number);
     let angle_rad = layout.bank_angle_rad(bank);
     let (journal, length_m) = if layout.arrangement == Arrangement::Radial && number > 0 {
@@ -268,7 +273,7 @@ fn level_decks(spec: &mut EngineSpec) {
     }
 }
 
-fn intake(layout: &EngineLayout, size: &Size) -> Intake {
+fn intake(layout: &EngineLayout, size: &CylinderSize) -> Intake {
     let count = layout.cylinder_count as f64;
     let flow_per_cfm = size.demand * layout.breathing * FLOW_PER_CFM_AT_1_5_IN_HG;
     Intake {
@@ -285,7 +290,7 @@ fn intake(layout: &EngineLayout, size: &Size) -> Intake {
     }
 }
 
-fn exhaust(layout: &EngineLayout, size: &Size, cylinder_count: usize) -> Exhaust {
+fn exhaust(layout: &EngineLayout, size: &CylinderSize, cylinder_count: usize) -> Exhaust {
     let demand = size.demand * (cylinder_count as f64 + 1.0);
     Exhaust {
         length_m: layout.exhaust_length_m,

@@ -4,9 +4,9 @@
 //! the same sums in the same order, so they stay equal, and the number of intakes and exhausts
 //! costs nothing.
 
-use super::mechanism::{Motion, ROW_COUNT, ROW_RAD};
+use super::mechanism::{PistonMotion, ROW_COUNT, ROW_RAD};
 use crate::air::OXYGEN_SHARE;
-use crate::lanes::{LANE_COUNT, Lanes};
+use crate::simd::{CylinderLanes, LANE_COUNT};
 use crate::spec::{Cams, Cylinder, EngineSpec, Head, Vtec};
 
 /// How quickly gas slows in a cylinder.
@@ -17,41 +17,41 @@ const MIN_VALVE_FLOW: f64 = 1e-12;
 const AIR_PER_AFR: f64 = 3.2;
 
 /// A cycle's rows, with one more before and two after, so that a spline never wraps.
-pub(crate) type Table = Box<[Lanes]>;
+pub(crate) type PhaseTable = Box<[CylinderLanes]>;
 
 /// The fixed shape of a volume of gas.
 #[derive(Clone, Debug)]
 pub(crate) struct Vessel {
     /// For a cylinder, its least.
-    pub volume_m3: Lanes,
-    pub per_area_m2: Lanes,
+    pub volume_m3: CylinderLanes,
+    pub per_area_m2: CylinderLanes,
     /// Section times the decay of momentum.
-    pub drag_area_m2: Lanes,
+    pub drag_area_m2: CylinderLanes,
     /// The number of openings that draw on it at once.
-    pub openings: Lanes,
+    pub openings: CylinderLanes,
 }
 
 /// Flow constants of the valves through a cycle.
 #[derive(Clone, Debug)]
 pub(crate) struct ValveTables {
-    pub intake: Table,
-    pub exhaust: Table,
+    pub intake: PhaseTable,
+    pub exhaust: PhaseTable,
 }
 
 /// The high-speed cams, and the limits that bring them in.
 #[derive(Clone, Debug)]
 pub(crate) struct HighCams {
     pub valves: ValveTables,
-    pub min_speed_rad_s: Lanes,
-    pub min_manifold_pa: Lanes,
-    pub min_opening: Lanes,
+    pub min_speed_rad_s: CylinderLanes,
+    pub min_manifold_pa: CylinderLanes,
+    pub min_opening: CylinderLanes,
 }
 
 /// For one cylinder: 1 in the lanes that share its plenum or its collector, else 0.
 #[derive(Clone, Debug)]
-pub(crate) struct Sharing {
-    pub plenum: Lanes,
-    pub collector: Lanes,
+pub(crate) struct SharedVolumes {
+    pub plenum: CylinderLanes,
+    pub collector: CylinderLanes,
 }
 
 #[derive(Clone, Debug)]
@@ -59,11 +59,11 @@ pub(crate) struct BlockModel {
     /// The cylinder in each lane. Spare lanes shadow the last one, and count for nothing.
     pub cylinders: [usize; LANE_COUNT],
     /// 1 for a real cylinder, 0 for a spare lane.
-    pub presence: Lanes,
+    pub presence: CylinderLanes,
     /// Weights that count each plenum once.
-    pub plenum_share: Lanes,
+    pub plenum_share: CylinderLanes,
     /// An entry for every cylinder of the engine.
-    pub sharing: Box<[Sharing]>,
+    pub sharing: Box<[SharedVolumes]>,
 
     pub plenum: Vessel,
     pub runner: Vessel,
@@ -71,24 +71,24 @@ pub(crate) struct BlockModel {
     pub primary: Vessel,
     pub collector: Vessel,
 
-    pub runner_flow: Lanes,
-    pub primary_flow: Lanes,
-    pub outlet_flow: Lanes,
-    pub blowby_flow: Lanes,
+    pub runner_flow: CylinderLanes,
+    pub primary_flow: CylinderLanes,
+    pub outlet_flow: CylinderLanes,
+    pub blowby_flow: CylinderLanes,
     /// Mole fraction of fuel in what passes the throttle.
-    pub mixture_fuel: Lanes,
+    pub mixture_fuel: CylinderLanes,
     pub quenching_flow_mol_s: f32,
 
-    pub bore_area_m2: Lanes,
-    pub per_radius_m: Lanes,
+    pub bore_area_m2: CylinderLanes,
+    pub per_radius_m: CylinderLanes,
     /// The piston and half its rod. The other half turns with the crank.
-    pub sliding_mass_kg: Lanes,
+    pub sliding_mass_kg: CylinderLanes,
     /// The rod's inertia beyond that of those two halves, over its length.
-    pub rod_swing_kg_m: Lanes,
+    pub rod_swing_kg_m: CylinderLanes,
 
-    pub volume_m3: Table,
+    pub volume_m3: PhaseTable,
     /// Tangent of the rod's angle.
-    pub lean: Table,
+    pub lean: PhaseTable,
     pub valves: ValveTables,
     pub high_cams: Option<HighCams>,
 }
@@ -98,17 +98,17 @@ pub(crate) fn mixture_oxygen(fuel: f32) -> f32 {
     OXYGEN_SHARE * (1.0 - fuel)
 }
 
-struct Builder<'a> {
+struct BlockBuilder<'a> {
     spec: &'a EngineSpec,
     cylinders: [usize; LANE_COUNT],
 }
 
-impl Builder<'_> {
-    fn by_index(&self, value: impl Fn(usize) -> f64) -> Lanes {
-        Lanes(self.cylinders.map(|index| value(index) as f32))
+impl BlockBuilder<'_> {
+    fn by_index(&self, value: impl Fn(usize) -> f64) -> CylinderLanes {
+        CylinderLanes(self.cylinders.map(|index| value(index) as f32))
     }
 
-    fn lanes(&self, value: impl Fn(&Cylinder) -> f64) -> Lanes {
+    fn lanes(&self, value: impl Fn(&Cylinder) -> f64) -> CylinderLanes {
         self.by_index(|index| value(&self.spec.cylinders[index]))
     }
 
@@ -124,7 +124,7 @@ impl Builder<'_> {
     }
 
     /// `value` takes a cylinder's index and a row.
-    fn table(&self, value: impl Fn(usize, usize) -> f64) -> Table {
+    fn table(&self, value: impl Fn(usize, usize) -> f64) -> PhaseTable {
         (0..ROW_COUNT + 3)
             .map(|slot| self.by_index(|index| value(index, (slot + ROW_COUNT - 1) % ROW_COUNT)))
             .collect()
@@ -175,15 +175,17 @@ impl Builder<'_> {
 }
 
 impl BlockModel {
-    pub(super) fn new(spec: &EngineSpec, motions: &[Motion], block: usize) -> Self {
+    pub(super) fn new(spec: &EngineSpec, motions: &[PistonMotion], block: usize) -> Self {
         let (first, count) = (block * LANE_COUNT, spec.cylinders.len());
         let cylinders = std::array::from_fn(|lane| (first + lane).min(count - 1));
-        let build = Builder { spec, cylinders };
+        let build = BlockBuilder { spec, cylinders };
         let all = || spec.cylinders.iter();
         let on_plenum = |c: &Cylinder| all().filter(|o| o.intake == c.intake).count() as f64;
         let on_collector = |c: &Cylinder| all().filter(|o| o.exhaust == c.exhaust).count() as f64;
-        let presence = Lanes::from_fn(|lane| f32::from(first + lane < count));
-        let share = |sharers: Lanes| Lanes::from_fn(|lane| presence.0[lane] / sharers.0[lane]);
+        let presence = CylinderLanes::from_fn(|lane| f32::from(first + lane < count));
+        let share = |sharers: CylinderLanes| {
+            CylinderLanes::from_fn(|lane| presence.0[lane] / sharers.0[lane])
+        };
         let bank = |c: &Cylinder| &spec.banks[c.bank];
         let intake = |c: &Cylinder| &spec.intakes[c.intake];
         let exhaust = |c: &Cylinder| &spec.exhausts[c.exhaust];
@@ -192,7 +194,7 @@ impl BlockModel {
             presence,
             plenum_share: share(build.lanes(on_plenum)),
             sharing: all()
-                .map(|other| Sharing {
+                .map(|other| SharedVolumes {
                     plenum: build.lanes(|c| f64::from(c.intake == other.intake)),
                     collector: build.lanes(|c| f64::from(c.exhaust == other.exhaust)),
                 })

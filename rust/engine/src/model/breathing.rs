@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_PI_2;
 use super::BlockModel;
 use super::mechanism::{CYCLE_RAD, ROW_COUNT};
 use crate::air::{AMBIENT_J_PER_MOL, AMBIENT_PA, choked_mol_s_per_flow};
-use crate::lanes::Lanes;
+use crate::simd::CylinderLanes;
 use crate::spec::{EngineSpec, Intake};
 
 /// The share of its swept volume that a throttled engine draws from the manifold.
@@ -50,9 +50,9 @@ fn plate_flow(open_flow: f64, plate_position: f64, opening: f64) -> f64 {
 
 fn overlap_flow(block: &BlockModel) -> f64 {
     let rows = (block.valves.intake.iter()).zip(&block.valves.exhaust);
-    let in_series = |(intake, exhaust): (&Lanes, &Lanes)| {
+    let in_series = |(intake, exhaust): (&CylinderLanes, &CylinderLanes)| {
         let path = [intake, exhaust, &block.runner_flow, &block.primary_flow];
-        let flows = Lanes::from_fn(|lane| {
+        let flows = CylinderLanes::from_fn(|lane| {
             let resistances = path.map(|flow| (flow.0[lane] * flow.0[lane]).recip());
             resistances.iter().sum::<f32>().sqrt().recip()
         });

@@ -1,10 +1,12 @@
+//! Why a spec cannot run, and which of its parts is at fault.
+
 use std::fmt;
 
 use backroads_base::InvalidValue;
 
 /// A part of an [`EngineSpec`](crate::EngineSpec). Indices count from 0, and display from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum EnginePart {
     /// The engine as a whole.
     Engine,
     /// Its fuel.
@@ -27,7 +29,7 @@ pub enum Part {
     Exhaust(usize),
 }
 
-impl fmt::Display for Part {
+impl fmt::Display for EnginePart {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Engine => write!(f, "engine"),
@@ -46,7 +48,7 @@ impl fmt::Display for Part {
 
 /// What is wrong with a part.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Fault {
+pub enum SpecFault {
     /// A number out of range.
     #[error(transparent)]
     Value(#[from] InvalidValue),
@@ -64,7 +66,7 @@ pub enum Fault {
     },
     /// An index past the end of its list.
     #[error("it refers to {0}, which the engine does not have")]
-    Missing(Part),
+    Missing(EnginePart),
     /// A curve that cannot be read.
     #[error("the curve `{name}` {problem}")]
     Curve {
@@ -109,13 +111,13 @@ pub enum Fault {
 #[error("{part}: {fault}")]
 pub struct SpecError {
     /// The part at fault.
-    pub part: Part,
+    pub part: EnginePart,
     /// What is wrong with it.
-    pub fault: Fault,
+    pub fault: SpecFault,
 }
 
-impl Part {
-    pub(super) fn has(self, fault: Fault) -> SpecError {
+impl EnginePart {
+    pub(super) fn has(self, fault: SpecFault) -> SpecError {
         SpecError { part: self, fault }
     }
 }

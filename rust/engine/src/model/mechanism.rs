@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::error::{Fault, Part, SpecError};
+use super::error::{EnginePart, SpecError, SpecFault};
 use super::geometry::RodPose;
 use crate::air::{AMBIENT_PA, GAMMA, HEAT_CAPACITY};
 use crate::spec::EngineSpec;
@@ -20,21 +20,21 @@ const MIN_SWEPT_M3: f64 = 1e-9;
 const MIN_INERTIA_KG_M2: f64 = 1e-9;
 
 /// One piston through one turn, in the running direction.
-pub(super) struct Motion {
+pub(super) struct PistonMotion {
     poses: Vec<RodPose>,
     pub stroke_m: f64,
     pub swept_m3: f64,
     pub clearance_m3: f64,
 }
 
-impl Motion {
+impl PistonMotion {
     pub fn new(spec: &EngineSpec, index: usize) -> Result<Self, SpecError> {
-        let fail = |fault| Err(Part::Cylinder(index).has(fault));
+        let fail = |fault| Err(EnginePart::Cylinder(index).has(fault));
         let poses: Vec<_> = (0..ROWS_PER_TURN)
             .map(|row| spec.rod_pose(index, spec.direction() * row as f64 * ROW_RAD))
             .collect();
         if !poses.iter().all(|pose| pose.lean.abs() < MAX_LEAN) {
-            return fail(Fault::RodTooShort);
+            return fail(SpecFault::RodTooShort);
         }
         let travels_m = poses.iter().map(|pose| pose.travel_m);
         let top_m = travels_m.clone().fold(f64::MIN, f64::max);
@@ -43,10 +43,10 @@ impl Motion {
         let swept_m3 = stroke_m * spec.banks[cylinder.bank].bore_area_m2();
         let clearance_m3 = spec.chamber_volume_m3(cylinder, top_m);
         if swept_m3 < MIN_SWEPT_M3 {
-            return fail(Fault::NoStroke);
+            return fail(SpecFault::NoStroke);
         }
         if clearance_m3 * MAX_COMPRESSION_RATIO < swept_m3 {
-            return fail(Fault::NoClearance { clearance_m3 });
+            return fail(SpecFault::NoClearance { clearance_m3 });
         }
         Ok(Self {
             poses,
@@ -69,10 +69,13 @@ impl Motion {
 }
 
 /// Inertia at the crank for each row, and for the first row again.
-pub(super) fn inertia_table(spec: &EngineSpec, motions: &[Motion]) -> Result<Vec<f64>, SpecError> {
+pub(super) fn inertia_table(
+    spec: &EngineSpec,
+    motions: &[PistonMotion],
+) -> Result<Vec<f64>, SpecError> {
     let rotating_kg_m2: f64 = spec.crankshafts.iter().map(|c| c.inertia_kg_m2).sum();
     if rotating_kg_m2 < MIN_INERTIA_KG_M2 {
-        return Err(Part::Crankshaft(0).has(Fault::NoInertia));
+        return Err(EnginePart::Crankshaft(0).has(SpecFault::NoInertia));
     }
     let at_row = |row: usize| {
         let parts = spec

@@ -13,12 +13,12 @@ use backroads_base::units::RAD_S_PER_RPM;
 
 pub(crate) use block::{BlockModel, Vessel, mixture_oxygen};
 pub(crate) use breathing::{Breathing, idle_flow, idle_losses_nm};
-pub use error::{Fault, Part, SpecError};
-use mechanism::Motion;
+pub use error::{EnginePart, SpecError, SpecFault};
+use mechanism::PistonMotion;
 pub(crate) use mechanism::{CYCLE_RAD, ROW_COUNT, ROW_RAD, row_at};
 
 use crate::baked::BakedTables;
-use crate::lanes::LANE_COUNT;
+use crate::simd::LANE_COUNT;
 use crate::spec::{EngineSpec, Throttle};
 
 /// The most cylinders in an engine, and also the most banks, crankshafts, intakes or exhausts.
@@ -65,7 +65,7 @@ impl EngineModel {
         validate::validate(spec)?;
         let count = spec.cylinders.len();
         let motions = (0..count)
-            .map(|index| Motion::new(spec, index))
+            .map(|index| PistonMotion::new(spec, index))
             .collect::<Result<Vec<_>, _>>()?;
         let inertia_kg_m2 = mechanism::inertia_table(spec, &motions)?;
         let displacement_m3 = motions.iter().map(|motion| motion.swept_m3).sum();
@@ -76,7 +76,7 @@ impl EngineModel {
         let bearing_friction_nm = spec.crankshafts.iter().map(|c| c.friction_torque_nm).sum();
         let compression_j = motions
             .iter()
-            .map(Motion::compression_j)
+            .map(PistonMotion::compression_j)
             .fold(0.0, f64::max);
         let mean_inertia_kg_m2 = inertia_kg_m2[1..].iter().sum::<f64>() / ROW_COUNT as f64;
         // A slower flywheel stops on compression when the throttle is snapped open.

@@ -5,69 +5,69 @@ use std::ops::RangeInclusive;
 
 use backroads_base::check;
 
-use super::error::{Fault, Part, SpecError};
+use super::error::{EnginePart, SpecError, SpecFault};
 use super::{MAX_CURVE_SAMPLES, MAX_CYLINDERS, MAX_SPEED_RAD_S};
 use crate::Curve;
 use crate::spec::*;
 
-type Range = RangeInclusive<f64>;
-type Checked = Result<(), Fault>;
+type ValueLimits = RangeInclusive<f64>;
+type SpecResult = Result<(), SpecFault>;
 
-const ANGLE: Range = -1e4..=1e4;
-const OFFSET: Range = -100.0..=100.0;
-const LENGTH: Range = 0.0..=1e3;
-const AREA: Range = 1e-7..=100.0;
-const VOLUME: Range = 0.0..=1e3;
-const GAS_VOLUME: Range = 1e-8..=1e4;
-const FLOW: Range = 0.0..=1e3;
+const ANGLE: ValueLimits = -1e4..=1e4;
+const OFFSET: ValueLimits = -100.0..=100.0;
+const LENGTH: ValueLimits = 0.0..=1e3;
+const AREA: ValueLimits = 1e-7..=100.0;
+const VOLUME: ValueLimits = 0.0..=1e3;
+const GAS_VOLUME: ValueLimits = 1e-8..=1e4;
+const FLOW: ValueLimits = 0.0..=1e3;
 /// A valve with a flow below 0 is shut.
-const PORT_FLOW: Range = -1e3..=1e3;
-const MASS: Range = 0.0..=1e5;
-const INERTIA: Range = 0.0..=1e9;
-const TORQUE: Range = 0.0..=1e9;
-const GAIN: Range = -1e6..=1e6;
-const FACTOR: Range = 0.0..=1e6;
-const ANY: Range = -1e12..=1e12;
+const PORT_FLOW: ValueLimits = -1e3..=1e3;
+const MASS: ValueLimits = 0.0..=1e5;
+const INERTIA: ValueLimits = 0.0..=1e9;
+const TORQUE: ValueLimits = 0.0..=1e9;
+const GAIN: ValueLimits = -1e6..=1e6;
+const FACTOR: ValueLimits = 0.0..=1e6;
+const ANY: ValueLimits = -1e12..=1e12;
 /// Bounds the cost of reading a curve.
 const MAX_SAMPLES_PER_RADIUS: usize = 256;
 
 pub(super) fn validate(spec: &EngineSpec) -> Result<(), SpecError> {
-    let blame = |part: Part, checked: Checked| checked.map_err(|fault| part.has(fault));
-    blame(Part::Engine, engine(spec))?;
-    blame(Part::Fuel, fuel(&spec.fuel))?;
-    blame(Part::Throttle, throttle(&spec.throttle))?;
-    blame(Part::Ignition, ignition(&spec.ignition))?;
+    let blame = |part: EnginePart, checked: SpecResult| checked.map_err(|fault| part.has(fault));
+    blame(EnginePart::Engine, engine(spec))?;
+    blame(EnginePart::Fuel, fuel(&spec.fuel))?;
+    blame(EnginePart::Throttle, throttle(&spec.throttle))?;
+    blame(EnginePart::Ignition, ignition(&spec.ignition))?;
     for (index, part) in spec.crankshafts.iter().enumerate() {
-        blame(Part::Crankshaft(index), crankshaft(part))?;
+        blame(EnginePart::Crankshaft(index), crankshaft(part))?;
     }
     for (index, part) in spec.banks.iter().enumerate() {
         let cylinders = spec.cylinders.iter().filter(|c| c.bank == index).count();
-        blame(Part::Bank(index), bank(part))?;
-        blame(Part::Head(index), head(&part.head, cylinders))?;
+        blame(EnginePart::Bank(index), bank(part))?;
+        blame(EnginePart::Head(index), head(&part.head, cylinders))?;
     }
     for (index, part) in spec.intakes.iter().enumerate() {
-        blame(Part::Intake(index), intake(part))?;
+        blame(EnginePart::Intake(index), intake(part))?;
     }
     for (index, part) in spec.exhausts.iter().enumerate() {
-        blame(Part::Exhaust(index), exhaust(part))?;
+        blame(EnginePart::Exhaust(index), exhaust(part))?;
     }
     for (index, part) in spec.cylinders.iter().enumerate() {
-        blame(Part::Cylinder(index), cylinder(spec, part))?;
+        blame(EnginePart::Cylinder(index), cylinder(spec, part))?;
     }
     for index in 0..spec.cylinders.len() {
-        blame(Part::Cylinder(index), reaches_a_crank(spec, index))?;
+        blame(EnginePart::Cylinder(index), reaches_a_crank(spec, index))?;
     }
     Ok(())
 }
 
-fn values<const N: usize>(values: [(&'static str, f64, Range); N]) -> Checked {
+fn values<const N: usize>(values: [(&'static str, f64, ValueLimits); N]) -> SpecResult {
     for (name, value, range) in values {
         check::within(name, value, range)?;
     }
     Ok(())
 }
 
-fn curve(name: &'static str, curve: &Curve, range: Range) -> Checked {
+fn curve(name: &'static str, curve: &Curve, range: ValueLimits) -> SpecResult {
     let (samples, radius) = (curve.samples(), curve.filter_radius());
     let is_bad = |(x, y): &&(f64, f64)| !ANY.contains(x) || !range.contains(y);
     let is_crowded = |run: &[(f64, f64)]| run[MAX_SAMPLES_PER_RADIUS].0 - run[0].0 < radius;
@@ -83,10 +83,10 @@ fn curve(name: &'static str, curve: &Curve, range: Range) -> Checked {
     } else {
         return Ok(());
     };
-    Err(Fault::Curve { name, problem })
+    Err(SpecFault::Curve { name, problem })
 }
 
-fn engine(spec: &EngineSpec) -> Checked {
+fn engine(spec: &EngineSpec) -> SpecResult {
     for (what, count) in [
         ("crankshafts", spec.crankshafts.len()),
         ("cylinders", spec.cylinders.len()),
@@ -96,7 +96,7 @@ fn engine(spec: &EngineSpec) -> Checked {
     ] {
         let (least, most) = (1, MAX_CYLINDERS);
         if !(least..=most).contains(&count) {
-            return Err(Fault::Count {
+            return Err(SpecFault::Count {
                 what,
                 count,
                 least,
@@ -124,7 +124,7 @@ fn engine(spec: &EngineSpec) -> Checked {
     ])
 }
 
-fn fuel(fuel: &Fuel) -> Checked {
+fn fuel(fuel: &Fuel) -> SpecResult {
     let randomness = fuel.burning_efficiency_randomness;
     let attenuation = fuel.low_efficiency_attenuation;
     values([
@@ -150,7 +150,7 @@ fn fuel(fuel: &Fuel) -> Checked {
     curve("turbulence_to_flame_speed_ratio", ratio, FACTOR)
 }
 
-fn throttle(throttle: &Throttle) -> Checked {
+fn throttle(throttle: &Throttle) -> SpecResult {
     match throttle {
         Throttle::Direct { gamma } => values([("gamma", *gamma, 0.0..=1e3)]),
         Throttle::Governor(governor) => values([
@@ -165,7 +165,7 @@ fn throttle(throttle: &Throttle) -> Checked {
     }
 }
 
-fn ignition(ignition: &Ignition) -> Checked {
+fn ignition(ignition: &Ignition) -> SpecResult {
     values([
         ("rev_limit", ignition.rev_limit_rad_s, 1.0..=1e12),
         ("limiter_duration", ignition.limiter_duration_s, FACTOR),
@@ -173,7 +173,7 @@ fn ignition(ignition: &Ignition) -> Checked {
     curve("timing_curve", &ignition.timing, ANGLE)
 }
 
-fn crankshaft(crankshaft: &Crankshaft) -> Checked {
+fn crankshaft(crankshaft: &Crankshaft) -> SpecResult {
     values([
         ("throw", crankshaft.throw_m, 0.0..=10.0),
         ("moment_of_inertia", crankshaft.inertia_kg_m2, INERTIA),
@@ -184,7 +184,7 @@ fn crankshaft(crankshaft: &Crankshaft) -> Checked {
     ])
 }
 
-fn bank(bank: &Bank) -> Checked {
+fn bank(bank: &Bank) -> SpecResult {
     values([
         ("angle", bank.angle_rad, ANGLE),
         ("bore", bank.bore_m, 1e-3..=10.0),
@@ -194,7 +194,7 @@ fn bank(bank: &Bank) -> Checked {
     ])
 }
 
-fn head(head: &Head, cylinders: usize) -> Checked {
+fn head(head: &Head, cylinders: usize) -> SpecResult {
     let (intake, exhaust) = (&head.intake_port, &head.exhaust_port);
     values([
         ("chamber_volume", head.chamber_volume_m3, -1e3..=1e3),
@@ -225,11 +225,11 @@ fn head(head: &Head, cylinders: usize) -> Checked {
     cams(&vtec.cams, cylinders)
 }
 
-fn cams(cams: &Cams, cylinders: usize) -> Checked {
+fn cams(cams: &Cams, cylinders: usize) -> SpecResult {
     for camshaft in [&cams.intake, &cams.exhaust] {
         let lobes = camshaft.centrelines_rad.len();
         if lobes < cylinders {
-            return Err(Fault::TooFewLobes { lobes, cylinders });
+            return Err(SpecFault::TooFewLobes { lobes, cylinders });
         }
         check::within("advance", camshaft.advance_rad, ANGLE)?;
         for &centreline_rad in &camshaft.centrelines_rad {
@@ -240,7 +240,7 @@ fn cams(cams: &Cams, cylinders: usize) -> Checked {
     Ok(())
 }
 
-fn intake(intake: &Intake) -> Checked {
+fn intake(intake: &Intake) -> SpecResult {
     values([
         ("plenum_volume", intake.plenum_volume_m3, GAS_VOLUME),
         ("plenum_cross_section_area", intake.plenum_area_m2, AREA),
@@ -258,7 +258,7 @@ fn intake(intake: &Intake) -> Checked {
     ])
 }
 
-fn exhaust(exhaust: &Exhaust) -> Checked {
+fn exhaust(exhaust: &Exhaust) -> SpecResult {
     let volume_m3 = exhaust.length_m * exhaust.collector_area_m2;
     values([
         ("length", exhaust.length_m, 1e-4..=1e5),
@@ -276,21 +276,21 @@ fn exhaust(exhaust: &Exhaust) -> Checked {
     ])
 }
 
-fn cylinder(spec: &EngineSpec, cylinder: &Cylinder) -> Checked {
-    let exists = |part: fn(usize) -> Part, index: usize, count: usize| {
+fn cylinder(spec: &EngineSpec, cylinder: &Cylinder) -> SpecResult {
+    let exists = |part: fn(usize) -> EnginePart, index: usize, count: usize| {
         (index < count)
             .then_some(())
-            .ok_or(Fault::Missing(part(index)))
+            .ok_or(SpecFault::Missing(part(index)))
     };
-    exists(Part::Bank, cylinder.bank, spec.banks.len())?;
-    exists(Part::Intake, cylinder.intake, spec.intakes.len())?;
-    exists(Part::Exhaust, cylinder.exhaust, spec.exhausts.len())?;
+    exists(EnginePart::Bank, cylinder.bank, spec.banks.len())?;
+    exists(EnginePart::Intake, cylinder.intake, spec.intakes.len())?;
+    exists(EnginePart::Exhaust, cylinder.exhaust, spec.exhausts.len())?;
     match cylinder.journal {
         Journal::Crank {
             crankshaft,
             angle_rad,
         } => {
-            exists(Part::Crankshaft, crankshaft, spec.crankshafts.len())?;
+            exists(EnginePart::Crankshaft, crankshaft, spec.crankshafts.len())?;
             values([("angle", angle_rad, ANGLE)])?;
         }
         Journal::Link {
@@ -298,7 +298,7 @@ fn cylinder(spec: &EngineSpec, cylinder: &Cylinder) -> Checked {
             throw_m,
             angle_rad,
         } => {
-            exists(Part::Cylinder, master_cylinder, spec.cylinders.len())?;
+            exists(EnginePart::Cylinder, master_cylinder, spec.cylinders.len())?;
             values([
                 ("angle", angle_rad, ANGLE),
                 ("slave_throw", throw_m, OFFSET),
@@ -334,7 +334,7 @@ fn cylinder(spec: &EngineSpec, cylinder: &Cylinder) -> Checked {
     ])
 }
 
-fn reaches_a_crank(spec: &EngineSpec, mut index: usize) -> Checked {
+fn reaches_a_crank(spec: &EngineSpec, mut index: usize) -> SpecResult {
     for _ in 0..spec.cylinders.len() {
         match spec.cylinders[index].journal {
             Journal::Crank { .. } => return Ok(()),
@@ -343,5 +343,5 @@ fn reaches_a_crank(spec: &EngineSpec, mut index: usize) -> Checked {
             } => index = master_cylinder,
         }
     }
-    Err(Fault::LinkCycle)
+    Err(SpecFault::LinkCycle)
 }

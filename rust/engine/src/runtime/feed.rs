@@ -5,7 +5,7 @@
 //! and follows its speed and controls. The copy is steered into phase before it hands back.
 
 use crate::acoustics::BLOCK_FRAMES;
-use crate::{Controls, Engine, Load, STEP_RATE_HZ, Trace, TraceFrame};
+use crate::{CrankLoad, Engine, EngineControls, STEP_RATE_HZ, Trace, TraceFrame};
 
 const FRAMES_PER_MS: usize = STEP_RATE_HZ as usize / 1_000;
 const CAPACITY_FRAMES: usize = 160 * FRAMES_PER_MS;
@@ -18,31 +18,31 @@ const WINDOW_FRAMES: usize = 400 * FRAMES_PER_MS;
 /// Nine cents of pitch.
 const MOST_STRETCH: f64 = 0.005;
 const CROSSFADE_FRAMES: usize = 2 * BLOCK_FRAMES;
-/// The share of the way to the engine's speed that the stand-in goes in a block.
+/// The share of the way to the engine's speed that the fallback goes in a block.
 const FOLLOWING_SHARE: f64 = 0.15;
-/// How far the stand-in's speed may stray to get into phase.
+/// How far the fallback's speed may stray to get into phase.
 const MOST_STEERING: f64 = 0.02;
 /// Seven degrees of crank.
 const IN_PHASE_CYCLES: f64 = 0.01;
 
 /// The ticked engine as of its last tick.
 #[derive(Clone, Copy)]
-pub struct Leader<'a> {
+pub struct LiveEngine<'a> {
     pub engine: &'a Engine,
-    pub controls: &'a Controls,
+    pub controls: &'a EngineControls,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Source {
+enum TraceSource {
     Ticks,
-    StandIn,
+    Fallback,
 }
 
-pub struct Feed {
-    source: Source,
+pub struct TraceFeed {
+    source: TraceSource,
     ticked: Trace,
-    stand_in: Engine,
-    stand_in_speed_rad_s: f64,
+    fallback: Engine,
+    fallback_speed_rad_s: f64,
     incoming: Trace,
     /// The last frames of the source that is being left.
     outgoing: Trace,
@@ -54,14 +54,14 @@ pub struct Feed {
     stretch: f64,
 }
 
-impl Feed {
+impl TraceFeed {
     pub fn new(engine: &Engine) -> Self {
         let trace = |capacity| Trace::new(engine.model().cylinder_count(), capacity);
         Self {
-            source: Source::Ticks,
+            source: TraceSource::Ticks,
             ticked: trace(CAPACITY_FRAMES),
-            stand_in: engine.clone(),
-            stand_in_speed_rad_s: 0.0,
+            fallback: engine.clone(),
+            fallback_speed_rad_s: 0.0,
             incoming: trace(BLOCK_FRAMES),
             outgoing: trace(CROSSFADE_FRAMES),
             blended: trace(BLOCK_FRAMES),
@@ -76,11 +76,11 @@ impl Feed {
     pub fn restart(&mut self) {
         self.ticked.clear();
         self.outgoing.clear();
-        self.source = Source::Ticks;
+        self.source = TraceSource::Ticks;
     }
 
-    pub fn is_standing_in(&self) -> bool {
-        self.source == Source::StandIn
+    pub fn is_on_fallback(&self) -> bool {
+        self.source == TraceSource::Fallback
     }
 
     /// How much longer than simulated the sound should last, for the two clocks to agree.
@@ -89,35 +89,35 @@ impl Feed {
     }
 
     /// The trace that a tick of `step_count` steps writes to.
-    pub fn begin_tick(&mut self, step_count: usize, leader: Leader) -> &mut Trace {
+    pub fn begin_tick(&mut self, step_count: usize, live: LiveEngine) -> &mut Trace {
         if self.ticked.len() + step_count > CAPACITY_FRAMES {
-            self.leave_ticks(leader);
+            self.leave_ticks(live);
             self.lose_pace();
         }
         &mut self.ticked
     }
 
     /// Calls `render` with a trace whose oldest block is the next to be heard.
-    pub fn with_block<T>(&mut self, leader: Leader, render: impl FnOnce(&Trace) -> T) -> T {
-        self.judge_window(leader);
-        self.rejoin_ticks_if_in_phase(leader);
+    pub fn with_block<T>(&mut self, live: LiveEngine, render: impl FnOnce(&Trace) -> T) -> T {
+        self.judge_window(live);
+        self.rejoin_ticks_if_in_phase(live);
         let is_short = self.ticked.len() < BLOCK_FRAMES;
         self.incoming.clear();
         if is_short {
             self.lose_pace();
-            if self.source == Source::Ticks {
+            if self.source == TraceSource::Ticks {
                 // The copy takes up exactly where the trace ends, so nothing needs fading.
                 move_frames(&mut self.ticked, &mut self.incoming, BLOCK_FRAMES);
-                self.copy_engine(leader);
+                self.copy_engine(live);
             }
         }
-        if self.source == Source::StandIn {
+        if self.source == TraceSource::Fallback {
             let step_count = BLOCK_FRAMES - self.incoming.len();
-            let held = self.steer_stand_in(leader);
-            self.stand_in
-                .advance(step_count, leader.controls, held, Some(&mut self.incoming));
+            let held = self.steer_fallback(live);
+            self.fallback
+                .advance(step_count, live.controls, held, Some(&mut self.incoming));
         }
-        let fresh = if self.source == Source::Ticks {
+        let fresh = if self.source == TraceSource::Ticks {
             &self.ticked
         } else {
             &self.incoming
@@ -143,7 +143,7 @@ impl Feed {
         self.are_ticks_steady = false;
     }
 
-    fn judge_window(&mut self, leader: Leader) {
+    fn judge_window(&mut self, live: LiveEngine) {
         self.window_frames += BLOCK_FRAMES;
         if self.window_frames < WINDOW_FRAMES {
             return;
@@ -163,66 +163,66 @@ impl Feed {
                 .ticked
                 .len()
                 .saturating_sub(slack_frames - SLACK_FRAMES);
-            self.leave_ticks(leader);
+            self.leave_ticks(live);
             self.ticked
                 .discard(self.ticked.len().saturating_sub(kept_frames));
         }
     }
 
-    fn leave_ticks(&mut self, leader: Leader) {
-        if self.source == Source::Ticks {
+    fn leave_ticks(&mut self, live: LiveEngine) {
+        if self.source == TraceSource::Ticks {
             self.outgoing.clear();
             move_frames(&mut self.ticked, &mut self.outgoing, CROSSFADE_FRAMES);
-            self.copy_engine(leader);
+            self.copy_engine(live);
         }
     }
 
-    fn copy_engine(&mut self, leader: Leader) {
-        self.stand_in.clone_from(leader.engine);
-        self.stand_in_speed_rad_s = leader.engine.speed_rad_s();
-        self.source = Source::StandIn;
+    fn copy_engine(&mut self, live: LiveEngine) {
+        self.fallback.clone_from(live.engine);
+        self.fallback_speed_rad_s = live.engine.speed_rad_s();
+        self.source = TraceSource::Fallback;
     }
 
-    /// How far the ticks' next frame is ahead of the stand-in, once they are worth joining.
+    /// How far the ticks' next frame is ahead of the fallback, once they are worth joining.
     fn phase_gap_cycles(&self) -> Option<f64> {
         let can_join =
-            self.is_standing_in() && self.are_ticks_steady && self.ticked.len() >= BLOCK_FRAMES;
+            self.is_on_fallback() && self.are_ticks_steady && self.ticked.len() >= BLOCK_FRAMES;
         can_join.then(|| {
             let gap_cycles =
-                f64::from(self.ticked.frame(0).crank.cycle_phase) - self.stand_in.cycle_phase();
+                f64::from(self.ticked.frame(0).crank.cycle_phase) - self.fallback.cycle_phase();
             gap_cycles - gap_cycles.round()
         })
     }
 
-    fn rejoin_ticks_if_in_phase(&mut self, leader: Leader) {
-        let is_still = leader.engine.mean_speed_rad_s() < 1.0;
+    fn rejoin_ticks_if_in_phase(&mut self, live: LiveEngine) {
+        let is_still = live.engine.mean_speed_rad_s() < 1.0;
         if self
             .phase_gap_cycles()
             .is_some_and(|gap| gap.abs() < IN_PHASE_CYCLES || is_still)
         {
-            let held = self.steer_stand_in(leader);
-            self.stand_in.advance(
+            let held = self.steer_fallback(live);
+            self.fallback.advance(
                 CROSSFADE_FRAMES,
-                leader.controls,
+                live.controls,
                 held,
                 Some(&mut self.outgoing),
             );
-            self.source = Source::Ticks;
+            self.source = TraceSource::Ticks;
         }
     }
 
-    fn steer_stand_in(&mut self, leader: Leader) -> Load {
-        self.stand_in.set_detail(leader.engine.detail());
+    fn steer_fallback(&mut self, live: LiveEngine) -> CrankLoad {
+        self.fallback.set_detail(live.engine.detail());
         let steering = self
             .phase_gap_cycles()
             .unwrap_or(0.0)
             .clamp(-MOST_STEERING, MOST_STEERING);
-        let from_rad_s = self.stand_in_speed_rad_s;
-        self.stand_in_speed_rad_s +=
-            FOLLOWING_SHARE * (leader.engine.mean_speed_rad_s() * (1.0 + steering) - from_rad_s);
-        Load::Held {
+        let from_rad_s = self.fallback_speed_rad_s;
+        self.fallback_speed_rad_s +=
+            FOLLOWING_SHARE * (live.engine.mean_speed_rad_s() * (1.0 + steering) - from_rad_s);
+        CrankLoad::Held {
             from_rad_s,
-            to_rad_s: self.stand_in_speed_rad_s,
+            to_rad_s: self.fallback_speed_rad_s,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! An engine in a game: physics ticks move it, and the audio device draws its sound.
 //!
-//! Nothing here has a thread or a clock. Whoever owns a [`Runtime`] calls [`Runtime::tick`] and
-//! [`Runtime::fill`] at their own times, and only the first can change torque.
+//! Nothing here has a thread or a clock. The owner calls [`EngineRuntime::tick`] and
+//! [`EngineRuntime::fill`] at its own times, and only the first can change torque.
 
 mod feed;
 mod pacer;
@@ -11,19 +11,19 @@ mod voice;
 
 use std::sync::Arc;
 
-use self::feed::Leader;
+use self::feed::LiveEngine;
 pub use self::pacer::DEEPEST_QUEUE_S;
-pub use self::saved::{Panel, Restored};
-pub use self::voice::Voice;
-use crate::acoustics::Mix;
-use crate::{Controls, Detail, Engine, EngineModel, Load, STEP_RATE_HZ};
+pub use self::saved::{PlayerState, RestoreOutcome};
+pub use self::voice::EngineVoice;
+use crate::acoustics::LayerMix;
+use crate::{CrankLoad, Engine, EngineControls, EngineModel, PhysicsDetail, STEP_RATE_HZ};
 
 /// The most that one tick simulates. The rest of a longer one is skipped.
 pub const LONGEST_TICK_S: f64 = 0.15;
 
 /// How much work an engine is worth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
+pub enum DetailLevel {
     /// Everything.
     #[default]
     Full,
@@ -37,7 +37,7 @@ pub enum Level {
 
 /// Who decides the crank's speed.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Crank {
+pub enum CrankMode {
     /// A drivetrain or a dyno, which has brought it to this speed.
     Driven {
         /// Reached at the end of the tick.
@@ -54,30 +54,30 @@ pub enum Crank {
 
 /// The inputs of one physics tick.
 #[derive(Clone, Copy, Debug)]
-pub struct Tick {
+pub struct EngineTick {
     /// Its length.
     pub dt_s: f64,
     /// Pedal and switches.
-    pub controls: Controls,
+    pub controls: EngineControls,
     /// Works the starter whenever the ignition is on and the engine is not running.
     pub auto_start: bool,
     /// Makes torque roughly proportional to the pedal, which a cable does not.
     pub progressive_pedal: bool,
     /// Who decides the speed.
-    pub crank: Crank,
+    pub crank: CrankMode,
     /// A speed to jump to first.
     pub spin_to_rad_s: Option<f64>,
     /// How much work to spend.
-    pub level: Level,
+    pub level: DetailLevel,
     /// Whether the distant levels may use the baked tables. Without them the physics is reduced.
     pub allows_tables: bool,
     /// The layers' volumes.
-    pub mix: Mix,
+    pub mix: LayerMix,
 }
 
 /// What a tick came to.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Status {
+pub struct EngineStatus {
     /// Torque at the crank, without the swing from stroke to stroke.
     pub torque_nm: f64,
     /// Crank speed, likewise.
@@ -93,23 +93,23 @@ pub struct Status {
 }
 
 /// One running engine.
-pub struct Runtime {
+pub struct EngineRuntime {
     engine: Engine,
-    controls: Controls,
+    controls: EngineControls,
     /// Simulated time still owed, under one step.
     owed_steps: f64,
-    status: Status,
-    voice: Option<Box<Voice>>,
+    status: EngineStatus,
+    voice: Option<Box<EngineVoice>>,
 }
 
-impl Runtime {
+impl EngineRuntime {
     /// A cold engine at rest, with no voice.
     pub fn new(model: Arc<EngineModel>, seed: u64) -> Self {
         Self {
             engine: Engine::new(model, seed),
-            controls: Controls::default(),
+            controls: EngineControls::default(),
             owed_steps: 0.0,
-            status: Status::default(),
+            status: EngineStatus::default(),
             voice: None,
         }
     }
@@ -120,22 +120,22 @@ impl Runtime {
     }
 
     /// The controls of the last tick, as the engine got them.
-    pub fn controls(&self) -> &Controls {
+    pub fn controls(&self) -> &EngineControls {
         &self.controls
     }
 
     /// Its voice, if it has one.
-    pub fn voice(&self) -> Option<&Voice> {
+    pub fn voice(&self) -> Option<&EngineVoice> {
         self.voice.as_deref()
     }
 
     /// Gives it a voice, which must have been made for the same model.
-    pub fn set_voice(&mut self, voice: Box<Voice>) {
+    pub fn set_voice(&mut self, voice: Box<EngineVoice>) {
         self.voice = Some(voice);
     }
 
     /// Simulates one physics tick.
-    pub fn tick(&mut self, tick: &Tick) -> Status {
+    pub fn tick(&mut self, tick: &EngineTick) -> EngineStatus {
         self.owed_steps += tick.dt_s.clamp(0.0, LONGEST_TICK_S) * f64::from(STEP_RATE_HZ);
         let step_count = self.owed_steps.round();
         self.owed_steps -= step_count;
@@ -154,42 +154,44 @@ impl Runtime {
             self.controls.throttle = pedal::progressive(model, tick.controls.throttle, speed_rad_s);
         }
         self.engine.set_detail(match tick.level {
-            Level::Full => Detail::Full,
-            Level::Distant | Level::Silent if tick.allows_tables => Detail::Baked,
-            _ => Detail::Reduced,
+            DetailLevel::Full => PhysicsDetail::Full,
+            DetailLevel::Distant | DetailLevel::Silent if tick.allows_tables => {
+                PhysicsDetail::Baked
+            }
+            _ => PhysicsDetail::Reduced,
         });
         let load = match tick.crank {
-            Crank::Driven { speed_rad_s } => Load::Held {
+            CrankMode::Driven { speed_rad_s } => CrankLoad::Held {
                 from_rad_s: self.engine.speed_rad_s(),
                 to_rad_s: speed_rad_s,
             },
-            Crank::Free {
+            CrankMode::Free {
                 load_torque_nm,
                 extra_inertia_kg_m2,
-            } => Load::Free {
+            } => CrankLoad::Free {
                 load_torque_nm,
                 extra_inertia_kg_m2,
             },
         };
-        let leader = Leader {
+        let live = LiveEngine {
             engine: &self.engine,
             controls: &self.controls,
         };
         let trace = self.voice.as_deref_mut().and_then(|voice| {
-            voice.is_wanted = tick.level != Level::Silent;
-            voice.acoustics.uses_response = tick.level == Level::Full;
+            voice.is_wanted = tick.level != DetailLevel::Silent;
+            voice.acoustics.uses_response = tick.level == DetailLevel::Full;
             voice.acoustics.mix = tick.mix;
-            if tick.level >= Level::Distant {
+            if tick.level >= DetailLevel::Distant {
                 voice.acoustics.mix.mechanical = 0.0;
             }
             voice
                 .is_sounding()
-                .then(|| voice.feed.begin_tick(step_count as usize, leader))
+                .then(|| voice.feed.begin_tick(step_count as usize, live))
         });
         let advance = self
             .engine
             .advance(step_count as usize, &self.controls, load, trace);
-        self.status = Status {
+        self.status = EngineStatus {
             torque_nm: advance.smooth_torque_nm,
             speed_rad_s: self.engine.mean_speed_rad_s(),
             is_running: self.engine.is_running(),
@@ -203,12 +205,12 @@ impl Runtime {
     /// Tops up the device's queue, which holds `queued_frames`, through `push`. Call it every few
     /// milliseconds. The queue needs room for [`DEEPEST_QUEUE_S`] and a little more.
     pub fn fill(&mut self, queued_frames: usize, push: impl FnMut(&[f32])) {
-        let leader = Leader {
+        let live = LiveEngine {
             engine: &self.engine,
             controls: &self.controls,
         };
         if let Some(voice) = &mut self.voice {
-            voice.fill(leader, queued_frames, push);
+            voice.fill(live, queued_frames, push);
         }
     }
 }

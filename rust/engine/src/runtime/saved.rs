@@ -1,16 +1,21 @@
-//! A running engine as a list of numbers: its [`Panel`], its model's fingerprint, and the rest.
+//! A running engine as numbers: its [`PlayerState`], its model's fingerprint, and the rest.
 
 use backroads_base::DamagedSource;
 
-use super::{Level, Runtime, Status};
+use super::{DetailLevel, EngineRuntime, EngineStatus};
+use crate::codec::{LARGEST, StateCodec};
 use crate::engine::LAST_FINGERPRINT;
-use crate::tape::{LARGEST, Tape};
 
-const LEVELS: [Level; 4] = [Level::Full, Level::Reduced, Level::Distant, Level::Silent];
+const LEVELS: [DetailLevel; 4] = [
+    DetailLevel::Full,
+    DetailLevel::Reduced,
+    DetailLevel::Distant,
+    DetailLevel::Silent,
+];
 
-/// What the owner of a [`Runtime`] keeps between ticks. It means the same for any engine.
+/// What the owner of an [`EngineRuntime`] keeps between ticks. It means the same for any engine.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Panel {
+pub struct PlayerState {
     /// The pedal.
     pub throttle: f64,
     /// Whether the starter is held.
@@ -20,11 +25,11 @@ pub struct Panel {
     /// Time left in which it counts as running, though it has not fired.
     pub catching_s: f64,
     /// The level of the last tick.
-    pub level: Level,
+    pub level: DetailLevel,
     /// The result that the game sees.
-    pub shown: Status,
+    pub shown: EngineStatus,
     /// The result that the game gets in its next tick.
-    pub next: Status,
+    pub next: EngineStatus,
     /// Fuel used by the engines that this one replaced.
     pub earlier_fuel_m3: f64,
     /// A speed that the next tick jumps to.
@@ -37,67 +42,67 @@ pub struct Panel {
 
 /// How much of a saved state fitted.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Restored {
+pub enum RestoreOutcome {
     /// The engine goes on bit for bit.
-    Whole(Panel),
+    Whole(PlayerState),
     /// Another engine saved it, so this one is as it was.
-    PanelOnly(Panel),
+    PlayerOnly(PlayerState),
 }
 
-impl Status {
-    fn visit(&mut self, tape: &mut Tape) {
-        tape.signed(&mut self.torque_nm, LARGEST);
-        tape.number(&mut self.speed_rad_s, 0.0..=LARGEST);
-        tape.flag(&mut self.is_running);
-        tape.number(&mut self.manifold_pressure_pa, 0.0..=LARGEST);
-        tape.signed(&mut self.fuel_used_m3, LARGEST);
+impl EngineStatus {
+    fn visit(&mut self, codec: &mut StateCodec) {
+        codec.signed(&mut self.torque_nm, LARGEST);
+        codec.number(&mut self.speed_rad_s, 0.0..=LARGEST);
+        codec.flag(&mut self.is_running);
+        codec.number(&mut self.manifold_pressure_pa, 0.0..=LARGEST);
+        codec.signed(&mut self.fuel_used_m3, LARGEST);
     }
 }
 
-impl Panel {
-    fn visit(&mut self, tape: &mut Tape) {
-        tape.number(&mut self.throttle, 0.0..=1.0);
-        tape.flag(&mut self.starter);
-        tape.flag(&mut self.is_running);
-        tape.number(&mut self.catching_s, 0.0..=1.0);
-        self.level = LEVELS[tape.whole(self.level as usize, LEVELS.len() - 1)];
-        self.shown.visit(tape);
-        self.next.visit(tape);
-        tape.signed(&mut self.earlier_fuel_m3, LARGEST);
-        tape.optional(&mut self.spin_to_rad_s, 0.0..=LARGEST);
-        tape.optional(&mut self.driven_rad_s, 0.0..=LARGEST);
-        tape.number(&mut self.bake_step_count, 0.0..=LARGEST);
+impl PlayerState {
+    fn visit(&mut self, codec: &mut StateCodec) {
+        codec.number(&mut self.throttle, 0.0..=1.0);
+        codec.flag(&mut self.starter);
+        codec.flag(&mut self.is_running);
+        codec.number(&mut self.catching_s, 0.0..=1.0);
+        self.level = LEVELS[codec.whole(self.level as usize, LEVELS.len() - 1)];
+        self.shown.visit(codec);
+        self.next.visit(codec);
+        codec.signed(&mut self.earlier_fuel_m3, LARGEST);
+        codec.optional(&mut self.spin_to_rad_s, 0.0..=LARGEST);
+        codec.optional(&mut self.driven_rad_s, 0.0..=LARGEST);
+        codec.number(&mut self.bake_step_count, 0.0..=LARGEST);
     }
 }
 
-impl Runtime {
+impl EngineRuntime {
     /// Its state and its owner's, as of the last tick.
-    pub fn save(&self, mut panel: Panel) -> Vec<f64> {
+    pub fn save(&self, mut player: PlayerState) -> Vec<f64> {
         let mut numbers = Vec::new();
-        let tape = &mut Tape::Writing(&mut numbers);
-        panel.visit(tape);
-        tape.whole(self.engine.model().fingerprint(), LAST_FINGERPRINT);
-        tape.signed(&mut { self.owed_steps }, 0.5);
-        self.engine.clone().visit(tape);
+        let codec = &mut StateCodec::Writing(&mut numbers);
+        player.visit(codec);
+        codec.whole(self.engine.model().fingerprint(), LAST_FINGERPRINT);
+        codec.signed(&mut { self.owed_steps }, 0.5);
+        self.engine.clone().visit(codec);
         numbers
     }
 
     /// Goes back to what [`Self::save`] gave. On an error nothing changes.
-    pub fn restore(&mut self, numbers: &[f64]) -> Result<Restored, DamagedSource> {
-        let tape = &mut Tape::Reading(numbers.iter());
-        let mut panel = Panel::default();
-        panel.visit(tape);
-        let fingerprint = tape.whole(0, LAST_FINGERPRINT);
-        if !tape.is_damaged() && fingerprint != self.engine.model().fingerprint() {
-            return Ok(Restored::PanelOnly(panel));
+    pub fn restore(&mut self, numbers: &[f64]) -> Result<RestoreOutcome, DamagedSource> {
+        let codec = &mut StateCodec::CycleMeans(numbers.iter());
+        let mut player = PlayerState::default();
+        player.visit(codec);
+        let fingerprint = codec.whole(0, LAST_FINGERPRINT);
+        if !codec.is_damaged() && fingerprint != self.engine.model().fingerprint() {
+            return Ok(RestoreOutcome::PlayerOnly(player));
         }
         let (mut engine, mut owed_steps) = (self.engine.clone(), 0.0);
-        tape.signed(&mut owed_steps, 0.5);
-        engine.visit(tape);
-        if !tape.is_read_whole() {
+        codec.signed(&mut owed_steps, 0.5);
+        engine.visit(codec);
+        if !codec.is_read_whole() {
             return Err(DamagedSource);
         }
-        (self.engine, self.owed_steps, self.status) = (engine, owed_steps, panel.next);
-        Ok(Restored::Whole(panel))
+        (self.engine, self.owed_steps, self.status) = (engine, owed_steps, player.next);
+        Ok(RestoreOutcome::Whole(player))
     }
 }

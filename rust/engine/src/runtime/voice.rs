@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::feed::{Feed, Leader};
-use super::pacer::Pacer;
-use crate::acoustics::{Acoustics, BLOCK_FRAMES, Resampler, Voicing};
+use super::feed::{LiveEngine, TraceFeed};
+use super::pacer::QueuePacer;
+use crate::acoustics::{Acoustics, BLOCK_FRAMES, GainCalibration, Resampler};
 use crate::{Engine, EngineModel, STEP_RATE_HZ};
 
 const FADE_IN_S: f32 = 0.05;
@@ -12,33 +12,33 @@ const FADE_OUT_S: f32 = 0.25;
 /// About 85 ms at the step rate.
 const WAVEFORM_FRAMES: usize = 32 * BLOCK_FRAMES;
 
-/// All that a [`Runtime`](super::Runtime) needs to be heard. Build it off the main thread.
-pub struct Voice {
-    pub(super) feed: Feed,
+/// All that a running engine needs to be heard. Build it off the main thread.
+pub struct EngineVoice {
+    pub(super) feed: TraceFeed,
     pub(super) acoustics: Acoustics,
     pub(super) is_wanted: bool,
     loudness: f32,
     resampler: Resampler,
-    pacer: Pacer,
+    pacer: QueuePacer,
     waveform: Box<[f32]>,
     oldest_frame: usize,
 }
 
-impl Voice {
+impl EngineVoice {
     /// A voice that gives `mix_rate_hz` samples a second, from the next tick on.
     pub fn new(
         model: &Arc<EngineModel>,
-        voicing: Arc<Voicing>,
+        calibration: Arc<GainCalibration>,
         seed: u64,
         mix_rate_hz: u32,
     ) -> Self {
         Self {
-            feed: Feed::new(&Engine::new(Arc::clone(model), seed)),
-            acoustics: Acoustics::new(model, voicing, seed),
+            feed: TraceFeed::new(&Engine::new(Arc::clone(model), seed)),
+            acoustics: Acoustics::new(model, calibration, seed),
             is_wanted: false,
             loudness: 0.0,
             resampler: Resampler::new(mix_rate_hz),
-            pacer: Pacer::new(mix_rate_hz),
+            pacer: QueuePacer::new(mix_rate_hz),
             waveform: vec![0.0; WAVEFORM_FRAMES].into(),
             oldest_frame: 0,
         }
@@ -56,8 +56,8 @@ impl Voice {
     }
 
     /// Whether a copy of the engine is being heard, because ticks are not keeping pace.
-    pub fn is_standing_in(&self) -> bool {
-        self.feed.is_standing_in()
+    pub fn is_on_fallback(&self) -> bool {
+        self.feed.is_on_fallback()
     }
 
     pub(super) fn is_sounding(&self) -> bool {
@@ -66,7 +66,7 @@ impl Voice {
 
     pub(super) fn fill(
         &mut self,
-        leader: Leader,
+        live: LiveEngine,
         mut queued_frames: usize,
         mut push: impl FnMut(&[f32]),
     ) {
@@ -74,7 +74,7 @@ impl Voice {
         while queued_frames < target_frames && self.is_sounding() {
             let mut block = self
                 .feed
-                .with_block(leader, |trace| self.acoustics.render(trace));
+                .with_block(live, |trace| self.acoustics.render(trace));
             if self.loudness < 1.0 || !self.is_wanted {
                 let change = 1.0
                     / (if self.is_wanted {

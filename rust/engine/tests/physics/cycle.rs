@@ -8,7 +8,7 @@ use crate::rig::*;
 
 const AMBIENT_PA: f64 = 101_325.0;
 const AIR_KG_M3: f64 = 1.184;
-const MOTORED: Controls = Controls {
+const MOTORED: EngineControls = EngineControls {
     throttle: 1.0,
     ignition: false,
     starter: false,
@@ -19,9 +19,14 @@ const MOTORED: Controls = Controls {
 /// Ten cycles a second: 1,200 rpm.
 const SLOW_RAD_S: f64 = 40.0 * PI;
 
-fn one_second(engine: &mut Engine, controls: &Controls, speed_rad_s: f64) -> Trace {
-    run(engine, 1.0, controls, Load::held_at(speed_rad_s));
-    record(engine, STEPS_PER_S, controls, Load::held_at(speed_rad_s))
+fn one_second(engine: &mut Engine, controls: &EngineControls, speed_rad_s: f64) -> Trace {
+    run(engine, 1.0, controls, CrankLoad::held_at(speed_rad_s));
+    record(
+        engine,
+        STEPS_PER_S,
+        controls,
+        CrankLoad::held_at(speed_rad_s),
+    )
 }
 
 fn mean_kg_s(trace: &Trace, flows: fn(TraceFrame<'_>) -> &[f32]) -> f64 {
@@ -35,8 +40,8 @@ fn mean_kg_s(trace: &Trace, flows: fn(TraceFrame<'_>) -> &[f32]) -> f64 {
 
 #[test]
 fn compression_is_nearly_adiabatic() {
-    let mut engine = engine(&V8, Detail::Full);
-    let load = Load::held_at(SLOW_RAD_S);
+    let mut engine = engine(&V8, PhysicsDetail::Full);
+    let load = CrankLoad::held_at(SLOW_RAD_S);
     run(&mut engine, 0.5, &MOTORED, load);
     let views = (0..2400).map(|_| {
         engine.advance(1, &MOTORED, load, None);
@@ -67,7 +72,7 @@ fn compression_is_nearly_adiabatic() {
 
 #[test]
 fn a_motored_engine_pumps_about_its_displacement_and_keeps_none() {
-    let trace = one_second(&mut engine(&V8, Detail::Full), &MOTORED, SLOW_RAD_S);
+    let trace = one_second(&mut engine(&V8, PhysicsDetail::Full), &MOTORED, SLOW_RAD_S);
     let drawn_kg_s = mean_kg_s(&trace, |frame| frame.intake_flow_kg_s);
     assert_within(
         drawn_kg_s,
@@ -85,8 +90,8 @@ fn a_motored_engine_pumps_about_its_displacement_and_keeps_none() {
 
 #[test]
 fn torque_is_the_area_of_the_pressure_volume_loop_less_friction() {
-    let mut engine = engine(&SINGLE, Detail::Full);
-    let load = Load::held_at(2.0 * SLOW_RAD_S);
+    let mut engine = engine(&SINGLE, PhysicsDetail::Full);
+    let load = CrankLoad::held_at(2.0 * SLOW_RAD_S);
     run(&mut engine, 0.5, &pedal(1.0), load);
     let (mut indicated_j, mut viscous_j, mut brake_j) = (0.0, 0.0, 0.0);
     let mut last = engine.cylinder(0);
@@ -107,7 +112,7 @@ fn torque_is_the_area_of_the_pressure_volume_loop_less_friction() {
 
 #[test]
 fn fuel_follows_the_air_and_yields_less_than_an_otto_cycle() {
-    let mut engine = engine(&V8, Detail::Full);
+    let mut engine = engine(&V8, PhysicsDetail::Full);
     let trace = one_second(&mut engine, &pedal(1.0), 3.0 * SLOW_RAD_S);
     let point = dyno::measure(&mut engine, 3.0 * SLOW_RAD_S, &pedal(1.0));
     // One mole in 41 is fuel, at 100 g to the mixture's 28.97.
@@ -128,9 +133,9 @@ fn fuel_follows_the_air_and_yields_less_than_an_otto_cycle() {
 
 #[test]
 fn a_free_crank_gains_the_momentum_of_its_torque() {
-    let mut engine = engine(&V8, Detail::Full);
+    let mut engine = engine(&V8, PhysicsDetail::Full);
     engine.set_speed_rad_s(200.0);
-    let load = Load::Free {
+    let load = CrankLoad::Free {
         load_torque_nm: 100.0,
         extra_inertia_kg_m2: 3.0,
     };
@@ -174,7 +179,7 @@ fn a_mirrored_engine_runs_backwards_with_the_same_torque() {
     let [expected_nm, torque_nm] =
         [&forwards, &mirrored].map(|spec| dyno::measure_torque_nm(&model(spec), 400.0, 1.0));
     assert_within(torque_nm, expected_nm, 0.005, "torque");
-    let mut engine = engine(&model(&mirrored), Detail::Full);
+    let mut engine = engine(&model(&mirrored), PhysicsDetail::Full);
     assert!(start(&mut engine) && engine.speed_rad_s() > 0.0 && engine.cycle_angle_rad() < 0.0);
 }
 
@@ -214,11 +219,11 @@ fn vtec_is_the_mild_engine_below_its_limits_and_the_wild_one_above() {
 #[test]
 fn a_radials_rods_keep_their_length_and_its_link_pins_ride_on_the_master() {
     let model = model(&layout(Arrangement::Radial, 5).to_spec().unwrap());
-    let mut engine = engine(&model, Detail::Full);
+    let mut engine = engine(&model, PhysicsDetail::Full);
     let distance_m = |a: [f64; 2], b: [f64; 2]| (a[0] - b[0]).hypot(a[1] - b[1]);
     let mut has_burnt = [false; 5];
     for _ in 0..200 {
-        engine.advance(24, &pedal(1.0), Load::held_at(SLOW_RAD_S), None);
+        engine.advance(24, &pedal(1.0), CrankLoad::held_at(SLOW_RAD_S), None);
         let master_m = engine.cylinder(0).crank_pin_m;
         assert_within(distance_m(master_m, [0.0; 2]), 0.045, 1e-9, "throw");
         for (index, cylinder) in model.spec().cylinders.iter().enumerate() {

@@ -62,10 +62,10 @@ fn every_level_gives_the_same_torque_and_fuel_within_three_percent() {
                     &dyno::controls(throttle),
                 )
             };
-            let greatest = measure(Detail::Full, 1.0);
+            let greatest = measure(PhysicsDetail::Full, 1.0);
             for throttle in [0.0, 0.25, 0.5, 1.0] {
-                let full = measure(Detail::Full, throttle);
-                for detail in [Detail::Reduced, Detail::Baked] {
+                let full = measure(PhysicsDetail::Full, throttle);
+                for detail in [PhysicsDetail::Reduced, PhysicsDetail::Baked] {
                     let point = measure(detail, throttle);
                     let torque_error = (point.torque_nm - full.torque_nm) / greatest.torque_nm;
                     let fuel_error = (point.fuel_kg_s - full.fuel_kg_s) / greatest.fuel_kg_s;
@@ -82,10 +82,10 @@ fn every_level_gives_the_same_torque_and_fuel_within_three_percent() {
 
 #[test]
 fn a_change_of_level_leaves_no_mark_on_torque_phase_or_flow() {
-    use Detail::*;
+    use PhysicsDetail::*;
     for model in [&V8, &SINGLE] {
         let mut engine = engine(model, Full);
-        let (load, controls) = (Load::held_at(3100.0 * RPM), pedal(0.6));
+        let (load, controls) = (CrankLoad::held_at(3100.0 * RPM), pedal(0.6));
         run(&mut engine, 1.0, &controls, load);
         let steady_nm = run(&mut engine, 1200.0 / 3100.0, &controls, load).mean_torque_nm;
         let steady = record(&mut engine, STEPS_PER_S, &controls, load);
@@ -128,9 +128,9 @@ fn a_change_of_level_leaves_no_mark_on_torque_phase_or_flow() {
 
 /// The greatest step in torque through changes of level, as a share of the steady torque.
 fn greatest_step(model: &Arc<EngineModel>, rpm: f64, throttle: f64) -> f64 {
-    use Detail::*;
+    use PhysicsDetail::*;
     let mut engine = engine(model, Full);
-    let (load, controls) = (Load::held_at(rpm * RPM), pedal(throttle));
+    let (load, controls) = (CrankLoad::held_at(rpm * RPM), pedal(throttle));
     run(&mut engine, 1.5, &controls, load);
     let steady_nm = run(&mut engine, 1200.0 / rpm, &controls, load).mean_torque_nm;
     let mut greatest = 0.0_f64;
@@ -181,13 +181,13 @@ fn flows_hold_no_chatter_and_no_tone_of_a_step_or_a_table() {
             (4800.0, 1.0),
         ] {
             let mut engine = engine(&V8, detail);
-            let load = Load::held_at(rpm * RPM);
+            let load = CrankLoad::held_at(rpm * RPM);
             run(&mut engine, 1.5, &pedal(throttle), load);
             let trace = record(&mut engine, STEPS_PER_S / 2, &pedal(throttle), load);
             let cycle_hz = rpm / 120.0;
             // A staircase would put copies of the low orders either side of its own rate.
             let row_hz = cycle_hz
-                * if detail == Detail::Baked {
+                * if detail == PhysicsDetail::Baked {
                     160.0
                 } else {
                     512.0
@@ -222,10 +222,10 @@ fn flows_hold_no_chatter_and_no_tone_of_a_step_or_a_table() {
 fn baked_is_reduced_until_the_last_slice_and_then_takes_over_by_itself() {
     let model = model(&layout(Arrangement::Inline, 3).to_spec().unwrap());
     let [mut waiting, mut reduced] =
-        [Detail::Baked, Detail::Reduced].map(|detail| engine(&model, detail));
+        [PhysicsDetail::Baked, PhysicsDetail::Reduced].map(|detail| engine(&model, detail));
     let mut agree = || {
-        let [a, b] =
-            [&mut waiting, &mut reduced].map(|e| run(e, 0.3, &pedal(1.0), Load::held_at(300.0)));
+        let [a, b] = [&mut waiting, &mut reduced]
+            .map(|e| run(e, 0.3, &pedal(1.0), CrankLoad::held_at(300.0)));
         a == b
     };
     let mut baker = Baker::new(&model);

@@ -13,11 +13,11 @@ impl Drivetrain {
     /// Returns the speed after each tick.
     fn run(&mut self, duration_s: usize, may_start: bool, load_nm: f64) -> Vec<f64> {
         let tick = |_| {
-            let controls = Controls {
+            let controls = EngineControls {
                 starter: may_start && !self.engine.is_running(),
-                ..Controls::default()
+                ..EngineControls::default()
             };
-            let load = Load::Held {
+            let load = CrankLoad::Held {
                 from_rad_s: self.engine.speed_rad_s(),
                 to_rad_s: self.speed_rad_s,
             };
@@ -38,11 +38,11 @@ impl Drivetrain {
 fn it_starts_from_rest_idles_steadily_and_stalls_under_load() {
     let twin = model(&layout(Arrangement::V, 2).to_spec().unwrap());
     let four = model(&layout(Arrangement::Inline, 4).to_spec().unwrap());
-    let engines = [&*V8, &*SINGLE, &twin, &four].map(|model| (model, Detail::Full));
-    for (model, detail) in engines
-        .into_iter()
-        .chain([(&*V8, Detail::Baked), (&*SINGLE, Detail::Baked)])
-    {
+    let engines = [&*V8, &*SINGLE, &twin, &four].map(|model| (model, PhysicsDetail::Full));
+    for (model, detail) in engines.into_iter().chain([
+        (&*V8, PhysicsDetail::Baked),
+        (&*SINGLE, PhysicsDetail::Baked),
+    ]) {
         for rate_hz in [30, 60, 240] {
             let what = format!(
                 "{} cylinders, {detail:?}, at {rate_hz} Hz",
@@ -78,14 +78,14 @@ fn it_starts_from_rest_idles_steadily_and_stalls_under_load() {
 fn smooth_torque_is_the_mean_without_the_strokes() {
     let uneven = model(&layout(Arrangement::V, 2).to_spec().unwrap());
     for model in [&*V8, &*SINGLE, &uneven] {
-        let mut engine = engine(model, Detail::Full);
-        let load = Load::held_at(2400.0 * RPM);
+        let mut engine = engine(model, PhysicsDetail::Full);
+        let load = CrankLoad::held_at(2400.0 * RPM);
         run(&mut engine, 1.0, &pedal(1.0), load);
         let ticks: Vec<_> = (0..240)
             .map(|_| engine.advance(100, &pedal(1.0), load, None))
             .collect();
         let mean_nm = ticks.iter().map(|tick| tick.mean_torque_nm).sum::<f64>() / 240.0;
-        let spread = |torque_nm: fn(&Advance) -> f64| {
+        let spread = |torque_nm: fn(&AdvanceResult) -> f64| {
             let squares = ticks
                 .iter()
                 .map(|tick| (torque_nm(tick) / mean_nm - 1.0).powi(2));

@@ -68,7 +68,7 @@ fn cranks_fire_as_the_real_ones_do() {
     assert_eq!(gaps_deg(&layout(Arrangement::Flat, 4), Some(0)), [180, 540]);
     assert_eq!(gaps_deg(&twin_270, None), [270, 450]);
 
-    let twin = engine(&model(&v(2, 45.0).to_spec().unwrap()), Detail::Full);
+    let twin = engine(&model(&v(2, 45.0).to_spec().unwrap()), PhysicsDetail::Full);
     let [front_m, rear_m] = [0, 1].map(|index| twin.cylinder(index).crank_pin_m);
     assert!(
         (front_m[0] - rear_m[0]).hypot(front_m[1] - rear_m[1]) < 1e-9,
@@ -135,7 +135,7 @@ fn an_error_names_the_property() {
 /// What is wrong with the way that it runs, if anything.
 fn complaint(layout: &EngineLayout) -> Option<String> {
     let model = model(&layout.to_spec().unwrap());
-    let mut engine = engine(&model, Detail::Reduced);
+    let mut engine = engine(&model, PhysicsDetail::Reduced);
     let has_started = start(&mut engine);
     // A wild cam needs far more air than the idle control first expects.
     let settle_s = if layout.cam_duration_deg > 240.0 {

@@ -1,9 +1,9 @@
 //! The simulated engine, without its sound.
 
-mod abuse;
 mod cycle;
 mod detail;
 mod drivetrain;
+mod extremes;
 mod layouts;
 mod management;
 mod repeatability;

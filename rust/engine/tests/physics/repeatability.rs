@@ -23,18 +23,23 @@ fn bits(trace: &Trace) -> Vec<f32> {
 /// Starts and revs through every level of detail, in calls of `steps_per_call`.
 fn session(mut engine: Engine, steps_per_call: usize) -> Vec<f32> {
     const STEPS: usize = 9001;
-    let controls = Controls {
+    let controls = EngineControls {
         starter: true,
         ..pedal(0.3)
     };
     let mut trace = Trace::new(engine.model().cylinder_count(), 4 * STEPS);
-    for detail in [Detail::Full, Detail::Reduced, Detail::Baked, Detail::Full] {
+    for detail in [
+        PhysicsDetail::Full,
+        PhysicsDetail::Reduced,
+        PhysicsDetail::Baked,
+        PhysicsDetail::Full,
+    ] {
         engine.set_detail(detail);
         for first in (0..STEPS).step_by(steps_per_call) {
             engine.advance(
                 steps_per_call.min(STEPS - first),
                 &controls,
-                Load::NONE,
+                CrankLoad::NONE,
                 Some(&mut trace),
             );
         }
@@ -45,10 +50,10 @@ fn session(mut engine: Engine, steps_per_call: usize) -> Vec<f32> {
 
 #[test]
 fn how_steps_are_split_between_calls_changes_nothing() {
-    let whole = session(engine(&V8, Detail::Full), usize::MAX);
+    let whole = session(engine(&V8, PhysicsDetail::Full), usize::MAX);
     for steps_per_call in [1, 7, 100, 400, 800] {
         assert!(
-            session(engine(&V8, Detail::Full), steps_per_call) == whole,
+            session(engine(&V8, PhysicsDetail::Full), steps_per_call) == whole,
             "{steps_per_call}"
         );
     }
@@ -59,7 +64,7 @@ fn the_instruction_set_chosen_at_run_time_agrees_with_the_baseline() {
     let v12 = model(&layout(Arrangement::V, 12).to_spec().unwrap());
     for model in [&*V8, &*SINGLE, &v12] {
         let [baseline, best] = [Level::baseline(), Level::new()].map(|level| {
-            let mut engine = engine(model, Detail::Full);
+            let mut engine = engine(model, PhysicsDetail::Full);
             engine.set_simd_level(level);
             session(engine, 400)
         });
@@ -84,8 +89,8 @@ fn a_copy_runs_on_as_the_original_does_whether_or_not_it_is_traced() {
         assert!(start(&mut original));
         let mut copy = Engine::new(Arc::clone(&V8), 99);
         copy.clone_from(&original);
-        record(&mut original, 6000, &pedal(0.4), Load::NONE);
-        copy.advance(6000, &pedal(0.4), Load::NONE, None);
+        record(&mut original, 6000, &pedal(0.4), CrankLoad::NONE);
+        copy.advance(6000, &pedal(0.4), CrankLoad::NONE, None);
         assert_eq!(copy.speed_rad_s(), original.speed_rad_s());
     }
 }

@@ -34,18 +34,18 @@ static ALLOCATOR: Counting = Counting;
 #[test]
 fn steps_copies_readouts_and_changes_of_detail_do_not_allocate() {
     fn is_send(_: &impl Send) {}
-    let mut engine = engine(&V8, Detail::Full);
+    let mut engine = engine(&V8, PhysicsDetail::Full);
     let mut copy = engine.clone();
     let mut trace = Trace::new(8, 1000);
     is_send(&engine);
     assert_no_alloc(|| {
-        let controls = Controls {
+        let controls = EngineControls {
             starter: true,
             ..pedal(0.5)
         };
         for detail in DETAILS.into_iter().chain(DETAILS) {
             engine.set_detail(detail);
-            engine.advance(12_000, &controls, Load::NONE, Some(&mut trace));
+            engine.advance(12_000, &controls, CrankLoad::NONE, Some(&mut trace));
             copy.clone_from(&engine);
             assert!(copy.cylinder(7).pressure_pa > 0.0 && copy.manifold_pressure_pa() > 0.0);
         }
@@ -59,7 +59,7 @@ fn a_baked_v12_takes_under_two_megabytes() {
     let before = HELD_BYTES.get();
     let model = model(&spec);
     let model_bytes = HELD_BYTES.get() - before;
-    let _engine = engine(&model, Detail::Full);
+    let _engine = engine(&model, PhysicsDetail::Full);
     let state_bytes = HELD_BYTES.get() - before - model_bytes + size_of::<Engine>() as isize;
     model.bake();
     let total_bytes = HELD_BYTES.get() - before;

@@ -8,7 +8,11 @@ pub use backroads_engine::*;
 use proptest::test_runner::{Config, RngSeed};
 
 pub const STEPS_PER_S: usize = STEP_RATE_HZ as usize;
-pub const DETAILS: [Detail; 3] = [Detail::Full, Detail::Reduced, Detail::Baked];
+pub const DETAILS: [PhysicsDetail; 3] = [
+    PhysicsDetail::Full,
+    PhysicsDetail::Reduced,
+    PhysicsDetail::Baked,
+];
 
 /// The default engine, baked.
 pub static V8: LazyLock<Arc<EngineModel>> = LazyLock::new(|| baked(&EngineLayout::default()));
@@ -52,20 +56,25 @@ pub fn model(spec: &EngineSpec) -> Arc<EngineModel> {
     Arc::new(EngineModel::new(spec).unwrap())
 }
 
-pub fn engine(model: &Arc<EngineModel>, detail: Detail) -> Engine {
+pub fn engine(model: &Arc<EngineModel>, detail: PhysicsDetail) -> Engine {
     let mut engine = Engine::new(Arc::clone(model), 0);
     engine.set_detail(detail);
     engine
 }
 
-pub fn pedal(throttle: f64) -> Controls {
-    Controls {
+pub fn pedal(throttle: f64) -> EngineControls {
+    EngineControls {
         throttle,
-        ..Controls::default()
+        ..EngineControls::default()
     }
 }
 
-pub fn run(engine: &mut Engine, duration_s: f64, controls: &Controls, load: Load) -> Advance {
+pub fn run(
+    engine: &mut Engine,
+    duration_s: f64,
+    controls: &EngineControls,
+    load: CrankLoad,
+) -> AdvanceResult {
     engine.advance(
         (duration_s * STEPS_PER_S as f64) as usize,
         controls,
@@ -74,7 +83,12 @@ pub fn run(engine: &mut Engine, duration_s: f64, controls: &Controls, load: Load
     )
 }
 
-pub fn record(engine: &mut Engine, step_count: usize, controls: &Controls, load: Load) -> Trace {
+pub fn record(
+    engine: &mut Engine,
+    step_count: usize,
+    controls: &EngineControls,
+    load: CrankLoad,
+) -> Trace {
     let mut trace = Trace::new(engine.model().cylinder_count(), step_count);
     engine.advance(step_count, controls, load, Some(&mut trace));
     trace
@@ -82,20 +96,20 @@ pub fn record(engine: &mut Engine, step_count: usize, controls: &Controls, load:
 
 /// Holds the starter until the engine runs, for at most two seconds, and returns whether it does.
 pub fn start(engine: &mut Engine) -> bool {
-    let cranking = Controls {
+    let cranking = EngineControls {
         starter: true,
-        ..Controls::default()
+        ..EngineControls::default()
     };
     (0..100).any(|_| {
-        run(engine, 0.02, &cranking, Load::NONE);
+        run(engine, 0.02, &cranking, CrankLoad::NONE);
         engine.is_running()
     })
 }
 
 /// Lets the engine settle with no pedal, and returns its speed over the model's idle.
 pub fn settled_idle_share(engine: &mut Engine, settle_s: f64) -> f64 {
-    run(engine, settle_s, &pedal(0.0), Load::NONE);
-    run(engine, 1.5, &pedal(0.0), Load::NONE).mean_speed_rad_s / engine.model().idle_rad_s()
+    run(engine, settle_s, &pedal(0.0), CrankLoad::NONE);
+    run(engine, 1.5, &pedal(0.0), CrankLoad::NONE).mean_speed_rad_s / engine.model().idle_rad_s()
 }
 
 /// Brake mean effective pressure at full throttle. Real unblown engines give 6 to 16 bar.

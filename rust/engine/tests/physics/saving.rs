@@ -2,19 +2,26 @@
 
 use std::sync::Arc;
 
-use backroads_engine::runtime::{Crank, Level, Panel, Restored, Runtime, Status, Tick};
+use backroads_engine::runtime::{
+    CrankMode, DetailLevel, EngineRuntime, EngineStatus, EngineTick, PlayerState, RestoreOutcome,
+};
 use proptest::prelude::*;
 
 use crate::rig::*;
 
-const LEVELS: [Level; 4] = [Level::Full, Level::Reduced, Level::Distant, Level::Silent];
+const LEVELS: [DetailLevel; 4] = [
+    DetailLevel::Full,
+    DetailLevel::Reduced,
+    DetailLevel::Distant,
+    DetailLevel::Silent,
+];
 
-fn tick(throttle: f64, level: Level, crank: Crank) -> Tick {
-    Tick {
+fn tick(throttle: f64, level: DetailLevel, crank: CrankMode) -> EngineTick {
+    EngineTick {
         dt_s: 1.0 / 61.0,
-        controls: Controls {
+        controls: EngineControls {
             throttle,
-            ..Controls::default()
+            ..EngineControls::default()
         },
         auto_start: true,
         progressive_pedal: true,
@@ -26,22 +33,22 @@ fn tick(throttle: f64, level: Level, crank: Crank) -> Tick {
     }
 }
 
-fn held(level: Level) -> Tick {
-    tick(0.7, level, Crank::Driven { speed_rad_s: 300.0 })
+fn held(level: DetailLevel) -> EngineTick {
+    tick(0.7, level, CrankMode::Driven { speed_rad_s: 300.0 })
 }
 
-fn run(runtime: &mut Runtime, tick: &Tick, count: usize) -> Vec<Status> {
+fn run(runtime: &mut EngineRuntime, tick: &EngineTick, count: usize) -> Vec<EngineStatus> {
     (0..count).map(|_| runtime.tick(tick)).collect()
 }
 
 /// Stretches of driving: the inputs, and for how many ticks.
-fn drive() -> impl Strategy<Value = Vec<(Tick, usize)>> {
+fn drive() -> impl Strategy<Value = Vec<(EngineTick, usize)>> {
     let crank = prop_oneof![
-        Just(Crank::Free {
+        Just(CrankMode::Free {
             load_torque_nm: 0.0,
             extra_inertia_kg_m2: 0.0
         }),
-        (0.0..900.0).prop_map(|speed_rad_s| Crank::Driven { speed_rad_s }),
+        (0.0..900.0).prop_map(|speed_rad_s| CrankMode::Driven { speed_rad_s }),
     ];
     let throttle = prop_oneof![Just(0.0), 0.0..1.0];
     let inputs = (throttle, 0..4usize, crank, prop::bool::weighted(0.85));
@@ -53,7 +60,7 @@ fn drive() -> impl Strategy<Value = Vec<(Tick, usize)>> {
     prop::collection::vec((inputs, 1..15usize), 4)
 }
 
-fn follow(runtime: &mut Runtime, drive: &[(Tick, usize)]) -> Vec<Status> {
+fn follow(runtime: &mut EngineRuntime, drive: &[(EngineTick, usize)]) -> Vec<EngineStatus> {
     (drive
         .iter()
         .flat_map(|(tick, count)| run(runtime, tick, *count)))
@@ -72,24 +79,26 @@ proptest! {
             1 => Arc::clone(&SINGLE),
             _ => model(&layout(Arrangement::V, 12).to_spec().unwrap()),
         };
-        let (mut first, mut second) = (Runtime::new(Arc::clone(&model), 1), Runtime::new(model, 2));
+        let (mut first, mut second) = (EngineRuntime::new(Arc::clone(&model), 1), EngineRuntime::new(model, 2));
         let next = follow(&mut first, &before).pop().unwrap();
         follow(&mut second, &elsewhere);
-        let panel = Panel { next, ..Panel::default() };
-        prop_assert_eq!(second.restore(&first.save(panel)), Ok(Restored::Whole(panel)));
+        let player = PlayerState { next, ..PlayerState::default() };
+        prop_assert_eq!(second.restore(&first.save(player)), Ok(RestoreOutcome::Whole(player)));
         prop_assert_eq!(follow(&mut second, &after), follow(&mut first, &after));
     }
 }
 
 #[test]
 fn a_state_from_the_tables_keeps_its_torque_in_an_engine_that_has_none_yet() {
-    let mut baked = Runtime::new(Arc::clone(&V8), 0);
-    run(&mut baked, &held(Level::Distant), 60);
+    let mut baked = EngineRuntime::new(Arc::clone(&V8), 0);
+    run(&mut baked, &held(DetailLevel::Distant), 60);
     assert!(baked.engine().uses_tables());
-    let mut unbaked = Runtime::new(model(&v8_spec()), 0);
-    unbaked.restore(&baked.save(Panel::default())).unwrap();
-    let expected_nm = baked.tick(&held(Level::Distant)).torque_nm;
-    for status in run(&mut unbaked, &held(Level::Distant), 60) {
+    let mut unbaked = EngineRuntime::new(model(&v8_spec()), 0);
+    unbaked
+        .restore(&baked.save(PlayerState::default()))
+        .unwrap();
+    let expected_nm = baked.tick(&held(DetailLevel::Distant)).torque_nm;
+    for status in run(&mut unbaked, &held(DetailLevel::Distant), 60) {
         assert!(status.is_running);
         assert!(
             (status.torque_nm / expected_nm - 1.0).abs() < 0.1,
@@ -101,27 +110,27 @@ fn a_state_from_the_tables_keeps_its_torque_in_an_engine_that_has_none_yet() {
 
 #[test]
 fn a_state_of_another_engine_gives_only_its_panel() {
-    let panel = Panel {
+    let player = PlayerState {
         throttle: 0.25,
-        ..Panel::default()
+        ..PlayerState::default()
     };
-    let saved = Runtime::new(Arc::clone(&V8), 0).save(panel);
+    let saved = EngineRuntime::new(Arc::clone(&V8), 0).save(player);
     let stroked = EngineLayout {
         stroke_mm: EngineLayout::default().stroke_mm + 1.0,
         ..EngineLayout::default()
     };
     for other in [Arc::clone(&SINGLE), model(&stroked.to_spec().unwrap())] {
-        let restored = Runtime::new(other, 0).restore(&saved);
-        assert_eq!(restored, Ok(Restored::PanelOnly(panel)));
+        let restored = EngineRuntime::new(other, 0).restore(&saved);
+        assert_eq!(restored, Ok(RestoreOutcome::PlayerOnly(player)));
     }
 }
 
 #[test]
 fn any_one_wrong_number_is_refused_whole_or_leaves_an_engine_that_runs() {
-    let mut source = Runtime::new(Arc::clone(&V8), 0);
-    run(&mut source, &held(Level::Full), 30);
-    let saved = source.save(Panel::default());
-    let fresh = Runtime::new(Arc::clone(&V8), 0).save(Panel::default());
+    let mut source = EngineRuntime::new(Arc::clone(&V8), 0);
+    run(&mut source, &held(DetailLevel::Full), 30);
+    let saved = source.save(PlayerState::default());
+    let fresh = EngineRuntime::new(Arc::clone(&V8), 0).save(PlayerState::default());
     let wrong = [
         f64::NAN,
         1e14,
@@ -142,13 +151,13 @@ fn any_one_wrong_number_is_refused_whole_or_leaves_an_engine_that_runs() {
         for (kind, value) in wrong.into_iter().enumerate() {
             let mut numbers = saved.clone();
             numbers[index] = value;
-            let mut runtime = Runtime::new(Arc::clone(&V8), 0);
+            let mut runtime = EngineRuntime::new(Arc::clone(&V8), 0);
             if runtime.restore(&numbers).is_err() {
-                assert_eq!(runtime.save(Panel::default()), fresh);
+                assert_eq!(runtime.save(PlayerState::default()), fresh);
                 continue;
             }
             assert!(kind > 2, "{value} at {index} was accepted");
-            for status in run(&mut runtime, &held(Level::Full), 2) {
+            for status in run(&mut runtime, &held(DetailLevel::Full), 2) {
                 let sum = status.torque_nm + status.manifold_pressure_pa + status.fuel_used_m3;
                 assert!(sum.is_finite(), "{value} at {index} gives {status:?}");
             }

@@ -37,61 +37,65 @@ fn a_piston_adds_half_its_mass_at_the_throw_to_the_mean_inertia() {
 #[test]
 fn a_fault_names_its_part_and_its_cause() {
     type Damage = fn(&mut EngineSpec);
-    let cases: [(Damage, Part, &str); 13] = [
+    let cases: [(Damage, EnginePart, &str); 13] = [
         (
             |s| s.cylinders[2].rod.length_m = 0.04,
-            Part::Cylinder(2),
+            EnginePart::Cylinder(2),
             "cylinder 3: its rod is too short",
         ),
         (
             |s| s.banks[1].deck_height_m -= 0.02,
-            Part::Cylinder(4),
+            EnginePart::Cylinder(4),
             "raise the deck",
         ),
         (
             |s| s.cylinders[7].exhaust = 2,
-            Part::Cylinder(7),
+            EnginePart::Cylinder(7),
             "refers to exhaust 3",
         ),
         (
             |s| s.banks[1].bore_m = f64::NAN,
-            Part::Bank(1),
+            EnginePart::Bank(1),
             "`bore` is NaN",
         ),
         (
             |s| s.intakes[0].plenum_volume_m3 = 0.0,
-            Part::Intake(0),
+            EnginePart::Intake(0),
             "`plenum_volume` is 0",
         ),
         (
             |s| s.exhausts[1].outlet_flow = -1.0,
-            Part::Exhaust(1),
+            EnginePart::Exhaust(1),
             "`outlet_flow_rate` is -1",
         ),
         (
             |s| s.crankshafts[0].inertia_kg_m2 = 0.0,
-            Part::Crankshaft(0),
+            EnginePart::Crankshaft(0),
             "flywheel",
         ),
         (
             |s| s.crankshafts[0].throw_m = 0.0,
-            Part::Cylinder(0),
+            EnginePart::Cylinder(0),
             "does not move",
         ),
-        (|s| s.crankshafts.clear(), Part::Engine, "0 crankshafts"),
+        (
+            |s| s.crankshafts.clear(),
+            EnginePart::Engine,
+            "0 crankshafts",
+        ),
         (
             |s| s.cylinders = vec![s.cylinders[0].clone(); 65],
-            Part::Engine,
+            EnginePart::Engine,
             "between 1 and 64",
         ),
         (
             |s| s.banks[0].head.cams.intake.centrelines_rad.truncate(3),
-            Part::Head(0),
+            EnginePart::Head(0),
             "3 lobes for 4",
         ),
         (
             |s| s.ignition.timing = Curve::new(1.0, [(0.0, f64::NAN)]),
-            Part::Ignition,
+            EnginePart::Ignition,
             "`timing_curve`",
         ),
         (
@@ -102,7 +106,7 @@ fn a_fault_names_its_part_and_its_cause() {
                     angle_rad: 0.0,
                 }
             },
-            Part::Cylinder(1),
+            EnginePart::Cylinder(1),
             "never reaches a crankshaft",
         ),
     ];

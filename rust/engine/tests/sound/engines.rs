@@ -3,21 +3,21 @@
 use std::sync::{Arc, LazyLock};
 
 use backroads_base::units::RAD_S_PER_RPM;
-use backroads_engine::acoustics::Voicing;
-use backroads_engine::acoustics::render::{Take, render};
+use backroads_engine::acoustics::GainCalibration;
+use backroads_engine::acoustics::render::{RenderRequest, render};
 use backroads_engine::layout::{Arrangement, Collectors, CrankPlane};
 use backroads_engine::{EngineLayout, EngineModel, EngineSpec};
 
-pub struct Voiced {
+pub struct Calibrated {
     pub model: Arc<EngineModel>,
-    pub voicing: Arc<Voicing>,
+    pub calibration: Arc<GainCalibration>,
 }
 
-impl Voiced {
+impl Calibrated {
     pub fn new(spec: &EngineSpec) -> Self {
         let model = Arc::new(EngineModel::new(spec).unwrap());
         Self {
-            voicing: Arc::new(Voicing::measure(&model)),
+            calibration: Arc::new(GainCalibration::measure(&model)),
             model,
         }
     }
@@ -30,19 +30,19 @@ impl Voiced {
     pub fn sound(&self, rpm: f64, throttle: f64, duration_s: f64) -> Vec<f32> {
         render(
             &self.model,
-            &self.voicing,
-            &Take::steady(rpm * RAD_S_PER_RPM, throttle, duration_s),
+            &self.calibration,
+            &RenderRequest::steady(rpm * RAD_S_PER_RPM, throttle, duration_s),
         )
         .unwrap()
     }
 
     /// At full throttle and 44.1 kHz.
     pub fn sweep(&self, from_rpm: f64, to_rpm: f64, duration_s: f64) -> Vec<f32> {
-        let start = Take::steady(from_rpm * RAD_S_PER_RPM, 1.0, duration_s);
+        let start = RenderRequest::steady(from_rpm * RAD_S_PER_RPM, 1.0, duration_s);
         render(
             &self.model,
-            &self.voicing,
-            &Take {
+            &self.calibration,
+            &RenderRequest {
                 to_rad_s: to_rpm * RAD_S_PER_RPM,
                 ..start
             },
@@ -53,9 +53,9 @@ impl Voiced {
 
 macro_rules! engine {
     ($name:ident, $($field:ident: $value:expr),*) => {
-        pub fn $name() -> &'static Voiced {
-            static ENGINE: LazyLock<Voiced> = LazyLock::new(|| {
-                Voiced::of(EngineLayout { name: stringify!($name).into(), $($field: $value,)* ..EngineLayout::default() })
+        pub fn $name() -> &'static Calibrated {
+            static ENGINE: LazyLock<Calibrated> = LazyLock::new(|| {
+                Calibrated::of(EngineLayout { name: stringify!($name).into(), $($field: $value,)* ..EngineLayout::default() })
             });
             &ENGINE
         }
@@ -76,16 +76,16 @@ engine!(
 );
 
 /// The V8 without the rush of gas, which would mask a click.
-pub fn noiseless_v8() -> &'static Voiced {
-    static ENGINE: LazyLock<Voiced> = LazyLock::new(|| {
+pub fn noiseless_v8() -> &'static Calibrated {
+    static ENGINE: LazyLock<Calibrated> = LazyLock::new(|| {
         let mut spec = v8().model.spec().clone();
         (spec.tone.noise, spec.tone.jitter) = (0.0, 0.0);
-        Voiced::new(&spec)
+        Calibrated::new(&spec)
     });
     &ENGINE
 }
 
-pub fn all() -> [&'static Voiced; 6] {
+pub fn all() -> [&'static Calibrated; 6] {
     [
         single(),
         inline_four(),

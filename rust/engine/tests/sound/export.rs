@@ -1,7 +1,7 @@
 //! Sweeps and loops.
 
 use backroads_base::units::RAD_S_PER_RPM;
-use backroads_engine::acoustics::render::{Take, render, render_loop};
+use backroads_engine::acoustics::render::{RenderRequest, render, render_loop};
 
 use crate::analysis::{Spectrum, rms_db, sharpest_corner};
 use crate::engines;
@@ -26,8 +26,8 @@ fn a_sweeps_firing_frequency_follows_the_revs() {
 fn a_loop_is_whole_cycles_long_and_has_no_click_or_dip_at_its_seam() {
     let engine = engines::noiseless_v8();
     for rpm in [900.0, 2_345.0, 6_010.0] {
-        let take = Take::steady(rpm * RAD_S_PER_RPM, 0.7, 1.0);
-        let sound = render_loop(&engine.model, &engine.voicing, &take).unwrap();
+        let take = RenderRequest::steady(rpm * RAD_S_PER_RPM, 0.7, 1.0);
+        let sound = render_loop(&engine.model, &engine.calibration, &take).unwrap();
         let cycle_frames = 120.0 / rpm * 44_100.0;
         let cycle_count = sound.len() as f64 / cycle_frames;
         assert!(
@@ -51,14 +51,14 @@ fn a_loop_is_whole_cycles_long_and_has_no_click_or_dip_at_its_seam() {
 fn a_bad_argument_is_refused_by_name() {
     let engine = engines::v8();
     let takes = [
-        ("rpm", Take::steady(f64::NAN, 1.0, 1.0)),
-        ("rpm", Take::steady(-1.0, 1.0, 1.0)),
-        ("throttle", Take::steady(100.0, 2.0, 1.0)),
-        ("seconds", Take::steady(100.0, 1.0, 1e9)),
+        ("rpm", RenderRequest::steady(f64::NAN, 1.0, 1.0)),
+        ("rpm", RenderRequest::steady(-1.0, 1.0, 1.0)),
+        ("throttle", RenderRequest::steady(100.0, 2.0, 1.0)),
+        ("seconds", RenderRequest::steady(100.0, 1.0, 1e9)),
     ];
     for (name, take) in takes {
         assert_eq!(
-            render(&engine.model, &engine.voicing, &take)
+            render(&engine.model, &engine.calibration, &take)
                 .unwrap_err()
                 .name,
             name

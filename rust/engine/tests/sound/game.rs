@@ -4,11 +4,13 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use backroads_base::units::RAD_S_PER_RPM;
-use backroads_engine::Controls;
-use backroads_engine::acoustics::Mix;
-use backroads_engine::runtime::{Crank, Level, Runtime, Status, Tick, Voice};
+use backroads_engine::EngineControls;
+use backroads_engine::acoustics::LayerMix;
+use backroads_engine::runtime::{
+    CrankMode, DetailLevel, EngineRuntime, EngineStatus, EngineTick, EngineVoice,
+};
 
-use crate::engines::Voiced;
+use crate::engines::Calibrated;
 
 const CLOCK_STEP_S: f64 = 0.000_25;
 /// The pump sleeps for 2 ms, and waking takes a little longer.
@@ -19,14 +21,14 @@ const WORKER_DELAY_S: f64 = 0.001;
 const MOST_TICKS_PER_FRAME: f64 = 8.0;
 
 pub struct Game {
-    pub runtime: Runtime,
+    pub runtime: EngineRuntime,
     /// What the script has set. The next tick takes it.
-    pub input: Tick,
-    pub status: Status,
+    pub input: EngineTick,
+    pub status: EngineStatus,
     pub rate_hz: u32,
     pub tick_rate_hz: f64,
     pub time_scale: f64,
-    pub bite_frames: usize,
+    pub burst_frames: usize,
     /// The device's true rate over its nominal one.
     pub device_speed: f64,
     pub main_thread_stall_s: Range<f64>,
@@ -34,60 +36,60 @@ pub struct Game {
     pub time_s: f64,
     /// Everything that the device has taken.
     pub heard: Vec<f32>,
-    /// When it took each bite.
-    pub bite_times_s: Vec<f64>,
+    /// When it took each burst.
+    pub burst_times_s: Vec<f64>,
     pub under_run_count: usize,
     queue: VecDeque<f32>,
-    in_flight: VecDeque<(f64, Tick)>,
+    in_flight: VecDeque<(f64, EngineTick)>,
     next_tick_s: f64,
     next_pump_s: f64,
-    next_bite_s: f64,
+    next_burst_s: f64,
 }
 
 impl Game {
-    pub fn new(engine: &Voiced, rpm: f64, throttle: f64, rate_hz: u32) -> Self {
-        let mut runtime = Runtime::new(engine.model.clone(), 7);
-        runtime.set_voice(Box::new(Voice::new(
+    pub fn new(engine: &Calibrated, rpm: f64, throttle: f64, rate_hz: u32) -> Self {
+        let mut runtime = EngineRuntime::new(engine.model.clone(), 7);
+        runtime.set_voice(Box::new(EngineVoice::new(
             &engine.model,
-            engine.voicing.clone(),
+            engine.calibration.clone(),
             7,
             rate_hz,
         )));
         Self {
             runtime,
-            input: Tick {
+            input: EngineTick {
                 dt_s: 0.0,
-                controls: Controls {
+                controls: EngineControls {
                     throttle,
-                    ..Controls::default()
+                    ..EngineControls::default()
                 },
                 auto_start: true,
                 progressive_pedal: false,
-                crank: Crank::Driven {
+                crank: CrankMode::Driven {
                     speed_rad_s: rpm * RAD_S_PER_RPM,
                 },
                 spin_to_rad_s: None,
-                level: Level::Full,
+                level: DetailLevel::Full,
                 allows_tables: true,
-                mix: Mix::default(),
+                mix: LayerMix::default(),
             },
-            status: Status::default(),
+            status: EngineStatus::default(),
             rate_hz,
             tick_rate_hz: 60.0,
             time_scale: 1.0,
-            bite_frames: 512,
+            burst_frames: 512,
             device_speed: 1.0,
             main_thread_stall_s: 0.0..0.0,
             pump_stall_s: 0.0..0.0,
             time_s: 0.0,
             heard: Vec::new(),
-            bite_times_s: Vec::new(),
+            burst_times_s: Vec::new(),
             under_run_count: 0,
             queue: VecDeque::new(),
             in_flight: VecDeque::new(),
             next_tick_s: 0.0,
             next_pump_s: 0.0,
-            next_bite_s: 0.005,
+            next_burst_s: 0.005,
         }
     }
 
@@ -108,20 +110,20 @@ impl Game {
                 self.runtime
                     .fill(self.queue.len(), |samples| self.queue.extend(samples));
             }
-            if self.time_s >= self.next_bite_s {
-                self.next_bite_s +=
-                    self.bite_frames as f64 / (f64::from(self.rate_hz) * self.device_speed);
-                self.under_run_count += usize::from(self.queue.len() < self.bite_frames);
+            if self.time_s >= self.next_burst_s {
+                self.next_burst_s +=
+                    self.burst_frames as f64 / (f64::from(self.rate_hz) * self.device_speed);
+                self.under_run_count += usize::from(self.queue.len() < self.burst_frames);
                 self.heard
-                    .extend((0..self.bite_frames).map(|_| self.queue.pop_front().unwrap_or(0.0)));
-                self.bite_times_s.push(self.time_s);
+                    .extend((0..self.burst_frames).map(|_| self.queue.pop_front().unwrap_or(0.0)));
+                self.burst_times_s.push(self.time_s);
             }
         }
         &self.heard[start..]
     }
 
-    pub fn is_standing_in(&self) -> bool {
-        self.runtime.voice().unwrap().is_standing_in()
+    pub fn is_on_fallback(&self) -> bool {
+        self.runtime.voice().unwrap().is_on_fallback()
     }
 
     fn run_main_thread(&mut self) {
@@ -134,7 +136,7 @@ impl Game {
             .max(self.time_s - MOST_TICKS_PER_FRAME * period_s);
         while self.next_tick_s <= self.time_s {
             self.next_tick_s += period_s;
-            let tick = Tick {
+            let tick = EngineTick {
                 dt_s: period_s * self.time_scale,
                 ..self.input
             };

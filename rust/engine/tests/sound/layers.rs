@@ -1,14 +1,14 @@
 //! Each layer sounds when it should, and answers to its own volume.
 
-use backroads_engine::acoustics::Mix;
-use backroads_engine::runtime::Crank;
+use backroads_engine::acoustics::LayerMix;
+use backroads_engine::runtime::CrankMode;
 use backroads_engine::spec::ImpulseResponse;
 
 use crate::analysis::{Spectrum, peak, rms_db};
-use crate::engines::{self, Voiced};
+use crate::engines::{self, Calibrated};
 use crate::game::Game;
 
-const MUTE: Mix = Mix {
+const MUTE: LayerMix = LayerMix {
     exhaust: 0.0,
     intake: 0.0,
     mechanical: 0.0,
@@ -19,18 +19,18 @@ const SILENCE: f32 = 1e-6;
 
 #[test]
 fn halving_a_layers_volume_lowers_it_by_6_db() {
-    let solos: [fn(f32) -> Mix; 5] = [
-        |exhaust| Mix { exhaust, ..MUTE },
-        |intake| Mix { intake, ..MUTE },
-        |mechanical| Mix { mechanical, ..MUTE },
-        |starter| Mix { starter, ..MUTE },
-        |crackle| Mix { crackle, ..MUTE },
+    let solos: [fn(f32) -> LayerMix; 5] = [
+        |exhaust| LayerMix { exhaust, ..MUTE },
+        |intake| LayerMix { intake, ..MUTE },
+        |mechanical| LayerMix { mechanical, ..MUTE },
+        |starter| LayerMix { starter, ..MUTE },
+        |crackle| LayerMix { crackle, ..MUTE },
     ];
     for solo in solos {
         let level_db = |volume| {
             let mut game = Game::new(engines::v8(), 0.0, 1.0, 44_100);
             game.input.mix = solo(volume);
-            game.input.crank = Crank::Free {
+            game.input.crank = CrankMode::Free {
                 load_torque_nm: 0.0,
                 extra_inertia_kg_m2: 0.0,
             };
@@ -56,11 +56,11 @@ fn halving_a_layers_volume_lowers_it_by_6_db() {
 #[test]
 fn the_starter_is_heard_only_while_it_cranks() {
     let mut game = Game::new(engines::v8(), 0.0, 0.0, 44_100);
-    game.input.mix = Mix {
+    game.input.mix = LayerMix {
         starter: 1.0,
         ..MUTE
     };
-    game.input.crank = Crank::Free {
+    game.input.crank = CrankMode::Free {
         load_torque_nm: 0.0,
         extra_inertia_kg_m2: 0.0,
     };
@@ -76,14 +76,14 @@ fn the_starter_is_heard_only_while_it_cranks() {
 #[test]
 fn it_crackles_after_lifting_off_and_not_under_load_or_at_idle() {
     let mut game = Game::new(engines::v8(), 5_000.0, 1.0, 44_100);
-    game.input.mix = Mix {
+    game.input.mix = LayerMix {
         crackle: 1.0,
         ..MUTE
     };
     assert!(peak(game.run(2.0)) < SILENCE);
     game.input.controls.throttle = 0.0;
     assert!(peak(game.run(1.0)) > 0.05);
-    game.input.crank = Crank::Driven {
+    game.input.crank = CrankMode::Driven {
         speed_rad_s: engines::v8().model.idle_rad_s(),
     };
     game.run(0.5);
@@ -95,7 +95,7 @@ fn a_stopped_engine_is_silent() {
     let mut game = Game::new(engines::v8(), 3_000.0, 0.3, 44_100);
     game.run(1.0);
     game.input.controls.ignition = false;
-    game.input.crank = Crank::Free {
+    game.input.crank = CrankMode::Free {
         load_torque_nm: 100.0,
         extra_inertia_kg_m2: 0.0,
     };
@@ -103,7 +103,7 @@ fn a_stopped_engine_is_silent() {
     assert!(peak(game.run(1.0)) < 1e-3);
 }
 
-fn v8_through(samples: Vec<f32>, rate_hz: u32) -> Voiced {
+fn v8_through(samples: Vec<f32>, rate_hz: u32) -> Calibrated {
     let mut spec = engines::v8().model.spec().clone();
     for exhaust in &mut spec.exhausts {
         exhaust.response = ImpulseResponse::Recorded {
@@ -111,7 +111,7 @@ fn v8_through(samples: Vec<f32>, rate_hz: u32) -> Voiced {
             rate_hz,
         };
     }
-    Voiced::new(&spec)
+    Calibrated::new(&spec)
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn a_recorded_echo_cancels_the_frequency_that_it_is_half_a_period_behind() {
         echo[rate_hz as usize / 400] = 0.5;
         let [direct_db, echoed_db] = [direct, v8_through(echo, rate_hz)].map(|engine| {
             let mut game = Game::new(&engine, 3_000.0, 1.0, 44_100);
-            game.input.mix = Mix {
+            game.input.mix = LayerMix {
                 exhaust: 0.3,
                 ..MUTE
             };

@@ -1,14 +1,19 @@
 //! Delay, gaps and clicks between ticks and a device.
 
 use assert_no_alloc::assert_no_alloc;
-use backroads_engine::acoustics::Mix;
-use backroads_engine::runtime::{Crank, Level, Tick};
+use backroads_engine::acoustics::LayerMix;
+use backroads_engine::runtime::{CrankMode, DetailLevel, EngineTick};
 
 use crate::analysis::{Spectrum, peak, rms_db, sharpest_corner};
-use crate::engines::{self, Voiced};
+use crate::engines::{self, Calibrated};
 use crate::game::Game;
 
-const LEVELS: [Level; 4] = [Level::Full, Level::Reduced, Level::Distant, Level::Silent];
+const LEVELS: [DetailLevel; 4] = [
+    DetailLevel::Full,
+    DetailLevel::Reduced,
+    DetailLevel::Distant,
+    DetailLevel::Silent,
+];
 
 /// From pressing the pedal at `press_s` to the first sample that differs by -60 dB leaving the queue.
 fn delay_s(new_game: impl Fn() -> Game, press_s: f64) -> f64 {
@@ -24,10 +29,10 @@ fn delay_s(new_game: impl Fn() -> Game, press_s: f64) -> f64 {
         .zip(&untouched.heard)
         .position(differs)
         .expect("the pedal is heard");
-    pressed.bite_times_s[first / pressed.bite_frames] - press_s
+    pressed.burst_times_s[first / pressed.burst_frames] - press_s
 }
 
-/// The longest delay over presses spread through a tick and a bite.
+/// The longest delay over presses spread through a tick and a burst.
 fn longest_delay_s(new_game: impl Fn() -> Game, from_s: f64) -> f64 {
     (0..12)
         .map(|press| delay_s(&new_game, from_s + 0.000_5 + 0.004_25 * f64::from(press)))
@@ -35,13 +40,13 @@ fn longest_delay_s(new_game: impl Fn() -> Game, from_s: f64) -> f64 {
 }
 
 /// With the noisy layers off, a click has nothing to hide behind.
-fn quiet_game(engine: &Voiced, rpm: f64) -> Game {
+fn quiet_game(engine: &Calibrated, rpm: f64) -> Game {
     let mut game = Game::new(engine, rpm, 0.6, 48_000);
-    game.input.mix = Mix {
+    game.input.mix = LayerMix {
         intake: 0.0,
         mechanical: 0.0,
         crackle: 0.0,
-        ..Mix::default()
+        ..LayerMix::default()
     };
     game
 }
@@ -117,7 +122,7 @@ fn a_v12_runs_a_minute_flat_out_on_its_own_ticks_although_the_clocks_drift() {
         for _ in 0..550 {
             game.run(0.1);
             assert!(
-                !game.is_standing_in(),
+                !game.is_on_fallback(),
                 "a copy was heard at {} s",
                 game.time_s
             );
@@ -132,12 +137,12 @@ fn a_200_ms_stall_of_the_main_thread_is_not_heard() {
         let mut game = quiet_game(engines::noiseless_v8(), rpm);
         game.run(5.0);
         let steady = game.run(2.0).to_vec();
-        assert!(!game.is_standing_in());
+        assert!(!game.is_on_fallback());
         game.main_thread_stall_s = 7.1..7.3;
         assert_seamless(&steady, game.run(6.0), rpm, &format!("{rpm} rpm"));
         assert_eq!(game.under_run_count, 0);
         assert!(
-            !game.is_standing_in(),
+            !game.is_on_fallback(),
             "the engine's own trace is heard again"
         );
     }
@@ -151,12 +156,12 @@ fn a_change_of_detail_is_not_heard_as_a_click_or_a_jump() {
         game.run(3.0);
         let steady = game.run(2.0).to_vec();
         for level in [
-            Level::Reduced,
-            Level::Distant,
-            Level::Reduced,
-            Level::Full,
-            Level::Distant,
-            Level::Full,
+            DetailLevel::Reduced,
+            DetailLevel::Distant,
+            DetailLevel::Reduced,
+            DetailLevel::Full,
+            DetailLevel::Distant,
+            DetailLevel::Full,
         ] {
             game.input.level = level;
             assert_seamless(
@@ -177,10 +182,10 @@ fn a_silent_engine_fades_out_and_comes_back() {
     game.run(2.0);
     let steady = game.run(1.0).to_vec();
     let start = game.heard.len();
-    game.input.level = Level::Silent;
+    game.input.level = DetailLevel::Silent;
     game.run(0.5);
     assert_eq!(peak(game.run(0.5)), 0.0);
-    game.input.level = Level::Full;
+    game.input.level = DetailLevel::Full;
     game.run(1.0);
     assert!(sharpest_corner(&game.heard[start..]) < 1.5 * sharpest_corner(&steady));
     assert_seamless(&steady, game.run(0.5), 3_000.0, "afterwards");
@@ -211,7 +216,7 @@ fn pitch_and_flow_hold_in_slow_motion_in_fast_forward_and_at_any_tick_rate() {
 #[test]
 fn a_device_that_takes_large_bites_soon_stops_running_dry() {
     let mut game = Game::new(engines::v8(), 3_000.0, 0.5, 44_100);
-    game.bite_frames = 4_096;
+    game.burst_frames = 4_096;
     game.run(1.0);
     let early_count = game.under_run_count;
     game.run(40.0);
@@ -223,7 +228,7 @@ fn torque_is_the_same_bit_for_bit_whatever_the_device_does() {
     let [mut heard, mut unheard] = [(); 2].map(|()| Game::new(engines::v8(), 0.0, 0.3, 48_000));
     unheard.pump_stall_s = 0.0..10.0;
     for game in [&mut heard, &mut unheard] {
-        game.input.crank = Crank::Free {
+        game.input.crank = CrankMode::Free {
             load_torque_nm: 20.0,
             extra_inertia_kg_m2: 0.5,
         };
@@ -237,7 +242,7 @@ fn torque_is_the_same_bit_for_bit_whatever_the_device_does() {
 fn mean_torque_agrees_within_a_percent_at_any_time_scale_and_tick_rate() {
     let mean_torque_nm = |dt_s: f64| {
         let mut game = Game::new(engines::v8(), 4_000.0, 1.0, 48_000);
-        let (tick, count) = (Tick { dt_s, ..game.input }, (1.0 / dt_s) as usize);
+        let (tick, count) = (EngineTick { dt_s, ..game.input }, (1.0 / dt_s) as usize);
         let torques_nm: Vec<f64> = (0..3 * count)
             .map(|_| game.runtime.tick(&tick).torque_nm)
             .collect();
@@ -260,8 +265,8 @@ fn ticks_and_sound_allocate_nothing() {
     let mut game = Game::new(engines::noiseless_v8(), 3_000.0, 0.5, 48_000);
     let mut sample_count = 0;
     for (round, level) in LEVELS.into_iter().cycle().take(9).enumerate() {
-        // Ticks that run short and over bring in the stand-in and the cross-fades.
-        let tick = Tick {
+        // Ticks that run short and over bring in the fallback and the cross-fades.
+        let tick = EngineTick {
             dt_s: [0.005, 1.0 / 60.0, 0.1][round % 3],
             level,
             ..game.input

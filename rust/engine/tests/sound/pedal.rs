@@ -1,6 +1,6 @@
 //! The progressive pedal.
 
-use backroads_engine::runtime::Tick;
+use backroads_engine::runtime::EngineTick;
 
 use crate::engines;
 use crate::game::Game;
@@ -11,7 +11,7 @@ fn torque_is_roughly_proportional_to_a_progressive_pedal_and_a_whole_one_gives_a
         for rpm in [1_500.0, 3_000.0, 6_000.0] {
             let torque_nm = |pedal: f64, progressive_pedal: bool| {
                 let mut game = Game::new(engine, rpm, pedal, 48_000);
-                let tick = Tick {
+                let tick = EngineTick {
                     dt_s: 0.02,
                     progressive_pedal,
                     ..game.input

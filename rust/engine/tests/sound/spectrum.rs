@@ -2,13 +2,13 @@
 
 use backroads_base::units::RAD_S_PER_RPM;
 use backroads_engine::STEP_RATE_HZ;
-use backroads_engine::runtime::{Crank, Level};
+use backroads_engine::runtime::{CrankMode, DetailLevel};
 
 use crate::analysis::{Spectrum, decibels, peak, rms_db};
-use crate::engines::{self, Voiced};
+use crate::engines::{self, Calibrated};
 use crate::game::Game;
 
-fn spectrum(engine: &Voiced, rpm: f64) -> Spectrum {
+fn spectrum(engine: &Calibrated, rpm: f64) -> Spectrum {
     Spectrum::of(&engine.sound(rpm, 1.0, 2.0), 44_100)
 }
 
@@ -40,7 +40,7 @@ fn the_firing_order_and_its_double_are_lines_at_the_right_frequency() {
 #[test]
 fn uneven_pulses_give_half_orders_and_a_flat_plane_v8_has_none() {
     for rpm in [2_400.0, 4_200.0] {
-        let half_orders_db = |engine: &Voiced| {
+        let half_orders_db = |engine: &Calibrated| {
             let spectrum = spectrum(engine, rpm);
             let strongest = [0.5, 1.5, 2.5, 3.5]
                 .map(|order| spectrum.level_db(order * rpm / 60.0))
@@ -68,7 +68,7 @@ fn uneven_pulses_give_half_orders_and_a_flat_plane_v8_has_none() {
 fn full_load_is_at_least_10_db_above_idle_and_idle_is_still_heard() {
     for engine in engines::all() {
         let mut idling = Game::new(engine, 0.0, 0.0, 44_100);
-        idling.input.crank = Crank::Free {
+        idling.input.crank = CrankMode::Free {
             load_torque_nm: 0.0,
             extra_inertia_kg_m2: 0.0,
         };
@@ -104,7 +104,11 @@ fn nothing_clips_and_there_is_no_dc() {
 #[test]
 fn no_level_of_detail_has_a_line_at_a_step_rate_or_its_images() {
     engines::v8().model.bake();
-    for level in [Level::Full, Level::Reduced, Level::Distant] {
+    for level in [
+        DetailLevel::Full,
+        DetailLevel::Reduced,
+        DetailLevel::Distant,
+    ] {
         for (rate_hz, rpm) in [(44_100, 1_330.0), (96_000, 6_130.0)] {
             let mut game = Game::new(engines::v8(), rpm, 1.0, rate_hz);
             game.input.level = level;

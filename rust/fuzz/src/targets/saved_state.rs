@@ -6,7 +6,9 @@ use std::sync::{Arc, LazyLock};
 
 use backroads_base::{SavedSource, Spatial};
 use backroads_engine::layout::Arrangement;
-use backroads_engine::runtime::{Crank, Level, Panel, Restored, Runtime, Status, Tick};
+use backroads_engine::runtime::{
+    CrankMode, DetailLevel, EngineRuntime, EngineStatus, EngineTick, PlayerState, RestoreOutcome,
+};
 use backroads_engine::{EngineLayout, EngineModel};
 use backroads_vehicle::{
     ChassisState, Coupling, DifferentialKind, DriveLayout, SavedState, SkidSteering, Vehicle,
@@ -43,7 +45,7 @@ fn vehicle(kind: u8) -> Vehicle {
 }
 
 /// It has no tables, as in a game that has just started.
-fn engine() -> Runtime {
+fn engine() -> EngineRuntime {
     static MODEL: LazyLock<Arc<EngineModel>> = LazyLock::new(|| {
         let layout = EngineLayout {
             arrangement: Arrangement::Inline,
@@ -52,21 +54,21 @@ fn engine() -> Runtime {
         };
         Arc::new(EngineModel::new(&layout.to_spec().unwrap()).unwrap())
     });
-    Runtime::new(Arc::clone(&MODEL), 0)
+    EngineRuntime::new(Arc::clone(&MODEL), 0)
 }
 
-fn run(engine: &mut Runtime, speed_rad_s: f64, dt_s: f64) -> Status {
-    engine.tick(&Tick {
+fn run(engine: &mut EngineRuntime, speed_rad_s: f64, dt_s: f64) -> EngineStatus {
+    engine.tick(&EngineTick {
         dt_s,
-        controls: backroads_engine::Controls {
+        controls: backroads_engine::EngineControls {
             throttle: 0.5,
             ..Default::default()
         },
         auto_start: true,
         progressive_pedal: true,
-        crank: Crank::Driven { speed_rad_s },
+        crank: CrankMode::Driven { speed_rad_s },
         spin_to_rad_s: None,
-        level: Level::Full,
+        level: DetailLevel::Full,
         allows_tables: true,
         mix: Default::default(),
     })
@@ -95,9 +97,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
             let mut engine = engine();
             let next = run(&mut engine, vehicle.crank_rad_s(), 0.1);
             SavedSource {
-                numbers: engine.save(Panel {
+                numbers: engine.save(PlayerState {
                     next,
-                    ..Panel::default()
+                    ..PlayerState::default()
                 }),
                 ..SavedSource::default()
             }
@@ -155,11 +157,11 @@ pub fn check(input: &[u8]) -> bool {
 
 fn check_engine(saved: &SavedSource) -> bool {
     let mut engine = engine();
-    let before = engine.save(Panel::default());
+    let before = engine.save(PlayerState::default());
     let restored = engine.restore(&saved.numbers);
-    let Ok(Restored::Whole(panel)) = restored else {
+    let Ok(RestoreOutcome::Whole(panel)) = restored else {
         assert_eq!(
-            engine.save(Panel::default()),
+            engine.save(PlayerState::default()),
             before,
             "a refusal changes nothing"
         );

@@ -5,8 +5,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
-use backroads_engine::acoustics::{Acoustics, BLOCK_FRAMES, Voicing};
-use backroads_engine::{Controls, Engine, EngineModel, Load, Trace};
+use backroads_engine::acoustics::{Acoustics, BLOCK_FRAMES, GainCalibration};
+use backroads_engine::{CrankLoad, Engine, EngineControls, EngineModel, Trace};
 use backroads_engine_script::{Diagnostic, EngineScript, limits, load};
 
 pub type Store = BTreeMap<String, Vec<u8>>;
@@ -18,9 +18,9 @@ const SINGLE: &str = include_str!("../../../../addons/backroads/engines/single.m
 const V8: &str = include_str!("../../../../addons/backroads/engines/v8_cross_plane.mr");
 
 /// Measuring an engine's own gains takes as long as hundreds of inputs.
-static VOICING: LazyLock<Arc<Voicing>> = LazyLock::new(|| {
+static VOICING: LazyLock<Arc<GainCalibration>> = LazyLock::new(|| {
     let twin = load(&mut store(TWIN.as_bytes()), ROOT).expect("the twin loads");
-    Arc::new(Voicing::measure(&twin.model))
+    Arc::new(GainCalibration::measure(&twin.model))
 });
 
 pub fn seeds() -> Vec<Vec<u8>> {
@@ -103,13 +103,13 @@ pub fn check_runs(model: &Arc<EngineModel>) {
     let mut trace = Trace::new(model.cylinder_count(), BLOCK_FRAMES);
     for block in 0..9 {
         let starter = block >= 8;
-        let controls = Controls {
+        let controls = EngineControls {
             throttle: 1.0,
             starter,
-            ..Controls::default()
+            ..EngineControls::default()
         };
-        let held = Load::held_at(0.95 * model.redline_rad_s());
-        let load = if starter { Load::NONE } else { held };
+        let held = CrankLoad::held_at(0.95 * model.redline_rad_s());
+        let load = if starter { CrankLoad::NONE } else { held };
         let advance = engine.advance(BLOCK_FRAMES, &controls, load, Some(&mut trace));
         let sum = advance.mean_torque_nm + advance.smooth_torque_nm + advance.mean_speed_rad_s;
         assert!(sum.is_finite(), "{advance:?}");

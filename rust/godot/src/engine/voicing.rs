@@ -3,14 +3,14 @@
 use std::sync::{Arc, OnceLock, Weak};
 
 use backroads_engine::EngineModel;
-use backroads_engine::acoustics::Voicing;
+use backroads_engine::acoustics::GainCalibration;
 use parking_lot::Mutex;
 
-type Slot = Arc<OnceLock<Arc<Voicing>>>;
+type Slot = Arc<OnceLock<Arc<GainCalibration>>>;
 
-pub fn of(model: &Arc<EngineModel>) -> Arc<Voicing> {
+pub fn of(model: &Arc<EngineModel>) -> Arc<GainCalibration> {
     let slot = slot_of(model);
-    Arc::clone(slot.get_or_init(|| Arc::new(Voicing::measure(model))))
+    Arc::clone(slot.get_or_init(|| Arc::new(GainCalibration::measure(model))))
 }
 
 fn slot_of(model: &Arc<EngineModel>) -> Slot {

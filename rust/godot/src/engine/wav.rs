@@ -5,8 +5,8 @@ use std::sync::Arc;
 use backroads_base::InvalidValue;
 use backroads_base::units::RAD_S_PER_RPM;
 use backroads_engine::EngineModel;
-use backroads_engine::acoustics::Voicing;
-use backroads_engine::acoustics::render::{Take, render, render_loop};
+use backroads_engine::acoustics::GainCalibration;
+use backroads_engine::acoustics::render::{RenderRequest, render, render_loop};
 use godot::classes::AudioStreamWav;
 use godot::prelude::*;
 
@@ -14,7 +14,8 @@ use super::definition::EngineSimDefinition;
 use super::voicing;
 use crate::support::{report, wav};
 
-type Renderer = fn(&Arc<EngineModel>, &Arc<Voicing>, &Take) -> Result<Vec<f32>, InvalidValue>;
+type Renderer =
+    fn(&Arc<EngineModel>, &Arc<GainCalibration>, &RenderRequest) -> Result<Vec<f32>, InvalidValue>;
 
 #[godot_api(secondary)]
 impl EngineSimDefinition {
@@ -22,7 +23,7 @@ impl EngineSimDefinition {
     /// Save it with `save_to_wav()`. After an error it is empty.
     #[func]
     fn render_sound(&self, rpm: f64, throttle: f64, seconds: f64) -> Gd<AudioStreamWav> {
-        let take = Take::steady(rpm * RAD_S_PER_RPM, throttle, seconds);
+        let take = RenderRequest::steady(rpm * RAD_S_PER_RPM, throttle, seconds);
         wav::one_shot(&self.record(render, &take), take.mix_rate_hz)
     }
 
@@ -35,9 +36,9 @@ impl EngineSimDefinition {
         throttle: f64,
         seconds: f64,
     ) -> Gd<AudioStreamWav> {
-        let take = Take {
+        let take = RenderRequest {
             to_rad_s: to_rpm * RAD_S_PER_RPM,
-            ..Take::steady(from_rpm * RAD_S_PER_RPM, throttle, seconds)
+            ..RenderRequest::steady(from_rpm * RAD_S_PER_RPM, throttle, seconds)
         };
         wav::one_shot(&self.record(render, &take), take.mix_rate_hz)
     }
@@ -46,11 +47,11 @@ impl EngineSimDefinition {
     /// engine cycles, and the sample at `loop_end` repeats the first.
     #[func]
     fn render_loop(&self, rpm: f64, throttle: f64, seconds: f64) -> Gd<AudioStreamWav> {
-        let take = Take::steady(rpm * RAD_S_PER_RPM, throttle, seconds);
+        let take = RenderRequest::steady(rpm * RAD_S_PER_RPM, throttle, seconds);
         wav::looping(&self.record(render_loop, &take), take.mix_rate_hz)
     }
 
-    fn record(&self, renderer: Renderer, take: &Take) -> Vec<f32> {
+    fn record(&self, renderer: Renderer, take: &RenderRequest) -> Vec<f32> {
         let samples = match self.model() {
             Some(model) => {
                 renderer(&model, &voicing::of(&model), take).map_err(|error| error.to_string())

@@ -1,6 +1,6 @@
 //! Choosing a level of detail by distance.
 
-use backroads_engine::runtime::Level;
+use backroads_engine::runtime::DetailLevel;
 use godot::classes::{AudioStreamPlayer3D, Viewport};
 use godot::prelude::*;
 
@@ -10,18 +10,22 @@ use crate::support::tree;
 const HYSTERESIS: f64 = 1.1;
 
 /// `distances_m` are where the reduced, distant and silent levels begin.
-pub fn by_distance(player: &Gd<AudioStreamPlayer3D>, distances_m: [f64; 3], now: Level) -> Level {
+pub fn by_distance(
+    player: &Gd<AudioStreamPlayer3D>,
+    distances_m: [f64; 3],
+    now: DetailLevel,
+) -> DetailLevel {
     let Some(distance_m) = listener_distance_m(player) else {
-        return Level::Full;
+        return DetailLevel::Full;
     };
     let [reduced_m, distant_m, mut silent_m] = distances_m;
     if player.get_max_distance() > 0.0 {
         silent_m = silent_m.min(player.get_max_distance().into());
     }
     [
-        (Level::Silent, silent_m),
-        (Level::Distant, distant_m),
-        (Level::Reduced, reduced_m),
+        (DetailLevel::Silent, silent_m),
+        (DetailLevel::Distant, distant_m),
+        (DetailLevel::Reduced, reduced_m),
     ]
     .into_iter()
     .find(|&(level, from_m)| {
@@ -32,7 +36,7 @@ pub fn by_distance(player: &Gd<AudioStreamPlayer3D>, distances_m: [f64; 3], now:
                 from_m
             }
     })
-    .map_or(Level::Full, |(level, _)| level)
+    .map_or(DetailLevel::Full, |(level, _)| level)
 }
 
 /// The nearest of the listeners that hear `player`. Split screen has one in each viewport.

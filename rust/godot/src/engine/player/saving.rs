@@ -4,7 +4,7 @@
 
 use backroads_base::{DamagedSource, SavedSource};
 use backroads_engine::MAX_SPEED_RAD_S;
-use backroads_engine::runtime::{Panel, Restored, Status};
+use backroads_engine::runtime::{EngineStatus, PlayerState, RestoreOutcome};
 
 use super::EngineSimPlayer;
 use super::tick::{CATCHING_S, DRIVEN_TICK_GRACE};
@@ -17,7 +17,7 @@ impl EngineSimPlayer {
         self.follow_definition();
         let simulation = &self.simulation;
         let worker = simulation.worker.as_ref()?;
-        let panel = Panel {
+        let panel = PlayerState {
             throttle: self.throttle,
             starter: self.starter,
             is_running: simulation.is_running,
@@ -49,8 +49,8 @@ impl EngineSimPlayer {
         let ignition = saved.ignition.unwrap_or(self.ignition);
         let speed_rad_s = saved.speed_rad_s.clamp(0.0, MAX_SPEED_RAD_S);
         let panel = match restored {
-            Some(Restored::Whole(panel)) => panel,
-            Some(Restored::PanelOnly(other)) => Panel {
+            Some(RestoreOutcome::Whole(panel)) => panel,
+            Some(RestoreOutcome::PlayerOnly(other)) => PlayerState {
                 throttle: other.throttle,
                 starter: other.starter,
                 earlier_fuel_m3: other.earlier_fuel_m3 + other.shown.fuel_used_m3
@@ -82,14 +82,14 @@ impl EngineSimPlayer {
     }
 
     /// The panel of this engine, with its gas as it is and its crank thrown to a speed.
-    fn thrown_to(&self, speed_rad_s: f64, is_running: bool, latest: Status) -> Panel {
-        let status = Status {
+    fn thrown_to(&self, speed_rad_s: f64, is_running: bool, latest: EngineStatus) -> PlayerState {
+        let status = EngineStatus {
             torque_nm: if is_running { latest.torque_nm } else { 0.0 },
             speed_rad_s,
             is_running,
             ..latest
         };
-        Panel {
+        PlayerState {
             throttle: self.throttle,
             starter: self.starter,
             is_running,

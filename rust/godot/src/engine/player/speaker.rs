@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use backroads_engine::acoustics::MIX_RATES_HZ;
-use backroads_engine::runtime::{DEEPEST_QUEUE_S, Voice};
+use backroads_engine::runtime::{DEEPEST_QUEUE_S, EngineVoice};
 use backroads_jobs::Task;
 use godot::classes::{
     AudioServer, AudioStreamGenerator, AudioStreamGeneratorPlayback, AudioStreamPlayer3D,
@@ -21,7 +21,7 @@ pub struct Speaker {
     /// The engine that has our voice. After a swap it is the old one, until the new one's is built.
     voiced: Option<SharedRuntime>,
     /// One at a time, however quickly the definition is edited.
-    building: Task<(SharedRuntime, Box<Voice>)>,
+    building: Task<(SharedRuntime, Box<EngineVoice>)>,
     /// The playback that the pump is filling. Each `play()` makes a new one.
     connected: Option<(InstanceId, Connection)>,
     /// The last playback that was made to keep the generator alive.
@@ -104,7 +104,12 @@ impl Speaker {
             self.building = Task::spawn(move || {
                 (
                     runtime,
-                    Box::new(Voice::new(&model, voicing::of(&model), seed, mix_rate_hz)),
+                    Box::new(EngineVoice::new(
+                        &model,
+                        voicing::of(&model),
+                        seed,
+                        mix_rate_hz,
+                    )),
                 )
             });
         }

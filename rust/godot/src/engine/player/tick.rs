@@ -6,9 +6,9 @@ use backroads_base::units::RAD_S_PER_RPM;
 use backroads_base::{
     BundledGearbox, CrankDemand, CrankOutput, DamagedSource, SavedSource, TorqueSource,
 };
-use backroads_engine::acoustics::Mix;
-use backroads_engine::runtime::{Crank, LONGEST_TICK_S, Level, Status, Tick};
-use backroads_engine::{Controls, EngineLayout, EngineModel, LONGEST_CRANKING_S};
+use backroads_engine::acoustics::LayerMix;
+use backroads_engine::runtime::{CrankMode, DetailLevel, EngineStatus, EngineTick, LONGEST_TICK_S};
+use backroads_engine::{EngineControls, EngineLayout, EngineModel, LONGEST_CRANKING_S};
 use godot::classes::{DisplayServer, Engine};
 use godot::global::db_to_linear;
 use godot::prelude::*;
@@ -36,9 +36,9 @@ static IS_OFFLINE: LazyLock<bool> = LazyLock::new(|| {
 /// The player's state, apart from its settings.
 #[derive(Default)]
 pub struct Simulation {
-    pub status: Status,
+    pub status: EngineStatus,
     pub is_running: bool,
-    pub level: Level,
+    pub level: DetailLevel,
     pub spin_to_rad_s: Option<f64>,
     pub missed_tick_count: i64,
     /// Used by the engines that the present one replaced.
@@ -87,7 +87,7 @@ impl Simulation {
 
 impl EngineSimPlayer {
     /// For views. There is none in the editor, or before it enters the tree.
-    pub fn running_engine(&self) -> Option<(SharedRuntime, Status)> {
+    pub fn running_engine(&self) -> Option<(SharedRuntime, EngineStatus)> {
         let worker = self.simulation.worker.as_ref()?;
         Some((Arc::clone(worker.runtime()), self.simulation.status))
     }
@@ -201,25 +201,25 @@ impl EngineSimPlayer {
         }
     }
 
-    fn own_crank(&self) -> Crank {
+    fn own_crank(&self) -> CrankMode {
         if self.held_rpm > 0.0 {
-            Crank::Driven {
+            CrankMode::Driven {
                 speed_rad_s: self.held_rpm * RAD_S_PER_RPM,
             }
         } else {
-            Crank::Free {
+            CrankMode::Free {
                 load_torque_nm: self.load_torque,
                 extra_inertia_kg_m2: self.load_inertia,
             }
         }
     }
 
-    fn exchange(&mut self, dt_s: f64, crank: Crank) {
+    fn exchange(&mut self, dt_s: f64, crank: CrankMode) {
         self.simulation.level = self.choose_level();
         let is_lockstep = self.is_lockstep();
-        let tick = Tick {
+        let tick = EngineTick {
             dt_s,
-            controls: Controls {
+            controls: EngineControls {
                 throttle: self.throttle,
                 ignition: self.ignition,
                 starter: self.starter,
@@ -231,7 +231,7 @@ impl EngineSimPlayer {
             crank,
             spin_to_rad_s: self.simulation.spin_to_rad_s.take(),
             level: self.simulation.level,
-            allows_tables: self.simulation.level >= Level::Distant
+            allows_tables: self.simulation.level >= DetailLevel::Distant
                 && self.simulation.earn_tables(dt_s, is_lockstep),
             mix: self.mix(),
         };
@@ -245,13 +245,13 @@ impl EngineSimPlayer {
             worker.poll()
         };
         let has_just_failed = status.has_failed_to_start && !simulation.status.has_failed_to_start;
-        simulation.status = Status {
+        simulation.status = EngineStatus {
             speed_rad_s: tick.spin_to_rad_s.unwrap_or(status.speed_rad_s),
             ..status
         };
         simulation.missed_tick_count += i64::from(!is_fresh);
         worker.send(tick);
-        if tick.level >= Level::Distant {
+        if tick.level >= DetailLevel::Distant {
             worker.baking().advance();
         }
         if has_just_failed {
@@ -270,7 +270,7 @@ impl EngineSimPlayer {
         }
     }
 
-    fn choose_level(&self) -> Level {
+    fn choose_level(&self) -> DetailLevel {
         match self.detail {
             Self::DETAIL_AUTO => {
                 let distances_m = [
@@ -280,16 +280,16 @@ impl EngineSimPlayer {
                 ];
                 detail::by_distance(&self.to_gd().upcast(), distances_m, self.simulation.level)
             }
-            Self::DETAIL_FULL => Level::Full,
-            Self::DETAIL_REDUCED => Level::Reduced,
-            Self::DETAIL_DISTANT => Level::Distant,
-            _ => Level::Silent,
+            Self::DETAIL_FULL => DetailLevel::Full,
+            Self::DETAIL_REDUCED => DetailLevel::Reduced,
+            Self::DETAIL_DISTANT => DetailLevel::Distant,
+            _ => DetailLevel::Silent,
         }
     }
 
-    fn mix(&self) -> Mix {
+    fn mix(&self) -> LayerMix {
         let gain = |volume_db| db_to_linear(volume_db) as f32;
-        Mix {
+        LayerMix {
             exhaust: gain(self.exhaust_volume_db),
             intake: gain(self.intake_volume_db),
             mechanical: gain(self.mechanical_volume_db),
@@ -308,7 +308,7 @@ impl TorqueSource for EngineSimPlayer {
         self.simulation.driven = Some((demand.speed_rad_s, DRIVEN_TICK_GRACE));
         self.exchange(
             demand.dt_s,
-            Crank::Driven {
+            CrankMode::Driven {
                 speed_rad_s: demand.speed_rad_s,
             },
         );

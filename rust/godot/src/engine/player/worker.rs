@@ -4,20 +4,20 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use backroads_engine::EngineModel;
-use backroads_engine::runtime::{Runtime, Status, Tick};
+use backroads_engine::runtime::{EngineRuntime, EngineStatus, EngineTick};
 use backroads_jobs::Priority;
 use parking_lot::{Condvar, Mutex};
 
 use super::baking::Baking;
 
 /// Shared by the pool, which ticks it, and the pump, which draws its sound.
-pub type SharedRuntime = Arc<Mutex<Runtime>>;
+pub type SharedRuntime = Arc<Mutex<EngineRuntime>>;
 
 #[derive(Default)]
 struct Mailbox {
-    queued: Option<Tick>,
+    queued: Option<EngineTick>,
     is_running: bool,
-    status: Status,
+    status: EngineStatus,
 }
 
 struct Shared {
@@ -53,8 +53,8 @@ pub struct Worker {
 
 impl Worker {
     /// `status` is the answer until its first tick is done.
-    pub fn new(model: Arc<EngineModel>, seed: u64, status: Status) -> Self {
-        let runtime = Arc::new(Mutex::new(Runtime::new(Arc::clone(&model), seed)));
+    pub fn new(model: Arc<EngineModel>, seed: u64, status: EngineStatus) -> Self {
+        let runtime = Arc::new(Mutex::new(EngineRuntime::new(Arc::clone(&model), seed)));
         Self {
             baking: Baking::of(&model),
             model,
@@ -82,7 +82,7 @@ impl Worker {
     }
 
     /// Queues a tick. One that is still waiting is merged into it, so no time is lost.
-    pub fn send(&self, mut tick: Tick) {
+    pub fn send(&self, mut tick: EngineTick) {
         let mut mailbox = self.shared.mailbox.lock();
         let waiting = mailbox.queued.take();
         if let Some(waiting) = &waiting {
@@ -98,7 +98,7 @@ impl Worker {
     }
 
     /// The latest result, and whether it is that of the last tick sent.
-    pub fn poll(&self) -> (Status, bool) {
+    pub fn poll(&self) -> (EngineStatus, bool) {
         let mailbox = self.shared.mailbox.lock();
         (
             mailbox.status,
@@ -107,12 +107,12 @@ impl Worker {
     }
 
     /// Replaces the result of the last tick sent, which must be done.
-    pub fn answer_with(&self, status: Status) {
+    pub fn answer_with(&self, status: EngineStatus) {
         self.shared.mailbox.lock().status = status;
     }
 
     /// The result of the last tick sent. If no worker has begun it, this thread does.
-    pub fn wait(&self) -> Status {
+    pub fn wait(&self) -> EngineStatus {
         self.shared.work();
         let is_busy = |mailbox: &mut Mailbox| mailbox.is_running || mailbox.queued.is_some();
         let mut mailbox = self.shared.mailbox.lock();

@@ -18,7 +18,7 @@ const POINT_COUNT: usize = 20;
 const ROW_COUNT: u8 = 4;
 
 /// The points still to measure. It goes to a worker for each, so that no job is long.
-type Sweep = Box<dyn Iterator<Item = dyno::Point> + Send>;
+type Sweep = Box<dyn Iterator<Item = dyno::DynoPoint> + Send>;
 
 /// Plots an engine's torque and power at full throttle, as the inspector does.
 ///
@@ -35,8 +35,8 @@ pub struct EngineSimDynoPlot {
     readings: PackedVector2Array,
 
     model: Option<Arc<EngineModel>>,
-    task: Task<(Option<dyno::Point>, Sweep)>,
-    points: Vec<dyno::Point>,
+    task: Task<(Option<dyno::DynoPoint>, Sweep)>,
+    points: Vec<dyno::DynoPoint>,
     base: Base<Control>,
 }
 
@@ -73,7 +73,7 @@ impl EngineSimDynoPlot {
     /// What has been measured so far. Each point is a speed in rpm and a torque in N·m.
     #[func]
     fn get_torque_curve(&self) -> PackedVector2Array {
-        let pair = |point: &dyno::Point| {
+        let pair = |point: &dyno::DynoPoint| {
             Vector2::new(
                 (point.speed_rad_s / RAD_S_PER_RPM) as f32,
                 point.torque_nm as f32,
@@ -160,8 +160,8 @@ impl EngineSimDynoPlot {
                 DIM_TEXT,
             );
         }
-        let torque_nm: fn(&dyno::Point) -> f64 = |point| point.torque_nm;
-        let power_kw: fn(&dyno::Point) -> f64 = |point| 1e-3 * point.power_w();
+        let torque_nm: fn(&dyno::DynoPoint) -> f64 = |point| point.torque_nm;
+        let power_kw: fn(&dyno::DynoPoint) -> f64 = |point| 1e-3 * point.power_w();
         for (side, (value_of, unit, color)) in [
             (0.0, (torque_nm, "N·m", AMBER)),
             (1.0, (power_kw, "kW", BLUE)),

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use backroads_base::units::RAD_S_PER_RPM;
-use backroads_engine::runtime::Status;
-use backroads_engine::{Cycle, EngineModel};
+use backroads_engine::runtime::EngineStatus;
+use backroads_engine::{CycleRecording, EngineModel};
 use backroads_jobs::Task;
 use godot::classes::notify::ControlNotification;
 use godot::classes::{Control, IControl};
@@ -23,7 +23,7 @@ const INSTRUMENTS_SHARE: f32 = 0.27;
 
 struct Snapshot {
     model: Arc<EngineModel>,
-    cycle: Cycle,
+    cycle: CycleRecording,
     waveform: Vec<f32>,
 }
 
@@ -40,7 +40,7 @@ impl Snapshot {
         };
         Self {
             model: Arc::clone(engine.model()),
-            cycle: Cycle::record(engine, &controls),
+            cycle: CycleRecording::record(engine, &controls),
             waveform,
         }
     }
@@ -88,7 +88,7 @@ pub struct EngineSimView {
     task: Task<Snapshot>,
     snapshot: Option<Snapshot>,
     snapshot_age_s: f64,
-    status: Status,
+    status: EngineStatus,
     phase: f64,
     base: Base<Control>,
 }

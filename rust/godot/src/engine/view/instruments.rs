@@ -3,8 +3,8 @@
 use std::f32::consts::PI;
 
 use backroads_base::units::RAD_S_PER_RPM;
-use backroads_engine::runtime::Status;
-use backroads_engine::{Cycle, EngineModel};
+use backroads_engine::runtime::EngineStatus;
+use backroads_engine::{CycleRecording, EngineModel};
 use godot::prelude::*;
 
 use super::canvas::{AMBER, BLUE, Canvas, DIM_TEXT, GRID, RED, TEXT, point_in, round_step};
@@ -13,7 +13,7 @@ const PA_PER_BAR: f64 = 1e5;
 /// A mean effective pressure that few engines without boost pass. It scales the gauges.
 const HIGH_LOAD_PA: f64 = 18e5;
 
-pub fn gauges(canvas: &mut Canvas, area: Rect2, model: &EngineModel, status: &Status) {
+pub fn gauges(canvas: &mut Canvas, area: Rect2, model: &EngineModel, status: &EngineStatus) {
     let top_nm = HIGH_LOAD_PA * model.displacement_m3() / (4.0 * std::f64::consts::PI);
     let redline_rad_s = model.redline_rad_s();
     let speed_color = if status.speed_rad_s > redline_rad_s {
@@ -72,7 +72,13 @@ pub fn gauges(canvas: &mut Canvas, area: Rect2, model: &EngineModel, status: &St
 }
 
 /// `phase` marks where the cutaway is.
-pub fn pressure(canvas: &mut Canvas, area: Rect2, cycle: &Cycle, cylinder: usize, phase: f64) {
+pub fn pressure(
+    canvas: &mut Canvas,
+    area: Rect2,
+    cycle: &CycleRecording,
+    cylinder: usize,
+    phase: f64,
+) {
     let (peak_phase, peak_pa) =
         cycle.pressures_pa(cylinder).fold(
             (0.0, 0.0),

@@ -264,12 +264,12 @@ fn a_mutated_script_gives_finite_torque_or_an_error_with_a_place() {
         let sample = which.get(&samples);
         if let Some(script) = sample.load_as(mutated(sample.text(), &edits)) {
             let mut engine = Engine::new(Arc::clone(&script.model), 0);
-            let controls = Controls {
+            let controls = EngineControls {
                 throttle: 1.0,
-                ..Controls::default()
+                ..EngineControls::default()
             };
             let torque_nm = engine
-                .advance(600, &controls, Load::held_at(500.0), None)
+                .advance(600, &controls, CrankLoad::held_at(500.0), None)
                 .mean_torque_nm;
             prop_assert!(torque_nm.is_finite(), "{}", sample.victim);
             engine_count.set(engine_count.get() + 1);

@@ -1,19 +1,19 @@
 //! Runs a program. Each member of an instance is worked out once, when first wanted.
 //!
-//! The machine keeps its own stack, so no script can overflow the thread's. It knows nothing of
+//! The interpreter keeps its own stack, so no script can overflow the thread's. It knows nothing of
 //! engines: a built-in part is an instance with checked inputs and a list of the methods that were
 //! called on it, and `assemble` reads those once the script has ended.
 
 mod call;
-mod fault;
+mod error;
 mod types;
 mod value;
 
 use std::collections::HashMap;
 
 pub use call::Native;
-pub use fault::{Fallible, Fault, Site};
-pub use value::{InstanceId, Value};
+pub use error::{ScriptError, ScriptResult, SourceSite};
+pub use value::{InstanceIndex, Value};
 
 use crate::limits;
 use crate::program::{LIBRARY, Program};
@@ -22,36 +22,36 @@ use crate::syntax::{Definition, Op, OpKind, Operator};
 pub struct Instance<'p> {
     pub definition: &'p Definition,
     /// Where it was called. None for a file's top level.
-    pub call: Option<Site>,
+    pub call: Option<SourceSite>,
     depth: usize,
     /// One per member of the definition.
-    slots: Vec<Slot<'p>>,
+    slots: Vec<MemberSlot<'p>>,
     /// The built-in methods that were called on it, in order.
-    pub methods: Vec<InstanceId>,
+    pub methods: Vec<InstanceIndex>,
 }
 
 impl Instance<'_> {
     /// A port's value, if it has been worked out.
     pub fn value(&self, port: &str) -> Option<&Value> {
         match &self.slots[self.definition.port(port)?].state {
-            State::Done(value) => Some(value),
+            SlotState::Done(value) => Some(value),
             _ => None,
         }
     }
 
     /// Where a port got its value: the argument, or else the definition.
-    pub fn source(&self, port: &str) -> Option<Site> {
+    pub fn source(&self, port: &str) -> Option<SourceSite> {
         Some(self.slots[self.definition.port(port)?].source)
     }
 }
 
-struct Slot<'p> {
+struct MemberSlot<'p> {
     code: &'p [Op],
-    source: Site,
-    state: State,
+    source: SourceSite,
+    state: SlotState,
 }
 
-enum State {
+enum SlotState {
     Waiting,
     Running,
     Done(Value),
@@ -59,34 +59,37 @@ enum State {
 
 #[derive(Clone, Copy)]
 struct SlotId {
-    instance: InstanceId,
+    instance: InstanceIndex,
     member: usize,
 }
 
 /// Work under way. Each frame leaves one value on the stack when it ends.
-enum Frame {
+enum EvalFrame {
     /// Runs a member's code from op `next`.
     Evaluate { slot: SlotId, next: usize },
     /// Works through a new instance's members, from `next`.
-    Run { instance: InstanceId, next: usize },
+    Run {
+        instance: InstanceIndex,
+        next: usize,
+    },
     /// The exception: drops the value that the frame above it left.
     Discard,
 }
 
-pub struct Machine<'p> {
+pub struct Interpreter<'p> {
     pub program: &'p Program,
     pub instances: Vec<Instance<'p>>,
     /// The latest `engine`, `vehicle` and `transmission` that the script chose.
-    pub chosen: HashMap<&'p str, InstanceId>,
-    pub warnings: Vec<Fault>,
-    frames: Vec<Frame>,
+    pub chosen: HashMap<&'p str, InstanceIndex>,
+    pub warnings: Vec<ScriptError>,
+    frames: Vec<EvalFrame>,
     stack: Vec<Value>,
     steps: usize,
 }
 
-impl<'p> Machine<'p> {
+impl<'p> Interpreter<'p> {
     pub fn new(program: &'p Program) -> Self {
-        let mut machine = Self {
+        let mut interpreter = Self {
             program,
             instances: Vec::new(),
             chosen: HashMap::new(),
@@ -96,13 +99,13 @@ impl<'p> Machine<'p> {
             steps: 0,
         };
         for file in &program.files {
-            machine.add_instance(&file.script.top_level, None);
+            interpreter.add_instance(&file.script.top_level, None);
         }
-        machine
+        interpreter
     }
 
     /// Runs one file-level statement, unless something has already needed it.
-    pub fn run_statement(&mut self, file: usize, member: usize) -> Fallible<Value> {
+    pub fn run_statement(&mut self, file: usize, member: usize) -> ScriptResult<Value> {
         let slot = SlotId {
             instance: file,
             member,
@@ -112,8 +115,8 @@ impl<'p> Machine<'p> {
     }
 
     /// Calls a definition with no arguments, as if from the top level of its file.
-    pub fn call_bare(&mut self, definition: &'p Definition) -> Fallible<Value> {
-        self.begin_call(definition, &[], None, Site::top_level(definition.at))?;
+    pub fn call_bare(&mut self, definition: &'p Definition) -> ScriptResult<Value> {
+        self.begin_call(definition, &[], None, SourceSite::top_level(definition.at))?;
         self.finish()
     }
 
@@ -122,12 +125,12 @@ impl<'p> Machine<'p> {
         self.steps > limits::STEPS || self.instances.len() > limits::INSTANCES
     }
 
-    fn finish(&mut self) -> Fallible<Value> {
+    fn finish(&mut self) -> ScriptResult<Value> {
         while let Some(frame) = self.frames.pop() {
             let outcome = match frame {
-                Frame::Evaluate { slot, next } => self.evaluate(slot, next),
-                Frame::Run { instance, next } => self.run(instance, next),
-                Frame::Discard => {
+                EvalFrame::Evaluate { slot, next } => self.evaluate(slot, next),
+                EvalFrame::Run { instance, next } => self.run(instance, next),
+                EvalFrame::Discard => {
                     self.pop();
                     Ok(())
                 }
@@ -137,21 +140,21 @@ impl<'p> Machine<'p> {
         Ok(self.pop())
     }
 
-    /// Leaves the machine fit for another call after a fault.
+    /// Leaves the interpreter fit for another call after an error.
     fn unwind(&mut self) {
         self.stack.clear();
         while let Some(frame) = self.frames.pop() {
-            if let Frame::Evaluate { slot, .. } = frame {
-                self.slot_mut(slot).state = State::Waiting;
+            if let EvalFrame::Evaluate { slot, .. } = frame {
+                self.slot_mut(slot).state = SlotState::Waiting;
             }
         }
     }
 
-    fn slot(&self, id: SlotId) -> &Slot<'p> {
+    fn slot(&self, id: SlotId) -> &MemberSlot<'p> {
         &self.instances[id.instance].slots[id.member]
     }
 
-    fn slot_mut(&mut self, id: SlotId) -> &mut Slot<'p> {
+    fn slot_mut(&mut self, id: SlotId) -> &mut MemberSlot<'p> {
         &mut self.instances[id.instance].slots[id.member]
     }
 
@@ -159,7 +162,7 @@ impl<'p> Machine<'p> {
         self.stack.pop().expect("every operand leaves a value")
     }
 
-    fn spend(&mut self, steps: usize, site: Site) -> Fallible<()> {
+    fn spend(&mut self, steps: usize, site: SourceSite) -> ScriptResult<()> {
         self.steps += steps;
         if self.steps > limits::STEPS {
             let limit = limits::STEPS;
@@ -169,36 +172,36 @@ impl<'p> Machine<'p> {
     }
 
     /// Puts a slot's value on the stack, now or once the frame that this starts has ended.
-    fn demand(&mut self, id: SlotId, site: Site) -> Fallible<()> {
+    fn demand(&mut self, id: SlotId, site: SourceSite) -> ScriptResult<()> {
         let name = &self.instances[id.instance].definition.members[id.member].name;
         let slot = self.slot(id);
         match &slot.state {
-            State::Done(value) => self.stack.push(value.clone()),
-            State::Running => return site.fail(format!("`{name}` depends on itself")),
-            State::Waiting if slot.code.is_empty() => {
+            SlotState::Done(value) => self.stack.push(value.clone()),
+            SlotState::Running => return site.fail(format!("`{name}` depends on itself")),
+            SlotState::Waiting if slot.code.is_empty() => {
                 return site.fail(format!("the output `{name}` is given no value"));
             }
-            State::Waiting => {
-                self.slot_mut(id).state = State::Running;
-                self.frames.push(Frame::Evaluate { slot: id, next: 0 });
+            SlotState::Waiting => {
+                self.slot_mut(id).state = SlotState::Running;
+                self.frames.push(EvalFrame::Evaluate { slot: id, next: 0 });
             }
         }
         Ok(())
     }
 
-    fn evaluate(&mut self, id: SlotId, next: usize) -> Fallible<()> {
-        let Slot { code, source, .. } = *self.slot(id);
+    fn evaluate(&mut self, id: SlotId, next: usize) -> ScriptResult<()> {
+        let MemberSlot { code, source, .. } = *self.slot(id);
         let Some(op) = code.get(next) else {
             // Should the check fail, the slot must not be left running.
-            self.slot_mut(id).state = State::Waiting;
+            self.slot_mut(id).state = SlotState::Waiting;
             let value = self.pop();
             let value = self.store(id, value)?;
             self.stack.push(value);
             return Ok(());
         };
         let next = next + 1;
-        self.frames.push(Frame::Evaluate { slot: id, next });
-        let site = Site {
+        self.frames.push(EvalFrame::Evaluate { slot: id, next });
+        let site = SourceSite {
             at: op.at,
             scope: source.scope,
         };
@@ -220,7 +223,7 @@ impl<'p> Machine<'p> {
             OpKind::Negate => {
                 let value = self.pop();
                 let negated = value.negated();
-                negated.ok_or_else(|| site.fault(format!("cannot negate {}", self.show(&value))))?
+                negated.ok_or_else(|| site.error(format!("cannot negate {}", self.show(&value))))?
             }
             OpKind::Arithmetic(operator) => self.calculate(*operator, site)?,
         };
@@ -235,25 +238,25 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    fn store(&mut self, id: SlotId, value: Value) -> Fallible<Value> {
+    fn store(&mut self, id: SlotId, value: Value) -> ScriptResult<Value> {
         let definition = self.instances[id.instance].definition;
         let value = self.check_type(definition, id.member, value, self.slot(id).source)?;
-        self.slot_mut(id).state = State::Done(value.clone());
+        self.slot_mut(id).state = SlotState::Done(value.clone());
         Ok(value)
     }
 
     /// An instance that stands for itself can be named while its arguments are still being worked
     /// out, so two instances may read each other's ports.
-    fn offer_early(&mut self, id: SlotId, instance: InstanceId) {
+    fn offer_early(&mut self, id: SlotId, instance: InstanceIndex) {
         let definition = self.instances[instance].definition;
-        let is_itself = matches!(Native::of(definition), None | Some(Native::Part(_)));
+        let is_itself = matches!(Native::of(definition), None | Some(Native::BuiltInPart(_)));
         let member = &self.instances[id.instance].definition.members[id.member];
         if is_itself && definition.alias.is_none() && member.type_name.is_none() {
-            self.slot_mut(id).state = State::Done(Value::Instance(instance));
+            self.slot_mut(id).state = SlotState::Done(Value::Instance(instance));
         }
     }
 
-    fn read_name(&mut self, name: &str, site: Site) -> Fallible<()> {
+    fn read_name(&mut self, name: &str, site: SourceSite) -> ScriptResult<()> {
         for instance in [site.scope, site.at.file] {
             if let Some(&member) = self.instances[instance].definition.member_by_name.get(name) {
                 return self.demand(SlotId { instance, member }, site);
@@ -266,7 +269,7 @@ impl<'p> Machine<'p> {
         site.fail(format!("nothing is named `{name}` here{hint}"))
     }
 
-    fn read_port(&mut self, name: &str, site: Site) -> Fallible<()> {
+    fn read_port(&mut self, name: &str, site: SourceSite) -> ScriptResult<()> {
         let value = self.pop();
         if let Value::Instance(instance) = value {
             let definition = self.instances[instance].definition;
@@ -290,7 +293,7 @@ impl<'p> Machine<'p> {
         site.fail(format!("{value} has no input or output named `{name}`"))
     }
 
-    fn calculate(&mut self, operator: Operator, site: Site) -> Fallible<Value> {
+    fn calculate(&mut self, operator: Operator, site: SourceSite) -> ScriptResult<Value> {
         let (right, left) = (self.pop(), self.pop());
         if let (Value::Int(_), Operator::Divide, Value::Int(_)) = (&left, operator, &right) {
             let message = "dividing two integers gives the true quotient here, but their \
@@ -299,7 +302,7 @@ impl<'p> Machine<'p> {
         }
         left.combined(operator, &right).ok_or_else(|| {
             let (left, right) = (self.show(&left), self.show(&right));
-            site.fault(format!("cannot do arithmetic on {left} and {right}"))
+            site.error(format!("cannot do arithmetic on {left} and {right}"))
         })
     }
 }

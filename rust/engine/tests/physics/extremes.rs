@@ -25,7 +25,7 @@ fn forced_to_three_times_the_redline_it_returns_to_idle() {
         for detail in DETAILS {
             let mut engine = engine(model, detail);
             assert!(start(&mut engine));
-            let load = Load::held_at(3.0 * model.redline_rad_s());
+            let load = CrankLoad::held_at(3.0 * model.redline_rad_s());
             assert!(is_finite(&record(
                 &mut engine,
                 STEPS_PER_S,
@@ -44,28 +44,28 @@ fn random_pedal_clutch_and_over_revving_stay_finite_and_it_still_starts() {
     let moves = (0.0..1.0_f64, 0.0..1.0_f64, 0..6, 0..3usize, 0..10);
     let mut random = TestRunner::deterministic();
     for model in [&V8, &SINGLE] {
-        let mut engine = engine(model, Detail::Full);
+        let mut engine = engine(model, PhysicsDetail::Full);
         let peak_nm = 130e3 * model.displacement_m3();
         for _ in 0..4 * duration_s {
             let (throttle, amount, clutch, detail, key) =
                 moves.new_tree(&mut random).unwrap().current();
-            let controls = Controls {
+            let controls = EngineControls {
                 starter: !engine.is_running(),
                 ignition: key > 0,
                 ..pedal((1.5 * throttle - 0.25).clamp(0.0, 1.0))
             };
             let to_rad_s = 3.0 * amount * amount * model.redline_rad_s();
             let load = match clutch {
-                0 => Load::held_at(to_rad_s),
-                1 => Load::Held {
+                0 => CrankLoad::held_at(to_rad_s),
+                1 => CrankLoad::Held {
                     from_rad_s: engine.speed_rad_s(),
                     to_rad_s,
                 },
-                2 => Load::Free {
+                2 => CrankLoad::Free {
                     load_torque_nm: (3.0 * amount - 1.0) * peak_nm,
                     extra_inertia_kg_m2: 0.0,
                 },
-                _ => Load::NONE,
+                _ => CrankLoad::NONE,
             };
             engine.set_detail(DETAILS[detail]);
             assert!(is_finite(&record(
@@ -75,8 +75,8 @@ fn random_pedal_clutch_and_over_revving_stay_finite_and_it_still_starts() {
                 load
             )));
         }
-        engine.set_detail(Detail::Full);
-        run(&mut engine, 1.0, &pedal(0.0), Load::held_at(0.0));
+        engine.set_detail(PhysicsDetail::Full);
+        run(&mut engine, 1.0, &pedal(0.0), CrankLoad::held_at(0.0));
         assert!(!engine.is_running() && start(&mut engine));
         assert_within(settled_idle_share(&mut engine, 8.0), 1.0, 0.05, "idle");
     }
@@ -88,11 +88,11 @@ fn numbers_that_are_no_numbers_do_no_harm() {
         let mut engine = engine(&V8, detail);
         for bad in [f64::INFINITY, 1e300, f64::NAN, -1.0, f64::NEG_INFINITY] {
             engine.set_speed_rad_s(bad);
-            let free = Load::Free {
+            let free = CrankLoad::Free {
                 load_torque_nm: bad,
                 extra_inertia_kg_m2: bad,
             };
-            for load in [free, Load::held_at(bad)] {
+            for load in [free, CrankLoad::held_at(bad)] {
                 assert!(is_finite(&record(&mut engine, 2400, &pedal(bad), load)));
                 assert!(
                     engine
@@ -102,7 +102,7 @@ fn numbers_that_are_no_numbers_do_no_harm() {
                 );
             }
         }
-        run(&mut engine, 0.5, &pedal(0.0), Load::held_at(0.0));
+        run(&mut engine, 0.5, &pedal(0.0), CrankLoad::held_at(0.0));
         assert!(start(&mut engine), "{detail:?}");
     }
 }
@@ -165,8 +165,8 @@ proptest! {
         }
         if let Ok(model) = EngineModel::new(&spec) {
             let mut engine = Engine::new(model.into(), 0);
-            let controls = Controls { starter: true, ..pedal(0.7) };
-            for load in [Load::held_at(speed_rad_s), Load::NONE] {
+            let controls = EngineControls { starter: true, ..pedal(0.7) };
+            for load in [CrankLoad::held_at(speed_rad_s), CrankLoad::NONE] {
                 prop_assert!(is_finite(&record(&mut engine, 1500, &controls, load)));
                 prop_assert!(engine.advance(1, &controls, load, None).smooth_torque_nm.is_finite());
             }

@@ -2,8 +2,8 @@
 
 use backroads_base::BundledGearbox;
 
-use super::part::Part;
-use crate::machine::Fault;
+use super::part::BuiltInPart;
+use crate::interpreter::ScriptError;
 
 const DEFAULT_RATIOS: [f64; 6] = [2.97, 2.07, 1.43, 1.0, 0.84, 0.56];
 const DEFAULT_FINAL_DRIVE: f64 = 3.42;
@@ -12,7 +12,7 @@ const DEFAULT_CLUTCH_CAPACITY_NM: f64 = 1000.0 * 4.44822 * 0.3048;
 
 /// The vehicle that a script puts its engine in.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Vehicle {
+pub struct ScriptVehicle {
     /// Its mass.
     pub mass_kg: f64,
     /// Its drag coefficient.
@@ -25,8 +25,8 @@ pub struct Vehicle {
     pub rolling_resistance_n: f64,
 }
 
-pub fn vehicle(vehicle: Part) -> Vehicle {
-    Vehicle {
+pub fn vehicle(vehicle: BuiltInPart) -> ScriptVehicle {
+    ScriptVehicle {
         mass_kg: vehicle.number("mass"),
         drag_coefficient: vehicle.number("drag_coefficient"),
         frontal_area_m2: vehicle.number("cross_sectional_area"),
@@ -36,12 +36,16 @@ pub fn vehicle(vehicle: Part) -> Vehicle {
 }
 
 /// An engine is worth having without its gearbox, so what is wrong here is only warned of.
-pub fn gearbox(transmission: Part, vehicle: Part, warnings: &mut Vec<Fault>) -> BundledGearbox {
-    let mut positive = |part: Part, input: &str| {
+pub fn gearbox(
+    transmission: BuiltInPart,
+    vehicle: BuiltInPart,
+    warnings: &mut Vec<ScriptError>,
+) -> BundledGearbox {
+    let mut positive = |part: BuiltInPart, input: &str| {
         let value = part.number(input);
         if value <= 0.0 {
             let message = format!("`{input}` is {value}, but it must be above 0; ignoring it");
-            warnings.push(part.site_of(input).fault(message));
+            warnings.push(part.site_of(input).error(message));
         }
         (value > 0.0).then_some(value)
     };

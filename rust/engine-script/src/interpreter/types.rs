@@ -1,16 +1,16 @@
 //! Checks on ports that state a `[type]`.
 
-use super::value::Scalar;
-use super::{Fallible, Machine, Native, Site, Value};
+use super::value::ScalarType;
+use super::{Interpreter, Native, ScriptResult, SourceSite, Value};
 use crate::program::LIBRARY;
 use crate::syntax::Definition;
 
-impl<'p> Machine<'p> {
+impl<'p> Interpreter<'p> {
     /// The kind of built-in part that a value is, such as `valvetrain`.
     pub fn part_kind(&self, value: &Value) -> Option<&'p str> {
         match value {
             Value::Instance(id) => match Native::of(self.instances[*id].definition)? {
-                Native::Part(kind) => Some(kind),
+                Native::BuiltInPart(kind) => Some(kind),
                 _ => None,
             },
             _ => None,
@@ -24,16 +24,16 @@ impl<'p> Machine<'p> {
         definition: &Definition,
         member: usize,
         value: Value,
-        site: Site,
-    ) -> Fallible<Value> {
+        site: SourceSite,
+    ) -> ScriptResult<Value> {
         let member = &definition.members[member];
         let (Some(type_name), false) = (&member.type_name, matches!(value, Value::Unset)) else {
             return Ok(value);
         };
-        let expected = if let Some(scalar) = Scalar::named(&type_name.name) {
+        let expected = if let Some(scalar) = ScalarType::named(&type_name.name) {
             let is_part = matches!(
                 Native::of(definition),
-                Some(Native::Part(_) | Native::Method)
+                Some(Native::BuiltInPart(_) | Native::Method)
             );
             match value.converted(scalar) {
                 Some(Value::Float(number)) if is_part && !number.is_finite() => {
@@ -47,7 +47,7 @@ impl<'p> Machine<'p> {
             let (found, work) = self.program.find(definition.at.file, type_name);
             self.spend(work, site)?;
             let is_checked = definition.at.file == LIBRARY
-                || found.is_some_and(|node| Native::of(node) == Some(Native::Part(kind)));
+                || found.is_some_and(|node| Native::of(node) == Some(Native::BuiltInPart(kind)));
             if !is_checked || self.part_kind(&value) == Some(kind) {
                 return Ok(value);
             }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use crate::syntax::Operator;
 
-/// An index into the machine's instances. File `n`'s top level is instance `n`.
-pub type InstanceId = usize;
+/// An index into the interpreter's instances. File `n`'s top level is instance `n`.
+pub type InstanceIndex = usize;
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -14,7 +14,7 @@ pub enum Value {
     Float(f64),
     Bool(bool),
     Text(Rc<str>),
-    Instance(InstanceId),
+    Instance(InstanceIndex),
     /// An optional input of the library that was left out.
     Unset,
 }
@@ -51,27 +51,29 @@ impl Value {
         })
     }
 
-    pub fn converted(&self, to: Scalar) -> Option<Self> {
+    pub fn converted(&self, to: ScalarType) -> Option<Self> {
         match (to, self) {
-            (Scalar::Bool, Self::Bool(_)) | (Scalar::Text, Self::Text(_)) => Some(self.clone()),
-            (Scalar::Float, _) => self.number().map(Self::Float),
-            (Scalar::Int, _) => self.number().map(|number| Self::Int(number.trunc())),
-            (Scalar::Bool, _) => self.number().map(|number| Self::Bool(number != 0.0)),
-            (Scalar::Text, _) => (self.number()).map(|n| Self::Text(n.to_string().into())),
+            (ScalarType::Bool, Self::Bool(_)) | (ScalarType::Text, Self::Text(_)) => {
+                Some(self.clone())
+            }
+            (ScalarType::Float, _) => self.number().map(Self::Float),
+            (ScalarType::Int, _) => self.number().map(|number| Self::Int(number.trunc())),
+            (ScalarType::Bool, _) => self.number().map(|number| Self::Bool(number != 0.0)),
+            (ScalarType::Text, _) => (self.number()).map(|n| Self::Text(n.to_string().into())),
         }
     }
 }
 
 /// The types that are not nodes.
 #[derive(Clone, Copy)]
-pub enum Scalar {
+pub enum ScalarType {
     Float,
     Int,
     Bool,
     Text,
 }
 
-impl Scalar {
+impl ScalarType {
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "float" => Some(Self::Float),

@@ -3,17 +3,17 @@
 
 use backroads_engine::{Curve, EngineSpec};
 
-use super::cylinders::Block;
-use super::part::Part;
-use crate::machine::{Fallible, Fault};
+use super::cylinders::EngineParts;
+use super::part::BuiltInPart;
+use crate::interpreter::{ScriptError, ScriptResult};
 
 /// One dead bank may be meant, as a pump, so that is only warned of.
 pub fn check(
     spec: &EngineSpec,
-    engine: Part,
-    block: &Block,
-    warnings: &mut Vec<Fault>,
-) -> Fallible<()> {
+    engine: BuiltInPart,
+    block: &EngineParts,
+    warnings: &mut Vec<ScriptError>,
+) -> ScriptResult<()> {
     if spec.cylinders.iter().all(|c| c.spark_angle_rad.is_none()) {
         let ignition = engine.attached("add_ignition_module", "ignition_module")?;
         let message = "this `ignition_module` fires no cylinder; call `connect_wire` on it";
@@ -55,8 +55,8 @@ fn is_zero(curve: &Curve) -> bool {
     curve.samples().iter().all(|&(_, y)| y <= 0.0)
 }
 
-fn empty(part: Part, input: &str, outcome: &str) -> Fault {
-    part.site_of(input).fault(format!(
+fn empty(part: BuiltInPart, input: &str, outcome: &str) -> ScriptError {
+    part.site_of(input).error(format!(
         "`{input}` has no sample above 0, so {outcome}; call `add_sample` on it"
     ))
 }

@@ -2,69 +2,70 @@
 
 use std::iter;
 
-use super::{InstanceId, Machine, Value};
+use super::{InstanceIndex, Interpreter, Value};
 use crate::diagnostic::{Caller, Diagnostic};
 use crate::limits;
 use crate::program::LIBRARY;
-use crate::syntax::Position;
+use crate::syntax::SourcePosition;
 
 /// A place in the text, as one instance reached it.
 #[derive(Clone, Copy)]
-pub struct Site {
-    pub at: Position,
-    pub scope: InstanceId,
+pub struct SourceSite {
+    pub at: SourcePosition,
+    pub scope: InstanceIndex,
 }
 
-pub struct Fault {
-    pub site: Site,
+pub struct ScriptError {
+    pub site: SourceSite,
     pub message: String,
 }
 
-pub type Fallible<T> = Result<T, Fault>;
+pub type ScriptResult<T> = Result<T, ScriptError>;
 
-impl Site {
-    pub fn top_level(at: Position) -> Self {
+impl SourceSite {
+    pub fn top_level(at: SourcePosition) -> Self {
         Self { at, scope: at.file }
     }
 
-    pub fn fault(self, message: impl Into<String>) -> Fault {
-        Fault {
+    pub fn error(self, message: impl Into<String>) -> ScriptError {
+        ScriptError {
             site: self,
             message: message.into(),
         }
     }
 
-    pub fn fail<T>(self, message: impl Into<String>) -> Fallible<T> {
-        Err(self.fault(message))
+    pub fn fail<T>(self, message: impl Into<String>) -> ScriptResult<T> {
+        Err(self.error(message))
     }
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     /// A place is warned of once, however often it runs.
-    pub fn warn(&mut self, site: Site, message: impl Into<String>) {
-        let warning = self.in_users_text(site).fault(message);
-        let is_repeat =
-            |other: &Fault| other.site.at == warning.site.at && other.message == warning.message;
+    pub fn warn(&mut self, site: SourceSite, message: impl Into<String>) {
+        let warning = self.in_users_text(site).error(message);
+        let is_repeat = |other: &ScriptError| {
+            other.site.at == warning.site.at && other.message == warning.message
+        };
         if self.warnings.len() < limits::WARNINGS && !self.warnings.iter().any(is_repeat) {
             self.warnings.push(warning);
         }
     }
 
     /// `site`, then the call that made its scope, and so on outwards.
-    fn chain(&self, site: Site) -> impl Iterator<Item = Site> {
+    fn chain(&self, site: SourceSite) -> impl Iterator<Item = SourceSite> {
         iter::successors(Some(site), |site| self.instances[site.scope].call)
     }
 
     /// Users cannot open the library, so a fault there belongs to their call of it.
-    fn in_users_text(&self, site: Site) -> Site {
+    fn in_users_text(&self, site: SourceSite) -> SourceSite {
         let mut chain = self.chain(site);
         chain.find(|site| site.at.file != LIBRARY).unwrap_or(site)
     }
 
-    pub fn explain(&self, fault: &Fault) -> Diagnostic {
-        let site = self.in_users_text(fault.site);
+    pub fn explain(&self, error: &ScriptError) -> Diagnostic {
+        let site = self.in_users_text(error.site);
         let calls = self.chain(site).zip(self.chain(site).skip(1));
-        let describe = |(inside, call): (Site, Site)| {
+        let describe = |(inside, call): (SourceSite, SourceSite)| {
             let location = self.program.locate(call.at);
             Caller {
                 node: self.instances[inside.scope].definition.name.clone(),
@@ -74,7 +75,7 @@ impl Machine<'_> {
             }
         };
         Diagnostic {
-            message: fault.message.clone(),
+            message: error.message.clone(),
             location: Some(self.program.locate(site.at)),
             calls: calls.take(limits::SHOWN_CALLS).map(describe).collect(),
         }

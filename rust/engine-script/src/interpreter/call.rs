@@ -1,9 +1,12 @@
 //! Calls: finding the definition, binding its inputs and running its body.
 
-use super::{Fallible, Frame, Instance, InstanceId, Machine, Site, Slot, SlotId, State, Value};
+use super::{
+    EvalFrame, Instance, InstanceIndex, Interpreter, MemberSlot, ScriptResult, SlotId, SlotState,
+    SourceSite, Value,
+};
 use crate::limits;
 use crate::program::LIBRARY;
-use crate::syntax::{Argument, Call, Definition, Role, TypeName};
+use crate::syntax::{Argument, Call, Definition, MemberRole, TypeName};
 
 /// What a definition's `=> name` does. Only the library has these.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,7 +20,7 @@ pub enum Native<'p> {
     /// Gives `Value::Unset`.
     Unset,
     /// Any other name: a part of that kind.
-    Part(&'p str),
+    BuiltInPart(&'p str),
 }
 
 impl<'p> Native<'p> {
@@ -27,21 +30,21 @@ impl<'p> Native<'p> {
             "choose" => Self::Choose,
             "ignore" => Self::Ignore,
             "unset" => Self::Unset,
-            kind => Self::Part(kind),
+            kind => Self::BuiltInPart(kind),
         })
     }
 }
 
-impl<'p> Machine<'p> {
-    pub(super) fn add_instance(&mut self, definition: &'p Definition, call: Option<Site>) {
+impl<'p> Interpreter<'p> {
+    pub(super) fn add_instance(&mut self, definition: &'p Definition, call: Option<SourceSite>) {
         let scope = self.instances.len();
-        let slots = definition.members.iter().map(|member| Slot {
+        let slots = definition.members.iter().map(|member| MemberSlot {
             code: &member.code,
-            source: Site {
+            source: SourceSite {
                 at: member.at,
                 scope,
             },
-            state: State::Waiting,
+            state: SlotState::Waiting,
         });
         self.instances.push(Instance {
             definition,
@@ -52,13 +55,13 @@ impl<'p> Machine<'p> {
         });
     }
 
-    pub(super) fn call(&mut self, call: &'p Call, site: Site) -> Fallible<InstanceId> {
+    pub(super) fn call(&mut self, call: &'p Call, site: SourceSite) -> ScriptResult<InstanceIndex> {
         let receiver = call.is_method.then(|| self.pop());
         let definition = self.find(&call.node, site)?;
         self.begin_call(definition, &call.arguments, receiver, site)
     }
 
-    fn find(&mut self, node: &TypeName, site: Site) -> Fallible<&'p Definition> {
+    fn find(&mut self, node: &TypeName, site: SourceSite) -> ScriptResult<&'p Definition> {
         let name = node.name.as_str();
         let (found, work) = self.program.find(site.at.file, node);
         self.spend(work, site)?;
@@ -85,8 +88,8 @@ impl<'p> Machine<'p> {
         definition: &'p Definition,
         arguments: &'p [Argument],
         receiver: Option<Value>,
-        site: Site,
-    ) -> Fallible<InstanceId> {
+        site: SourceSite,
+    ) -> ScriptResult<InstanceIndex> {
         let name = &definition.name;
         if definition.native.is_some() && definition.at.file != LIBRARY {
             return site.fail(format!("`{name}` uses `=>`, which only the library may"));
@@ -107,17 +110,17 @@ impl<'p> Machine<'p> {
         if Native::of(definition) != Some(Native::Ignore) {
             self.bind(instance, arguments, receiver, site)?;
         }
-        self.frames.push(Frame::Run { instance, next: 0 });
+        self.frames.push(EvalFrame::Run { instance, next: 0 });
         Ok(instance)
     }
 
     fn bind(
         &mut self,
-        instance: InstanceId,
+        instance: InstanceIndex,
         arguments: &'p [Argument],
         receiver: Option<Value>,
-        call: Site,
-    ) -> Fallible<()> {
+        call: SourceSite,
+    ) -> ScriptResult<()> {
         let definition = self.instances[instance].definition;
         let node = &definition.name;
         if let Some(receiver) = receiver {
@@ -129,7 +132,7 @@ impl<'p> Machine<'p> {
             self.store(slot, receiver)?;
         }
         for (index, Argument { at, name, code }) in arguments.iter().enumerate() {
-            let source = Site { at: *at, ..call };
+            let source = SourceSite { at: *at, ..call };
             let member = match name.as_ref().map(|name| (name, definition.input(name))) {
                 Some((_, Some(member))) => member,
                 Some((name, None)) if definition.at.file == LIBRARY => {
@@ -153,8 +156,8 @@ impl<'p> Machine<'p> {
                 let name = &definition.members[member].name;
                 return source.fail(format!("the input `{name}` of `{node}` is given twice"));
             }
-            let state = State::Waiting;
-            *self.slot_mut(slot) = Slot {
+            let state = SlotState::Waiting;
+            *self.slot_mut(slot) = MemberSlot {
                 code,
                 source,
                 state,
@@ -173,22 +176,22 @@ impl<'p> Machine<'p> {
         self.slot(slot).source.scope != slot.instance
     }
 
-    pub(super) fn run(&mut self, instance: InstanceId, next: usize) -> Fallible<()> {
+    pub(super) fn run(&mut self, instance: InstanceIndex, next: usize) -> ScriptResult<()> {
         let definition = self.instances[instance].definition;
         let is_wanted = |member: usize| {
             let id = SlotId { instance, member };
             let slot = self.slot(id);
             // A script's defaults wait until they are read. A part's are read after the script.
-            let is_idle_default = definition.members[member].role == Role::Input
+            let is_idle_default = definition.members[member].role == MemberRole::Input
                 && definition.native.is_none()
                 && !self.is_bound(id);
-            matches!(slot.state, State::Waiting) && !slot.code.is_empty() && !is_idle_default
+            matches!(slot.state, SlotState::Waiting) && !slot.code.is_empty() && !is_idle_default
         };
         let wanted = (next..definition.members.len()).find(|&member| is_wanted(member));
         if let Some(member) = wanted {
             let next = member + 1;
-            self.frames.push(Frame::Run { instance, next });
-            self.frames.push(Frame::Discard);
+            self.frames.push(EvalFrame::Run { instance, next });
+            self.frames.push(EvalFrame::Discard);
         }
         if let Some(member) = wanted.or(definition.alias) {
             let slot = SlotId { instance, member };
@@ -200,7 +203,7 @@ impl<'p> Machine<'p> {
     }
 
     /// The value of a call that has no alias, with its effect.
-    fn conclude(&mut self, id: InstanceId) -> Value {
+    fn conclude(&mut self, id: InstanceIndex) -> Value {
         let definition = self.instances[id].definition;
         match Native::of(definition) {
             Some(Native::Method) => {
@@ -217,7 +220,7 @@ impl<'p> Machine<'p> {
                 }
             }
             Some(Native::Unset) => return Value::Unset,
-            Some(Native::Ignore | Native::Part(_)) | None => {}
+            Some(Native::Ignore | Native::BuiltInPart(_)) | None => {}
         }
         Value::Instance(id)
     }

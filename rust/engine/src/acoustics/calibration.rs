@@ -8,9 +8,9 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use super::dsp::{from_decibels, mean_square};
-use super::layers::Layers;
+use super::layers::SoundLayers;
 use super::{BLOCK_FRAMES, BLOCK_S};
-use crate::{Controls, Engine, EngineModel, Load, Trace};
+use crate::{CrankLoad, Engine, EngineControls, EngineModel, Trace};
 
 /// The RMS levels of exhaust, intake and mechanical sound at full throttle and redline.
 const FULL_LOAD_DB: [f32; 3] = [-17.0, -27.0, -41.0];
@@ -26,21 +26,21 @@ const MOST_EVENING_DB: f32 = 9.0;
 /// This far past its idle opening, the throttle plate has undone 63% of the cut made for idle.
 const LOADED_OPENING: f32 = 0.06;
 
-type Curve = [f32; SPEED_COUNT];
+type GainCurve = [f32; SPEED_COUNT];
 
 /// The gains of one engine. Finding them takes about a tenth of a second, so share the result.
 #[derive(Clone, Debug)]
-pub struct Voicing {
-    speeds_rad_s: Curve,
+pub struct GainCalibration {
+    speeds_rad_s: GainCurve,
     /// Exhaust, intake and mechanical.
-    gains_db: [Curve; 3],
+    gains_db: [GainCurve; 3],
     idle_opening: f32,
     idle_cut_db: f32,
     /// For each group of exhausts, what makes it as loud with its response as without.
     pub(super) convolved_gains: Vec<f32>,
 }
 
-impl Voicing {
+impl GainCalibration {
     /// Runs the engine at full throttle through its range, and at idle.
     pub fn measure(model: &Arc<EngineModel>) -> Self {
         let top_rad_s = 0.97
@@ -48,10 +48,10 @@ impl Voicing {
                 .redline_rad_s()
                 .min(model.spec().ignition.rev_limit_rad_s) as f32;
         let low_rad_s = (model.idle_rad_s() as f32).clamp(0.08 * top_rad_s, 0.6 * top_rad_s);
-        let speeds_rad_s: Curve =
+        let speeds_rad_s: GainCurve =
             std::array::from_fn(|step| low_rad_s + (top_rad_s - low_rad_s) * share_of(step));
-        let mut rig = Rig::new(model);
-        let mut levels_db = [Curve::default(); 3];
+        let mut rig = CalibrationRig::new(model);
+        let mut levels_db = [GainCurve::default(); 3];
         let mut energy_ratios = vec![0.0; rig.layers.exhausts.len()];
         for step in (0..SPEED_COUNT).rev() {
             let energies = rig.at_full_throttle(speeds_rad_s[step].into());
@@ -65,9 +65,10 @@ impl Voicing {
         let gains_db = std::array::from_fn(|layer| {
             fit_gains_db(&speeds_rad_s, &levels_db[layer], FULL_LOAD_DB[layer])
         });
-        let idling = Rig::new(model).at_idle();
-        let voiced = |(energy, gains_db): (&f32, &Curve)| energy * from_decibels(2.0 * gains_db[0]);
-        let idle_db = energy_db(idling.layers.iter().zip(&gains_db).map(voiced).sum());
+        let idling = CalibrationRig::new(model).at_idle();
+        let calibrated =
+            |(energy, gains_db): (&f32, &GainCurve)| energy * from_decibels(2.0 * gains_db[0]);
+        let idle_db = energy_db(idling.layers.iter().zip(&gains_db).map(calibrated).sum());
         Self {
             speeds_rad_s,
             gains_db,
@@ -107,8 +108,8 @@ fn energy_db(energy: f32) -> f32 {
 }
 
 /// Takes out the levels' trend with speed and most of their resonances, and puts in our own slope.
-fn fit_gains_db(speeds_rad_s: &Curve, levels_db: &Curve, top_db: f32) -> Curve {
-    let mean = |values: Curve| values.iter().sum::<f32>() / SPEED_COUNT as f32;
+fn fit_gains_db(speeds_rad_s: &GainCurve, levels_db: &GainCurve, top_db: f32) -> GainCurve {
+    let mean = |values: GainCurve| values.iter().sum::<f32>() / SPEED_COUNT as f32;
     let logs = speeds_rad_s.map(libm::logf);
     let offsets = logs.map(|log| log - mean(logs));
     let slope_db = mean(std::array::from_fn(|step| offsets[step] * levels_db[step]))
@@ -130,24 +131,24 @@ struct Energies {
     throttle_opening: f32,
 }
 
-struct Rig {
+struct CalibrationRig {
     engine: Engine,
-    layers: Layers,
+    layers: SoundLayers,
     trace: Trace,
 }
 
-impl Rig {
+impl CalibrationRig {
     fn new(model: &Arc<EngineModel>) -> Self {
         Self {
             engine: Engine::new(Arc::clone(model), 0),
-            layers: Layers::new(model, 0),
+            layers: SoundLayers::new(model, 0),
             trace: Trace::new(model.cylinder_count(), BLOCK_FRAMES),
         }
     }
 
     fn at_full_throttle(&mut self, speed_rad_s: f64) -> Energies {
         let cycle_s = ((2.0 * TAU / speed_rad_s) as f32).min(0.3);
-        let held = Load::held_at(speed_rad_s);
+        let held = CrankLoad::held_at(speed_rad_s);
         // The first run only lets the gas and the pipes settle. From cold they take longer.
         let settling_s = if self.engine.speed_rad_s() == 0.0 {
             0.6
@@ -162,14 +163,14 @@ impl Rig {
     fn at_idle(&mut self) -> Energies {
         self.engine
             .set_speed_rad_s(self.engine.model().idle_rad_s());
-        self.run(0.0, Load::NONE, 3.0);
-        self.run(0.0, Load::NONE, 0.8)
+        self.run(0.0, CrankLoad::NONE, 3.0);
+        self.run(0.0, CrankLoad::NONE, 0.8)
     }
 
-    fn run(&mut self, throttle: f64, load: Load, duration_s: f32) -> Energies {
-        let controls = Controls {
+    fn run(&mut self, throttle: f64, load: CrankLoad, duration_s: f32) -> Energies {
+        let controls = EngineControls {
             throttle,
-            ..Controls::default()
+            ..EngineControls::default()
         };
         let block_count = (duration_s / BLOCK_S).ceil();
         let mut energies = Energies {

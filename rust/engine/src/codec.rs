@@ -7,33 +7,33 @@
 use std::ops::RangeInclusive;
 use std::slice::Iter;
 
-use crate::lanes::Lanes;
+use crate::simd::CylinderLanes;
 
 /// Beyond any torque, pressure or time.
 pub(crate) const LARGEST: f64 = 1e10;
 
-pub(crate) enum Tape<'a> {
+pub(crate) enum StateCodec<'a> {
     Writing(&'a mut Vec<f64>),
-    Reading(Iter<'a, f64>),
+    CycleMeans(Iter<'a, f64>),
     /// A number was missing, or outside its limits.
     Damaged,
 }
 
-impl Tape<'_> {
+impl StateCodec<'_> {
     pub fn is_damaged(&self) -> bool {
         matches!(self, Self::Damaged)
     }
 
     /// Whether every number has been read, and was sound.
     pub fn is_read_whole(&self) -> bool {
-        matches!(self, Self::Reading(rest) if rest.len() == 0)
+        matches!(self, Self::CycleMeans(rest) if rest.len() == 0)
     }
 
     pub fn number(&mut self, value: &mut f64, limits: RangeInclusive<f64>) {
         match self {
             // Unlike `clamp`, this turns NaN into a number.
             Self::Writing(numbers) => numbers.push(value.max(*limits.start()).min(*limits.end())),
-            Self::Reading(rest) => match rest.next().filter(|number| limits.contains(number)) {
+            Self::CycleMeans(rest) => match rest.next().filter(|number| limits.contains(number)) {
                 Some(number) => *value = *number,
                 None => *self = Self::Damaged,
             },
@@ -59,7 +59,7 @@ impl Tape<'_> {
         *value = number as f32;
     }
 
-    pub fn lanes(&mut self, lanes: &mut Lanes, limits: RangeInclusive<f64>) {
+    pub fn lanes(&mut self, lanes: &mut CylinderLanes, limits: RangeInclusive<f64>) {
         for value in &mut lanes.0 {
             self.single(value, limits.clone());
         }

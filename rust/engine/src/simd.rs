@@ -11,9 +11,9 @@ pub(crate) const LANE_COUNT: usize = 8;
 /// One value for each cylinder of a block, at rest in memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(32))]
-pub(crate) struct Lanes(pub [f32; LANE_COUNT]);
+pub(crate) struct CylinderLanes(pub [f32; LANE_COUNT]);
 
-impl Lanes {
+impl CylinderLanes {
     pub fn splat(value: f32) -> Self {
         Self([value; LANE_COUNT])
     }
@@ -97,7 +97,7 @@ impl Spline {
 
     /// Applies the weights to the first four of `rows`.
     #[inline(always)]
-    pub fn of<S: Simd>(&self, simd: S, rows: &[Lanes]) -> f32x8<S> {
+    pub fn of<S: Simd>(&self, simd: S, rows: &[CylinderLanes]) -> f32x8<S> {
         let rows = &rows[..4];
         let [a, b, c, d] = self.0;
         (rows[0].get(simd) * a + rows[3].get(simd) * d)
