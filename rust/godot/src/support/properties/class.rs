@@ -35,6 +35,7 @@
 ///
 /// `name(hint = ...)` adds to the row's `#[var]`. A block's `then` runs after a change of any row.
 /// Its `check` is a core type's check of single fields: an error takes the new value out again.
+/// In its place a `guard` does the same, and is given the property's name.
 /// A `hidden` row is stored under `_name`, after all the others, for `duplicate()` and saving.
 macro_rules! class {
     (
@@ -199,12 +200,15 @@ macro_rules! block_option {
     (then $this:ident, (then: $then:ident $($rest:tt)*)) => {
         $this.$then()
     };
-    (then $this:ident, ($(check: $check:ident)?)) => {};
+    (then $this:ident, ($($option:ident: $check:ident)?)) => {};
     (check ($(then: $then:ident,)? check: $check:ident)) => {
-        |this| this.$check().map(drop).map_err(Into::into)
+        |this, _| this.$check().map(drop).map_err(Into::into)
+    };
+    (check ($(then: $then:ident,)? guard: $guard:ident)) => {
+        Self::$guard
     };
     (check ($(then: $then:ident)?)) => {
-        |_| Ok(())
+        |_, _| Ok(())
     };
     (announce $this:ident, Resource) => {
         $crate::support::changes::announce($this)

@@ -61,10 +61,10 @@ pub fn store<C, V: Value, S: Stored<V>>(
     name: &'static str,
     value: V,
     field: fn(&mut C) -> &mut S,
-    check: fn(&C) -> Result<(), Refusal>,
+    check: fn(&C, &str) -> Result<(), Refusal>,
 ) -> SetResult {
     let old = std::mem::replace(field(class), S::from_shown(name, value)?);
-    if let Err(refusal) = check(class) {
+    if let Err(refusal) = check(class, name) {
         *field(class) = old;
         return Err(refusal);
     }
