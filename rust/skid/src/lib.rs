@@ -1,11 +1,11 @@
 //! What tyres leave behind: [`marks`] on the ground, and [`effects`] in the air. Both follow a
-//! [`Touch`], which is one tyre's contact in one tick.
+//! [`TyreContact`], which is one tyre's contact in one tick.
 
 pub mod effects;
 pub mod marks;
-mod touch;
+mod tyre_contact;
 
-pub use touch::Touch;
+pub use tyre_contact::TyreContact;
 
 /// Eases from 0 at `from` to 1 at `to`.
 fn ramp(from: f64, to: f64, value: f64) -> f64 {

@@ -8,14 +8,14 @@ use glam::{Affine3A, Vec3, Vec3A};
 use crate::influences::{Influences, LANES};
 
 /// The X, Y and Z of a batch.
-pub(crate) type Lanes = [[f32; LANES]; 3];
+pub(crate) type BatchVectors = [[f32; LANES]; 3];
 
 /// Positions or normals, with what moves them.
 pub(crate) struct Skinning<'a> {
     pub influences: &'a Influences,
     /// A matrix for each slot.
     pub palette: &'a [Affine3A],
-    pub inputs: &'a [Lanes],
+    pub inputs: &'a [BatchVectors],
     /// Added after the weighted sum, where the weights' rounding cannot scale it.
     pub offset: Vec3,
 }
@@ -39,9 +39,9 @@ impl Skinning<'_> {
             let y = f32x8::load_array_ref(simd, y);
             let z = f32x8::load_array_ref(simd, z);
             let mut sums = [f32x8::splat(simd, 0.0); 3];
-            for pull in influences.pulls_on(batch) {
-                let [a, b, c, d] = palette[pull.slot as usize].to_cols_array_2d();
-                let weights = f32x8::load_array_ref(simd, &pull.weights);
+            for bone in influences.bones_of(batch) {
+                let [a, b, c, d] = palette[bone.slot as usize].to_cols_array_2d();
+                let weights = f32x8::load_array_ref(simd, &bone.weights);
                 for (axis, sum) in sums.iter_mut().enumerate() {
                     *sum += ((x * a[axis] + y * b[axis]) + (z * c[axis] + d[axis])) * weights;
                 }
@@ -63,11 +63,11 @@ impl Skinning<'_> {
         let (batch, lane) = (place / LANES, place % LANES);
         let [x, y, z] = self.inputs[batch].map(|lanes| lanes[lane]);
         let mut sum = Vec3A::ZERO;
-        for pull in self.influences.pulls_on(&self.influences.batches[batch]) {
-            let matrix = self.palette[pull.slot as usize];
+        for bone in self.influences.bones_of(&self.influences.batches[batch]) {
+            let matrix = self.palette[bone.slot as usize];
             let moved =
                 (x * matrix.x_axis + y * matrix.y_axis) + (z * matrix.z_axis + matrix.w_axis);
-            sum += moved * pull.weights[lane];
+            sum += moved * bone.weights[lane];
         }
         Vec3::from(sum) + self.offset
     }

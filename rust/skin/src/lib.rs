@@ -1,18 +1,18 @@
 //! Skinning, blend shapes and random points on a posed mesh.
 //!
-//! A [`Sampler`] is made once from a mesh's [`Surface`]s. Give it a [`Pose`], then ask for
+//! A [`MeshSampler`] is made once from a mesh's [`MeshSurface`]s. Give it a [`SkinPose`], then ask for
 //! vertices, normals, bounds or points. Only making it allocates.
 
+mod area_sampler;
+mod blend_shapes;
 mod influences;
 mod kernel;
-mod morph;
-mod motion;
 mod sampler;
-mod scatter;
 mod surface;
+mod velocity;
 
+pub use blend_shapes::BlendMode;
 pub use fastrand::Rng;
-pub use morph::BlendMode;
-pub use motion::{Clock, Motion, Rate};
-pub use sampler::{Pose, Sampler, SelectionError};
-pub use surface::{MeshError, Primitive, Shape, Surface};
+pub use sampler::{MeshSampler, SelectionError, SkinPose};
+pub use surface::{BlendShape, MeshError, MeshSurface, Primitive};
+pub use velocity::{TransformRate, UpdateLoop, VelocityEstimator};

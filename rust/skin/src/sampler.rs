@@ -6,18 +6,18 @@ use fastrand::Rng;
 use fearless_simd::Level;
 use glam::{Affine3A, DAffine3, DMat3, Mat3A, Vec3, Vec3A};
 
+use crate::area_sampler::AreaSampler;
+use crate::blend_shapes::BlendShapeMixer;
 use crate::influences::Influences;
 use crate::kernel::Skinning;
-use crate::morph::Morph;
-use crate::scatter::Scatter;
-use crate::{BlendMode, MeshError, Surface};
+use crate::{BlendMode, MeshError, MeshSurface};
 
 /// Everything that moves a mesh's vertices.
 #[derive(Clone, Copy)]
-pub struct Pose<'a> {
-    /// For each of [`Sampler::used_binds`], its bone's pose in the skeleton times its bind pose.
+pub struct SkinPose<'a> {
+    /// For each of [`MeshSampler::used_binds`], its bone's pose in the skeleton times its bind pose.
     pub binds: &'a [Affine3A],
-    /// One for each of [`Sampler::shape_count`].
+    /// One for each of [`MeshSampler::shape_count`].
     pub shape_weights: &'a [f32],
     /// From the mesh's space to the one that results are wanted in.
     pub placement: DAffine3,
@@ -38,30 +38,31 @@ pub enum SelectionError {
 }
 
 /// Where a surface's vertices and triangles are among the mesh's.
-struct Span {
+struct SurfaceRange {
     first_vertex: usize,
     triangles: Range<usize>,
 }
 
 /// A mesh that can be posed and measured. Its vertices are those of each surface in turn.
-pub struct Sampler {
-    skin: Skin,
-    spans: Vec<Span>,
+pub struct MeshSampler {
+    deformer: Deformer,
+    surface_ranges: Vec<SurfaceRange>,
     triangles: Vec<[u32; 3]>,
     posed_positions_m: Vec<Vec3>,
     posed_normals: Vec<Vec3>,
     totals_m2: Vec<f64>,
 }
 
-impl Sampler {
+impl MeshSampler {
     /// Checks the surfaces and packs them for skinning.
-    pub fn new(surfaces: &[Surface], mode: BlendMode) -> Result<Self, MeshError> {
+    pub fn new(surfaces: &[MeshSurface], mode: BlendMode) -> Result<Self, MeshError> {
         for (index, surface) in surfaces.iter().enumerate() {
             surface.check(index)?;
         }
         let influences = Influences::new(surfaces);
-        let [mut positions_m, mut normals] = [influences.batches.len(); 2].map(Morph::new);
-        let (mut spans, mut triangles) = (Vec::new(), Vec::new());
+        let [mut positions_m, mut normals] =
+            [influences.batches.len(); 2].map(BlendShapeMixer::new);
+        let (mut surface_ranges, mut triangles) = (Vec::new(), Vec::new());
         let mut vertex_count = 0;
         for surface in surfaces {
             let places = &influences.places[vertex_count..][..surface.positions_m.len()];
@@ -74,7 +75,7 @@ impl Sampler {
             let first_triangle = triangles.len();
             let in_mesh = |triangle: [u32; 3]| triangle.map(|corner| corner + vertex_count as u32);
             triangles.extend(surface.triangles().into_iter().map(in_mesh));
-            spans.push(Span {
+            surface_ranges.push(SurfaceRange {
                 first_vertex: vertex_count,
                 triangles: first_triangle..triangles.len(),
             });
@@ -84,14 +85,14 @@ impl Sampler {
             return Err(MeshError::Empty);
         }
         Ok(Self {
-            skin: Skin {
+            deformer: Deformer {
                 palette: vec![Affine3A::IDENTITY; 1 + influences.used_binds.len()],
                 level: Level::new(),
                 influences,
                 positions_m,
                 normals,
             },
-            spans,
+            surface_ranges,
             totals_m2: vec![0.0; triangles.len()],
             triangles,
             posed_positions_m: vec![Vec3::ZERO; vertex_count],
@@ -106,12 +107,12 @@ impl Sampler {
 
     /// The number of blend shapes.
     pub fn shape_count(&self) -> usize {
-        self.skin.positions_m.shape_count()
+        self.deformer.positions_m.shape_count()
     }
 
     /// The binds of the skin that have weight on some vertex.
     pub fn used_binds(&self) -> &[u32] {
-        &self.skin.influences.used_binds
+        &self.deformer.influences.used_binds
     }
 
     /// The triangles of all surfaces, clockwise from the front.
@@ -127,30 +128,31 @@ impl Sampler {
     /// Fills `positions_m` with the vertices in `selection`, or else with every vertex.
     pub fn positions(
         &mut self,
-        pose: Pose,
+        pose: SkinPose,
         selection: Option<&[i32]>,
         positions_m: &mut [Vec3],
     ) -> Result<(), SelectionError> {
         self.check(selection)?;
-        self.skin.positions(pose, selection, positions_m);
+        self.deformer.positions(pose, selection, positions_m);
         Ok(())
     }
 
     /// As [`Self::positions`]. Each is of unit length, or zero where there is no direction.
     pub fn normals(
         &mut self,
-        pose: Pose,
+        pose: SkinPose,
         selection: Option<&[i32]>,
         normals: &mut [Vec3],
     ) -> Result<(), SelectionError> {
         self.check(selection)?;
-        self.skin.normals(pose, selection, normals);
+        self.deformer.normals(pose, selection, normals);
         Ok(())
     }
 
     /// The least and the greatest corner of the box round the posed vertices.
-    pub fn bounds_m(&mut self, pose: Pose) -> (Vec3, Vec3) {
-        self.skin.positions(pose, None, &mut self.posed_positions_m);
+    pub fn bounds_m(&mut self, pose: SkinPose) -> (Vec3, Vec3) {
+        self.deformer
+            .positions(pose, None, &mut self.posed_positions_m);
         let (mut least_m, mut greatest_m) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
         for &position_m in &self.posed_positions_m {
             least_m = least_m.min(position_m.into());
@@ -163,7 +165,7 @@ impl Sampler {
     /// the smooth normal at each.
     pub fn scatter(
         &mut self,
-        pose: Pose,
+        pose: SkinPose,
         surface: Option<i64>,
         rng: &mut Rng,
         points_m: &mut [Vec3],
@@ -176,9 +178,10 @@ impl Sampler {
         if triangles.is_empty() {
             return Err(SelectionError::NoTriangles);
         }
-        self.skin.positions(pose, None, &mut self.posed_positions_m);
-        self.skin.normals(pose, None, &mut self.posed_normals);
-        let scatter = Scatter {
+        self.deformer
+            .positions(pose, None, &mut self.posed_positions_m);
+        self.deformer.normals(pose, None, &mut self.posed_normals);
+        let scatter = AreaSampler {
             triangles,
             positions_m: &self.posed_positions_m,
             normals: &self.posed_normals,
@@ -188,11 +191,11 @@ impl Sampler {
         Ok(())
     }
 
-    fn span(&self, surface: i64) -> Result<&Span, SelectionError> {
+    fn span(&self, surface: i64) -> Result<&SurfaceRange, SelectionError> {
         let span = usize::try_from(surface)
             .ok()
-            .and_then(|index| self.spans.get(index));
-        span.ok_or(SelectionError::Surface(surface, self.spans.len()))
+            .and_then(|index| self.surface_ranges.get(index));
+        span.ok_or(SelectionError::Surface(surface, self.surface_ranges.len()))
     }
 
     fn check(&self, selection: Option<&[i32]>) -> Result<(), SelectionError> {
@@ -206,16 +209,16 @@ impl Sampler {
 }
 
 /// Blend shapes, then bones, then the placement: the order in which a renderer applies them.
-struct Skin {
-    positions_m: Morph,
-    normals: Morph,
+struct Deformer {
+    positions_m: BlendShapeMixer,
+    normals: BlendShapeMixer,
     influences: Influences,
     palette: Vec<Affine3A>,
     level: Level,
 }
 
-impl Skin {
-    fn positions(&mut self, pose: Pose, selection: Option<&[i32]>, positions_m: &mut [Vec3]) {
+impl Deformer {
+    fn positions(&mut self, pose: SkinPose, selection: Option<&[i32]>, positions_m: &mut [Vec3]) {
         let basis = Affine3A::from_mat3(pose.placement.matrix3.as_mat3());
         self.fill_palette(pose, |bind| basis * bind);
         let skinning = Skinning {
@@ -229,7 +232,7 @@ impl Skin {
 
     /// As in Godot's shaders, a bone turns a normal like any vector, and only the placement's
     /// uneven scale is allowed for.
-    fn normals(&mut self, pose: Pose, selection: Option<&[i32]>, normals: &mut [Vec3]) {
+    fn normals(&mut self, pose: SkinPose, selection: Option<&[i32]>, normals: &mut [Vec3]) {
         let basis = normal_basis(pose.placement.matrix3);
         self.fill_palette(pose, |bind| {
             Affine3A::from_mat3((basis * bind.matrix3).into())
@@ -246,7 +249,7 @@ impl Skin {
         }
     }
 
-    fn fill_palette(&mut self, pose: Pose, place: impl Fn(Affine3A) -> Affine3A) {
+    fn fill_palette(&mut self, pose: SkinPose, place: impl Fn(Affine3A) -> Affine3A) {
         let binds = [&Affine3A::IDENTITY].into_iter().chain(pose.binds);
         for (matrix, &bind) in self.palette.iter_mut().zip(binds) {
             *matrix = place(bind);

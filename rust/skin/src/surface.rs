@@ -16,7 +16,7 @@ pub enum Primitive {
 
 /// One blend shape of a surface.
 #[derive(Clone, Debug, Default)]
-pub struct Shape {
+pub struct BlendShape {
     /// One for each vertex.
     pub positions_m: Vec<Vec3>,
     /// One for each vertex, or none.
@@ -25,7 +25,7 @@ pub struct Shape {
 
 /// One surface of a mesh, at rest.
 #[derive(Clone, Debug, Default)]
-pub struct Surface {
+pub struct MeshSurface {
     /// How its vertices join up.
     pub primitive: Primitive,
     /// Its vertices, in the mesh's space.
@@ -39,7 +39,7 @@ pub struct Surface {
     /// One for each of `binds`.
     pub weights: Vec<f32>,
     /// Its blend shapes, in the mesh's order.
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<BlendShape>,
 }
 
 /// Why a mesh cannot be sampled.
@@ -68,12 +68,13 @@ pub enum MeshError {
     },
 }
 
-impl Surface {
+impl MeshSurface {
     pub(crate) fn check(&self, surface: usize) -> Result<(), MeshError> {
         let vertex_count = self.positions_m.len();
         let fits = |length: usize| length == 0 || length == vertex_count;
-        let shape_fits =
-            |shape: &Shape| shape.positions_m.len() == vertex_count && fits(shape.normals.len());
+        let shape_fits = |shape: &BlendShape| {
+            shape.positions_m.len() == vertex_count && fits(shape.normals.len())
+        };
         let bind_counts = [0, 4 * vertex_count, 8 * vertex_count];
         let arrays = [
             ("normals", fits(self.normals.len())),

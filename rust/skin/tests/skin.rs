@@ -8,7 +8,7 @@ use glam::{Affine3A, DAffine3, DQuat, DVec3, Vec3, dvec3, vec3};
 static ALLOCATOR: AllocDisabler = AllocDisabler;
 
 const BIND_COUNT: u32 = 40;
-const AT_REST: Pose = Pose {
+const AT_REST: SkinPose = SkinPose {
     binds: &[],
     shape_weights: &[],
     placement: DAffine3::IDENTITY,
@@ -24,7 +24,7 @@ fn transform(rng: &mut Rng) -> DAffine3 {
     DAffine3::from_scale_rotation_translation(scale * 0.3 + 1.0, turn, shift)
 }
 
-fn surface(rng: &mut Rng, width: usize) -> Surface {
+fn surface(rng: &mut Rng, width: usize) -> MeshSurface {
     let vectors = |rng: &mut Rng| (0..30).map(|_| vector(rng)).collect::<Vec<_>>();
     let mut weights: Vec<_> = (0..30 * width).map(|_| rng.f32()).collect();
     for weights in weights.chunks_mut(width.max(1)) {
@@ -32,23 +32,23 @@ fn surface(rng: &mut Rng, width: usize) -> Surface {
         let sum: f32 = weights.iter().sum();
         weights.iter_mut().for_each(|weight| *weight /= sum);
     }
-    let shape = |_| Shape {
+    let shape = |_| BlendShape {
         positions_m: vectors(rng),
         normals: vectors(rng),
     };
-    Surface {
+    MeshSurface {
         shapes: (0..2).map(shape).collect(),
         positions_m: vectors(rng),
         normals: vectors(rng),
         binds: (0..30 * width).map(|_| rng.u32(..BIND_COUNT)).collect(),
         weights,
-        ..Surface::default()
+        ..MeshSurface::default()
     }
 }
 
 /// A vertex's position and normal in the mesh's space.
 fn define(
-    surface: &Surface,
+    surface: &MeshSurface,
     vertex: usize,
     binds: &[DAffine3],
     shape_weights: [f32; 2],
@@ -77,7 +77,7 @@ fn define(
     sum.unwrap_or((position_m, normal))
 }
 
-fn used(sampler: &Sampler, binds: &[DAffine3]) -> Vec<Affine3A> {
+fn used(sampler: &MeshSampler, binds: &[DAffine3]) -> Vec<Affine3A> {
     let single = |&bind: &u32| binds[bind as usize].to_cols_array().map(|x| x as f32);
     let columns = sampler.used_binds().iter().map(single);
     columns
@@ -85,19 +85,23 @@ fn used(sampler: &Sampler, binds: &[DAffine3]) -> Vec<Affine3A> {
         .collect()
 }
 
-fn flat(primitive: Primitive, corners: &[[f32; 2]]) -> Surface {
-    Surface {
+fn flat(primitive: Primitive, corners: &[[f32; 2]]) -> MeshSurface {
+    MeshSurface {
         primitive,
         positions_m: corners.iter().map(|&[x, y]| vec3(x, y, 0.0)).collect(),
-        ..Surface::default()
+        ..MeshSurface::default()
     }
 }
 
-fn sampler_of(surfaces: &[Surface]) -> Sampler {
-    Sampler::new(surfaces, BlendMode::Normalized).unwrap()
+fn sampler_of(surfaces: &[MeshSurface]) -> MeshSampler {
+    MeshSampler::new(surfaces, BlendMode::Normalized).unwrap()
 }
 
-fn scatter(sampler: &mut Sampler, pose: Pose, surface: Option<i64>) -> (Vec<Vec3>, Vec<Vec3>) {
+fn scatter(
+    sampler: &mut MeshSampler,
+    pose: SkinPose,
+    surface: Option<i64>,
+) -> (Vec<Vec3>, Vec<Vec3>) {
     let (mut points_m, mut normals) = (vec![Vec3::NAN; 40_000], vec![Vec3::NAN; 40_000]);
     let mut rng = Rng::with_seed(1);
     (sampler.scatter(pose, surface, &mut rng, &mut points_m, &mut normals)).unwrap();
@@ -117,11 +121,11 @@ fn random_meshes_in_random_poses_follow_the_definition() {
             surface(rng, width)
         });
         let mode = [BlendMode::Normalized, BlendMode::Relative][rng.usize(..2)];
-        let mut sampler = Sampler::new(&surfaces, mode).unwrap();
+        let mut sampler = MeshSampler::new(&surfaces, mode).unwrap();
         for shape_weights in [[rng.f32(), -rng.f32()], [0.0, 1.0], [0.0, 0.0]] {
             let binds: Vec<_> = (0..BIND_COUNT).map(|_| transform(rng)).collect();
             let mirror = dvec3(if rng.bool() { -1.0 } else { 1.0 }, 1.0, 1.0);
-            let pose = Pose {
+            let pose = SkinPose {
                 binds: &used(&sampler, &binds),
                 shape_weights: &shape_weights,
                 placement: transform(rng) * DAffine3::from_scale(mirror),
@@ -164,7 +168,7 @@ fn rounded_weights_are_made_whole_and_others_are_kept() {
     let rounded = 16383.0 / 65535.0;
     surface.weights = [[rounded; 4], [0.125; 4]].concat();
     surface.binds = vec![0; 8];
-    let pose = Pose {
+    let pose = SkinPose {
         binds: &[Affine3A::IDENTITY],
         placement: DAffine3::from_translation(dvec3(0.0, 2000.0, 0.0)),
         ..AT_REST
@@ -196,7 +200,7 @@ fn points_fall_by_posed_area_and_evenly_within_a_triangle() {
     let rigid = flat(Primitive::Triangles, &[[0.0, 0.0], [0.0, 1.0], [1.0, 0.0]]);
     let line = flat(Primitive::Arealess, &[[5.0, 5.0], [9.0, 5.0], [5.0, 9.0]]);
     let mut sampler = sampler_of(&[grown, line, rigid]);
-    let pose = Pose {
+    let pose = SkinPose {
         binds: &[Affine3A::from_scale(Vec3::splat(2.0))],
         ..AT_REST
     };
@@ -237,7 +241,7 @@ fn a_strip_faces_one_way_and_is_covered() {
 #[test]
 fn a_mesh_scaled_to_nothing_gives_its_origin() {
     let triangle = flat(Primitive::Triangles, &[[0.0, 0.0], [0.0, 1.0], [1.0, 0.0]]);
-    let pose = Pose {
+    let pose = SkinPose {
         placement: DAffine3::from_translation(DVec3::X) * DAffine3::from_scale(DVec3::ZERO),
         ..AT_REST
     };
@@ -248,10 +252,10 @@ fn a_mesh_scaled_to_nothing_gives_its_origin() {
 
 #[test]
 fn broken_arrays_are_named() {
-    let refusal = |damage: fn(&mut Surface)| {
+    let refusal = |damage: fn(&mut MeshSurface)| {
         let mut surfaces = [4, 8].map(|width| surface(&mut Rng::with_seed(1), width));
         damage(&mut surfaces[1]);
-        let error = Sampler::new(&surfaces, BlendMode::Relative).err();
+        let error = MeshSampler::new(&surfaces, BlendMode::Relative).err();
         error.unwrap().to_string()
     };
     assert!(refusal(|s| s.normals.truncate(1)).contains("normals of surface 1"));
@@ -260,7 +264,7 @@ fn broken_arrays_are_named() {
     assert!(refusal(|s| s.shapes[1].positions_m.clear()).contains("blend shapes of surface 1"));
     assert!(refusal(|s| s.indices = vec![0, 30, 1]).contains("index 30"));
     assert_eq!(
-        Sampler::new(&[], BlendMode::Relative).err(),
+        MeshSampler::new(&[], BlendMode::Relative).err(),
         Some(MeshError::Empty)
     );
 }
@@ -285,7 +289,7 @@ fn parts_that_are_not_there_are_refused() {
 fn sampling_does_not_allocate() {
     let rng = &mut Rng::with_seed(1);
     let mut sampler = sampler_of(&[surface(rng, 8)]);
-    let pose = Pose {
+    let pose = SkinPose {
         binds: &used(&sampler, &[transform(rng); BIND_COUNT as usize]),
         shape_weights: &[0.3, 0.6],
         ..AT_REST
@@ -303,14 +307,14 @@ fn sampling_does_not_allocate() {
 #[test]
 fn speed_is_steady_whatever_the_frame_rate() {
     for frame_s in [1.0 / 25.0, 1.0 / 45.0, 1.0 / 144.0] {
-        let (mut motion, mut at_m, mut owed_s) = (Motion::default(), DVec3::ZERO, 0.0);
+        let (mut motion, mut at_m, mut owed_s) = (VelocityEstimator::default(), DVec3::ZERO, 0.0);
         for frame in 0..100 {
             owed_s += frame_s;
             while owed_s >= 1.0 / 60.0 {
                 owed_s -= 1.0 / 60.0;
                 at_m.x += 30.0 / 60.0;
                 motion.record(
-                    Clock::Tick,
+                    UpdateLoop::Tick,
                     DAffine3::from_translation(at_m),
                     1.0 / 60.0,
                     200.0,
@@ -318,7 +322,7 @@ fn speed_is_steady_whatever_the_frame_rate() {
             }
             at_m.y += if frame == 50 { 1000.0 } else { 2.0 * frame_s };
             motion.record(
-                Clock::Frame,
+                UpdateLoop::Frame,
                 DAffine3::from_translation(at_m),
                 frame_s,
                 200.0,
@@ -340,9 +344,9 @@ fn a_point_walking_on_a_spinning_body_has_the_velocity_of_its_path() {
     };
     let local = |t_s: f64| DAffine3::from_translation(dvec3(1.0, 2.0, 3.0 * t_s));
     let path_m = |t_s: f64| (body(t_s) * local(t_s)).transform_point3(DVec3::ONE);
-    let mut motion = Motion::default();
-    motion.record(Clock::Tick, local(0.9), 0.1, 200.0);
-    motion.record(Clock::Tick, local(1.0), 0.1, 200.0);
+    let mut motion = VelocityEstimator::default();
+    motion.record(UpdateLoop::Tick, local(0.9), 0.1, 200.0);
+    motion.record(UpdateLoop::Tick, local(1.0), 0.1, 200.0);
     let travel = DVec3::X * 20.0;
     let rate = (motion.rate()).on_body(local(1.0), body(1.0), travel, travel, spin_rad_s);
     let expected_m_s = (path_m(1.0 + 1e-5) - path_m(1.0 - 1e-5)) / 2e-5;

@@ -1,7 +1,9 @@
+//! `SkidMarkRibbonLook`.
+
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use backroads_base::SurfaceKind;
-use backroads_skid::marks::{Look, Pattern};
+use backroads_skid::marks::{MarkLook, MarkPattern};
 use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
 
@@ -18,7 +20,7 @@ pub fn edit_count() -> u64 {
     EDITS.load(Ordering::Relaxed)
 }
 
-impl Choice for Pattern {
+impl Choice for MarkPattern {
     const OPTIONS: &[Self] = &[Self::Rubber, Self::Rut, Self::Track];
 }
 
@@ -32,7 +34,7 @@ checked_class! {
         #[export]
         #[var(set)]
         material: Option<Gd<Material>>,
-        pub(super) look: Look,
+        pub(super) look: MarkLook,
         /// The shared material, which keeps its shader compiled, and this look's copy.
         built_in: Option<(Gd<Material>, Gd<ShaderMaterial>)>,
     }
@@ -83,13 +85,13 @@ impl SkidMarkRibbonLook {
 impl SkidMarkRibbonLook {
     pub(super) fn of(surface: SurfaceKind) -> Gd<Self> {
         let mut resource = Self::new_gd();
-        resource.bind_mut().look = Look::of(surface.name());
+        resource.bind_mut().look = MarkLook::of(surface.name());
         resource
     }
 
     /// What draws it, in a ribbon that has `rubber` as its own material.
     pub(super) fn drawn_with(&mut self, rubber: Option<&Gd<Material>>) -> Gd<Material> {
-        let rubber = rubber.filter(|_| self.look.pattern == Pattern::Rubber);
+        let rubber = rubber.filter(|_| self.look.pattern == MarkPattern::Rubber);
         if let Some(material) = self.material.as_ref().or(rubber) {
             return material.clone();
         }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use backroads_base::SurfaceKind;
-use backroads_skid::marks::{Look, Marks};
+use backroads_skid::marks::{MarkLook, MarkRing};
 use godot::classes::Material;
 use godot::prelude::*;
 
@@ -15,7 +15,7 @@ const TIDY_COUNT: usize = 24;
 struct Paint {
     key: i64,
     resource: Gd<SkidMarkRibbonLook>,
-    look: Look,
+    look: MarkLook,
     material: Gd<Material>,
 }
 
@@ -40,7 +40,7 @@ impl Palette {
         &mut self,
         entry: Option<Option<Gd<SkidMarkRibbonLook>>>,
         kind: Option<SurfaceKind>,
-    ) -> Option<(i64, Look)> {
+    ) -> Option<(i64, MarkLook)> {
         let resource = match &entry {
             Some(entry) => entry.as_ref()?,
             None => {
@@ -69,9 +69,9 @@ impl Palette {
     }
 
     /// Picks up edits to the looks. Returns whether any has another material now.
-    pub fn refresh(&mut self, marks: &Marks) -> bool {
+    pub fn refresh(&mut self, marks: &MarkRing) -> bool {
         if self.paints.len() > TIDY_COUNT {
-            let in_use: HashSet<_> = marks.sheets().map(|sheet| sheet.look).collect();
+            let in_use: HashSet<_> = marks.keys().map(|page_key| page_key.look).collect();
             self.paints.retain(|paint| in_use.contains(&paint.key));
         }
         let edits = look::edit_count();

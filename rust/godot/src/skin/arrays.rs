@@ -1,6 +1,6 @@
 //! Between Godot's arrays and the core's.
 
-use backroads_skin::{Primitive, Shape, Surface};
+use backroads_skin::{BlendShape, MeshSurface, Primitive};
 use glam::Vec3;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, Mesh, RenderingServer};
@@ -9,15 +9,15 @@ use godot::obj::IndexEnum;
 use godot::prelude::*;
 
 /// Slow: with a renderer, each surface comes back from the GPU.
-pub fn read_surfaces(mesh: &Gd<Mesh>) -> Vec<Surface> {
+pub fn read_surfaces(mesh: &Gd<Mesh>) -> Vec<MeshSurface> {
     let read = |index| {
         let arrays = mesh.surface_get_arrays(index);
         let shapes = mesh.surface_get_blend_shape_arrays(index);
-        let shapes = shapes.iter_shared().map(|arrays| Shape {
+        let shapes = shapes.iter_shared().map(|arrays| BlendShape {
             positions_m: vectors(&arrays, ArrayType::VERTEX),
             normals: vectors(&arrays, ArrayType::NORMAL),
         });
-        Surface {
+        MeshSurface {
             primitive: primitive(mesh, index),
             positions_m: vectors(&arrays, ArrayType::VERTEX),
             normals: vectors(&arrays, ArrayType::NORMAL),

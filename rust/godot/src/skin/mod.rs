@@ -1,10 +1,10 @@
 //! `SkinnedMeshSampler`: a skinned mesh's vertices, as they are drawn.
 
 mod arrays;
-mod carriage;
-mod feed;
 mod hook;
+mod mesh_source;
+mod node_velocity;
+mod particle_emission;
 mod problem;
 mod sampler;
 mod skeleton;
-mod source;

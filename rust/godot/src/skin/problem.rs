@@ -6,7 +6,7 @@ use backroads_base::InvalidValue;
 use backroads_skin::{MeshError, SelectionError};
 
 #[derive(Clone, Debug)]
-pub enum Problem {
+pub enum SamplerProblem {
     OtherThread,
     NoMeshInstance,
     OutsideTree,
@@ -32,7 +32,7 @@ pub enum Problem {
     NoProcessMaterial,
 }
 
-impl Problem {
+impl SamplerProblem {
     /// Problems of one kind are reported once, though the numbers in them change.
     pub fn is_like(&self, other: &Self) -> bool {
         use std::mem::discriminant;
@@ -43,13 +43,13 @@ impl Problem {
     }
 }
 
-impl From<SelectionError> for Problem {
+impl From<SelectionError> for SamplerProblem {
     fn from(error: SelectionError) -> Self {
         Self::Selection(error)
     }
 }
 
-impl Display for Problem {
+impl Display for SamplerProblem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::OtherThread => f.write_str(

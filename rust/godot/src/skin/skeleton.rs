@@ -8,7 +8,7 @@ use godot::prelude::*;
 use parking_lot::Mutex;
 
 use super::hook::{Hook, Watch};
-use super::problem::Problem;
+use super::problem::SamplerProblem;
 
 /// Each bone's pose when the skeleton last updated, if modifiers were at work on it.
 type ModifiedPoses = Arc<Mutex<Vec<Transform3D>>>;
@@ -67,13 +67,17 @@ pub struct Binds {
 }
 
 impl Binds {
-    pub fn new(used: &[u32], skin: &Gd<Skin>, skeleton: &Gd<Skeleton3D>) -> Result<Self, Problem> {
+    pub fn new(
+        used: &[u32],
+        skin: &Gd<Skin>,
+        skeleton: &Gd<Skeleton3D>,
+    ) -> Result<Self, SamplerProblem> {
         let bones = used.iter().map(|&bind| {
             let bone = find_bone(bind, skin, skeleton)?;
             Ok((bone, affine(skin.get_bind_pose(bind as i32))))
         });
         Ok(Self {
-            bones: bones.collect::<Result<_, Problem>>()?,
+            bones: bones.collect::<Result<_, SamplerProblem>>()?,
             skin: Watch::new(&skin.clone().upcast()),
             skeleton_version: (skeleton.instance_id(), skeleton.get_version()),
         })
@@ -86,20 +90,20 @@ impl Binds {
 }
 
 /// A bind's name comes before its bone index.
-fn find_bone(bind: u32, skin: &Gd<Skin>, skeleton: &Gd<Skeleton3D>) -> Result<i32, Problem> {
+fn find_bone(bind: u32, skin: &Gd<Skin>, skeleton: &Gd<Skeleton3D>) -> Result<i32, SamplerProblem> {
     let (bind_count, bone_count) = (skin.get_bind_count(), skeleton.get_bone_count());
     if bind >= bind_count as u32 {
-        return Err(Problem::NoSuchBind { bind, bind_count });
+        return Err(SamplerProblem::NoSuchBind { bind, bind_count });
     }
     let name = skin.get_bind_name(bind as i32).to_string();
     if !name.is_empty() {
         let bone = skeleton.find_bone(&name);
         return (bone >= 0)
             .then_some(bone)
-            .ok_or(Problem::NoSuchName { bind, name });
+            .ok_or(SamplerProblem::NoSuchName { bind, name });
     }
     let bone = skin.get_bind_bone(bind as i32);
-    let problem = Problem::NoSuchBone {
+    let problem = SamplerProblem::NoSuchBone {
         bind,
         bone,
         bone_count,

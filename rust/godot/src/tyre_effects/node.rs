@@ -1,20 +1,22 @@
+//! `RaycastVehicleTyreEffects`.
+
 use backroads_base::WorldPosition;
-use backroads_skid::effects::{Cloud, Emitter, Mix, Profile};
+use backroads_skid::effects::{EffectProfile, ParticlePool, SoundMixer, WheelEmitter};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{AudioStream, Engine, Material, RigidBody3D};
 use godot::prelude::*;
 
+use super::loop_player::{self, LoopPlayer, SoundSettings};
+use super::multimesh::ParticleMultiMesh;
 use super::profile::RaycastVehicleTyreEffectsProfile;
-use super::speaker::{self, Hearing, Speaker};
-use super::sprites::Sprites;
 use crate::compat::collection::NamedObjects;
 use crate::compat::{copied_links, free_guard};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::origin;
 use crate::skid::LATE_PRIORITY;
+use crate::skid::contacts::{StockHints, WheelContacts};
 use crate::skid::settings::Count;
-use crate::skid::subject::{self, Subject, WheelFilter};
-use crate::skid::tyres::{StockHints, Tyres};
+use crate::skid::tracked_vehicle::{self, TrackedVehicle, WheelFilter};
 use crate::support::{thread_group, tree};
 use crate::vehicle::properties::checked_class;
 
@@ -70,18 +72,18 @@ checked_class! {
         wind_m_s: Vector3,
         #[init(val = 1)]
         layer_mask: u32,
-        hearing: Hearing,
+        hearing: SoundSettings,
 
-        subject: Option<Subject>,
+        subject: Option<TrackedVehicle>,
         wheels: WheelFilter,
-        emitters: Vec<Emitter>,
-        #[init(val = Cloud::new(DEFAULT_BUDGET, 0))]
-        cloud: Cloud,
-        mix: Mix,
+        emitters: Vec<WheelEmitter>,
+        #[init(val = ParticlePool::new(DEFAULT_BUDGET, 0))]
+        cloud: ParticlePool,
+        mix: SoundMixer,
         /// Present while the node is in a running game's world.
-        sprites: Option<Sprites>,
+        sprites: Option<ParticleMultiMesh>,
         /// The squeal's and the scrub's, from its first entry into a running game.
-        speakers: Option<[Speaker; 2]>,
+        speakers: Option<[LoopPlayer; 2]>,
         origin_m: WorldPosition,
         has_shifted: bool,
     }
@@ -112,11 +114,11 @@ checked_class! {
         /// The number of live particles.
         particle_count: i64 = |this| this.cloud.count() as i64;
         /// The squeal's amplitude, 0 to 1, before [member volume_db]. Drive your own sound from it.
-        squeal_level: f64 = |this| this.mix.noise().squeal;
+        squeal_level: f64 = |this| this.mix.sound().squeal;
         /// The squeal's pitch scale. It rises with the speed of the slide, and falls with load.
-        squeal_pitch: f64 = |this| this.mix.noise().squeal_pitch;
+        squeal_pitch: f64 = |this| this.mix.sound().squeal_pitch;
         /// The amplitude of the rushing and crunching, 0 to 1, before [member volume_db].
-        scrub_level: f64 = |this| this.mix.noise().scrub;
+        scrub_level: f64 = |this| this.mix.sound().scrub;
     }
     members {
         #[func]
@@ -126,7 +128,7 @@ checked_class! {
 
         #[func]
         fn set_vehicle(&mut self, vehicle: Option<Gd<RigidBody3D>>) {
-            let subject = vehicle.map(|vehicle| Subject::new(&vehicle, &self.to_gd().upcast()));
+            let subject = vehicle.map(|vehicle| TrackedVehicle::new(&vehicle, &self.to_gd().upcast()));
             if !matches!(subject, Some(None)) {
                 self.subject = subject.flatten();
                 self.base_mut().update_configuration_warnings();
@@ -250,7 +252,8 @@ impl RaycastVehicleTyreEffects {
     #[func]
     fn get_setup_warnings(&self) -> PackedStringArray {
         let idle = "It has no tyres to follow. Assign `vehicle`, or put it inside a vehicle.";
-        let problem = |it| subject::world_problem(&it, &self.base()).or(self.wheels.problem(&it));
+        let problem =
+            |it| tracked_vehicle::world_problem(&it, &self.base()).or(self.wheels.problem(&it));
         let warning = self.followed().map_or(Some(idle.into()), problem);
         warning.iter().map(GString::from).collect()
     }
@@ -260,7 +263,7 @@ impl RaycastVehicleTyreEffects {
     fn followed(&self) -> Option<Gd<RigidBody3D>> {
         match &self.subject {
             Some(subject) => subject.get(),
-            None => subject::vehicle_above(&self.base()),
+            None => tracked_vehicle::vehicle_above(&self.base()),
         }
     }
 
@@ -271,10 +274,13 @@ impl RaycastVehicleTyreEffects {
     }
 
     fn forget(&mut self) {
-        self.mix = Mix::default();
+        self.mix = SoundMixer::default();
         self.cloud.clear();
         self.emitters.clear();
-        self.speakers.iter_mut().flatten().for_each(Speaker::stop);
+        self.speakers
+            .iter_mut()
+            .flatten()
+            .for_each(LoopPlayer::stop);
     }
 
     fn start(&mut self) {
@@ -284,7 +290,7 @@ impl RaycastVehicleTyreEffects {
         node.set_physics_process_internal(true);
         node.set_process_priority(LATE_PRIORITY);
         node.set_physics_process_priority(LATE_PRIORITY);
-        let speakers = needs_speakers.then(|| [(); 2].map(|()| Speaker::new(&mut node)));
+        let speakers = needs_speakers.then(|| [(); 2].map(|()| LoopPlayer::new(&mut node)));
         drop(node);
         self.speakers = self.speakers.take().or(speakers);
         self.origin_m = origin::position_m(&self.base());
@@ -294,7 +300,7 @@ impl RaycastVehicleTyreEffects {
 
     fn start_drawing(&mut self) {
         let world = self.base().get_world_3d();
-        self.sprites = world.map(|world| Sprites::new(self.cloud.budget(), &world));
+        self.sprites = world.map(|world| ParticleMultiMesh::new(self.cloud.budget(), &world));
         self.dress();
     }
 
@@ -307,7 +313,9 @@ impl RaycastVehicleTyreEffects {
         };
         let vehicle = self.followed();
         let reentry = free_guard::open(self);
-        let tyres = vehicle.as_ref().map(|vehicle| Tyres::read(vehicle, hints));
+        let tyres = vehicle
+            .as_ref()
+            .map(|vehicle| WheelContacts::read(vehicle, hints));
         drop(reentry);
 
         let (tyres, dt_s) = (
@@ -327,15 +335,15 @@ impl RaycastVehicleTyreEffects {
         }
     }
 
-    fn emit(&mut self, tyres: &Tyres, dt_s: f64) {
+    fn emit(&mut self, tyres: &WheelContacts, dt_s: f64) {
         self.emitters
-            .resize(tyres.contacts.len(), Emitter::default());
+            .resize(tyres.contacts.len(), WheelEmitter::default());
         for (index, emitter) in self.emitters.iter_mut().enumerate() {
             let contact = tyres.contacts[index].filter(|_| self.wheels.has(index));
             let footing = contact.and_then(|contact| {
                 let profile = match contact.entry(&self.profiles) {
                     Some(entry) => entry?.bind().profile,
-                    None => Profile::of(contact.surface.kind.name()),
+                    None => EffectProfile::of(contact.surface.kind.name()),
                 };
                 Some((contact.touch, profile))
             });
@@ -352,7 +360,7 @@ impl RaycastVehicleTyreEffects {
 
     fn sound(&mut self, vehicle: Option<&Gd<RigidBody3D>>, does_time_pass: bool) {
         let (noise, is_on) = (
-            self.mix.noise(),
+            self.mix.sound(),
             does_time_pass && self.hearing.volume_db > -80.0,
         );
         let sounds = [
@@ -379,7 +387,7 @@ impl RaycastVehicleTyreEffects {
     }
 
     fn budget_changed(&mut self) {
-        self.cloud = Cloud::new(self.budget.0, 0);
+        self.cloud = ParticlePool::new(self.budget.0, 0);
         if self.sprites.is_some() {
             self.start_drawing();
         }
@@ -387,8 +395,8 @@ impl RaycastVehicleTyreEffects {
 
     fn hearing_changed(&mut self) {
         let sounds = [
-            (&self.squeal_stream, &speaker::SQUEAL),
-            (&self.scrub_stream, &speaker::SCRUB),
+            (&self.squeal_stream, &loop_player::SQUEAL),
+            (&self.scrub_stream, &loop_player::SCRUB),
         ];
         for (speaker, (own, built_in)) in self.speakers.iter_mut().flatten().zip(sounds) {
             let stream = own.clone().unwrap_or_else(|| built_in.stream());

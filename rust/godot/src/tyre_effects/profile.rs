@@ -1,4 +1,6 @@
-use backroads_skid::effects::Profile;
+//! `RaycastVehicleTyreEffectsProfile`.
+
+use backroads_skid::effects::EffectProfile;
 use godot::prelude::*;
 
 use crate::skid::settings::surface_named;
@@ -10,7 +12,7 @@ checked_class! {
     /// Put it in the `profiles` of a [RaycastVehicleTyreEffects], under the surface's name. A new
     /// one is tarmac's.
     pub struct RaycastVehicleTyreEffectsProfile: Resource {
-        pub(super) profile: Profile,
+        pub(super) profile: EffectProfile,
     }
     settings {
         /// The colour of the smoke or dust. Alpha is the opacity of one thick puff.
@@ -53,7 +55,7 @@ impl RaycastVehicleTyreEffectsProfile {
     fn from_name(name: StringName) -> Gd<Self> {
         let mut resource = Self::new_gd();
         let surface = surface_named(&name, &resource);
-        resource.bind_mut().profile = Profile::of(surface.name());
+        resource.bind_mut().profile = EffectProfile::of(surface.name());
         resource
     }
 }

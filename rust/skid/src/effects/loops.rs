@@ -23,14 +23,14 @@ const HARMONICS: [f32; 5] = [1.0, 0.5, 0.24, 0.1, 0.04];
 pub fn squeal() -> Vec<f32> {
     let mut random = Rng::with_seed(1);
     let mut ribs = RIBS.map(|(pitch, level)| {
-        let wanders = [5.0, 90.0, 9.0, 140.0].map(Wander::new);
-        (pitch * SQUEAL_HZ, level, 0.0, wanders)
+        let noises = [5.0, 90.0, 9.0, 140.0].map(ValueNoise::new);
+        (pitch * SQUEAL_HZ, level, 0.0, noises)
     });
     let mut hiss = filter(Type::BandPass, 1700.0, 0.9);
     looped(|| {
         let mut sample = 0.5 * hiss.run(white(&mut random));
-        for (middle_hz, level, turns, wanders) in &mut ribs {
-            let [drift, jitter, swell, rasp] = wanders.each_mut().map(|it| it.next(&mut random));
+        for (middle_hz, level, turns, noises) in &mut ribs {
+            let [drift, jitter, swell, rasp] = noises.each_mut().map(|it| it.next(&mut random));
             let pitch_hz = *middle_hz * (1.0 + 0.03 * drift + 0.022 * jitter);
             *turns = f32::fract(*turns + pitch_hz / RATE_HZ as f32);
             let tone: f32 = (HARMONICS.iter().zip(1..))
@@ -49,7 +49,7 @@ pub fn scrub() -> Vec<f32> {
     let mut random = Rng::with_seed(2);
     let mut rush = filter(Type::BandPass, 330.0, 0.6);
     let mut crunch = filter(Type::BandPass, 2200.0, 0.7);
-    let (mut surge, mut grain) = (Wander::new(14.0), 0.0);
+    let (mut surge, mut grain) = (ValueNoise::new(14.0), 0.0);
     looped(|| {
         grain *= 1.0 - 1.0 / (GRAIN_S * RATE_HZ as f32);
         if random.f32() < GRAINS_HZ / RATE_HZ as f32 {
@@ -86,13 +86,13 @@ fn filter(kind: Type<f32>, middle_hz: f32, q: f32) -> DirectForm2Transposed<f32>
 }
 
 /// Eases from one random value between -1 and 1 to the next.
-struct Wander {
+struct ValueNoise {
     rate_hz: f32,
     share: f32,
     ends: [f32; 2],
 }
 
-impl Wander {
+impl ValueNoise {
     fn new(rate_hz: f32) -> Self {
         Self {
             rate_hz,

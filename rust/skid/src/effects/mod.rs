@@ -1,15 +1,15 @@
 //! Tyre smoke, dust and squeal.
 //!
-//! An [`Emitter`] for each wheel feeds a [`Cloud`] and gives a [`Noise`]. A [`Mix`] of those sets
+//! An [`WheelEmitter`] for each wheel feeds a [`ParticlePool`] and gives a [`TyreSound`]. A [`SoundMixer`] of those sets
 //! the level and pitch of two [`loops`].
 
-mod cloud;
 mod emitter;
 pub mod loops;
-mod noise;
+mod particles;
 mod profile;
+mod sound;
 
-pub use cloud::{Cloud, Sprite};
-pub use emitter::Emitter;
-pub use noise::{Mix, Noise};
-pub use profile::Profile;
+pub use emitter::WheelEmitter;
+pub use particles::{ParticlePool, ParticleSprite};
+pub use profile::EffectProfile;
+pub use sound::{SoundMixer, TyreSound};

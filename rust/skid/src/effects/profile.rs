@@ -1,6 +1,8 @@
+//! Each surface's particles and sounds.
+
 /// What a tyre throws up from one surface, and how it sounds there. Amounts are about 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Profile {
+pub struct EffectProfile {
     /// Of the smoke or dust, in sRGB, with the opacity of one thick puff.
     pub color: [f32; 4],
     /// The amount of it in a hard slide.
@@ -21,7 +23,7 @@ pub struct Profile {
     pub scrub: f64,
 }
 
-impl Default for Profile {
+impl Default for EffectProfile {
     fn default() -> Self {
         Self {
             color: [0.9, 0.91, 0.93, 0.5],
@@ -37,7 +39,7 @@ impl Default for Profile {
     }
 }
 
-impl Profile {
+impl EffectProfile {
     /// The profile of a built-in surface. Any other name gives tarmac's.
     pub fn of(surface_name: &str) -> Self {
         let hard = |sliding_cloud, squeal, squeal_pitch, scrub| Self {

@@ -1,6 +1,6 @@
 //! Old marks fade through their vertex alpha, so that any material shows it.
 
-use super::Quad;
+use super::MarkQuad;
 use crate::ramp;
 
 /// Marks fade over one of this many parts of the budget before they are reused.
@@ -17,16 +17,16 @@ const MAX_BLANK_RUN: usize = 64;
 
 /// All that a quad's fade depends on.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Age {
+pub(super) struct FadeClock {
     pub budget: usize,
     pub next_serial: u64,
     pub time_s: f64,
     pub lifetime_s: Option<f64>,
 }
 
-impl Age {
+impl FadeClock {
     /// What is left of a quad's opacity.
-    pub fn opacity(&self, quad: &Quad) -> f32 {
+    pub fn opacity(&self, quad: &MarkQuad) -> f32 {
         let until_reuse = self.budget as f64 - (self.next_serial - quad.serial) as f64;
         let by_time = self.lifetime_s.map_or(1.0, |lifetime_s| {
             let left_s = quad.born_s + lifetime_s - self.time_s;
@@ -61,7 +61,7 @@ impl Age {
 
 /// Goes round the fading quads, once for each step in the course of one's fade.
 #[derive(Debug, Default)]
-pub(super) struct Sweep {
+pub(super) struct FadeSweep {
     /// The serial that it visits next.
     pub cursor: u64,
     owed_laps: f64,
@@ -69,9 +69,9 @@ pub(super) struct Sweep {
     last_time_s: f64,
 }
 
-impl Sweep {
+impl FadeSweep {
     /// How many quads to visit now, when `fading` of all `count` are fading.
-    pub fn advance(&mut self, age: &Age, fading: usize, count: usize) -> usize {
+    pub fn advance(&mut self, age: &FadeClock, fading: usize, count: usize) -> usize {
         let laid = age.next_serial - std::mem::replace(&mut self.last_serial, age.next_serial);
         let dt_s = age.time_s - std::mem::replace(&mut self.last_time_s, age.time_s);
         if age.near_reuse(count) > 0 {

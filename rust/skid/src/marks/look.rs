@@ -1,6 +1,8 @@
+//! Each surface's mark.
+
 /// What the built-in material draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pattern {
+pub enum MarkPattern {
     /// Flat streaks from the tread's ribs.
     Rubber,
     /// A rough trough with crumbling banks.
@@ -11,9 +13,9 @@ pub enum Pattern {
 
 /// The mark that a tyre leaves on one surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Look {
+pub struct MarkLook {
     /// Its shape.
-    pub pattern: Pattern,
+    pub pattern: MarkPattern,
     /// In sRGB, with the opacity of a full mark.
     pub color: [f32; 4],
     /// The intensity that contact alone gives, at the wheel's resting load.
@@ -22,10 +24,10 @@ pub struct Look {
     pub width_scale: f64,
 }
 
-impl Default for Look {
+impl Default for MarkLook {
     fn default() -> Self {
         Self {
-            pattern: Pattern::Rubber,
+            pattern: MarkPattern::Rubber,
             color: [0.04, 0.036, 0.032, 0.9],
             rolling_intensity: 0.0,
             width_scale: 1.0,
@@ -33,17 +35,17 @@ impl Default for Look {
     }
 }
 
-impl Look {
+impl MarkLook {
     /// The look of a built-in surface. Any other name gives rubber.
     pub fn of(surface_name: &str) -> Self {
         let (pattern, color, rolling_intensity, width_scale) = match surface_name {
-            "dirt" => (Pattern::Rut, [0.25, 0.175, 0.1, 0.95], 0.75, 1.4),
-            "gravel" => (Pattern::Rut, [0.29, 0.255, 0.21, 0.9], 0.55, 1.5),
-            "grass" => (Pattern::Rut, [0.19, 0.17, 0.08, 0.9], 0.3, 1.25),
-            "sand" => (Pattern::Track, [0.47, 0.37, 0.22, 0.9], 0.8, 1.5),
-            "snow" => (Pattern::Track, [0.64, 0.7, 0.8, 0.95], 0.85, 1.4),
-            "ice" => (Pattern::Rubber, [0.92, 0.96, 1.0, 0.5], 0.0, 1.0),
-            "rock" | "wood" | "metal" => (Pattern::Rubber, [0.04, 0.038, 0.036, 0.7], 0.0, 1.0),
+            "dirt" => (MarkPattern::Rut, [0.25, 0.175, 0.1, 0.95], 0.75, 1.4),
+            "gravel" => (MarkPattern::Rut, [0.29, 0.255, 0.21, 0.9], 0.55, 1.5),
+            "grass" => (MarkPattern::Rut, [0.19, 0.17, 0.08, 0.9], 0.3, 1.25),
+            "sand" => (MarkPattern::Track, [0.47, 0.37, 0.22, 0.9], 0.8, 1.5),
+            "snow" => (MarkPattern::Track, [0.64, 0.7, 0.8, 0.95], 0.85, 1.4),
+            "ice" => (MarkPattern::Rubber, [0.92, 0.96, 1.0, 0.5], 0.0, 1.0),
+            "rock" | "wood" | "metal" => (MarkPattern::Rubber, [0.04, 0.038, 0.036, 0.7], 0.0, 1.0),
             _ => return Self::default(),
         };
         Self {

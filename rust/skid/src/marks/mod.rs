@@ -1,22 +1,22 @@
 //! Tyre marks in a fixed budget.
 //!
-//! A [`Track`] turns points into quads. [`Marks`] keeps the quads of all tracks, oldest first, in
+//! A [`MarkTrack`] turns points into quads. [`MarkRing`] keeps the quads of all tracks, oldest first, in
 //! pages. A page is one mesh with one look on one ground, so it moves as a whole, and
-//! [`Marks::flush`] writes to a [`Canvas`] only the bytes that have changed.
+//! [`MarkRing::flush`] writes to a [`PageRenderer`] only the bytes that have changed.
 
 mod fade;
 mod look;
 mod page;
 mod quad;
-mod store;
+mod ring;
 mod track;
-mod tread;
 mod vertices;
+mod wheel_track;
 
-pub use look::{Look, Pattern};
-pub use page::{Canvas, MAX_LINGER, Page, Sheet};
-pub use quad::{Bounds, Edge, Quad};
-pub use store::{MAX_BUDGET, MIN_BUDGET, Marks};
-pub use track::{Point, Style, Track};
-pub use tread::{Footing, Tread};
-pub use vertices::Buffer;
+pub use look::{MarkLook, MarkPattern};
+pub use page::{MAX_BLANK_DELAY, MeshPage, PageKey, PageRenderer};
+pub use quad::{BoundingBox, MarkEdge, MarkQuad};
+pub use ring::{MAX_BUDGET, MIN_BUDGET, MarkRing};
+pub use track::{MarkPoint, MarkStyle, MarkTrack};
+pub use vertices::VertexStream;
+pub use wheel_track::{MarkContact, WheelTrack};

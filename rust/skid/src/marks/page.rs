@@ -1,74 +1,76 @@
+//! A run of quads that is drawn as one mesh, and its uploads.
+
 use std::ops::Range;
 
 use glam::{DVec3, Vec3};
 
-use super::fade::Age;
-use super::{Bounds, Buffer, Quad, vertices};
+use super::fade::FadeClock;
+use super::{BoundingBox, MarkQuad, VertexStream, vertices};
 
 /// Vertices are 32-bit offsets from the anchor, and within this they are good to 0.1 mm.
 const REACH_M: f64 = 1000.0;
 /// The box that is drawn grows by this much at a time, so that it is seldom sent.
 const BOUNDS_MARGIN_M: f64 = 16.0;
-/// A quad that has faded away and been dropped leaves the canvas within this many more flushes.
-pub const MAX_LINGER: u32 = 15;
+/// A quad that has faded away and been dropped leaves the renderer within this many more flushes.
+pub const MAX_BLANK_DELAY: u32 = 15;
 
 /// What the quads of a page share. Both numbers are the caller's own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Sheet {
+pub struct PageKey {
     /// The moving thing in whose frame they lie, or `None` for true world positions.
     pub ground: Option<i64>,
     /// How they are drawn.
     pub look: i64,
 }
 
-/// Where pages are drawn, each as a mesh of [`super::Marks::page_quads`] quads.
-pub trait Canvas {
+/// Where pages are drawn, each as a mesh of [`super::MarkRing::page_quads`] quads.
+pub trait PageRenderer {
     /// Shows a page that has come into use.
-    fn open(&mut self, index: usize, page: &Page);
+    fn open(&mut self, index: usize, page: &MeshPage);
     /// Hides a page that is no longer in use. It may never have been opened.
     fn close(&mut self, index: usize);
     /// Overwrites a run of quads.
-    fn write(&mut self, index: usize, buffer: Buffer, first_quad: usize, bytes: &[u8]);
+    fn write(&mut self, index: usize, buffer: VertexStream, first_quad: usize, bytes: &[u8]);
     /// Gives a box, from the anchor, that holds the page's quads.
-    fn bound(&mut self, index: usize, bounds: Bounds);
+    fn bound(&mut self, index: usize, bounds: BoundingBox);
 }
 
 /// A run of quads that is drawn as one mesh. It fills at one end and empties from the other.
 #[derive(Debug)]
-pub struct Page {
+pub struct MeshPage {
     /// What its quads share.
-    pub sheet: Sheet,
+    pub key: PageKey,
     /// What its vertices are measured from, in the frame of its ground.
     pub anchor_m: DVec3,
-    quads: Vec<Quad>,
+    quads: Vec<MarkQuad>,
     first_live: usize,
-    /// What the canvas has.
+    /// What the renderer has.
     drawn: Option<Range<usize>>,
     /// How many flushes have left dropped quads on it.
-    lingered: u32,
-    drawn_bounds: Bounds,
+    blank_delay: u32,
+    drawn_bounds: BoundingBox,
     /// Quads whose alpha has changed since.
     faded: Option<Range<usize>>,
     pub(super) is_listed: bool,
 }
 
-impl Page {
+impl MeshPage {
     pub(super) fn new(capacity: usize) -> Self {
         Self {
-            sheet: Sheet::default(),
+            key: PageKey::default(),
             anchor_m: DVec3::ZERO,
             quads: Vec::with_capacity(capacity),
             first_live: 0,
             drawn: None,
-            lingered: 0,
-            drawn_bounds: Bounds::EMPTY,
+            blank_delay: 0,
+            drawn_bounds: BoundingBox::EMPTY,
             faded: None,
             is_listed: false,
         }
     }
 
     /// Its live quads, oldest first. A page with none is free.
-    pub fn quads(&self) -> &[Quad] {
+    pub fn quads(&self) -> &[MarkQuad] {
         &self.quads[self.first_live..]
     }
 
@@ -76,23 +78,23 @@ impl Page {
         self.quads.is_empty()
     }
 
-    pub(super) fn takes(&self, sheet: Sheet, position_m: DVec3, capacity: usize) -> bool {
+    pub(super) fn takes(&self, key: PageKey, position_m: DVec3, capacity: usize) -> bool {
         (1..capacity).contains(&self.quads.len())
-            && self.sheet == sheet
+            && self.key == key
             && self.anchor_m.distance_squared(position_m) < REACH_M * REACH_M
     }
 
     /// Returns the quad's slot.
-    pub(super) fn push(&mut self, sheet: Sheet, quad: Quad) -> usize {
+    pub(super) fn push(&mut self, key: PageKey, quad: MarkQuad) -> usize {
         if self.is_free() {
-            (self.sheet, self.anchor_m) = (sheet, quad.edges[0].center_m);
+            (self.key, self.anchor_m) = (key, quad.edges[0].center_m);
         }
         self.quads.push(quad);
         self.quads.len() - 1
     }
 
     /// The quad in a slot, unless the page has been emptied since it was put there.
-    pub(super) fn quad(&self, slot: usize, serial: u64) -> Option<&Quad> {
+    pub(super) fn quad(&self, slot: usize, serial: u64) -> Option<&MarkQuad> {
         self.quads.get(slot).filter(|quad| quad.serial == serial)
     }
 
@@ -110,7 +112,7 @@ impl Page {
     }
 
     pub(super) fn forget_drawing(&mut self) {
-        (self.drawn, self.faded, self.drawn_bounds) = (None, None, Bounds::EMPTY);
+        (self.drawn, self.faded, self.drawn_bounds) = (None, None, BoundingBox::EMPTY);
     }
 
     pub(super) fn fade(&mut self, slot: usize) {
@@ -139,45 +141,45 @@ impl Page {
         self.fade(slot);
     }
 
-    /// Whether the canvas still has quads that were dropped, and so needs another flush.
-    pub(super) fn lingers(&self) -> bool {
+    /// Whether the renderer still has quads that were dropped, and so needs another flush.
+    pub(super) fn awaits_blanking(&self) -> bool {
         (self.drawn.as_ref()).is_some_and(|drawn| drawn.start < self.first_live)
     }
 
-    /// Brings the canvas up to date. `bytes` is room to work in.
+    /// Brings the renderer up to date. `bytes` is room to work in.
     pub(super) fn flush(
         &mut self,
         index: usize,
-        (age, capacity): (&Age, usize),
+        (age, capacity): (&FadeClock, usize),
         bytes: &mut Vec<u8>,
-        canvas: &mut impl Canvas,
+        renderer: &mut impl PageRenderer,
     ) {
         if self.is_free() {
-            return canvas.close(index);
+            return renderer.close(index);
         }
         let live = self.first_live..self.quads.len();
         let (blank, laid) = match self.drawn.replace(live.clone()) {
             Some(drawn) => (drawn.start..live.start, drawn.end.max(live.start)..live.end),
             None => {
-                canvas.open(index, self);
+                renderer.open(index, self);
                 (0..capacity, live)
             }
         };
         if (1..age.blank_run()).contains(&blank.len())
             && blank.end <= laid.start
-            && self.lingered < MAX_LINGER
+            && self.blank_delay < MAX_BLANK_DELAY
         {
-            self.lingered += 1;
+            self.blank_delay += 1;
             self.drawn = Some(blank.start..laid.end);
         } else if !blank.is_empty() {
-            self.lingered = 0;
+            self.blank_delay = 0;
             vertices::blanks(blank.len(), bytes);
-            canvas.write(index, Buffer::Positions, blank.start, bytes);
+            renderer.write(index, VertexStream::Positions, blank.start, bytes);
         }
         for slots in self.faded.take().into_iter().chain([laid.clone()]) {
             if !slots.is_empty() {
                 vertices::attributes(&self.quads[slots.clone()], age, bytes);
-                canvas.write(index, Buffer::Attributes, slots.start, bytes);
+                renderer.write(index, VertexStream::Attributes, slots.start, bytes);
             }
         }
         if laid.is_empty() {
@@ -185,17 +187,17 @@ impl Page {
         }
         let (quads, before) = (&self.quads[laid.clone()], self.drawn_bounds);
         vertices::positions(quads, self.anchor_m, bytes);
-        canvas.write(index, Buffer::Positions, laid.start, bytes);
+        renderer.write(index, VertexStream::Positions, laid.start, bytes);
         vertices::frames(quads, bytes);
-        canvas.write(index, Buffer::Frames, laid.start, bytes);
-        for corner_m in quads.iter().flat_map(Quad::corners_m) {
+        renderer.write(index, VertexStream::Frames, laid.start, bytes);
+        for corner_m in quads.iter().flat_map(MarkQuad::corners_m) {
             let offset_m = corner_m - self.anchor_m;
             if !self.drawn_bounds.holds(offset_m) {
                 self.drawn_bounds.include(offset_m, BOUNDS_MARGIN_M);
             }
         }
         if self.drawn_bounds != before {
-            canvas.bound(index, self.drawn_bounds);
+            renderer.bound(index, self.drawn_bounds);
         }
     }
 }

@@ -1,8 +1,10 @@
+//! The geometry of a mark.
+
 use glam::{DVec3, Vec3};
 
 /// A line across a mark, in the frame of its ground.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Edge {
+pub struct MarkEdge {
     /// Its middle, already lifted off the ground.
     pub center_m: DVec3,
     /// From the middle to the end where U is 1.
@@ -17,7 +19,7 @@ pub struct Edge {
     pub v: f32,
 }
 
-impl Edge {
+impl MarkEdge {
     /// Its two ends, where U is 0 and 1.
     pub fn ends_m(&self) -> [DVec3; 2] {
         [-1.0, 1.0].map(|side| self.center_m + self.half_span_m.as_dvec3() * side)
@@ -31,9 +33,9 @@ impl Edge {
 
 /// A stretch of mark between two edges.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Quad {
+pub struct MarkQuad {
     /// The older edge, then the newer.
-    pub edges: [Edge; 2],
+    pub edges: [MarkEdge; 2],
     /// How many quads were laid before it.
     pub(super) serial: u64,
     pub(super) born_s: f64,
@@ -43,7 +45,7 @@ pub struct Quad {
     pub(super) part: Option<i64>,
 }
 
-impl Quad {
+impl MarkQuad {
     /// Its two triangles, clockwise from above, as indices into [`Self::corners_m`].
     pub const INDICES: [u32; 6] = [0, 1, 2, 1, 3, 2];
 
@@ -56,14 +58,14 @@ impl Quad {
 
 /// A box along the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
+pub struct BoundingBox {
     /// The least corner.
     pub min_m: DVec3,
     /// The greatest corner.
     pub max_m: DVec3,
 }
 
-impl Bounds {
+impl BoundingBox {
     /// Holds nothing.
     pub const EMPTY: Self = Self {
         min_m: DVec3::INFINITY,

@@ -1,6 +1,8 @@
+//! Turns a line of points into quads.
+
 use glam::DVec3;
 
-use super::{Edge, Marks, Sheet};
+use super::{MarkEdge, MarkRing, PageKey};
 
 /// Past this turn between two points, a shared edge would twist the quad into a bow tie.
 const MIN_JOIN_COSINE: f32 = 0.5;
@@ -13,7 +15,7 @@ const FLAT_M: f64 = 0.002;
 
 /// How marks are laid.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Style {
+pub struct MarkStyle {
     /// Height above the ground, along its normal.
     pub normal_offset_m: f64,
     /// A point nearer than this to its track's last is skipped.
@@ -26,7 +28,7 @@ pub struct Style {
     pub fade_length_m: f64,
 }
 
-impl Default for Style {
+impl Default for MarkStyle {
     fn default() -> Self {
         Self {
             normal_offset_m: 0.02,
@@ -40,9 +42,9 @@ impl Default for Style {
 
 /// A place where a tyre touched.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Point {
+pub struct MarkPoint {
     /// Its ground and look. A change of either starts a new mark.
-    pub sheet: Sheet,
+    pub page_key: PageKey,
     /// The part of the level that it goes with, as a number of the caller's own.
     pub part: i64,
     /// On the ground, in the ground's frame.
@@ -57,14 +59,14 @@ pub struct Point {
     pub width_m: f64,
 }
 
-impl Point {
-    fn home(&self) -> (Sheet, i64) {
-        (self.sheet, self.part)
+impl MarkPoint {
+    fn destination(&self) -> (PageKey, i64) {
+        (self.page_key, self.part)
     }
 
-    fn edge(&self, heading: DVec3, v: f32, style: &Style) -> Edge {
+    fn edge(&self, heading: DVec3, v: f32, style: &MarkStyle) -> MarkEdge {
         let sideways = self.normal.cross(heading).normalize_or_zero();
-        Edge {
+        MarkEdge {
             center_m: self.position_m + self.normal * style.normal_offset_m,
             half_span_m: (sideways * self.width_m / 2.0).as_vec3(),
             normal: self.normal.as_vec3(),
@@ -93,7 +95,7 @@ impl Point {
         let normal = self.normal.lerp(end.normal, share).normalize_or(end.normal);
         let height_m = 4.0 * share * (1.0 - share) * rise_m;
         Self {
-            sheet: end.sheet,
+            page_key: end.page_key,
             part: end.part,
             position_m: self.position_m.lerp(end.position_m, share) + normal * height_m,
             normal,
@@ -106,42 +108,42 @@ impl Point {
 
 /// The growing end of a mark.
 #[derive(Clone, Copy, Debug)]
-struct Tip {
-    point: Point,
+struct TrackHead {
+    point: MarkPoint,
     epoch: u64,
     /// The far edge and the serial of the last quad. A second point gives a mark its first.
-    last: Option<(Edge, u64)>,
+    last: Option<(MarkEdge, u64)>,
 }
 
 /// One tyre's line of marks.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Track {
-    tip: Option<Tip>,
+pub struct MarkTrack {
+    head: Option<TrackHead>,
 }
 
-impl Track {
+impl MarkTrack {
     /// Extends the mark, or starts one.
-    pub fn add_point(&mut self, point: Point, marks: &mut Marks, style: &Style) {
-        if let Some(tip) = self.tip.as_mut().filter(|tip| tip.is_live(marks)) {
-            let step_m = point.position_m - tip.point.position_m;
-            if tip.point.sheet.ground != point.sheet.ground {
+    pub fn add_point(&mut self, point: MarkPoint, marks: &mut MarkRing, style: &MarkStyle) {
+        if let Some(head) = self.head.as_mut().filter(|head| head.is_live(marks)) {
+            let step_m = point.position_m - head.point.position_m;
+            if head.point.page_key.ground != point.page_key.ground {
                 self.lift(marks);
             } else if step_m.length() > style.max_distance_m {
                 self.end(marks, style);
-            } else if tip.point.sheet != point.sheet {
-                let border = tip.reach_border(&point, marks, style);
+            } else if head.point.page_key != point.page_key {
+                let border = head.reach_border(&point, marks, style);
                 self.end(marks, style);
                 self.add_point(border, marks, style);
                 return self.add_point(point, marks, style);
             } else {
                 // Only travel over the ground gives a mark a direction.
                 if step_m.cross(point.normal).length() >= style.min_distance_m {
-                    tip.extend(point, marks, style);
+                    head.extend(point, marks, style);
                 }
                 return;
             }
         }
-        self.tip = Some(Tip {
+        self.head = Some(TrackHead {
             point,
             epoch: marks.epoch,
             last: None,
@@ -149,17 +151,21 @@ impl Track {
     }
 
     /// Ends the mark, which fades on past its last point.
-    pub fn end(&mut self, marks: &mut Marks, style: &Style) {
-        if let Some(tip) = self.take_tip(marks)
-            && let Some((edge, _)) = tip.last
+    pub fn end(&mut self, marks: &mut MarkRing, style: &MarkStyle) {
+        if let Some(head) = self.take_head(marks)
+            && let Some((edge, _)) = head.last
         {
-            marks.push(tip.point.home(), [edge, faded(edge, 1.0, style)], false);
+            marks.push(
+                head.point.destination(),
+                [edge, faded(edge, 1.0, style)],
+                false,
+            );
         }
     }
 
     /// Ends the mark by its last point, since the ground may end there too.
-    pub fn lift(&mut self, marks: &mut Marks) {
-        if let Some((_, serial)) = self.take_tip(marks).and_then(|tip| tip.last) {
+    pub fn lift(&mut self, marks: &mut MarkRing) {
+        if let Some((_, serial)) = self.take_head(marks).and_then(|head| head.last) {
             marks.taper(serial);
         }
     }
@@ -169,24 +175,24 @@ impl Track {
         &mut self,
         intensity: f64,
         heading: DVec3,
-        marks: &mut Marks,
-        style: &Style,
+        marks: &mut MarkRing,
+        style: &MarkStyle,
     ) {
-        let is_lone = |tip: &&mut Tip| tip.last.is_none() && tip.epoch == marks.epoch;
-        if let Some(tip) = self.tip.as_mut().filter(is_lone) {
-            tip.point.intensity = intensity;
-            tip.begin(heading, marks, style);
+        let is_lone = |head: &&mut TrackHead| head.last.is_none() && head.epoch == marks.epoch;
+        if let Some(head) = self.head.as_mut().filter(is_lone) {
+            head.point.intensity = intensity;
+            head.begin(heading, marks, style);
         }
     }
 
-    fn take_tip(&mut self, marks: &Marks) -> Option<Tip> {
-        self.tip.take().filter(|tip| tip.is_live(marks))
+    fn take_head(&mut self, marks: &MarkRing) -> Option<TrackHead> {
+        self.head.take().filter(|head| head.is_live(marks))
     }
 }
 
-impl Tip {
+impl TrackHead {
     /// Nothing runs on from a mark that has been removed.
-    fn is_live(&self, marks: &Marks) -> bool {
+    fn is_live(&self, marks: &MarkRing) -> bool {
         self.epoch == marks.epoch
             && !self
                 .last
@@ -194,7 +200,12 @@ impl Tip {
     }
 
     /// Runs on halfway to a point of another look, and returns where that one's mark starts.
-    fn reach_border(&mut self, next: &Point, marks: &mut Marks, style: &Style) -> Point {
+    fn reach_border(
+        &mut self,
+        next: &MarkPoint,
+        marks: &mut MarkRing,
+        style: &MarkStyle,
+    ) -> MarkPoint {
         let step_m = next.position_m - self.point.position_m;
         if step_m.cross(next.normal).length() >= 2.0 * style.min_distance_m {
             let middle = self.point.towards(next, 0.5, self.point.rise_to_m(next));
@@ -204,13 +215,17 @@ impl Tip {
     }
 
     /// Lays the fade in.
-    fn begin(&mut self, heading: DVec3, marks: &mut Marks, style: &Style) {
+    fn begin(&mut self, heading: DVec3, marks: &mut MarkRing, style: &MarkStyle) {
         let edge = self.point.edge(heading, 0.0, style);
-        let serial = marks.push(self.point.home(), [faded(edge, -1.0, style), edge], true);
+        let serial = marks.push(
+            self.point.destination(),
+            [faded(edge, -1.0, style), edge],
+            true,
+        );
         self.last = Some((edge, serial));
     }
 
-    fn extend(&mut self, end: Point, marks: &mut Marks, style: &Style) {
+    fn extend(&mut self, end: MarkPoint, marks: &mut MarkRing, style: &MarkStyle) {
         let (start, step_m) = (self.point, end.position_m - self.point.position_m);
         if self.last.is_none() {
             self.begin(step_m, marks, style);
@@ -229,7 +244,10 @@ impl Tip {
         for piece in 1..=pieces {
             let point = start.towards(&end, f64::from(piece) / f64::from(pieces), rise_m);
             let to = point.edge(step_m, from.v + v_step, style);
-            self.last = Some((to, marks.push(end.home(), [from, to], piece == pieces)));
+            self.last = Some((
+                to,
+                marks.push(end.destination(), [from, to], piece == pieces),
+            ));
             from = to;
         }
         self.point = end;
@@ -237,9 +255,9 @@ impl Tip {
 }
 
 /// A clear edge, a fade's length ahead of `edge` (`direction` 1) or behind it (-1).
-fn faded(edge: Edge, direction: f64, style: &Style) -> Edge {
+fn faded(edge: MarkEdge, direction: f64, style: &MarkStyle) -> MarkEdge {
     let reach_m = direction * style.fade_length_m;
-    Edge {
+    MarkEdge {
         center_m: edge.center_m + edge.heading().as_dvec3() * reach_m,
         alpha: 0.0,
         v: edge.v + (reach_m / style.texture_length_m) as f32,

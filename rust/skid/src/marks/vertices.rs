@@ -3,12 +3,12 @@
 use backroads_base::streams;
 use glam::{DVec3, Vec3};
 
-use super::Quad;
-use super::fade::Age;
+use super::MarkQuad;
+use super::fade::FadeClock;
 
 /// A part of a page's mesh, with four vertices to a quad. Numbers are little-endian.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Buffer {
+pub enum VertexStream {
     /// Three floats from the page's anchor. A quad that is not in use is all zeros.
     Positions,
     /// The normal and the tangent, each as two octahedral 16-bit numbers.
@@ -17,7 +17,7 @@ pub enum Buffer {
     Attributes,
 }
 
-impl Buffer {
+impl VertexStream {
     /// The size of one quad.
     pub const fn quad_bytes(self) -> usize {
         4 * match self {
@@ -30,18 +30,18 @@ impl Buffer {
 
 pub(super) fn blanks(count: usize, bytes: &mut Vec<u8>) {
     bytes.clear();
-    bytes.resize(count * Buffer::Positions.quad_bytes(), 0);
+    bytes.resize(count * VertexStream::Positions.quad_bytes(), 0);
 }
 
-pub(super) fn positions(quads: &[Quad], anchor_m: DVec3, bytes: &mut Vec<u8>) {
+pub(super) fn positions(quads: &[MarkQuad], anchor_m: DVec3, bytes: &mut Vec<u8>) {
     bytes.clear();
-    for corner_m in quads.iter().flat_map(Quad::corners_m) {
+    for corner_m in quads.iter().flat_map(MarkQuad::corners_m) {
         let position_m = (corner_m - anchor_m).as_vec3().to_array();
         bytes.extend_from_slice(position_m.map(f32::to_le_bytes).as_flattened());
     }
 }
 
-pub(super) fn frames(quads: &[Quad], bytes: &mut Vec<u8>) {
+pub(super) fn frames(quads: &[MarkQuad], bytes: &mut Vec<u8>) {
     bytes.clear();
     for edge in quads.iter().flat_map(|quad| &quad.edges) {
         let tangent = edge.half_span_m.normalize_or(Vec3::X).extend(1.0);
@@ -50,8 +50,8 @@ pub(super) fn frames(quads: &[Quad], bytes: &mut Vec<u8>) {
     }
 }
 
-pub(super) fn attributes(quads: &[Quad], age: &Age, bytes: &mut Vec<u8>) {
-    const QUAD_BYTES: usize = Buffer::Attributes.quad_bytes();
+pub(super) fn attributes(quads: &[MarkQuad], age: &FadeClock, bytes: &mut Vec<u8>) {
+    const QUAD_BYTES: usize = VertexStream::Attributes.quad_bytes();
     bytes.resize(quads.len() * QUAD_BYTES, 0);
     for (slot, quad) in bytes.as_chunks_mut::<QUAD_BYTES>().0.iter_mut().zip(quads) {
         let opacity = age.opacity(quad);

@@ -1,5 +1,9 @@
+//! The ring of marks and its uploads.
+
 use assert_no_alloc::assert_no_alloc;
-use backroads_skid::marks::{MAX_LINGER, Marks, Point, Quad, Sheet, Style, Track};
+use backroads_skid::marks::{
+    MAX_BLANK_DELAY, MarkPoint, MarkQuad, MarkRing, MarkStyle, MarkTrack, PageKey,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -9,7 +13,7 @@ use crate::{DT_S, point, quads_of};
 #[test]
 fn a_point_allocates_nothing_and_uploads_the_same_at_any_budget() {
     let [small, middle, large] = [1000, 10_000, 100_000].map(|budget| {
-        let (mut marks, mut track) = (Marks::new(budget), Track::default());
+        let (mut marks, mut track) = (MarkRing::new(budget), MarkTrack::default());
         let mut meter = Meter::default();
         let mut worst_bytes = 0;
         assert_no_alloc(|| {
@@ -18,7 +22,11 @@ fn a_point_allocates_nothing_and_uploads_the_same_at_any_budget() {
                     meter.bytes = 0;
                 }
                 let before = meter.bytes;
-                track.add_point(point(0.0, 0.5 * step as f64), &mut marks, &Style::default());
+                track.add_point(
+                    point(0.0, 0.5 * step as f64),
+                    &mut marks,
+                    &MarkStyle::default(),
+                );
                 marks.flush(&mut meter);
                 worst_bytes = worst_bytes.max(meter.bytes - before);
             }
@@ -36,11 +44,11 @@ fn a_point_allocates_nothing_and_uploads_the_same_at_any_budget() {
 
 #[test]
 fn the_oldest_marks_fade_smoothly_to_nothing_before_they_are_reused() {
-    let (mut marks, mut track) = (Marks::new(4000), Track::default());
+    let (mut marks, mut track) = (MarkRing::new(4000), MarkTrack::default());
     let mut screen = Screen::new(&marks);
     let mut alphas = Vec::new();
     for step in 0..4200 {
-        track.add_point(point(0.0, step.into()), &mut marks, &Style::default());
+        track.add_point(point(0.0, step.into()), &mut marks, &MarkStyle::default());
         marks.flush(&mut screen);
         if step > 3500 {
             let is_watched = |corner_m: f64| (corner_m - 100.0).abs() < 0.01;
@@ -49,7 +57,7 @@ fn the_oldest_marks_fade_smoothly_to_nothing_before_they_are_reused() {
                 .extend((drawn.filter(|it| is_watched(it.corners_m[0].z))).map(|it| it.alphas[0]));
         }
     }
-    assert!((600..=600 + MAX_LINGER as usize).contains(&alphas.len()));
+    assert!((600..=600 + MAX_BLANK_DELAY as usize).contains(&alphas.len()));
     assert!(alphas[0] == 0.8 && alphas[599] < 0.01);
     assert!(
         alphas
@@ -60,11 +68,11 @@ fn the_oldest_marks_fade_smoothly_to_nothing_before_they_are_reused() {
 
 #[test]
 fn a_mark_fades_smoothly_over_the_last_two_fifths_of_its_lifetime() {
-    let (mut marks, mut track) = (Marks::new(1000), Track::default());
+    let (mut marks, mut track) = (MarkRing::new(1000), MarkTrack::default());
     let mut screen = Screen::new(&marks);
     marks.set_lifetime(Some(10.0));
     for z_m in [0.0, 1.0] {
-        track.add_point(point(0.0, z_m), &mut marks, &Style::default());
+        track.add_point(point(0.0, z_m), &mut marks, &MarkStyle::default());
     }
     let alphas: Vec<_> = (0..610)
         .map_while(|_| {
@@ -85,17 +93,17 @@ fn a_mark_fades_smoothly_over_the_last_two_fifths_of_its_lifetime() {
 
 #[test]
 fn more_grounds_than_pages_cost_the_oldest_marks_and_no_memory() {
-    let (mut marks, mut track) = (Marks::new(1000), Track::default());
+    let (mut marks, mut track) = (MarkRing::new(1000), MarkTrack::default());
     assert_no_alloc(|| {
         for step in 0..600 {
             let mut point = point(0.0, step as f64);
-            point.sheet.ground = Some(step / 2);
-            track.add_point(point, &mut marks, &Style::default());
+            point.page_key.ground = Some(step / 2);
+            track.add_point(point, &mut marks, &MarkStyle::default());
         }
     });
     let grounds: Vec<_> = marks
         .quads()
-        .filter_map(|(sheet, _)| sheet.ground)
+        .filter_map(|(page_key, _)| page_key.ground)
         .collect();
     assert!(grounds.len() >= 2 * 64 && grounds.is_sorted());
     assert_eq!(grounds.last(), Some(&299));
@@ -103,13 +111,13 @@ fn more_grounds_than_pages_cost_the_oldest_marks_and_no_memory() {
 
 #[test]
 fn a_point_in_a_full_ring_takes_little_more_than_its_own_three_uploads() {
-    let (mut marks, mut track) = (Marks::new(10_000), Track::default());
+    let (mut marks, mut track) = (MarkRing::new(10_000), MarkTrack::default());
     let mut meter = Meter::default();
     for step in 0..30_000 {
         if step == 20_000 {
             meter.writes = 0;
         }
-        track.add_point(point(0.0, step.into()), &mut marks, &Style::default());
+        track.add_point(point(0.0, step.into()), &mut marks, &MarkStyle::default());
         marks.flush(&mut meter);
     }
     assert!(meter.writes < 36_000, "{} uploads", meter.writes);
@@ -117,9 +125,11 @@ fn a_point_in_a_full_ring_takes_little_more_than_its_own_three_uploads() {
 
 #[test]
 fn another_budget_keeps_the_newest_marks_and_their_tracks_run_on() {
-    let (mut marks, mut track) = (Marks::new(1000), Track::default());
-    let mut lay = |steps: std::ops::Range<u32>, marks: &mut Marks| {
-        steps.for_each(|step| track.add_point(point(0.0, step.into()), marks, &Style::default()));
+    let (mut marks, mut track) = (MarkRing::new(1000), MarkTrack::default());
+    let mut lay = |steps: std::ops::Range<u32>, marks: &mut MarkRing| {
+        steps.for_each(|step| {
+            track.add_point(point(0.0, step.into()), marks, &MarkStyle::default())
+        });
     };
     lay(0..500, &mut marks);
     let before = quads_of(&marks);
@@ -137,7 +147,7 @@ fn part_at(z_m: f64) -> i64 {
 }
 
 /// A fade reaches past its point, and so over a border.
-fn is_mid_part(quad: &Quad) -> bool {
+fn is_mid_part(quad: &MarkQuad) -> bool {
     (quad.edges.iter()).all(|edge| (1.0..7.0).contains(&(edge.center_m.z % 8.0)))
 }
 
@@ -154,12 +164,12 @@ proptest! {
     fn the_screen_shows_exactly_the_live_marks_inside_their_bounds(
         steps in prop::collection::vec((0..3_usize, 0..300, 0.05..1.0, any::<bool>()), 1..600),
     ) {
-        let (mut marks, style) = (Marks::new(150), Style::default());
+        let (mut marks, style) = (MarkRing::new(150), MarkStyle::default());
         let mut screen = Screen::new(&marks);
-        let mut tracks = [(Track::default(), Sheet::default(), 0.0); 3];
+        let mut tracks = [(MarkTrack::default(), PageKey::default(), 0.0); 3];
         marks.set_lifetime(Some(20.0));
         for (index, action, step_m, ends_frame) in steps {
-            let (track, sheet, z_m) = &mut tracks[index];
+            let (track, page_key, z_m) = &mut tracks[index];
             *z_m += step_m;
             match action {
                 0 => marks.clear(),
@@ -168,8 +178,8 @@ proptest! {
                     screen = Screen::new(&marks);
                     marks.redraw();
                 }
-                4..10 => sheet.ground = sheet.ground.xor(Some(1)),
-                10..16 => sheet.look = 1 - sheet.look,
+                4..10 => page_key.ground = page_key.ground.xor(Some(1)),
+                10..16 => page_key.look = 1 - page_key.look,
                 16..24 => track.end(&mut marks, &style),
                 24..30 => track.lift(&mut marks),
                 30..50 => marks.advance(1.0),
@@ -180,31 +190,31 @@ proptest! {
                 }
                 73..79 => {
                     let lost = i64::from(action % 3);
-                    let is_kept = |quad: &Quad| part_at(quad.edges[1].center_m.z) != lost;
+                    let is_kept = |quad: &MarkQuad| part_at(quad.edges[1].center_m.z) != lost;
                     let kept: Vec<_> = quads_of(&marks).into_iter().filter(is_kept).collect();
                     marks.remove_parts(|part| part == lost);
                     let left = quads_of(&marks);
-                    let is_inside = |it: &&Quad| is_mid_part(it);
+                    let is_inside = |it: &&MarkQuad| is_mid_part(it);
                     prop_assert!(left.iter().filter(is_inside).eq(kept.iter().filter(is_inside)));
                 }
                 _ => {
                     let place = point([0.0, 9.0, 5e6][index], *z_m);
-                    let point = Point { sheet: *sheet, part: part_at(*z_m), ..place };
+                    let point = MarkPoint { page_key: *page_key, part: part_at(*z_m), ..place };
                     track.add_point(point, &mut marks, &style);
                 }
             }
             if !ends_frame {
                 continue;
             }
-            (0..=MAX_LINGER).for_each(|_| marks.flush(&mut screen));
+            (0..=MAX_BLANK_DELAY).for_each(|_| marks.flush(&mut screen));
             let drawn = screen.drawn();
             prop_assert_eq!(drawn.len(), marks.quads().count());
             prop_assert!(marks.point_count() <= drawn.len() && drawn.len() <= 150);
-            for (sheet, quad) in marks.quads() {
+            for (page_key, quad) in marks.quads() {
                 prop_assert_eq!(quad.edges[0].center_m.x, quad.edges[1].center_m.x);
                 let corners_m = quad.corners_m();
                 let shown = drawn.iter().find(|it| {
-                    it.sheet == sheet && (0..4).all(|i| it.corners_m[i].distance(corners_m[i]) < 1e-4)
+                    it.page_key == page_key && (0..4).all(|i| it.corners_m[i].distance(corners_m[i]) < 1e-4)
                 });
                 prop_assert!(shown.is_some_and(|it| it.is_in_bounds
                     && (0..2).all(|i| (it.alphas[i] - quad.edges[i].alpha).abs() < 0.06)));

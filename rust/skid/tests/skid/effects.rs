@@ -1,41 +1,43 @@
+//! Smoke, dust and stones.
+
 use assert_no_alloc::assert_no_alloc;
-use backroads_skid::Touch;
-use backroads_skid::effects::{Cloud, Emitter, Profile, Sprite};
+use backroads_skid::TyreContact;
+use backroads_skid::effects::{EffectProfile, ParticlePool, ParticleSprite, WheelEmitter};
 use glam::DVec3;
 
 use crate::{DT_S, locked, rolling};
 
-/// The cloud after a second.
-fn drive(surface: &str, budget: usize, touch_at: impl Fn(u32) -> Touch) -> Cloud {
-    let (mut cloud, mut emitter) = (Cloud::new(budget, 1), Emitter::default());
+/// The pool after a second.
+fn drive(surface: &str, budget: usize, touch_at: impl Fn(u32) -> TyreContact) -> ParticlePool {
+    let (mut pool, mut emitter) = (ParticlePool::new(budget, 1), WheelEmitter::default());
     assert_no_alloc(|| {
         for tick in 0..60 {
             emitter.touch(
                 &touch_at(tick),
-                &Profile::of(surface),
+                &EffectProfile::of(surface),
                 1.0,
                 DT_S,
-                &mut cloud,
+                &mut pool,
             );
-            cloud.advance(DT_S);
+            pool.advance(DT_S);
         }
     });
-    cloud
+    pool
 }
 
-fn sprites(cloud: &Cloud) -> Vec<Sprite> {
-    cloud.sprites(DVec3::ZERO).collect()
+fn sprites(pool: &ParticlePool) -> Vec<ParticleSprite> {
+    pool.sprites(DVec3::ZERO).collect()
 }
 
-fn thickness(cloud: &Cloud) -> f32 {
-    let puffs = sprites(cloud).into_iter().filter(|it| !it.is_solid);
+fn thickness(pool: &ParticlePool) -> f32 {
+    let puffs = sprites(pool).into_iter().filter(|it| !it.is_solid);
     puffs.map(|puff| puff.color[3]).sum()
 }
 
 #[test]
 fn hard_ground_smokes_only_in_a_slide_and_more_so_with_speed_and_load() {
     let smoke = |speed_m_s, load_share| {
-        thickness(&drive("tarmac", 512, |tick| Touch {
+        thickness(&drive("tarmac", 512, |tick| TyreContact {
             load_share,
             ..locked(speed_m_s, tick)
         }))
@@ -51,7 +53,7 @@ fn loose_ground_gives_dust_from_speed_and_stones_only_from_a_slide() {
     let [slow, fast] = [5.0, 25.0].map(|m_s| drive("gravel", 512, |tick| rolling(m_s, tick)));
     assert!(thickness(&fast) > 3.0 * thickness(&slow));
     assert!(sprites(&fast).iter().all(|it| !it.is_solid));
-    let spinning = drive("gravel", 512, |_| Touch {
+    let spinning = drive("gravel", 512, |_| TyreContact {
         slip_velocity_m_s: 15.0,
         ..locked(0.0, 0)
     });
@@ -66,25 +68,25 @@ fn loose_ground_gives_dust_from_speed_and_stones_only_from_a_slide() {
 
 #[test]
 fn a_cloud_keeps_its_budget_drifts_with_the_wind_and_clears_in_its_lifetime() {
-    let mut cloud = drive("tarmac", 20, |tick| locked(30.0, tick));
-    assert!((15..=20).contains(&cloud.count()));
-    let windy = cloud.sprites(DVec3::X * 5.0).next().unwrap();
-    let drift_m = windy.position_m - sprites(&cloud)[0].position_m;
+    let mut pool = drive("tarmac", 20, |tick| locked(30.0, tick));
+    assert!((15..=20).contains(&pool.count()));
+    let windy = pool.sprites(DVec3::X * 5.0).next().unwrap();
+    let drift_m = windy.position_m - sprites(&pool)[0].position_m;
     assert!((2.0..5.0).contains(&drift_m.x), "{drift_m}");
-    cloud.advance(Profile::default().lifetime_s);
-    assert_eq!(cloud.count(), 0);
+    pool.advance(EffectProfile::default().lifetime_s);
+    assert_eq!(pool.count(), 0);
 }
 
 #[test]
 fn no_smoke_is_strewn_along_a_teleport() {
-    let cloud = drive("tarmac", 512, |tick| {
-        let mut touch = locked(30.0, tick);
-        touch.position_m.x = f64::from(tick % 2) * 1000.0;
-        touch
+    let pool = drive("tarmac", 512, |tick| {
+        let mut contact = locked(30.0, tick);
+        contact.position_m.x = f64::from(tick % 2) * 1000.0;
+        contact
     });
-    assert!(cloud.count() > 30);
+    assert!(pool.count() > 30);
     assert!(
-        sprites(&cloud)
+        sprites(&pool)
             .iter()
             .all(|it| (it.position_m.x - 500.0).abs() > 495.0)
     );

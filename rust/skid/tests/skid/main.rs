@@ -5,11 +5,11 @@ mod effects;
 mod screen;
 mod shape;
 mod sound;
-mod tread;
+mod wheel_track;
 
 use assert_no_alloc::AllocDisabler;
-use backroads_skid::Touch;
-use backroads_skid::marks::{Marks, Point, Quad, Sheet};
+use backroads_skid::TyreContact;
+use backroads_skid::marks::{MarkPoint, MarkQuad, MarkRing, PageKey};
 use glam::{DVec2, DVec3};
 
 #[global_allocator]
@@ -17,9 +17,9 @@ static ALLOCATOR: AllocDisabler = AllocDisabler;
 
 const DT_S: f64 = 1.0 / 60.0;
 
-fn point(x_m: f64, z_m: f64) -> Point {
-    Point {
-        sheet: Sheet::default(),
+fn point(x_m: f64, z_m: f64) -> MarkPoint {
+    MarkPoint {
+        page_key: PageKey::default(),
         part: 0,
         position_m: DVec3::new(x_m, 0.0, z_m),
         normal: DVec3::Y,
@@ -29,13 +29,13 @@ fn point(x_m: f64, z_m: f64) -> Point {
     }
 }
 
-fn quads_of(marks: &Marks) -> Vec<Quad> {
+fn quads_of(marks: &MarkRing) -> Vec<MarkQuad> {
     marks.quads().map(|(_, quad)| quad).collect()
 }
 
 /// A tyre that has rolled along Z for some ticks, at its resting load.
-fn rolling(speed_m_s: f64, tick: u32) -> Touch {
-    Touch {
+fn rolling(speed_m_s: f64, tick: u32) -> TyreContact {
+    TyreContact {
         position_m: DVec3::Z * speed_m_s * DT_S * f64::from(tick),
         normal: DVec3::Y,
         heading: DVec3::Z,
@@ -47,8 +47,8 @@ fn rolling(speed_m_s: f64, tick: u32) -> Touch {
     }
 }
 
-fn locked(speed_m_s: f64, tick: u32) -> Touch {
-    Touch {
+fn locked(speed_m_s: f64, tick: u32) -> TyreContact {
+    TyreContact {
         slip_velocity_m_s: -speed_m_s,
         slip_over_peak: 8.0,
         ..rolling(speed_m_s, tick)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use backroads_skid::marks::{Bounds, Buffer, Canvas, Marks, Page, Sheet};
+use backroads_skid::marks::{BoundingBox, MarkRing, MeshPage, PageKey, PageRenderer, VertexStream};
 use glam::DVec3;
 
 /// Counts what it is sent.
@@ -12,19 +12,19 @@ pub struct Meter {
     pub writes: usize,
 }
 
-impl Canvas for Meter {
-    fn open(&mut self, _: usize, _: &Page) {}
+impl PageRenderer for Meter {
+    fn open(&mut self, _: usize, _: &MeshPage) {}
     fn close(&mut self, _: usize) {}
-    fn bound(&mut self, _: usize, _: Bounds) {}
-    fn write(&mut self, _: usize, _: Buffer, _: usize, bytes: &[u8]) {
+    fn bound(&mut self, _: usize, _: BoundingBox) {}
+    fn write(&mut self, _: usize, _: VertexStream, _: usize, bytes: &[u8]) {
         self.bytes += bytes.len();
         self.writes += 1;
     }
 }
 
 struct Mesh {
-    content: Option<(Sheet, DVec3)>,
-    bounds: Bounds,
+    content: Option<(PageKey, DVec3)>,
+    bounds: BoundingBox,
     buffers: [Vec<u8>; 3],
 }
 
@@ -36,14 +36,14 @@ pub struct Screen {
 
 /// A quad as the screen shows it.
 pub struct Drawn {
-    pub sheet: Sheet,
+    pub page_key: PageKey,
     pub corners_m: [DVec3; 4],
     pub alphas: [f32; 2],
     pub is_in_bounds: bool,
 }
 
 impl Screen {
-    pub fn new(marks: &Marks) -> Self {
+    pub fn new(marks: &MarkRing) -> Self {
         Self {
             page_quads: marks.page_quads(),
             meshes: BTreeMap::new(),
@@ -53,7 +53,7 @@ impl Screen {
     pub fn drawn(&self) -> Vec<Drawn> {
         let mut drawn = Vec::new();
         for mesh in self.meshes.values() {
-            let Some((sheet, anchor_m)) = mesh.content else {
+            let Some((page_key, anchor_m)) = mesh.content else {
                 continue;
             };
             let [positions, _, attributes] = &mesh.buffers;
@@ -64,7 +64,7 @@ impl Screen {
                     [0, 3, 6, 9].map(|x| DVec3::new(float(x), float(x + 1), float(x + 2)));
                 if offsets_m != [DVec3::ZERO; 4] {
                     drawn.push(Drawn {
-                        sheet,
+                        page_key,
                         corners_m: offsets_m.map(|offset_m| anchor_m + offset_m),
                         alphas: [3, 43].map(|alpha| f32::from(colors[alpha]) / 255.0),
                         is_in_bounds: offsets_m.iter().all(|&at_m| {
@@ -80,25 +80,25 @@ impl Screen {
     }
 }
 
-impl Canvas for Screen {
-    fn open(&mut self, index: usize, page: &Page) {
+impl PageRenderer for Screen {
+    fn open(&mut self, index: usize, page: &MeshPage) {
         let mesh = self.meshes.entry(index).or_insert_with(|| Mesh {
             content: None,
-            bounds: Bounds::EMPTY,
+            bounds: BoundingBox::EMPTY,
             buffers: [48, 32, 80].map(|size| vec![0; size * self.page_quads]),
         });
-        mesh.content = Some((page.sheet, page.anchor_m));
+        mesh.content = Some((page.key, page.anchor_m));
     }
 
     fn close(&mut self, index: usize) {
         self.meshes.entry(index).and_modify(|it| it.content = None);
     }
 
-    fn bound(&mut self, index: usize, bounds: Bounds) {
+    fn bound(&mut self, index: usize, bounds: BoundingBox) {
         self.meshes.get_mut(&index).unwrap().bounds = bounds;
     }
 
-    fn write(&mut self, index: usize, buffer: Buffer, first_quad: usize, bytes: &[u8]) {
+    fn write(&mut self, index: usize, buffer: VertexStream, first_quad: usize, bytes: &[u8]) {
         let stored = &mut self.meshes.get_mut(&index).unwrap().buffers[buffer as usize];
         stored[first_quad * buffer.quad_bytes()..][..bytes.len()].copy_from_slice(bytes);
     }

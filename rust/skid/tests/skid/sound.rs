@@ -1,13 +1,15 @@
-use backroads_skid::Touch;
+//! The loops and their levels.
+
+use backroads_skid::TyreContact;
 use backroads_skid::effects::loops::{self, RATE_HZ, SQUEAL_HZ};
-use backroads_skid::effects::{Cloud, Emitter, Mix, Noise, Profile};
+use backroads_skid::effects::{EffectProfile, ParticlePool, SoundMixer, TyreSound, WheelEmitter};
 use realfft::RealFftPlanner;
 
 use crate::{DT_S, locked, rolling};
 
-fn noise(surface: &str, touch: Touch) -> Noise {
-    let profile = Profile::of(surface);
-    Emitter::default().touch(&touch, &profile, 0.0, DT_S, &mut Cloud::new(1, 0))
+fn noise(surface: &str, contact: TyreContact) -> TyreSound {
+    let profile = EffectProfile::of(surface);
+    WheelEmitter::default().touch(&contact, &profile, 0.0, DT_S, &mut ParticlePool::new(1, 0))
 }
 
 /// The share of a loop's power in each band of 100 Hz.
@@ -48,7 +50,7 @@ fn the_loops_neither_clip_nor_click_at_their_join() {
 
 #[test]
 fn the_squeal_follows_slide_load_and_surface() {
-    assert_eq!(noise("tarmac", rolling(40.0, 0)), Noise::default());
+    assert_eq!(noise("tarmac", rolling(40.0, 0)), TyreSound::default());
     let base = noise("tarmac", locked(3.0, 0));
     let faster = noise("tarmac", locked(15.0, 0));
     assert!(faster.squeal > base.squeal && faster.squeal_pitch > base.squeal_pitch);
@@ -64,23 +66,32 @@ fn the_squeal_follows_slide_load_and_surface() {
 #[test]
 fn four_tyres_are_twice_as_loud_as_one_and_fall_silent_within_a_second() {
     let tyre = noise("tarmac", locked(3.0, 0));
-    let mut mix = Mix::default();
+    let mut mix = SoundMixer::default();
     let mut play = |tyres: usize| {
         for _ in 0..60 {
             (0..tyres).for_each(|_| mix.add(tyre));
             mix.finish(DT_S);
         }
-        mix.noise()
+        mix.sound()
     };
     assert!((play(4).squeal - 2.0 * tyre.squeal).abs() < 1e-4);
     assert!((play(1).squeal_pitch - tyre.squeal_pitch).abs() < 1e-6);
-    assert_eq!(play(0), Noise::default());
+    assert_eq!(play(0), TyreSound::default());
 }
 
 #[test]
 fn the_sound_goes_on_through_one_missed_tick_but_not_two() {
-    let (mut emitter, mut cloud) = (Emitter::default(), Cloud::new(1, 0));
-    let noise = emitter.touch(&locked(9.0, 0), &Profile::default(), 0.0, DT_S, &mut cloud);
+    let (mut emitter, mut pool) = (WheelEmitter::default(), ParticlePool::new(1, 0));
+    let noise = emitter.touch(
+        &locked(9.0, 0),
+        &EffectProfile::default(),
+        0.0,
+        DT_S,
+        &mut pool,
+    );
     assert!(noise.squeal > 0.0);
-    assert_eq!([emitter.miss(), emitter.miss()], [noise, Noise::default()]);
+    assert_eq!(
+        [emitter.miss(), emitter.miss()],
+        [noise, TyreSound::default()]
+    );
 }

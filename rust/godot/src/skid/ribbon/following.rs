@@ -2,24 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use backroads_skid::marks::{Footing, Sheet, Style, Tread};
+use backroads_skid::marks::{MarkContact, MarkStyle, PageKey, WheelTrack};
 use glam::DAffine3;
 use godot::classes::RigidBody3D;
 use godot::prelude::*;
 
 use super::{Looks, SkidMarkRibbon};
 use crate::compat::free_guard;
-use crate::skid::board::Board;
-use crate::skid::grounds;
-use crate::skid::subject::{self, Subject, WheelFilter};
-use crate::skid::tyres::{Contact, StockHints, Tyres};
+use crate::skid::contacts::{StockHints, WheelContact, WheelContacts};
+use crate::skid::mark_buffer::MarkBuffer;
+use crate::skid::moving_ground;
+use crate::skid::tracked_vehicle::{self, TrackedVehicle, WheelFilter};
 use crate::support::report;
 
 /// The vehicles that a ribbon follows.
 #[derive(Default)]
 pub struct Fleet {
-    pub assigned: Option<Subject>,
-    added: Vec<Subject>,
+    pub assigned: Option<TrackedVehicle>,
+    added: Vec<TrackedVehicle>,
     pub wheels: WheelFilter,
     pub has_shifted: bool,
     followed: BTreeMap<InstanceId, Vec<Wheel>>,
@@ -27,7 +27,7 @@ pub struct Fleet {
 
 #[derive(Default)]
 struct Wheel {
-    tread: Tread,
+    tread: WheelTrack,
     last_marked: Option<Marked>,
 }
 
@@ -48,7 +48,7 @@ impl SkidMarkRibbon {
             return;
         };
         self.remove_vehicle(Some(vehicle.clone()));
-        let subject = Subject::new(&vehicle, &self.node());
+        let subject = TrackedVehicle::new(&vehicle, &self.node());
         self.fleet.added.extend(subject);
     }
 
@@ -82,7 +82,10 @@ impl SkidMarkRibbon {
         };
         let vehicles = self.vehicles();
         let reentry = free_guard::open(self);
-        let readings: Vec<_> = vehicles.iter().map(|it| Tyres::read(it, hints)).collect();
+        let readings: Vec<_> = vehicles
+            .iter()
+            .map(|it| WheelContacts::read(it, hints))
+            .collect();
         drop(reentry);
 
         let dt_s = self.base().get_physics_process_delta_time();
@@ -129,13 +132,13 @@ impl SkidMarkRibbon {
         let node = self.base();
         let first = match &self.fleet.assigned {
             Some(subject) => subject.get(),
-            None => subject::vehicle_above(&node),
+            None => tracked_vehicle::vehicle_above(&node),
         };
-        let added = self.fleet.added.iter().filter_map(Subject::get);
+        let added = self.fleet.added.iter().filter_map(TrackedVehicle::get);
         let mut vehicles: Vec<_> = first.into_iter().chain(added).collect();
         if !self.vehicle_group.is_empty() && node.is_inside_tree() {
             let members = node.get_tree().get_nodes_in_group(&self.vehicle_group);
-            let members = members.iter_shared().filter(subject::is_vehicle);
+            let members = members.iter_shared().filter(tracked_vehicle::is_vehicle);
             let world = node.get_world_3d();
             let members = members.map(Gd::cast::<RigidBody3D>);
             vehicles.extend(members.filter(|member| member.get_world_3d() == world));
@@ -150,11 +153,11 @@ impl Wheel {
     /// The wheel's footing, if it leaves a mark in this tick. `carried` is a ribbon in a car.
     fn footing(
         &mut self,
-        contact: &Contact,
+        contact: &WheelContact,
         looks: &Looks,
-        board: &mut Board,
+        board: &mut MarkBuffer,
         carried: Option<&Gd<Node>>,
-    ) -> Option<Footing> {
+    ) -> Option<MarkContact> {
         if !contact.surface.takes_marks {
             return None;
         }
@@ -166,12 +169,14 @@ impl Wheel {
         let marked = self.look_up(contact.collider, board, carried);
         let ground = contact.collider.filter(|_| marked.may_move);
         let to_frame = match ground {
-            Some(id) => grounds::physical_pose(&grounds::node_of(id.to_i64())?)?.inverse(),
+            Some(id) => {
+                moving_ground::physical_pose(&moving_ground::node_of(id.to_i64())?)?.inverse()
+            }
             None => DAffine3::from_translation(board.origin_m()),
         };
-        Some(Footing {
-            touch: contact.touch.transformed(to_frame),
-            sheet: Sheet {
+        Some(MarkContact {
+            contact: contact.touch.transformed(to_frame),
+            page_key: PageKey {
                 ground: ground.map(InstanceId::to_i64),
                 look: key,
             },
@@ -183,24 +188,24 @@ impl Wheel {
     fn look_up(
         &mut self,
         collider: Option<InstanceId>,
-        board: &mut Board,
+        board: &mut MarkBuffer,
         carried: Option<&Gd<Node>>,
     ) -> Marked {
         let is_lost = |known: &Marked| carried.is_some() && !board.parts.has(known.part);
         self.last_marked
             .take_if(|known| known.collider != collider || is_lost(known));
         *self.last_marked.get_or_insert_with(|| {
-            let node = collider.and_then(|id| grounds::node_of(id.to_i64()));
+            let node = collider.and_then(|id| moving_ground::node_of(id.to_i64()));
             Marked {
                 collider,
-                may_move: node.as_ref().is_some_and(grounds::may_move),
+                may_move: node.as_ref().is_some_and(moving_ground::may_move),
                 part: carried.map_or(0, |ribbon| board.parts.add(node, ribbon)),
             }
         })
     }
 }
 
-fn end_marks(wheels: &mut [Wheel], board: &mut Board, style: &Style) {
+fn end_marks(wheels: &mut [Wheel], board: &mut MarkBuffer, style: &MarkStyle) {
     for wheel in wheels {
         wheel.tread.end(&mut board.marks, style);
     }

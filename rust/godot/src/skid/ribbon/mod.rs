@@ -5,7 +5,7 @@ mod scripted;
 
 use std::cell::Ref;
 
-use backroads_skid::marks::{MAX_BUDGET, MIN_BUDGET, Style};
+use backroads_skid::marks::{MAX_BUDGET, MIN_BUDGET, MarkStyle};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Material, RigidBody3D};
 use godot::prelude::*;
@@ -13,11 +13,11 @@ use parking_lot::Mutex;
 
 use self::following::Fleet;
 use self::scripted::ScriptTracks;
-use super::board::{Board, BoardSettings, DEFAULT_BUDGET, SharedBoard};
 use super::look::SkidMarkRibbonLook;
+use super::mark_buffer::{DEFAULT_BUDGET, MarkBuffer, MarkBufferRef, MarkBufferSettings};
 use super::settings::Count;
-use super::subject::{self, Subject, WheelFilter};
-use super::{LATE_PRIORITY, keeper};
+use super::tracked_vehicle::{self, TrackedVehicle, WheelFilter};
+use super::{LATE_PRIORITY, shared_buffer};
 use crate::compat::collection::NamedObjects;
 use crate::compat::{copied_links, free_guard};
 use crate::origin;
@@ -63,12 +63,12 @@ checked_class! {
 
         #[init(val = Count(DEFAULT_BUDGET))]
         budget: Count,
-        common: BoardSettings,
-        style: Style,
+        common: MarkBufferSettings,
+        style: MarkStyle,
         #[init(val = 0.2)]
         width_m: f64,
-        #[init(val = Board::new(DEFAULT_BUDGET, &BoardSettings::default()))]
-        board: SharedBoard,
+        #[init(val = MarkBuffer::new(DEFAULT_BUDGET, &MarkBufferSettings::default()))]
+        board: MarkBufferRef,
         /// Whether it rides in a car, and so shares its board.
         is_carried: bool,
         fleet: Fleet,
@@ -121,7 +121,7 @@ checked_class! {
 
         #[func]
         fn set_vehicle(&mut self, vehicle: Option<Gd<RigidBody3D>>) {
-            let subject = vehicle.map(|vehicle| Subject::new(&vehicle, &self.node()));
+            let subject = vehicle.map(|vehicle| TrackedVehicle::new(&vehicle, &self.node()));
             if !matches!(subject, Some(None)) {
                 self.fleet.assigned = subject.flatten();
                 self.base_mut().update_configuration_warnings();
@@ -250,7 +250,8 @@ impl SkidMarkRibbon {
             || self.get_point_count() > 0;
         let idle = "Nothing lays marks. Assign `vehicle`, or call `add_point` from a script.";
         let wheels = &self.fleet.wheels;
-        let problem_of = |it| subject::world_problem(&it, &self.base()).or(wheels.problem(&it));
+        let problem_of =
+            |it| tracked_vehicle::world_problem(&it, &self.base()).or(wheels.problem(&it));
         let problem = vehicles.iter_shared().find_map(problem_of);
         let warnings = problem
             .into_iter()
@@ -269,7 +270,7 @@ impl SkidMarkRibbon {
     }
 
     /// The keeper sees only at the end of the frame that a part has gone.
-    fn current_board(&self) -> Ref<'_, Board> {
+    fn current_board(&self) -> Ref<'_, MarkBuffer> {
         self.board.borrow_mut().drop_lost_parts();
         self.board.borrow()
     }
@@ -281,13 +282,13 @@ impl SkidMarkRibbon {
         node.set_physics_process_internal(true);
         node.set_process_priority(LATE_PRIORITY);
         node.set_physics_process_priority(LATE_PRIORITY);
-        let (world, carrier) = (node.get_world_3d(), keeper::carrier_of(&node));
+        let (world, carrier) = (node.get_world_3d(), shared_buffer::carrier_of(&node));
         // A shared board is drawn by its keeper.
         node.set_process_internal(carrier.is_none());
         drop(node);
         match world {
             Some(world) if carrier.is_some() => {
-                let board = keeper::join(world, self.budget.0, &self.common);
+                let board = shared_buffer::join(world, self.budget.0, &self.common);
                 board.borrow_mut().admit(self.id(), self.budget.0);
                 self.use_board(board, true);
             }
@@ -303,13 +304,13 @@ impl SkidMarkRibbon {
         if self.is_carried {
             self.end_script_marks();
             self.board.borrow_mut().withdraw(self.id());
-            self.use_board(Board::new(self.budget.0, &self.common), false);
+            self.use_board(MarkBuffer::new(self.budget.0, &self.common), false);
         } else {
             self.board.borrow_mut().show_in(None);
         }
     }
 
-    fn use_board(&mut self, board: SharedBoard, is_carried: bool) {
+    fn use_board(&mut self, board: MarkBufferRef, is_carried: bool) {
         self.tracks.get_mut().forget_tips();
         (self.board, self.is_carried) = (board, is_carried);
     }
@@ -323,14 +324,14 @@ impl SkidMarkRibbon {
     }
 
     fn appoint_keeper(&mut self) {
-        if !(self.is_carried && keeper::is_wanted(&self.board.borrow())) {
+        if !(self.is_carried && shared_buffer::is_wanted(&self.board.borrow())) {
             return;
         }
         let board = self.board.clone();
         // Scripts may hear of the new node.
         let node = free_guard::open(self);
         if node.is_inside_tree() {
-            keeper::appoint(&board, &node.get_tree());
+            shared_buffer::appoint(&board, &node.get_tree());
         }
     }
 

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use backroads_base::{InvalidValue, SurfaceKind, check};
-use backroads_skid::marks::{Point, Sheet, Track};
+use backroads_base::SurfaceKind;
+use backroads_base::{InvalidValue, check};
+use backroads_skid::marks::{MarkPoint, MarkTrack, PageKey};
 use glam::DAffine3;
 use godot::prelude::*;
 
 use super::SkidMarkRibbon;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::skid::{grounds, parts};
+use crate::skid::{level_parts, moving_ground};
 use crate::support::report;
 use crate::surface::RaycastVehicleSurface;
 
@@ -19,7 +20,7 @@ const PART_STEP_M: f32 = 2.0;
 
 #[derive(Default)]
 struct ScriptTrack {
-    track: Track,
+    track: MarkTrack,
     /// Its name, and the built-in surface of that name. Tarmac when it was never set.
     surface: Option<(StringName, Option<SurfaceKind>)>,
     ground: Option<i64>,
@@ -36,7 +37,7 @@ pub struct ScriptTracks {
 
 impl ScriptTracks {
     pub fn forget_tips(&mut self) {
-        (self.tracks.iter_mut()).for_each(|track| track.track = Track::default());
+        (self.tracks.iter_mut()).for_each(|track| track.track = MarkTrack::default());
     }
 
     fn get(&mut self, track: i64) -> Result<&mut ScriptTrack, InvalidValue> {
@@ -133,7 +134,8 @@ impl SkidMarkRibbon {
             track.track.end(&mut board.marks, &self.style);
             return Ok(());
         };
-        let ground_pose = (track.ground).and_then(|id| grounds::pose(&grounds::node_of(id)?));
+        let ground_pose =
+            (track.ground).and_then(|id| moving_ground::pose(&moving_ground::node_of(id)?));
         let to_frame = ground_pose.map_or_else(
             || DAffine3::from_translation(board.origin_m()),
             |pose| pose.inverse(),
@@ -144,14 +146,14 @@ impl SkidMarkRibbon {
         };
         track.part.take_if(is_stale);
         if self.is_carried && track.part.is_none() {
-            let ground = (track.ground.and_then(grounds::node_of)).or_else(|| {
-                parts::collider_at(&self.base(), position, (normal / length).into_godot())
+            let ground = (track.ground.and_then(moving_ground::node_of)).or_else(|| {
+                level_parts::collider_at(&self.base(), position, (normal / length).into_godot())
             });
             track.part = Some((board.parts.add(ground, &self.node()), position));
         }
-        let point = Point {
+        let point = MarkPoint {
             part: track.part.map_or(0, |(part, _)| part),
-            sheet: Sheet {
+            page_key: PageKey {
                 ground: ground_pose.and(track.ground),
                 look: key,
             },

@@ -1,9 +1,11 @@
+//! `SkinnedMeshSampler`.
+
 mod upkeep;
 
 use std::cell::RefCell;
 
 use backroads_base::{InvalidValue, check};
-use backroads_skin::{Clock, Pose, Rng, Sampler, SelectionError};
+use backroads_skin::{MeshSampler, Rng, SelectionError, SkinPose, UpdateLoop};
 use glam::{DAffine3, Vec3};
 use godot::classes::notify::NodeNotification;
 use godot::classes::{Engine, GpuParticles3D, MeshInstance3D};
@@ -11,11 +13,11 @@ use godot::init::is_main_thread;
 use godot::prelude::*;
 
 use super::arrays::{as_core, zeros};
-use super::carriage::Carriage;
-use super::feed::Feed;
 use super::hook::Hook;
-use super::problem::Problem;
-use super::source::Source;
+use super::mesh_source::MeshSource;
+use super::node_velocity::NodeVelocity;
+use super::particle_emission::ParticleEmission;
+use super::problem::SamplerProblem;
 use crate::compat::{copied_links, free_guard};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::support::node_link::NodeLink;
@@ -85,14 +87,14 @@ pub struct SkinnedMeshSampler {
     mesh_link: NodeLink,
     particles_link: NodeLink,
     /// A cache, which configuration warnings refresh through `&self`.
-    source: RefCell<Source>,
-    carriage: Carriage,
-    feed: Option<Feed>,
+    source: RefCell<MeshSource>,
+    carriage: NodeVelocity,
+    feed: Option<ParticleEmission>,
     /// Present while the node is in a running game's tree.
     before_draw: Option<Hook>,
     #[init(val = Rng::with_seed(0))]
     rng: Rng,
-    reported: Vec<Problem>,
+    reported: Vec<SamplerProblem>,
     base: Base<Node>,
 }
 
@@ -107,18 +109,18 @@ impl INode for SkinnedMeshSampler {
             NodeNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => self.start(),
             NodeNotification::EXIT_TREE => {
                 self.before_draw = None;
-                self.carriage = Carriage::default();
+                self.carriage = NodeVelocity::default();
             }
-            NodeNotification::PAUSED => self.carriage = Carriage::default(),
+            NodeNotification::PAUSED => self.carriage = NodeVelocity::default(),
             NodeNotification::INTERNAL_PHYSICS_PROCESS | NodeNotification::INTERNAL_PROCESS
                 if !is_main_thread() =>
             {
-                self.or_empty(Err(Problem::OtherThread))
+                self.or_empty(Err(SamplerProblem::OtherThread))
             }
-            NodeNotification::INTERNAL_PHYSICS_PROCESS => self.await_end_of(Clock::Tick),
+            NodeNotification::INTERNAL_PHYSICS_PROCESS => self.await_end_of(UpdateLoop::Tick),
             NodeNotification::INTERNAL_PROCESS => {
                 self.prepare();
-                self.await_end_of(Clock::Frame);
+                self.await_end_of(UpdateLoop::Frame);
             }
             _ => {}
         }
@@ -138,25 +140,25 @@ impl SkinnedMeshSampler {
     /// The global position of every vertex.
     #[func]
     fn get_vertices(&mut self) -> PackedVector3Array {
-        self.vectors(Sampler::positions, None)
+        self.vectors(MeshSampler::positions, None)
     }
 
     /// The global normal of every vertex. A surface with no normals gets those of its triangles.
     #[func]
     fn get_normals(&mut self) -> PackedVector3Array {
-        self.vectors(Sampler::normals, None)
+        self.vectors(MeshSampler::normals, None)
     }
 
     /// The global positions of these vertices, in this order. Only they are skinned.
     #[func]
     fn get_vertices_at(&mut self, indices: PackedInt32Array) -> PackedVector3Array {
-        self.vectors(Sampler::positions, Some(indices.as_slice()))
+        self.vectors(MeshSampler::positions, Some(indices.as_slice()))
     }
 
     /// The global normals of these vertices, in this order.
     #[func]
     fn get_normals_at(&mut self, indices: PackedInt32Array) -> PackedVector3Array {
-        self.vectors(Sampler::normals, Some(indices.as_slice()))
+        self.vectors(MeshSampler::normals, Some(indices.as_slice()))
     }
 
     /// Up to a million new points, spread evenly over the posed area of one [param surface], or of
@@ -170,7 +172,7 @@ impl SkinnedMeshSampler {
         let mut rng = self.rng.fork();
         let (positions, normals) = self.answer(|sampler, pose| {
             check::within("count", count as f64, 0.0..=MAX_RANDOM_POINTS)
-                .map_err(Problem::Argument)?;
+                .map_err(SamplerProblem::Argument)?;
             let (mut points, mut normals) = (zeros(count as usize), zeros(count as usize));
             let (points_m, directions) = (as_core(&mut points), as_core(&mut normals));
             sampler.scatter(pose, chosen(surface), &mut rng, points_m, directions)?;
@@ -250,7 +252,10 @@ impl SkinnedMeshSampler {
             Ok(())
         });
         let bare = emitter.filter(|emitter| emitter.get_process_material().is_none());
-        let problems = [sampling.err(), bare.map(|_| Problem::NoProcessMaterial)];
+        let problems = [
+            sampling.err(),
+            bare.map(|_| SamplerProblem::NoProcessMaterial),
+        ];
         let problems = problems.into_iter().flatten();
         problems
             .map(|problem| GString::from(&problem.to_string()))
@@ -347,26 +352,27 @@ impl SkinnedMeshSampler {
     }
 }
 
-/// [`Sampler::positions`] or [`Sampler::normals`].
-type Fill = fn(&mut Sampler, Pose, Option<&[i32]>, &mut [Vec3]) -> Result<(), SelectionError>;
+/// [`MeshSampler::positions`] or [`MeshSampler::normals`].
+type Fill =
+    fn(&mut MeshSampler, SkinPose, Option<&[i32]>, &mut [Vec3]) -> Result<(), SelectionError>;
 
 impl SkinnedMeshSampler {
-    fn instance(&self) -> Result<Gd<MeshInstance3D>, Problem> {
+    fn instance(&self) -> Result<Gd<MeshInstance3D>, SamplerProblem> {
         // Reading a mesh waits for the main thread, which may be waiting for this node.
         if !is_main_thread() {
-            return Err(Problem::OtherThread);
+            return Err(SamplerProblem::OtherThread);
         }
         let instance = self.mesh_link.or_parent_of::<MeshInstance3D>(&self.base());
-        let instance = instance.ok_or(Problem::NoMeshInstance)?;
+        let instance = instance.ok_or(SamplerProblem::NoMeshInstance)?;
         instance
             .is_inside_tree()
             .then_some(instance)
-            .ok_or(Problem::OutsideTree)
+            .ok_or(SamplerProblem::OutsideTree)
     }
 
     /// Where the mesh is drawn, with the velocity correction. Godot draws a skinned mesh with the
     /// instance's transform, and ignores the skeleton's.
-    fn placement(&mut self) -> Result<DAffine3, Problem> {
+    fn placement(&mut self) -> Result<DAffine3, SamplerProblem> {
         let mut node = self.instance()?.upcast::<Node3D>();
         let drawn = node.get_global_transform_interpolated().into_core();
         if !(self.velocity_correction && node.can_process()) {
@@ -385,8 +391,8 @@ impl SkinnedMeshSampler {
     /// Puts a question to the posed mesh, in its own space.
     fn inspect<T>(
         &self,
-        question: impl FnOnce(&mut Sampler, Pose) -> Result<T, Problem>,
-    ) -> Result<T, Problem> {
+        question: impl FnOnce(&mut MeshSampler, SkinPose) -> Result<T, SamplerProblem>,
+    ) -> Result<T, SamplerProblem> {
         let mut source = self.source.borrow_mut();
         let (sampler, pose) = source.posed(&self.instance()?)?;
         question(sampler, pose)
@@ -395,19 +401,19 @@ impl SkinnedMeshSampler {
     /// Puts a question to the posed mesh, in global space.
     fn answer<T: Default>(
         &mut self,
-        question: impl FnOnce(&mut Sampler, Pose) -> Result<T, Problem>,
+        question: impl FnOnce(&mut MeshSampler, SkinPose) -> Result<T, SamplerProblem>,
     ) -> T {
         let answer = self.placement().and_then(|placement| {
             placement
                 .is_finite()
                 .then_some(())
-                .ok_or(Problem::NotFinite)?;
-            self.inspect(|sampler, pose| question(sampler, Pose { placement, ..pose }))
+                .ok_or(SamplerProblem::NotFinite)?;
+            self.inspect(|sampler, pose| question(sampler, SkinPose { placement, ..pose }))
         });
         self.or_empty(answer)
     }
 
-    fn or_empty<T: Default>(&mut self, answer: Result<T, Problem>) -> T {
+    fn or_empty<T: Default>(&mut self, answer: Result<T, SamplerProblem>) -> T {
         answer.unwrap_or_else(|problem| {
             if !self
                 .reported

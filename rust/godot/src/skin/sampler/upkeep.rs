@@ -1,6 +1,6 @@
 //! What a sampler does each tick and each frame.
 
-use backroads_skin::Clock;
+use backroads_skin::UpdateLoop;
 use glam::DVec3;
 use godot::classes::tween::TweenProcessMode;
 use godot::classes::{GpuParticles3D, RenderingServer};
@@ -8,10 +8,10 @@ use godot::prelude::*;
 
 use super::{SkinnedMeshSampler, chosen};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::skin::carriage::Carriage;
-use crate::skin::feed;
 use crate::skin::hook::Hook;
-use crate::skin::problem::Problem;
+use crate::skin::node_velocity::NodeVelocity;
+use crate::skin::particle_emission;
+use crate::skin::problem::SamplerProblem;
 use crate::support::signal;
 
 impl SkinnedMeshSampler {
@@ -33,16 +33,16 @@ impl SkinnedMeshSampler {
             self.source.get_mut().follow_skeleton(&instance);
         }
         if let (Some(emitter), Some(_)) = (self.get_particles(), &self.before_draw) {
-            feed::prepare(&emitter);
+            particle_emission::prepare(&emitter);
         }
     }
 
     /// Tweens run after every node and every deferred call, and the newest of them runs last.
-    pub(super) fn await_end_of(&mut self, clock: Clock) {
+    pub(super) fn await_end_of(&mut self, clock: UpdateLoop) {
         let mut this = self.to_gd();
         let callback = self.to_gd().linked_callable("end_of_step", move |_| {
             this.bind_mut().record_motion(clock);
-            if matches!(clock, Clock::Frame) {
+            if matches!(clock, UpdateLoop::Frame) {
                 signal::emit(&this, "pose_updated", &[]);
             }
         });
@@ -52,20 +52,20 @@ impl SkinnedMeshSampler {
         // With time stopped they would pile up.
         tween.set_ignore_time_scale();
         tween.set_process_mode(match clock {
-            Clock::Tick => TweenProcessMode::PHYSICS,
-            Clock::Frame => TweenProcessMode::IDLE,
+            UpdateLoop::Tick => TweenProcessMode::PHYSICS,
+            UpdateLoop::Frame => TweenProcessMode::IDLE,
         });
         tween.tween_callback(&callback);
     }
 
-    fn record_motion(&mut self, clock: Clock) {
+    fn record_motion(&mut self, clock: UpdateLoop) {
         let Ok(node) = self.instance() else {
-            self.carriage = Carriage::default();
+            self.carriage = NodeVelocity::default();
             return;
         };
         let dt_s = match clock {
-            Clock::Tick => node.get_physics_process_delta_time(),
-            Clock::Frame => node.get_process_delta_time(),
+            UpdateLoop::Tick => node.get_physics_process_delta_time(),
+            UpdateLoop::Frame => node.get_process_delta_time(),
         };
         self.carriage
             .record(&node.upcast(), clock, dt_s, self.teleport_speed);
@@ -90,7 +90,7 @@ impl SkinnedMeshSampler {
         let material = self.answer(|sampler, mut pose| {
             let material = emitter
                 .get_process_material()
-                .ok_or(Problem::NoProcessMaterial)?;
+                .ok_or(SamplerProblem::NoProcessMaterial)?;
             pose.placement = to_emitter * pose.placement;
             sampler.scatter(
                 pose,

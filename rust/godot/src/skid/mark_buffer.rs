@@ -5,34 +5,34 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use backroads_base::{MeshData, WorldPosition};
-use backroads_skid::marks::{Bounds, Edge, Marks};
+use backroads_skid::marks::{BoundingBox, MarkEdge, MarkRing};
 use glam::{DAffine3, Vec2};
 use godot::classes::mesh::ArrayType;
 use godot::classes::{Material, World3D};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 
-use super::drawing::{self, Drawing, View};
-use super::grounds;
+use super::level_parts::Parts;
+use super::moving_ground;
+use super::page_meshes::{self, PageMeshes, View};
 use super::palette::Palette;
-use super::parts::Parts;
 use crate::origin;
 use crate::support::node_link::NodeLink;
 
 pub const DEFAULT_BUDGET: usize = 16_384;
 
-pub type SharedBoard = Rc<RefCell<Board>>;
+pub type MarkBufferRef = Rc<RefCell<MarkBuffer>>;
 
 /// The settings of a ribbon that hold for a whole board.
 #[derive(Clone)]
-pub struct BoardSettings {
+pub struct MarkBufferSettings {
     /// Zero for none.
     pub lifetime_s: f64,
     pub layers: u32,
     pub material: Option<Gd<Material>>,
 }
 
-impl Default for BoardSettings {
+impl Default for MarkBufferSettings {
     fn default() -> Self {
         Self {
             lifetime_s: 0.0,
@@ -42,10 +42,10 @@ impl Default for BoardSettings {
     }
 }
 
-pub struct Board {
-    pub marks: Marks,
+pub struct MarkBuffer {
+    pub marks: MarkRing,
     /// Present while it is in a running game's world.
-    drawing: Option<Drawing>,
+    drawing: Option<PageMeshes>,
     pub palette: Palette,
     /// The node that keeps a shared board when its ribbons have gone.
     pub keeper: NodeLink,
@@ -56,10 +56,10 @@ pub struct Board {
     view: View,
 }
 
-impl Board {
-    pub fn new(budget: usize, settings: &BoardSettings) -> SharedBoard {
+impl MarkBuffer {
+    pub fn new(budget: usize, settings: &MarkBufferSettings) -> MarkBufferRef {
         let mut board = Self {
-            marks: Marks::new(budget),
+            marks: MarkRing::new(budget),
             drawing: None,
             palette: Palette::default(),
             keeper: NodeLink::default(),
@@ -112,7 +112,7 @@ impl Board {
         !self.budgets.is_empty()
     }
 
-    pub fn apply(&mut self, settings: &BoardSettings) {
+    pub fn apply(&mut self, settings: &MarkBufferSettings) {
         let lifetime_s = Some(settings.lifetime_s).filter(|&lifetime_s| lifetime_s > 0.0);
         self.marks.set_lifetime(lifetime_s);
         self.palette.set_rubber(settings.material.clone());
@@ -121,7 +121,7 @@ impl Board {
     }
 
     pub fn show_in(&mut self, world: Option<Gd<World3D>>) {
-        self.drawing = world.map(|world| Drawing::new(world, &mut self.marks));
+        self.drawing = world.map(|world| PageMeshes::new(world, &mut self.marks));
     }
 
     pub fn set_visible(&mut self, is_visible: bool) {
@@ -161,14 +161,14 @@ impl Board {
 
     /// A box in the scene that holds every mark, with a millimetre to spare for rounding.
     pub fn bounds(&self) -> Aabb {
-        let mut bounds = Bounds::EMPTY;
+        let mut bounds = BoundingBox::EMPTY;
         for end_m in self.edges().flat_map(|edge| edge.ends_m()) {
             bounds.include(end_m, 0.001);
         }
-        if bounds == Bounds::EMPTY {
+        if bounds == BoundingBox::EMPTY {
             return Aabb::default();
         }
-        drawing::aabb(bounds)
+        page_meshes::aabb(bounds)
     }
 
     /// The marks as they lie in the scene now.
@@ -185,21 +185,21 @@ impl Board {
                 smears.push(Vector2::new(edge.smear, 0.0));
             }
         }
-        let mut arrays = drawing::quad_arrays(mesh, &colors);
+        let mut arrays = page_meshes::quad_arrays(mesh, &colors);
         arrays.set(ArrayType::TANGENT.to_index(), &tangents.to_variant());
         arrays.set(ArrayType::TEX_UV2.to_index(), &smears.to_variant());
         arrays
     }
 
     /// Both edges of each quad, in the scene.
-    fn edges(&self) -> impl Iterator<Item = Edge> {
-        let placed = self.marks.quads().filter_map(|(sheet, quad)| {
-            let frame = match sheet.ground {
+    fn edges(&self) -> impl Iterator<Item = MarkEdge> {
+        let placed = self.marks.quads().filter_map(|(page_key, quad)| {
+            let frame = match page_key.ground {
                 None => DAffine3::from_translation(-self.view.origin_m),
-                Some(ground) => grounds::pose(&grounds::node_of(ground)?)?,
+                Some(ground) => moving_ground::pose(&moving_ground::node_of(ground)?)?,
             };
             let turn = frame.matrix3.as_mat3();
-            Some(quad.edges.map(|edge| Edge {
+            Some(quad.edges.map(|edge| MarkEdge {
                 center_m: frame.transform_point3(edge.center_m),
                 half_span_m: turn * edge.half_span_m,
                 normal: turn * edge.normal,
@@ -210,7 +210,7 @@ impl Board {
     }
 
     fn redraw(&mut self) {
-        self.drawing.iter_mut().for_each(Drawing::refresh);
+        self.drawing.iter_mut().for_each(PageMeshes::refresh);
         self.draw();
     }
 

@@ -2,14 +2,14 @@
 //! nothing from the renderer.
 
 use backroads_base::WorldPosition;
-use backroads_skid::effects::Sprite;
-use backroads_skid::marks::Bounds;
+use backroads_skid::effects::ParticleSprite;
+use backroads_skid::marks::BoundingBox;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::classes::{Material, MultiMesh, QuadMesh, RenderingServer, World3D};
 use godot::prelude::*;
 
-use crate::skid::drawing::aabb;
+use crate::skid::page_meshes::aabb;
 use crate::support::built_in_material;
 
 const SHADER: &str = include_str!("../../../../addons/backroads/shaders/tyre_cloud.gdshader");
@@ -17,7 +17,7 @@ const SHADER: &str = include_str!("../../../../addons/backroads/shaders/tyre_clo
 const SPRITE_FLOATS: usize = 20;
 
 /// An instance with no node, so its sprites are in the scene's space.
-pub struct Sprites {
+pub struct ParticleMultiMesh {
     instance: Rid,
     multimesh: Gd<MultiMesh>,
     quad: Gd<QuadMesh>,
@@ -25,7 +25,7 @@ pub struct Sprites {
     count: usize,
 }
 
-impl Sprites {
+impl ParticleMultiMesh {
     pub fn new(budget: usize, world: &Gd<World3D>) -> Self {
         let (mut multimesh, quad) = (MultiMesh::new_gd(), QuadMesh::new_gd());
         multimesh.set_transform_format(TransformFormat::TRANSFORM_3D);
@@ -56,8 +56,8 @@ impl Sprites {
         server.instance_set_visible(self.instance, self.count > 0);
     }
 
-    pub fn draw(&mut self, sprites: impl Iterator<Item = Sprite>, origin_m: WorldPosition) {
-        let (mut bounds, mut count) = (Bounds::EMPTY, 0);
+    pub fn draw(&mut self, sprites: impl Iterator<Item = ParticleSprite>, origin_m: WorldPosition) {
+        let (mut bounds, mut count) = (BoundingBox::EMPTY, 0);
         let (slots, _) = self.floats.as_mut_slice().as_chunks_mut::<SPRITE_FLOATS>();
         for (slot, sprite) in slots.iter_mut().zip(sprites) {
             let position_m = sprite.position_m - origin_m;
@@ -87,7 +87,7 @@ impl Sprites {
     }
 }
 
-impl Drop for Sprites {
+impl Drop for ParticleMultiMesh {
     fn drop(&mut self) {
         RenderingServer::singleton().free_rid(self.instance);
     }

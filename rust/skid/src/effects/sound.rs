@@ -1,5 +1,7 @@
-use super::Profile;
-use crate::{Touch, ramp};
+//! The level and pitch of a vehicle's tyre sounds.
+
+use super::EffectProfile;
+use crate::{TyreContact, ramp};
 
 const ATTACK_S: f64 = 0.04;
 const RELEASE_S: f64 = 0.09;
@@ -11,7 +13,7 @@ const TYRE_LEVEL: f64 = 0.5;
 
 /// How to play the two loops. Levels are amplitudes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Noise {
+pub struct TyreSound {
     /// The level of the tone.
     pub squeal: f64,
     /// Scales its pitch.
@@ -22,7 +24,7 @@ pub struct Noise {
     pub scrub_pitch: f64,
 }
 
-impl Default for Noise {
+impl Default for TyreSound {
     fn default() -> Self {
         Self {
             squeal: 0.0,
@@ -33,33 +35,36 @@ impl Default for Noise {
     }
 }
 
-impl Noise {
+impl TyreSound {
     /// Of a tyre that slides. The tread sticks and slips faster as it is dragged faster, and more
     /// slowly under load, which lengthens the contact.
-    pub(super) fn of(touch: &Touch, profile: &Profile) -> Self {
-        let (speed_m_s, load) = (touch.sliding_speed_m_s(), touch.load_share.clamp(0.3, 3.0));
-        let haste = speed_m_s / (speed_m_s + 8.0);
-        let past_peak = ramp(0.9, 1.8, touch.slip_over_peak);
-        let level = TYRE_LEVEL * past_peak * touch.pressing().min(1.5);
+    pub(super) fn of(contact: &TyreContact, profile: &EffectProfile) -> Self {
+        let (speed_m_s, load) = (
+            contact.sliding_speed_m_s(),
+            contact.load_share.clamp(0.3, 3.0),
+        );
+        let speed_share = speed_m_s / (speed_m_s + 8.0);
+        let past_peak = ramp(0.9, 1.8, contact.slip_over_peak);
+        let level = TYRE_LEVEL * past_peak * contact.load_factor().min(1.5);
         Self {
             squeal: profile.squeal * level * ramp(0.0, 5.0, speed_m_s).sqrt(),
-            squeal_pitch: profile.squeal_pitch * (0.85 + 0.35 * haste) * load.powf(-0.12),
-            scrub: profile.scrub * level * (1.6 * haste).min(1.0),
-            scrub_pitch: 0.75 + 0.6 * haste,
+            squeal_pitch: profile.squeal_pitch * (0.85 + 0.35 * speed_share) * load.powf(-0.12),
+            scrub: profile.scrub * level * (1.6 * speed_share).min(1.0),
+            scrub_pitch: 0.75 + 0.6 * speed_share,
         }
     }
 }
 
-/// All of a vehicle's tyres as one smooth [`Noise`].
+/// All of a vehicle's tyres as one smooth [`TyreSound`].
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Mix {
-    squeal: Voice,
-    scrub: Voice,
+pub struct SoundMixer {
+    squeal: LoopEnvelope,
+    scrub: LoopEnvelope,
 }
 
-impl Mix {
+impl SoundMixer {
     /// Adds one tyre to this tick.
-    pub fn add(&mut self, noise: Noise) {
+    pub fn add(&mut self, noise: TyreSound) {
         self.squeal.add(noise.squeal, noise.squeal_pitch);
         self.scrub.add(noise.scrub, noise.scrub_pitch);
     }
@@ -71,8 +76,8 @@ impl Mix {
     }
 
     /// What to play.
-    pub fn noise(&self) -> Noise {
-        Noise {
+    pub fn sound(&self) -> TyreSound {
+        TyreSound {
             squeal: self.squeal.level,
             squeal_pitch: self.squeal.pitch.unwrap_or(1.0),
             scrub: self.scrub.level,
@@ -82,7 +87,7 @@ impl Mix {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Voice {
+struct LoopEnvelope {
     level: f64,
     /// None in silence, so that a new slide does not glide from the last one's pitch.
     pitch: Option<f64>,
@@ -90,7 +95,7 @@ struct Voice {
     pitch_by_power: f64,
 }
 
-impl Voice {
+impl LoopEnvelope {
     /// Tyres are not in step, so their powers add.
     fn add(&mut self, level: f64, pitch: f64) {
         self.power += level * level;

@@ -1,6 +1,6 @@
 //! How fast a mesh instance is being carried through the world.
 
-use backroads_skin::{Clock, Motion, Rate};
+use backroads_skin::{TransformRate, UpdateLoop, VelocityEstimator};
 use glam::DAffine3;
 use godot::classes::physics_server_3d::BodyParameter;
 use godot::classes::{PhysicsServer3D, RigidBody3D};
@@ -13,20 +13,26 @@ use crate::support::tree::carriers;
 /// A rigid body knows its own velocity, exactly and through teleports. Only motion within it, or
 /// with no such body, has to be measured.
 #[derive(Default)]
-pub struct Carriage {
-    motion: Motion,
+pub struct NodeVelocity {
+    motion: VelocityEstimator,
     /// The node that `motion` is of, and the body that it is measured in.
     subject: Option<(InstanceId, Option<InstanceId>)>,
 }
 
-impl Carriage {
-    pub fn record(&mut self, node: &Gd<Node3D>, clock: Clock, dt_s: f64, teleport_speed_m_s: f64) {
+impl NodeVelocity {
+    pub fn record(
+        &mut self,
+        node: &Gd<Node3D>,
+        clock: UpdateLoop,
+        dt_s: f64,
+        teleport_speed_m_s: f64,
+    ) {
         let (_, transform) = self.locate(node);
         self.motion
             .record(clock, transform, dt_s, teleport_speed_m_s);
     }
 
-    pub fn rate(&mut self, node: &Gd<Node3D>) -> Rate {
+    pub fn rate(&mut self, node: &Gd<Node3D>) -> TransformRate {
         let (body, local) = self.locate(node);
         let Some(body) = body else {
             return self.motion.rate();
@@ -60,7 +66,7 @@ impl Carriage {
         }
         let subject = (node.instance_id(), body.as_ref().map(Gd::instance_id));
         if self.subject.replace(subject) != Some(subject) {
-            self.motion = Motion::default();
+            self.motion = VelocityEstimator::default();
         }
         (body, transform)
     }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::influences::LANES;
-use crate::kernel::Lanes;
+use crate::kernel::BatchVectors;
 
 /// Godot's renderers skip a shape with less weight than this.
 const LEAST_WEIGHT: f32 = 0.0001;
@@ -18,20 +18,20 @@ pub enum BlendMode {
 }
 
 /// The positions or the normals of every surface, under blend shapes, laid out in batches.
-pub(crate) struct Morph {
-    rest: Vec<Lanes>,
+pub(crate) struct BlendShapeMixer {
+    rest: Vec<BatchVectors>,
     /// For each shape, the places that it changes. A face's shapes leave most of a body alone.
     changes: Vec<Vec<(u32, Vec3)>>,
-    mixed: Vec<Lanes>,
+    mixed: Vec<BatchVectors>,
     mixed_weights: Vec<f32>,
 }
 
-impl Morph {
+impl BlendShapeMixer {
     pub fn new(batch_count: usize) -> Self {
         Self {
-            rest: vec![Lanes::default(); batch_count],
+            rest: vec![BatchVectors::default(); batch_count],
             changes: Vec::new(),
-            mixed: vec![Lanes::default(); batch_count],
+            mixed: vec![BatchVectors::default(); batch_count],
             mixed_weights: Vec::new(),
         }
     }
@@ -67,7 +67,7 @@ impl Morph {
     }
 
     /// Takes a weight for each shape, and does no work when they are those of last time.
-    pub fn mix(&mut self, weights: &[f32]) -> &[Lanes] {
+    pub fn mix(&mut self, weights: &[f32]) -> &[BatchVectors] {
         if weights != self.mixed_weights {
             self.mixed_weights.copy_from_slice(weights);
             self.mixed.copy_from_slice(&self.rest);
@@ -82,7 +82,7 @@ impl Morph {
     }
 }
 
-fn add(batches: &mut [Lanes], place: u32, change: Vec3) {
+fn add(batches: &mut [BatchVectors], place: u32, change: Vec3) {
     let (batch, lane) = (place as usize / LANES, place as usize % LANES);
     for (lanes, change) in batches[batch].iter_mut().zip(change.to_array()) {
         lanes[lane] += change;

@@ -30,13 +30,13 @@ pub fn world_problem(vehicle: &Gd<RigidBody3D>, follower: &Node3D) -> Option<Str
 }
 
 /// A vehicle that the user has named.
-pub struct Subject {
+pub struct TrackedVehicle {
     id: InstanceId,
     name: StringName,
     is_mourned: bool,
 }
 
-impl Subject {
+impl TrackedVehicle {
     /// Refuses any other kind of body, with an error from `follower`.
     pub fn new(vehicle: &Gd<RigidBody3D>, follower: &Gd<Node>) -> Option<Self> {
         if !is_vehicle(&vehicle.clone().upcast()) {

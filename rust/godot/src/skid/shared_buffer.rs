@@ -11,14 +11,14 @@ use godot::classes::{CharacterBody3D, RigidBody3D, World3D};
 use godot::prelude::*;
 
 use super::LATE_PRIORITY;
-use super::board::{Board, BoardSettings, SharedBoard};
+use super::mark_buffer::{MarkBuffer, MarkBufferRef, MarkBufferSettings};
 use crate::origin;
 use crate::support::node_link::NodeLink;
 use crate::support::thread_group;
 use crate::support::tree::ancestors;
 
 thread_local! {
-    static BOARDS: RefCell<Vec<Weak<RefCell<Board>>>> = const { RefCell::new(Vec::new()) };
+    static BOARDS: RefCell<Vec<Weak<RefCell<MarkBuffer>>>> = const { RefCell::new(Vec::new()) };
 }
 
 /// The body that `node` rides in.
@@ -33,7 +33,7 @@ pub fn carrier_of(node: &Node) -> Option<Gd<Node>> {
 }
 
 /// The board that carried ribbons share in `world`. `budget` is for a new one.
-pub fn join(world: Gd<World3D>, budget: usize, settings: &BoardSettings) -> SharedBoard {
+pub fn join(world: Gd<World3D>, budget: usize, settings: &MarkBufferSettings) -> MarkBufferRef {
     BOARDS.with_borrow_mut(|boards| {
         boards.retain(|board| board.strong_count() > 0);
         let living = boards.iter().filter_map(Weak::upgrade);
@@ -42,7 +42,7 @@ pub fn join(world: Gd<World3D>, budget: usize, settings: &BoardSettings) -> Shar
             board.borrow_mut().apply(settings);
             return board;
         }
-        let board = Board::new(budget, settings);
+        let board = MarkBuffer::new(budget, settings);
         board.borrow_mut().show_in(Some(world));
         boards.push(Rc::downgrade(&board));
         board
@@ -50,7 +50,7 @@ pub fn join(world: Gd<World3D>, budget: usize, settings: &BoardSettings) -> Shar
 }
 
 /// A new level does not inherit the budget of one that has just gone.
-fn is_in_use(board: &SharedBoard) -> bool {
+fn is_in_use(board: &MarkBufferRef) -> bool {
     let mut board = board.borrow_mut();
     if !board.has_ribbons() {
         board.drop_lost_parts();
@@ -59,13 +59,13 @@ fn is_in_use(board: &SharedBoard) -> bool {
 }
 
 /// Whether a shared board has marks and no keeper.
-pub fn is_wanted(board: &Board) -> bool {
+pub fn is_wanted(board: &MarkBuffer) -> bool {
     let is_at_work = |keeper: Gd<Node>| keeper.is_inside_tree();
     board.marks.point_count() > 0 && !board.keeper.get().is_some_and(is_at_work)
 }
 
 /// Makes a keeper for a shared board. It goes under the root, which outlasts every part of a level.
-pub fn appoint(board: &SharedBoard, tree: &SceneTree) {
+pub fn appoint(board: &MarkBufferRef, tree: &SceneTree) {
     let Some(mut root) = tree.get_root() else {
         return;
     };
@@ -81,7 +81,7 @@ pub fn appoint(board: &SharedBoard, tree: &SceneTree) {
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = Node)]
 struct SkidMarkRibbonKeeper {
-    board: Option<SharedBoard>,
+    board: Option<MarkBufferRef>,
     base: Base<Node>,
 }
 
@@ -128,7 +128,7 @@ impl SkidMarkRibbonKeeper {
 
 impl SkidMarkRibbonKeeper {
     /// The call is deferred, since a part that only changes its parent is back by then.
-    fn watch_new_parts(&self, board: &mut Board) {
+    fn watch_new_parts(&self, board: &mut MarkBuffer) {
         let new = board.parts.take_new();
         if new.is_empty() {
             return;
@@ -143,7 +143,7 @@ impl SkidMarkRibbonKeeper {
     }
 
     fn retire_if_idle(&mut self) {
-        let is_idle = |board: &mut SharedBoard| {
+        let is_idle = |board: &mut MarkBufferRef| {
             let board = board.borrow();
             !board.has_ribbons() && board.marks.point_count() == 0
         };

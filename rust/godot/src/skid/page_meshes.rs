@@ -1,7 +1,9 @@
 //! The pages of marks on the rendering server.
 
 use backroads_base::{MeshData, WorldPosition};
-use backroads_skid::marks::{Bounds, Buffer, Canvas, Marks, Page, Quad, Sheet};
+use backroads_skid::marks::{
+    BoundingBox, MarkQuad, MarkRing, MeshPage, PageKey, PageRenderer, VertexStream,
+};
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::rendering_server::ShadowCastingSetting;
@@ -9,7 +11,7 @@ use godot::classes::{ArrayMesh, RenderingServer, World3D};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 
-use super::grounds;
+use super::moving_ground;
 use super::palette::Palette;
 use crate::convert::IntoGodot;
 
@@ -25,23 +27,23 @@ pub struct View {
 }
 
 /// A page's mesh, in an instance with no node. It is made at the page's first use, and kept.
-struct Leaf {
+struct PageInstance {
     instance: Rid,
     mesh: Gd<ArrayMesh>,
     mesh_rid: Rid,
     /// The page's sheet and anchor, while it is in use.
-    content: Option<(Sheet, DVec3)>,
+    content: Option<(PageKey, DVec3)>,
 }
 
-impl Drop for Leaf {
+impl Drop for PageInstance {
     fn drop(&mut self) {
         RenderingServer::singleton().free_rid(self.instance);
     }
 }
 
-pub struct Drawing {
+pub struct PageMeshes {
     server: Gd<RenderingServer>,
-    leaves: Vec<Option<Leaf>>,
+    leaves: Vec<Option<PageInstance>>,
     page_quads: usize,
     pub world: Gd<World3D>,
     /// Pages that have been opened, or that lie on moving ground, need placing.
@@ -51,8 +53,8 @@ pub struct Drawing {
     uploads: [PackedByteArray; 3],
 }
 
-impl Drawing {
-    pub fn new(world: Gd<World3D>, marks: &mut Marks) -> Self {
+impl PageMeshes {
+    pub fn new(world: Gd<World3D>, marks: &mut MarkRing) -> Self {
         marks.redraw();
         Self {
             server: RenderingServer::singleton(),
@@ -70,7 +72,7 @@ impl Drawing {
         self.to_dress = (0..self.leaves.len()).collect();
     }
 
-    pub fn update(&mut self, marks: &mut Marks, palette: &Palette, view: View) {
+    pub fn update(&mut self, marks: &mut MarkRing, palette: &Palette, view: View) {
         marks.flush(self);
         for index in self.to_dress.drain(..) {
             let Some(leaf) = &mut self.leaves[index] else {
@@ -78,7 +80,7 @@ impl Drawing {
             };
             let material = leaf
                 .content
-                .and_then(|(sheet, _)| palette.material(sheet.look));
+                .and_then(|(page_key, _)| palette.material(page_key.look));
             leaf.mesh.surface_set_material(0, material);
             self.server
                 .instance_set_layer_mask(leaf.instance, view.layers);
@@ -93,14 +95,14 @@ impl Drawing {
     }
 }
 
-impl Canvas for Drawing {
-    fn open(&mut self, index: usize, page: &Page) {
+impl PageRenderer for PageMeshes {
+    fn open(&mut self, index: usize, page: &MeshPage) {
         if self.leaves.len() <= index {
             self.leaves.resize_with(index + 1, || None);
         }
-        let leaf =
-            self.leaves[index].get_or_insert_with(|| Leaf::new(self.page_quads, &self.world));
-        leaf.content = Some((page.sheet, page.anchor_m));
+        let leaf = self.leaves[index]
+            .get_or_insert_with(|| PageInstance::new(self.page_quads, &self.world));
+        leaf.content = Some((page.key, page.anchor_m));
         self.to_dress.push(index);
     }
 
@@ -111,7 +113,7 @@ impl Canvas for Drawing {
         }
     }
 
-    fn write(&mut self, index: usize, buffer: Buffer, first_quad: usize, bytes: &[u8]) {
+    fn write(&mut self, index: usize, buffer: VertexStream, first_quad: usize, bytes: &[u8]) {
         let Some(leaf) = &self.leaves[index] else {
             return;
         };
@@ -123,17 +125,17 @@ impl Canvas for Drawing {
         };
         let mut start = first_quad * buffer.quad_bytes();
         // Godot's vertex buffer holds all positions, and then all normals and tangents.
-        if buffer == Buffer::Frames {
-            start += self.page_quads * Buffer::Positions.quad_bytes();
+        if buffer == VertexStream::Frames {
+            start += self.page_quads * VertexStream::Positions.quad_bytes();
         }
-        if buffer == Buffer::Attributes {
+        if buffer == VertexStream::Attributes {
             server.mesh_surface_update_attribute_region(leaf.mesh_rid, 0, start as i32, upload);
         } else {
             server.mesh_surface_update_vertex_region(leaf.mesh_rid, 0, start as i32, upload);
         }
     }
 
-    fn bound(&mut self, index: usize, bounds: Bounds) {
+    fn bound(&mut self, index: usize, bounds: BoundingBox) {
         if let Some(leaf) = &self.leaves[index] {
             self.server
                 .instance_set_custom_aabb(leaf.instance, aabb(bounds));
@@ -141,7 +143,7 @@ impl Canvas for Drawing {
     }
 }
 
-impl Leaf {
+impl PageInstance {
     fn new(quad_count: usize, world: &Gd<World3D>) -> Self {
         let mut mesh = ArrayMesh::new_gd();
         mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &blank_arrays(quad_count));
@@ -159,16 +161,16 @@ impl Leaf {
     }
 
     /// Returns whether it needs placing in the next frame too.
-    fn place(&self, server: &mut Gd<RenderingServer>, marks: &mut Marks, view: View) -> bool {
-        let Some((sheet, anchor_m)) = self.content else {
+    fn place(&self, server: &mut Gd<RenderingServer>, marks: &mut MarkRing, view: View) -> bool {
+        let Some((page_key, anchor_m)) = self.content else {
             return false;
         };
-        let frame = match sheet
+        let frame = match page_key
             .ground
-            .map(|ground| (ground, grounds::node_of(ground)))
+            .map(|ground| (ground, moving_ground::node_of(ground)))
         {
             None => Some(DAffine3::from_translation(-view.origin_m)),
-            Some((_, Some(mut node))) => grounds::drawn_pose(&mut node),
+            Some((_, Some(mut node))) => moving_ground::drawn_pose(&mut node),
             Some((ground, None)) => {
                 marks.remove_ground(ground);
                 None
@@ -179,7 +181,7 @@ impl Leaf {
             server.instance_set_transform(self.instance, pose.into_godot());
         }
         server.instance_set_visible(self.instance, view.is_visible && frame.is_some());
-        sheet.ground.is_some()
+        page_key.ground.is_some()
     }
 }
 
@@ -191,7 +193,7 @@ fn refill<'a>(array: &'a mut PackedByteArray, bytes: &[u8]) -> &'a PackedByteArr
     array
 }
 
-pub fn aabb(bounds: Bounds) -> Aabb {
+pub fn aabb(bounds: BoundingBox) -> Aabb {
     let size_m = bounds.max_m - bounds.min_m;
     Aabb::new(bounds.min_m.into_godot(), size_m.into_godot())
 }
@@ -199,7 +201,7 @@ pub fn aabb(bounds: Bounds) -> Aabb {
 /// Mesh arrays of separate quads, from the rest of their `mesh` and a colour for each vertex.
 pub fn quad_arrays(mut mesh: MeshData, colors: &[Color]) -> VarArray {
     mesh.indices = (0..colors.len() as u32 / 4)
-        .flat_map(|quad| Quad::INDICES.map(|corner| 4 * quad + corner))
+        .flat_map(|quad| MarkQuad::INDICES.map(|corner| 4 * quad + corner))
         .collect();
     let mut arrays = (&mesh).into_godot();
     let colors = PackedColorArray::from(colors).to_variant();
@@ -207,7 +209,7 @@ pub fn quad_arrays(mut mesh: MeshData, colors: &[Color]) -> VarArray {
     arrays
 }
 
-/// Mesh arrays in the format of [`Buffer`].
+/// Mesh arrays in the format of [`VertexStream`].
 fn blank_arrays(quad_count: usize) -> VarArray {
     let count = 4 * quad_count;
     let mesh = MeshData {

@@ -1,18 +1,26 @@
-use backroads_skid::Touch;
-use backroads_skid::marks::{Footing, Look, Marks, Quad, Sheet, Style, Tread};
+//! When a wheel marks.
+
+use backroads_skid::TyreContact;
+use backroads_skid::marks::{
+    MarkContact, MarkLook, MarkQuad, MarkRing, MarkStyle, PageKey, WheelTrack,
+};
 
 use crate::{DT_S, locked, quads_of, rolling};
 
 /// `None` is a tick in the air.
-fn drive(surface: &str, ticks: impl IntoIterator<Item = Option<Touch>>) -> Vec<Quad> {
-    let (mut marks, mut tread, style) = (Marks::new(1024), Tread::default(), Style::default());
-    let (sheet, look) = (Sheet::default(), Look::of(surface));
+fn drive(surface: &str, ticks: impl IntoIterator<Item = Option<TyreContact>>) -> Vec<MarkQuad> {
+    let (mut marks, mut tread, style) = (
+        MarkRing::new(1024),
+        WheelTrack::default(),
+        MarkStyle::default(),
+    );
+    let (page_key, look) = (PageKey::default(), MarkLook::of(surface));
     for tick in ticks {
         match tick {
-            Some(touch) => tread.touch(
-                &Footing {
-                    touch,
-                    sheet,
+            Some(contact) => tread.touch(
+                &MarkContact {
+                    contact,
+                    page_key,
                     part: 0,
                     look,
                 },
@@ -27,19 +35,19 @@ fn drive(surface: &str, ticks: impl IntoIterator<Item = Option<Touch>>) -> Vec<Q
     quads_of(&marks)
 }
 
-fn count_marks(quads: &[Quad]) -> usize {
+fn count_marks(quads: &[MarkQuad]) -> usize {
     quads.iter().filter(|it| it.edges[0].alpha == 0.0).count()
 }
 
 #[test]
 fn only_sliding_past_the_peak_counts_and_more_so_with_speed_and_load() {
     let slide = |slip_over_peak, speed_m_s, load_share, was_sliding| {
-        let touch = Touch {
+        let contact = TyreContact {
             slip_over_peak,
             load_share,
             ..locked(speed_m_s, 0)
         };
-        touch.slide(was_sliding)
+        contact.slide(was_sliding)
     };
     assert_eq!(slide(0.95, 5.0, 1.0, true), None);
     assert_eq!(slide(5.0, 0.1, 1.0, true), None);
@@ -85,7 +93,7 @@ fn a_teleport_of_two_metres_starts_a_new_mark() {
 
 #[test]
 fn a_tyre_that_spins_on_the_spot_leaves_one_patch_and_a_chirp_none() {
-    let spinning = Touch {
+    let spinning = TyreContact {
         slip_velocity_m_s: 15.0,
         ..locked(0.0, 0)
     };

@@ -1,3 +1,5 @@
+//! Smoke puffs and stones in a fixed budget.
+
 use backroads_base::WorldPosition;
 use glam::DVec3;
 
@@ -28,7 +30,7 @@ pub(super) struct Particle {
 
 /// A particle as it is drawn now.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sprite {
+pub struct ParticleSprite {
     /// Its middle.
     pub position_m: WorldPosition,
     /// Its width.
@@ -45,13 +47,13 @@ pub struct Sprite {
 
 /// Particles in a fixed budget. They hold true positions, so an origin shift is nothing to them.
 #[derive(Debug)]
-pub struct Cloud {
+pub struct ParticlePool {
     particles: Vec<Particle>,
     budget: usize,
     pub(super) random: fastrand::Rng,
 }
 
-impl Cloud {
+impl ParticlePool {
     /// Reserves all the memory that it will use.
     pub fn new(budget: usize, seed: u64) -> Self {
         Self {
@@ -87,12 +89,12 @@ impl Cloud {
     }
 
     /// The particles in a steady wind, oldest first.
-    pub fn sprites(&self, wind_m_s: DVec3) -> impl Iterator<Item = Sprite> {
+    pub fn sprites(&self, wind_m_s: DVec3) -> impl Iterator<Item = ParticleSprite> {
         (self.particles.iter()).map(move |particle| particle.sprite(wind_m_s))
     }
 
-    /// The share of new particles that it wants. A full cloud thins out, and none is cut short.
-    pub(super) fn appetite(&self) -> f64 {
+    /// The share of new particles that it wants. A full pool thins out, and none is cut short.
+    pub(super) fn spawn_share(&self) -> f64 {
         1.0 - ramp(0.6, 1.0, self.count() as f64 / self.budget.max(1) as f64)
     }
 
@@ -109,7 +111,7 @@ impl Cloud {
 }
 
 impl Particle {
-    fn sprite(&self, wind_m_s: DVec3) -> Sprite {
+    fn sprite(&self, wind_m_s: DVec3) -> ParticleSprite {
         let (age_s, age) = (self.age_s, self.age_s / self.lifetime_s);
         let (offset_m, growth, opacity) = if self.is_solid {
             let fall_m = self.up * (0.5 * GRAVITY_M_S2 * age_s * age_s);
@@ -125,7 +127,7 @@ impl Particle {
             (offset_m, growth, opacity)
         };
         let [red, green, blue, alpha] = self.color;
-        Sprite {
+        ParticleSprite {
             position_m: self.start_m + offset_m,
             size_m: self.size_m * growth,
             color: [red, green, blue, alpha * opacity as f32],

@@ -1,3 +1,5 @@
+//! One tyre's contact with the ground, and how hard it slides.
+
 use glam::{DAffine3, DVec2, DVec3};
 
 /// Below this, a tyre that is past its peak is only creeping, as when parking.
@@ -12,7 +14,7 @@ const TELEPORT_M: f64 = 1.0;
 
 /// A tyre on the ground, in one tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Touch {
+pub struct TyreContact {
     /// The middle of the contact.
     pub position_m: DVec3,
     /// The ground's unit normal.
@@ -31,7 +33,7 @@ pub struct Touch {
     pub load_share: f64,
 }
 
-impl Touch {
+impl TyreContact {
     /// The same contact, seen through a rigid transform.
     pub fn transformed(self, transform: DAffine3) -> Self {
         Self {
@@ -54,12 +56,12 @@ impl Touch {
         (slides && self.load_share > 0.0).then(|| {
             let speed_share = (speed_m_s - MIN_SPEED_M_S) / (FULL_SPEED_M_S - MIN_SPEED_M_S);
             let at_rest_load = FAINTEST + (1.0 - FAINTEST) * speed_share.min(1.0);
-            (at_rest_load * self.pressing()).min(1.0)
+            (at_rest_load * self.load_factor()).min(1.0)
         })
     }
 
     /// How load scales what it leaves.
-    pub(crate) fn pressing(&self) -> f64 {
+    pub(crate) fn load_factor(&self) -> f64 {
         self.load_share.max(0.0).sqrt()
     }
 
@@ -73,7 +75,7 @@ impl Touch {
     }
 
     /// The tread's velocity over the ground.
-    pub(crate) fn rubbing_m_s(&self) -> DVec3 {
+    pub(crate) fn tread_velocity_m_s(&self) -> DVec3 {
         self.left() * self.travel_m_s.y - self.heading * self.slip_velocity_m_s
     }
 

@@ -6,7 +6,7 @@ use std::iter::once;
 use godot::classes::{CollisionObject3D, PhysicsRayQueryParameters3D, Viewport, World3D};
 use godot::prelude::*;
 
-use super::keeper;
+use super::shared_buffer;
 use crate::compat::physics_thread;
 use crate::origin;
 use crate::support::tree::ancestors;
@@ -26,7 +26,7 @@ pub struct Parts {
 impl Parts {
     /// The number of the part that holds `collider`. With none it is the one that holds the car.
     pub fn add(&mut self, collider: Option<Gd<Node3D>>, ribbon: &Gd<Node>) -> i64 {
-        let beside_car = || keeper::carrier_of(ribbon)?.get_parent();
+        let beside_car = || shared_buffer::carrier_of(ribbon)?.get_parent();
         let part = collider.map(|it| part_of(it.upcast())).or_else(beside_car);
         let part = part.unwrap_or_else(|| ribbon.clone());
         let number = part.instance_id().to_i64();
@@ -74,7 +74,7 @@ pub fn collider_at(ribbon: &Node3D, position: Vector3, normal: Vector3) -> Optio
     }
     let reach = normal * GROUND_REACH_M;
     let mut ray = PhysicsRayQueryParameters3D::create(position + reach, position - reach)?;
-    let car = keeper::carrier_of(ribbon)?.try_cast::<CollisionObject3D>();
+    let car = shared_buffer::carrier_of(ribbon)?.try_cast::<CollisionObject3D>();
     ray.set_exclude(&array![car.ok()?.get_rid()]);
     let mut space = ribbon.get_world_3d()?.get_direct_space_state()?;
     space.intersect_ray(&ray).get("collider")?.try_to().ok()

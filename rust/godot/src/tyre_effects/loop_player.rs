@@ -42,13 +42,13 @@ impl Loop {
 
 /// Where and how both sounds are heard.
 #[derive(Clone)]
-pub struct Hearing {
+pub struct SoundSettings {
     pub volume_db: f64,
     pub unit_size_m: f64,
     pub bus: StringName,
 }
 
-impl Default for Hearing {
+impl Default for SoundSettings {
     fn default() -> Self {
         Self {
             volume_db: 0.0,
@@ -59,13 +59,13 @@ impl Default for Hearing {
 }
 
 /// An internal child of the effects node. It is stopped in silence, and so costs nothing.
-pub struct Speaker {
+pub struct LoopPlayer {
     player: Gd<AudioStreamPlayer3D>,
     volume_db: f64,
     starts: u32,
 }
 
-impl Speaker {
+impl LoopPlayer {
     pub fn new(parent: &mut Node3D) -> Self {
         let mut player = AudioStreamPlayer3D::new_alloc();
         player.set_as_top_level(true);
@@ -77,7 +77,7 @@ impl Speaker {
         }
     }
 
-    pub fn tune(&mut self, stream: &Gd<AudioStream>, hearing: &Hearing) {
+    pub fn tune(&mut self, stream: &Gd<AudioStream>, hearing: &SoundSettings) {
         if !self.player.is_instance_valid() {
             return;
         }

@@ -1,26 +1,26 @@
 //! One tick of a vehicle's tyres, the same for both kinds of vehicle.
 
 use backroads_base::SurfaceProperties;
-use backroads_skid::Touch;
+use backroads_skid::TyreContact;
 use backroads_vehicle::WheelTelemetry;
 use godot::classes::{RigidBody3D, VehicleBody3D};
 use godot::prelude::*;
 
-use super::stock;
+use super::vehicle_body_3d;
 use crate::surface::SurfaceLabel;
 use crate::vehicle::RaycastVehicle;
 
 /// A tyre on the ground.
 #[derive(Clone, Copy)]
-pub struct Contact {
+pub struct WheelContact {
     /// In the scene.
-    pub touch: Touch,
+    pub touch: TyreContact,
     pub surface: SurfaceProperties,
     pub(super) collider: Option<InstanceId>,
     pub(super) label: SurfaceLabel,
 }
 
-impl Contact {
+impl WheelContact {
     /// A user's entry for its surface: by the surface's own name, or else by its type's.
     pub fn entry<T: Inherits<Resource>>(
         &self,
@@ -44,12 +44,12 @@ pub struct StockHints {
 }
 
 #[derive(Default)]
-pub struct Tyres {
+pub struct WheelContacts {
     /// One for each wheel, or none at all for a vehicle that is not running.
-    pub contacts: Vec<Option<Contact>>,
+    pub contacts: Vec<Option<WheelContact>>,
 }
 
-impl Tyres {
+impl WheelContacts {
     /// For a stock vehicle this may call a surface's script, so hold no borrow.
     pub fn read(vehicle: &Gd<RigidBody3D>, hints: StockHints) -> Self {
         if !(vehicle.is_instance_valid() && vehicle.is_inside_tree() && vehicle.can_process()) {
@@ -57,7 +57,7 @@ impl Tyres {
         }
         let contacts = match_class! { vehicle.clone(),
             ours @ RaycastVehicle => ours.bind().map_wheels(contact_of),
-            body @ VehicleBody3D => stock::contacts(&body, hints),
+            body @ VehicleBody3D => vehicle_body_3d::contacts(&body, hints),
             _ => Vec::new(),
         };
         Self { contacts }
@@ -67,11 +67,11 @@ impl Tyres {
 fn contact_of(
     wheel: WheelTelemetry,
     ground: Option<(Option<InstanceId>, SurfaceLabel)>,
-) -> Option<Contact> {
+) -> Option<WheelContact> {
     let (collider, label) = ground.unwrap_or_default();
-    Some(Contact {
+    Some(WheelContact {
         surface: wheel.surface?,
-        touch: Touch {
+        touch: TyreContact {
             position_m: wheel.contact_point_m,
             normal: wheel.contact_normal,
             heading: wheel.heading,

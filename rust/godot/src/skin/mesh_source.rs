@@ -1,6 +1,6 @@
 //! Keeps up with a mesh instance: its mesh, skin and skeleton can change at any time, unannounced.
 
-use backroads_skin::{BlendMode, MeshError, Pose, Sampler};
+use backroads_skin::{BlendMode, MeshError, MeshSampler, SkinPose};
 use glam::{Affine3A, DAffine3};
 use godot::classes::mesh::BlendShapeMode;
 use godot::classes::{ArrayMesh, Mesh, MeshInstance3D, Skeleton3D};
@@ -8,12 +8,12 @@ use godot::prelude::*;
 
 use super::arrays;
 use super::hook::Watch;
-use super::problem::Problem;
+use super::problem::SamplerProblem;
 use super::skeleton::{Binds, SkeletonWatch};
 
 /// A mesh as it was read.
-struct Reading {
-    sampler: Result<Sampler, MeshError>,
+struct CachedMesh {
+    sampler: Result<MeshSampler, MeshError>,
     binds: Option<Binds>,
     mesh: Watch,
     outline: Outline,
@@ -40,14 +40,14 @@ impl Outline {
 }
 
 #[derive(Default)]
-pub struct Source {
-    reading: Option<Reading>,
+pub struct MeshSource {
+    reading: Option<CachedMesh>,
     skeleton: Option<SkeletonWatch>,
     posed_binds: Vec<Affine3A>,
     shape_weights: Vec<f32>,
 }
 
-impl Source {
+impl MeshSource {
     /// Call each frame too, so that a skeleton's modifiers are seen before the first question.
     pub fn follow_skeleton(&mut self, instance: &Gd<MeshInstance3D>) -> Option<Gd<Skeleton3D>> {
         let node = instance.get_node_or_null(&instance.get_skeleton_path());
@@ -62,12 +62,12 @@ impl Source {
     pub fn posed(
         &mut self,
         instance: &Gd<MeshInstance3D>,
-    ) -> Result<(&mut Sampler, Pose<'_>), Problem> {
-        let mesh = instance.get_mesh().ok_or(Problem::NoMesh)?;
+    ) -> Result<(&mut MeshSampler, SkinPose<'_>), SamplerProblem> {
+        let mesh = instance.get_mesh().ok_or(SamplerProblem::NoMesh)?;
         let skeleton = self.follow_skeleton(instance);
         let reading = read(&mut self.reading, mesh);
         let sampler = reading.sampler.as_mut();
-        let sampler = sampler.map_err(|error| Problem::Mesh(error.clone()))?;
+        let sampler = sampler.map_err(|error| SamplerProblem::Mesh(error.clone()))?;
 
         // With no `skin` of its own, an instance's reference holds one made from the rest pose.
         let skin = instance
@@ -85,7 +85,7 @@ impl Source {
                 &mut self.posed_binds,
             );
         } else if !sampler.used_binds().is_empty() || sampler.shape_count() == 0 {
-            return Err(Problem::NoSkeleton);
+            return Err(SamplerProblem::NoSkeleton);
         }
 
         let shapes = 0..sampler.shape_count() as i32;
@@ -93,23 +93,23 @@ impl Source {
         (self.shape_weights).extend(shapes.map(|shape| instance.get_blend_shape_value(shape)));
         let is_finite = self.posed_binds.iter().all(Affine3A::is_finite)
             && self.shape_weights.iter().all(|weight| weight.is_finite());
-        let pose = Pose {
+        let pose = SkinPose {
             binds: &self.posed_binds,
             shape_weights: &self.shape_weights,
             placement: DAffine3::IDENTITY,
         };
         is_finite
             .then_some((sampler, pose))
-            .ok_or(Problem::NotFinite)
+            .ok_or(SamplerProblem::NotFinite)
     }
 }
 
 /// Reads `mesh` only if it is not the one in `last`, unedited.
-fn read(last: &mut Option<Reading>, mesh: Gd<Mesh>) -> &mut Reading {
+fn read(last: &mut Option<CachedMesh>, mesh: Gd<Mesh>) -> &mut CachedMesh {
     let outline = Outline::of(&mesh);
     last.take_if(|last| !last.mesh.still_holds(mesh.instance_id()) || last.outline != outline);
-    last.get_or_insert_with(|| Reading {
-        sampler: Sampler::new(&arrays::read_surfaces(&mesh), outline.mode),
+    last.get_or_insert_with(|| CachedMesh {
+        sampler: MeshSampler::new(&arrays::read_surfaces(&mesh), outline.mode),
         binds: None,
         mesh: Watch::new(&mesh.upcast()),
         outline,

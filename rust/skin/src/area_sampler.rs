@@ -4,14 +4,14 @@ use fastrand::Rng;
 use glam::Vec3;
 
 /// Posed triangles, and room for a running total of their areas.
-pub(crate) struct Scatter<'a> {
+pub(crate) struct AreaSampler<'a> {
     pub triangles: &'a [[u32; 3]],
     pub positions_m: &'a [Vec3],
     pub normals: &'a [Vec3],
     pub totals_m2: &'a mut [f64],
 }
 
-impl Scatter<'_> {
+impl AreaSampler<'_> {
     /// There must be a triangle.
     pub fn run(self, rng: &mut Rng, points_m: &mut [Vec3], normals: &mut [Vec3]) {
         let mut total_m2 = 0.0;

@@ -1,11 +1,11 @@
 //! Works out the contacts of a stock `VehicleBody3D`, which reports little.
 
-use backroads_skid::Touch;
+use backroads_skid::TyreContact;
 use glam::{DVec2, DVec3};
 use godot::classes::{PhysicsRayQueryParameters3D, PhysicsServer3D, VehicleBody3D, VehicleWheel3D};
 use godot::prelude::*;
 
-use super::tyres::{Contact, StockHints};
+use super::contacts::{StockHints, WheelContact};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::surface::{self, Collider, ColliderMotion};
 
@@ -14,7 +14,7 @@ const WHEELSPIN_M_S: f64 = 12.0;
 /// How far above and below a contact its collider is looked for.
 const PROBE_M: f32 = 0.1;
 
-pub fn contacts(body: &Gd<VehicleBody3D>, hints: StockHints) -> Vec<Option<Contact>> {
+pub fn contacts(body: &Gd<VehicleBody3D>, hints: StockHints) -> Vec<Option<WheelContact>> {
     if body.is_sleeping() || body.is_freeze_enabled() {
         return Vec::new();
     }
@@ -36,7 +36,7 @@ fn contact(
     body: &Gd<VehicleBody3D>,
     wheel: &Gd<VehicleWheel3D>,
     hints: StockHints,
-) -> Option<Contact> {
+) -> Option<WheelContact> {
     if !wheel.is_in_contact() {
         return None;
     }
@@ -61,7 +61,7 @@ fn contact(
         0.0 => 0.0,
         force_n => WHEELSPIN_M_S.copysign(force_n),
     };
-    let touch = Touch {
+    let touch = TyreContact {
         position_m: point.into_core(),
         normal,
         heading,
@@ -75,7 +75,7 @@ fn contact(
         .label
         .or_else(|| collider.ask_label(touch.position_m));
     let label = label.unwrap_or_default();
-    Some(Contact {
+    Some(WheelContact {
         touch,
         surface: label.surface,
         collider: collider.id,

@@ -1,19 +1,21 @@
+//! The ring buffer that holds the quads of all tracks.
+
 use std::collections::VecDeque;
 
-use super::fade::{Age, Sweep};
-use super::{Buffer, Canvas, Edge, Page, Quad, Sheet};
+use super::fade::{FadeClock, FadeSweep};
+use super::{MarkEdge, MarkQuad, MeshPage, PageKey, PageRenderer, VertexStream};
 
 /// The smallest budget, in quads.
 pub const MIN_BUDGET: usize = 16;
 /// The largest budget, in quads.
 pub const MAX_BUDGET: usize = 1 << 20;
 
-/// Each sheet in use leaves up to two pages partly empty.
+/// Each key in use leaves up to two pages partly empty.
 const SPARE_PAGES: usize = 64;
 
 /// Where a quad was put.
 #[derive(Clone, Copy, Debug)]
-struct Entry {
+struct QuadSlot {
     page: u32,
     slot: u32,
     born_s: f64,
@@ -21,50 +23,50 @@ struct Entry {
 
 /// The quads of all tracks, in one budget. The oldest are reused first.
 #[derive(Debug)]
-pub struct Marks {
-    age: Age,
-    pages: Vec<Page>,
+pub struct MarkRing {
+    age: FadeClock,
+    pages: Vec<MeshPage>,
     page_quads: usize,
     free_pages: Vec<usize>,
     /// The pages that may have room, which spares a search of them all.
     filling_pages: Vec<usize>,
     changed_pages: Vec<usize>,
     /// Oldest first. The last has the serial before `age.next_serial`.
-    entries: VecDeque<Entry>,
+    entries: VecDeque<QuadSlot>,
     point_count: usize,
-    sweep: Sweep,
+    sweep: FadeSweep,
     bytes: Vec<u8>,
     /// Changes whenever all marks go, so that no track runs on from one of them.
     pub(super) epoch: u64,
 }
 
-impl Marks {
+impl MarkRing {
     /// Reserves all the memory that it will use.
     pub fn new(budget: usize) -> Self {
         let budget = budget.clamp(MIN_BUDGET, MAX_BUDGET);
         let page_quads = (budget / 64).clamp(64, 1024);
         let page_count = budget / page_quads + SPARE_PAGES;
         Self {
-            age: Age {
+            age: FadeClock {
                 budget,
                 next_serial: 0,
                 time_s: 0.0,
                 lifetime_s: None,
             },
-            pages: (0..page_count).map(|_| Page::new(page_quads)).collect(),
+            pages: (0..page_count).map(|_| MeshPage::new(page_quads)).collect(),
             page_quads,
             free_pages: (0..page_count).rev().collect(),
             filling_pages: Vec::with_capacity(page_count),
             changed_pages: Vec::with_capacity(page_count),
             entries: VecDeque::with_capacity(budget),
             point_count: 0,
-            sweep: Sweep::default(),
-            bytes: Vec::with_capacity(page_quads * Buffer::Attributes.quad_bytes()),
+            sweep: FadeSweep::default(),
+            bytes: Vec::with_capacity(page_quads * VertexStream::Attributes.quad_bytes()),
             epoch: 0,
         }
     }
 
-    /// Takes another budget, and keeps the newest quads that fit. It needs a new canvas.
+    /// Takes another budget, and keeps the newest quads that fit. It needs a new renderer.
     pub fn resize(&mut self, budget: usize) {
         let old = std::mem::replace(self, Self::new(budget));
         // Serials stay the same, so tracks run on.
@@ -74,7 +76,7 @@ impl Marks {
                 && let Some(part) = quad.part
             {
                 (self.age.next_serial, self.age.time_s) = (serial, quad.born_s);
-                self.push((old.pages[index].sheet, part), quad.edges, quad.is_point);
+                self.push((old.pages[index].key, part), quad.edges, quad.is_point);
             } else if let Some(&last) = self.entries.back() {
                 // A removed quad keeps its place, with an entry that leads to no quad of its serial.
                 self.make_room();
@@ -82,7 +84,7 @@ impl Marks {
                 self.age.next_serial += 1;
             }
         }
-        self.age = Age {
+        self.age = FadeClock {
             budget: self.age.budget,
             ..old.age
         };
@@ -105,21 +107,21 @@ impl Marks {
     }
 
     /// The live quads, oldest first, faded as they should be drawn.
-    pub fn quads(&self) -> impl Iterator<Item = (Sheet, Quad)> {
+    pub fn quads(&self) -> impl Iterator<Item = (PageKey, MarkQuad)> {
         (self.first_serial()..self.age.next_serial).filter_map(|serial| {
             let (index, slot) = self.find(serial)?;
             let page = &self.pages[index];
             let mut quad = *page.quad(slot, serial).filter(|quad| quad.part.is_some())?;
             let opacity = self.age.opacity(&quad);
             quad.edges.iter_mut().for_each(|edge| edge.alpha *= opacity);
-            Some((page.sheet, quad))
+            Some((page.key, quad))
         })
     }
 
-    /// The sheet of each page in use.
-    pub fn sheets(&self) -> impl Iterator<Item = Sheet> {
+    /// The key of each page in use.
+    pub fn keys(&self) -> impl Iterator<Item = PageKey> {
         let in_use = self.pages.iter().filter(|page| !page.is_free());
-        in_use.map(|page| page.sheet)
+        in_use.map(|page| page.key)
     }
 
     /// Sets how long every mark lasts, old and new.
@@ -150,7 +152,7 @@ impl Marks {
 
     /// Removes the marks on a ground that has gone.
     pub fn remove_ground(&mut self, ground: i64) {
-        self.remove_pages(|sheet| sheet.ground == Some(ground));
+        self.remove_pages(|key| key.ground == Some(ground));
     }
 
     /// Removes the marks of the parts of the level that have gone. Others stay as they are.
@@ -167,7 +169,7 @@ impl Marks {
         }
     }
 
-    /// Has the next flush write everything, for a new canvas.
+    /// Has the next flush write everything, for a new renderer.
     pub fn redraw(&mut self) {
         for index in 0..self.pages.len() {
             self.change(index).forget_drawing();
@@ -175,12 +177,17 @@ impl Marks {
     }
 
     /// Writes what has changed since the last flush.
-    pub fn flush(&mut self, canvas: &mut impl Canvas) {
+    pub fn flush(&mut self, renderer: &mut impl PageRenderer) {
         self.sweep_fading();
         self.changed_pages.retain(|&index| {
             let page = &mut self.pages[index];
-            page.flush(index, (&self.age, self.page_quads), &mut self.bytes, canvas);
-            page.is_listed = page.lingers();
+            page.flush(
+                index,
+                (&self.age, self.page_quads),
+                &mut self.bytes,
+                renderer,
+            );
+            page.is_listed = page.awaits_blanking();
             page.is_listed
         });
     }
@@ -188,25 +195,25 @@ impl Marks {
     /// Returns the new quad's serial.
     pub(super) fn push(
         &mut self,
-        (sheet, part): (Sheet, i64),
-        edges: [Edge; 2],
+        (key, part): (PageKey, i64),
+        edges: [MarkEdge; 2],
         is_point: bool,
     ) -> u64 {
         self.make_room();
-        let index = self.page_for(sheet, &edges[0]);
+        let index = self.page_for(key, &edges[0]);
         let (serial, born_s) = (self.age.next_serial, self.age.time_s);
-        let quad = Quad {
+        let quad = MarkQuad {
             edges,
             serial,
             born_s,
             is_point,
             part: Some(part),
         };
-        let slot = self.change(index).push(sheet, quad);
+        let slot = self.change(index).push(key, quad);
         if slot + 1 == self.page_quads {
             self.filling_pages.retain(|&filling| filling != index);
         }
-        self.entries.push_back(Entry {
+        self.entries.push_back(QuadSlot {
             page: index as u32,
             slot: slot as u32,
             born_s,
@@ -236,8 +243,8 @@ impl Marks {
         }
     }
 
-    fn page_for(&mut self, sheet: Sheet, edge: &Edge) -> usize {
-        let takes = |&index: &usize| self.pages[index].takes(sheet, edge.center_m, self.page_quads);
+    fn page_for(&mut self, key: PageKey, edge: &MarkEdge) -> usize {
+        let takes = |&index: &usize| self.pages[index].takes(key, edge.center_m, self.page_quads);
         if let Some(index) = self.filling_pages.iter().copied().find(takes) {
             return index;
         }
@@ -272,10 +279,10 @@ impl Marks {
         self.entries.pop_front();
     }
 
-    fn remove_pages(&mut self, is_doomed: impl Fn(Sheet) -> bool) {
+    fn remove_pages(&mut self, is_removed: impl Fn(PageKey) -> bool) {
         for index in 0..self.pages.len() {
             let page = &self.pages[index];
-            if !page.is_free() && is_doomed(page.sheet) {
+            if !page.is_free() && is_removed(page.key) {
                 self.point_count -= page.quads().iter().filter(|quad| quad.is_point).count();
                 self.change(index).empty();
                 self.release(index);
@@ -290,7 +297,7 @@ impl Marks {
 
     fn sweep_fading(&mut self) {
         let count = self.entries.len();
-        let is_old = |entry: &Entry| self.age.is_old(entry.born_s);
+        let is_old = |entry: &QuadSlot| self.age.is_old(entry.born_s);
         let old = match self.entries.front() {
             Some(oldest) if is_old(oldest) => self.entries.partition_point(is_old),
             _ => 0,
@@ -312,7 +319,7 @@ impl Marks {
         }
     }
 
-    fn change(&mut self, index: usize) -> &mut Page {
+    fn change(&mut self, index: usize) -> &mut MeshPage {
         let page = &mut self.pages[index];
         if !std::mem::replace(&mut page.is_listed, true) {
             self.changed_pages.push(index);

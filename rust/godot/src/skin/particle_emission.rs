@@ -22,7 +22,7 @@ const POINTS_UNIFORM: &str = "emission_texture_points";
 const NORMALS_UNIFORM: &str = "emission_texture_normal";
 const COUNT_UNIFORM: &str = "emission_texture_point_count";
 
-pub struct Feed {
+pub struct ParticleEmission {
     /// In the emitter's space, as are `normals`.
     pub points_m: Vec<Vec3>,
     pub normals: Vec<Vec3>,
@@ -35,7 +35,7 @@ pub struct Feed {
     quiet_s: f64,
 }
 
-impl Default for Feed {
+impl Default for ParticleEmission {
     fn default() -> Self {
         Self {
             points_m: Vec::new(),
@@ -49,7 +49,7 @@ impl Default for Feed {
     }
 }
 
-impl Feed {
+impl ParticleEmission {
     /// Call once a frame. A burst that starts with its scene reads as over while the server is
     /// still emitting it, so feeding goes on for one more lifetime.
     pub fn is_wanted_by(&mut self, emitter: &Gd<GpuParticles3D>) -> bool {
@@ -123,7 +123,7 @@ impl Feed {
     }
 }
 
-impl Drop for Feed {
+impl Drop for ParticleEmission {
     /// Gives the emitter its own box back, and takes the mesh's velocity away.
     fn drop(&mut self) {
         if let Some(mut emitter) = self.emitter.get::<GpuParticles3D>() {

@@ -4,15 +4,15 @@ use glam::{DAffine3, DMat3, DMat4, DVec3};
 
 /// A transform's change per second. Applied to a local point, it gives that point's velocity.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rate(DMat4);
+pub struct TransformRate(DMat4);
 
-impl Default for Rate {
+impl Default for TransformRate {
     fn default() -> Self {
         Self(DMat4::ZERO)
     }
 }
 
-impl Rate {
+impl TransformRate {
     /// The rate in the world of a `local` transform, which changes at this rate within a rigid
     /// body that is at `body`. The body spins about `centre_m`, in the world.
     pub fn on_body(
@@ -48,7 +48,7 @@ impl Rate {
 
 /// The two loops in which a game moves things.
 #[derive(Clone, Copy, Debug)]
-pub enum Clock {
+pub enum UpdateLoop {
     /// A physics tick.
     Tick,
     /// A drawn frame.
@@ -60,26 +60,26 @@ pub enum Clock {
 /// What moves in ticks is divided by the tick's length, and what moves in frames by the frame's.
 /// Dividing both by one of them gives a speed that flickers whenever the two rates differ.
 #[derive(Default)]
-pub struct Motion {
+pub struct VelocityEstimator {
     last: Option<DAffine3>,
-    rates: [Rate; 2],
+    rates: [TransformRate; 2],
 }
 
-impl Motion {
+impl VelocityEstimator {
     /// Call at the end of each tick and each frame. A jump faster than `teleport_speed_m_s` is not
     /// motion, and leaves the rate as it was.
-    pub fn record(&mut self, clock: Clock, now: DAffine3, dt_s: f64, teleport_speed_m_s: f64) {
+    pub fn record(&mut self, clock: UpdateLoop, now: DAffine3, dt_s: f64, teleport_speed_m_s: f64) {
         let Some(last) = self.last.replace(now) else {
             return;
         };
         let rate = (DMat4::from(now) - DMat4::from(last)) / dt_s;
         if rate.is_finite() && rate.w_axis.length() <= teleport_speed_m_s {
-            self.rates[clock as usize] = Rate(rate);
+            self.rates[clock as usize] = TransformRate(rate);
         }
     }
 
     /// The rate over the last tick and the last frame.
-    pub fn rate(&self) -> Rate {
-        Rate(self.rates[0].0 + self.rates[1].0)
+    pub fn rate(&self) -> TransformRate {
+        TransformRate(self.rates[0].0 + self.rates[1].0)
     }
 }
