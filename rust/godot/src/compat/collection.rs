@@ -45,6 +45,14 @@ impl<C> Converted<C> {
     }
 }
 
+impl<T: GodotClass> Objects<T> {
+    /// Its entries, with those that were freed as empty ones. The typed array would panic on them.
+    pub fn living(&self) -> Vec<Option<Gd<T>>> {
+        let entries = self.collection.clone().upcast_any_array();
+        entries.iter_shared().map(|it| it.try_to().ok()).collect()
+    }
+}
+
 pub trait Collection: Export + Clone + Default {
     /// The same container with entries of any type.
     type Any: GodotType + ToGodot + FromGodot;

@@ -43,6 +43,15 @@ impl Drop for Hold {
     }
 }
 
+/// How many nodes of the class `T` are running a user's code, one within another.
+pub fn held_count<T: GodotClass>() -> usize {
+    let mut held = GUARDED.with_borrow(|it| it.held.clone());
+    held.sort();
+    held.dedup();
+    held.retain(|&id| Gd::<T>::try_from_instance_id(id).is_ok());
+    held.len()
+}
+
 /// A held node whose borrow is given up. Afterwards it may be out of the tree.
 pub struct Open<'a, T: WithBaseField> {
     base: BaseMut<'a, T>,

@@ -35,6 +35,9 @@ pub trait Lifecycle: Class<Base: Inherits<Node>> + Inherits<Node> {
         Vec::new()
     }
 
+    /// Runs before a script reads those, for a node that must first catch up with its edits.
+    fn update_warnings(_node: &mut Gd<Self>) {}
+
     fn on_enter(&mut self) {}
 
     fn on_exit(&mut self) {}
@@ -56,6 +59,16 @@ pub trait Lifecycle: Class<Base: Inherits<Node>> + Inherits<Node> {
     /// user's function. Afterwards the node may be out of the tree.
     fn with_user_code<R>(&mut self, work: impl FnOnce(&mut Gd<Self::Base>) -> R) -> R {
         work(&mut free_guard::open(self))
+    }
+
+    /// Runs `work` while a debug Godot refuses to free this node: see [`free_guard::run_locked`].
+    fn run_locked(&mut self, work: impl FnOnce(&mut Self) + 'static) {
+        let mut this = self.to_gd();
+        self.with_user_code(|node| {
+            free_guard::run_locked(node.upcast_mut::<Node>(), move || {
+                work(&mut this.bind_mut())
+            });
+        });
     }
 
     /// Has the editor ask for [`Lifecycle::warnings`] again. Each change of a property does so.

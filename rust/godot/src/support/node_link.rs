@@ -15,6 +15,11 @@ impl NodeLink {
         Gd::try_from_instance_id(self.0?).ok()
     }
 
+    /// Whether it points at a node that has been freed.
+    pub fn is_freed(&self) -> bool {
+        self.0.is_some_and(|id| !id.lookup_validity())
+    }
+
     /// The linked node or, where none was ever set, `owner`'s parent if that is a `T`.
     pub fn or_parent_of<T: Inherits<Node>>(&self, owner: &Node) -> Option<Gd<T>> {
         match self.0 {

@@ -66,7 +66,7 @@ impl Schedule {
 
     /// A priority that the user has set stays. The editor would save ours into the scene.
     pub(super) fn set_priorities(self, node: &mut Node) {
-        if godot::init::is_editor_hint() {
+        if self == Self::PASSIVE || godot::init::is_editor_hint() {
             return;
         }
         if node.get_physics_process_priority() == 0 {

@@ -52,3 +52,26 @@ pub fn is_in_sub_thread(node: &Gd<Node>) -> bool {
     let mut groups = std::iter::once(node.get_process_thread_group()).chain(above);
     groups.find(|&it| it != ProcessThreadGroup::INHERIT) == Some(ProcessThreadGroup::SUB_THREAD)
 }
+
+/// Whether it is in the tree but not yet ready, when Godot may refuse it more children.
+pub fn is_setting_up(node: &Node) -> bool {
+    node.is_inside_tree() && !node.is_node_ready()
+}
+
+/// Whether it takes children now. Only trying tells, and Godot logs a refusal.
+pub fn takes_children(node: &mut Node) -> bool {
+    if !is_setting_up(node) {
+        return true;
+    }
+    let probe = Node::new_alloc();
+    node.add_child(&probe);
+    let is_taken = probe.get_parent().is_some();
+    probe.free();
+    is_taken
+}
+
+/// Whether it is the root of the scene that is open in the editor.
+pub fn is_edited_root(node: &Gd<impl Inherits<Node>>) -> bool {
+    let node = node.clone().upcast();
+    node.is_inside_tree() && node.get_tree().get_edited_scene_root() == Some(node)
+}

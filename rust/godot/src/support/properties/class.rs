@@ -243,7 +243,7 @@ macro_rules! node_class {
             }
 
             fn get_configuration_warnings(&self) -> PackedStringArray {
-                self.get_setup_warnings()
+                $crate::support::lifecycle::setup_warnings(self)
             }
 
             $($virtuals)*
@@ -252,9 +252,10 @@ macro_rules! node_class {
         #[godot_api(secondary)]
         impl $class {
             /// What is wrong with its set-up, each with its cure. The editor shows the same.
-            #[func]
-            pub fn get_setup_warnings(&self) -> PackedStringArray {
-                $crate::support::lifecycle::setup_warnings(self)
+            #[func(gd_self)]
+            fn get_setup_warnings(mut this: Gd<Self>) -> PackedStringArray {
+                $crate::support::lifecycle::Lifecycle::update_warnings(&mut this);
+                $crate::support::lifecycle::setup_warnings(&*this.bind())
             }
         }
     }};

@@ -76,5 +76,9 @@ stored! {
     String as GString: |it| it.into(), it.to_string();
     DVec2 as Vector2: |it| it.as_vec2().into_godot(), DVec2::new(it.x.into(), it.y.into());
     DVec3 as Vector3: |it| it.into_godot(), it.into_core();
+    Vec<f64> as PackedFloat32Array: |it| it.iter().map(|&it| it as f32).collect(),
+        it.as_slice().iter().map(|&it| it.into()).collect();
+    Vec<DVec2> as PackedVector2Array: |it| it.iter().map(Stored::shown).collect(),
+        it.as_slice().iter().map(|it| DVec2::new(it.x.into(), it.y.into())).collect();
     [f32; 4] as Color: |it| Color::from_rgba(it[0], it[1], it[2], it[3]), [it.r, it.g, it.b, it.a];
 }
