@@ -12,6 +12,7 @@ pub(crate) type BatchVectors = [[f32; LANES]; 3];
 
 /// Positions or normals, with what moves them.
 pub(crate) struct Skinning<'a> {
+    pub level: Level,
     pub influences: &'a Influences,
     /// A matrix for each slot.
     pub palette: &'a [Affine3A],
@@ -21,18 +22,24 @@ pub(crate) struct Skinning<'a> {
 }
 
 impl Skinning<'_> {
-    /// Fills `outputs` from the vertices in `selection`, or else from every vertex.
-    pub fn run(&self, level: Level, selection: Option<&[i32]>, outputs: &mut [Vec3]) {
+    /// Fills `outputs` from the vertices in `selection`, or else from every vertex. `convert` lets
+    /// it write straight into an array of the caller's own vectors: a copy would add a quarter.
+    pub fn run<T>(
+        &self,
+        selection: Option<&[i32]>,
+        outputs: &mut [T],
+        convert: impl Fn(Vec3) -> T,
+    ) {
         let Some(selection) = selection else {
-            return dispatch!(level, simd => self.run_on_all(simd, outputs));
+            return dispatch!(self.level, simd => self.run_on_all(simd, outputs, convert));
         };
         for (output, &vertex) in outputs.iter_mut().zip(selection) {
-            *output = self.one(vertex as usize);
+            *output = convert(self.one(vertex as usize));
         }
     }
 
     #[inline(always)]
-    fn run_on_all<S: Simd>(&self, simd: S, outputs: &mut [Vec3]) {
+    fn run_on_all<S: Simd, T>(&self, simd: S, outputs: &mut [T], convert: impl Fn(Vec3) -> T) {
         let (influences, palette, offset) = (self.influences, self.palette, self.offset);
         for (batch, [x, y, z]) in influences.batches.iter().zip(self.inputs) {
             let x = f32x8::load_array_ref(simd, x);
@@ -51,7 +58,7 @@ impl Skinning<'_> {
             let z = (sums[2] + offset.z).to_array();
             for (lane, &vertex) in batch.vertices.iter().enumerate() {
                 if let Some(output) = outputs.get_mut(vertex as usize) {
-                    *output = Vec3::new(x[lane], y[lane], z[lane]);
+                    *output = convert(Vec3::new(x[lane], y[lane], z[lane]));
                 }
             }
         }
@@ -70,5 +77,16 @@ impl Skinning<'_> {
             sum += moved * bone.weights[lane];
         }
         Vec3::from(sum) + self.offset
+    }
+}
+
+/// `normalize_or_zero`, but with the processor's own square root, where glam would call `libm`.
+#[inline]
+pub(crate) fn unit(vector: Vec3) -> Vec3 {
+    let scale = vector.length_squared().sqrt().recip();
+    if scale.is_finite() && scale > 0.0 {
+        vector * scale
+    } else {
+        Vec3::ZERO
     }
 }

@@ -1,16 +1,15 @@
 //! A mesh that can be posed and measured.
 
+use std::convert::identity;
 use std::ops::Range;
 
-use fastrand::Rng;
 use fearless_simd::Level;
 use glam::{Affine3A, DAffine3, DMat3, Mat3A, Vec3, Vec3A};
 
-use crate::area_sampler::AreaSampler;
 use crate::blend_shapes::BlendShapeMixer;
 use crate::influences::Influences;
-use crate::kernel::Skinning;
-use crate::{BlendMode, MeshError, MeshSurface};
+use crate::kernel::{Skinning, unit};
+use crate::{AreaSampler, BlendMode, MeshError, MeshSurface, SamplingError};
 
 /// Everything that moves a mesh's vertices.
 #[derive(Clone, Copy)]
@@ -21,20 +20,6 @@ pub struct SkinPose<'a> {
     pub shape_weights: &'a [f32],
     /// From the mesh's space to the one that results are wanted in.
     pub placement: DAffine3,
-}
-
-/// A request for a part that the mesh does not have.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum SelectionError {
-    /// The index, and the number of vertices.
-    #[error("vertex index {0} is out of range: the mesh has {1} vertices")]
-    Vertex(i32, usize),
-    /// The index, and the number of surfaces.
-    #[error("surface index {0} is out of range: the mesh has {1} surfaces")]
-    Surface(i64, usize),
-    /// Points or lines alone.
-    #[error("there are no triangles to put points on")]
-    NoTriangles,
 }
 
 /// Where a surface's vertices and triangles are among the mesh's.
@@ -121,38 +106,41 @@ impl MeshSampler {
     }
 
     /// The index of a surface's first vertex.
-    pub fn first_vertex(&self, surface: i64) -> Result<usize, SelectionError> {
-        Ok(self.span(surface)?.first_vertex)
+    pub fn first_vertex(&self, surface: i64) -> Result<usize, SamplingError> {
+        Ok(self.range_of(surface)?.first_vertex)
     }
 
-    /// Fills `positions_m` with the vertices in `selection`, or else with every vertex.
-    pub fn positions(
+    /// Fills `positions_m` with the vertices in `selection`, or else with every vertex. `convert`
+    /// makes the caller's own kind of vector.
+    pub fn positions<T>(
         &mut self,
         pose: SkinPose,
         selection: Option<&[i32]>,
-        positions_m: &mut [Vec3],
-    ) -> Result<(), SelectionError> {
+        positions_m: &mut [T],
+        convert: impl Fn(Vec3) -> T,
+    ) -> Result<(), SamplingError> {
         self.check(selection)?;
-        self.deformer.positions(pose, selection, positions_m);
+        (self.deformer.positions(pose)).run(selection, positions_m, convert);
         Ok(())
     }
 
     /// As [`Self::positions`]. Each is of unit length, or zero where there is no direction.
-    pub fn normals(
+    pub fn normals<T>(
         &mut self,
         pose: SkinPose,
         selection: Option<&[i32]>,
-        normals: &mut [Vec3],
-    ) -> Result<(), SelectionError> {
+        normals: &mut [T],
+        convert: impl Fn(Vec3) -> T,
+    ) -> Result<(), SamplingError> {
         self.check(selection)?;
-        self.deformer.normals(pose, selection, normals);
+        let convert = |normal: Vec3| convert(unit(normal));
+        self.deformer.normals(pose).run(selection, normals, convert);
         Ok(())
     }
 
     /// The least and the greatest corner of the box round the posed vertices.
     pub fn bounds_m(&mut self, pose: SkinPose) -> (Vec3, Vec3) {
-        self.deformer
-            .positions(pose, None, &mut self.posed_positions_m);
+        (self.deformer.positions(pose)).run(None, &mut self.posed_positions_m, identity);
         let (mut least_m, mut greatest_m) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
         for &position_m in &self.posed_positions_m {
             least_m = least_m.min(position_m.into());
@@ -161,48 +149,42 @@ impl MeshSampler {
         (least_m.into(), greatest_m.into())
     }
 
-    /// Fills `points_m` evenly by posed area, from one surface or else from all, and `normals` with
-    /// the smooth normal at each.
-    pub fn scatter(
+    /// What draws points evenly by posed area, from one surface or else from all.
+    pub fn area_sampler(
         &mut self,
         pose: SkinPose,
         surface: Option<i64>,
-        rng: &mut Rng,
-        points_m: &mut [Vec3],
-        normals: &mut [Vec3],
-    ) -> Result<(), SelectionError> {
+    ) -> Result<AreaSampler<'_>, SamplingError> {
         let triangles = match surface {
-            Some(surface) => &self.triangles[self.span(surface)?.triangles.clone()],
+            Some(surface) => &self.triangles[self.range_of(surface)?.triangles.clone()],
             None => &self.triangles,
         };
         if triangles.is_empty() {
-            return Err(SelectionError::NoTriangles);
+            return Err(SamplingError::NoTriangles);
         }
-        self.deformer
-            .positions(pose, None, &mut self.posed_positions_m);
-        self.deformer.normals(pose, None, &mut self.posed_normals);
-        let scatter = AreaSampler {
+        let (positions_m, normals) = (&mut self.posed_positions_m, &mut self.posed_normals);
+        (self.deformer.positions(pose)).run(None, positions_m, identity);
+        (self.deformer.normals(pose)).run(None, normals, unit);
+        Ok(AreaSampler::new(
             triangles,
-            positions_m: &self.posed_positions_m,
-            normals: &self.posed_normals,
-            totals_m2: &mut self.totals_m2,
-        };
-        scatter.run(rng, points_m, normals);
-        Ok(())
+            positions_m,
+            normals,
+            &mut self.totals_m2,
+        ))
     }
 
-    fn span(&self, surface: i64) -> Result<&SurfaceRange, SelectionError> {
-        let span = usize::try_from(surface)
+    fn range_of(&self, surface: i64) -> Result<&SurfaceRange, SamplingError> {
+        let range = usize::try_from(surface)
             .ok()
             .and_then(|index| self.surface_ranges.get(index));
-        span.ok_or(SelectionError::Surface(surface, self.surface_ranges.len()))
+        range.ok_or(SamplingError::Surface(surface, self.surface_ranges.len()))
     }
 
-    fn check(&self, selection: Option<&[i32]>) -> Result<(), SelectionError> {
+    fn check(&self, selection: Option<&[i32]>) -> Result<(), SamplingError> {
         let count = self.vertex_count();
         let mut indices = selection.unwrap_or_default().iter();
         match indices.find(|&&index| !usize::try_from(index).is_ok_and(|index| index < count)) {
-            Some(&index) => Err(SelectionError::Vertex(index, count)),
+            Some(&index) => Err(SamplingError::Vertex(index, count)),
             None => Ok(()),
         }
     }
@@ -218,34 +200,31 @@ struct Deformer {
 }
 
 impl Deformer {
-    fn positions(&mut self, pose: SkinPose, selection: Option<&[i32]>, positions_m: &mut [Vec3]) {
+    fn positions(&mut self, pose: SkinPose) -> Skinning<'_> {
         let basis = Affine3A::from_mat3(pose.placement.matrix3.as_mat3());
         self.fill_palette(pose, |bind| basis * bind);
-        let skinning = Skinning {
+        Skinning {
+            level: self.level,
             influences: &self.influences,
             palette: &self.palette,
             inputs: self.positions_m.mix(pose.shape_weights),
             offset: pose.placement.translation.as_vec3(),
-        };
-        skinning.run(self.level, selection, positions_m);
+        }
     }
 
     /// As in Godot's shaders, a bone turns a normal like any vector, and only the placement's
     /// uneven scale is allowed for.
-    fn normals(&mut self, pose: SkinPose, selection: Option<&[i32]>, normals: &mut [Vec3]) {
+    fn normals(&mut self, pose: SkinPose) -> Skinning<'_> {
         let basis = normal_basis(pose.placement.matrix3);
         self.fill_palette(pose, |bind| {
             Affine3A::from_mat3((basis * bind.matrix3).into())
         });
-        let skinning = Skinning {
+        Skinning {
+            level: self.level,
             influences: &self.influences,
             palette: &self.palette,
             inputs: self.normals.mix(pose.shape_weights),
             offset: Vec3::ZERO,
-        };
-        skinning.run(self.level, selection, normals);
-        for normal in normals {
-            *normal = normal.normalize_or_zero();
         }
     }
 

@@ -40,6 +40,17 @@ impl TransformRate {
         (self.0 * local_m.extend(1.0)).truncate()
     }
 
+    /// The velocity of a point that moves with `transform`, given in the space outside it.
+    pub fn velocity_at_m_s(self, transform: DAffine3, point_m: DVec3) -> DVec3 {
+        let local_m = transform.inverse().transform_point3(point_m);
+        // A mesh scaled to nothing has only its origin.
+        self.velocity_m_s(if local_m.is_finite() {
+            local_m
+        } else {
+            DVec3::ZERO
+        })
+    }
+
     /// A transform that puts each point its velocity times `dt_s` ahead of where `transform` does.
     pub fn advance(self, transform: DAffine3, dt_s: f64) -> DAffine3 {
         DAffine3::from_mat4(DMat4::from(transform) + self.0 * dt_s)
@@ -61,20 +72,40 @@ pub enum UpdateLoop {
 /// Dividing both by one of them gives a speed that flickers whenever the two rates differ.
 #[derive(Default)]
 pub struct VelocityEstimator {
+    /// What is measured, and the body that it is measured in.
+    subject: Option<(i64, Option<i64>)>,
     last: Option<DAffine3>,
     rates: [TransformRate; 2],
 }
 
 impl VelocityEstimator {
+    /// Says what the transforms are of, and in which body's frame. A change of either starts it
+    /// afresh, since the jump between the two is no motion. Both numbers are the caller's own.
+    pub fn follow(&mut self, node: i64, body: Option<i64>) {
+        let subject = Some((node, body));
+        if self.subject != subject {
+            *self = Self {
+                subject,
+                ..Self::default()
+            };
+        }
+    }
+
     /// Call at the end of each tick and each frame. A jump faster than `teleport_speed_m_s` is not
     /// motion, and leaves the rate as it was.
-    pub fn record(&mut self, clock: UpdateLoop, now: DAffine3, dt_s: f64, teleport_speed_m_s: f64) {
+    pub fn record(
+        &mut self,
+        update: UpdateLoop,
+        now: DAffine3,
+        dt_s: f64,
+        teleport_speed_m_s: f64,
+    ) {
         let Some(last) = self.last.replace(now) else {
             return;
         };
         let rate = (DMat4::from(now) - DMat4::from(last)) / dt_s;
         if rate.is_finite() && rate.w_axis.length() <= teleport_speed_m_s {
-            self.rates[clock as usize] = TransformRate(rate);
+            self.rates[update as usize] = TransformRate(rate);
         }
     }
 

@@ -1,5 +1,7 @@
 //! The sampler against the definition of skinning, worked in 64 bits.
 
+use std::convert::identity;
+
 use assert_no_alloc::{AllocDisabler, assert_no_alloc};
 use backroads_skin::*;
 use glam::{Affine3A, DAffine3, DQuat, DVec3, Vec3, dvec3, vec3};
@@ -102,10 +104,11 @@ fn scatter(
     pose: SkinPose,
     surface: Option<i64>,
 ) -> (Vec<Vec3>, Vec<Vec3>) {
-    let (mut points_m, mut normals) = (vec![Vec3::NAN; 40_000], vec![Vec3::NAN; 40_000]);
-    let mut rng = Rng::with_seed(1);
-    (sampler.scatter(pose, surface, &mut rng, &mut points_m, &mut normals)).unwrap();
-    (points_m, normals)
+    let (area, mut rng) = (
+        sampler.area_sampler(pose, surface).unwrap(),
+        Rng::with_seed(1),
+    );
+    (0..40_000).map(|_| area.draw(&mut rng)).unzip()
 }
 
 fn share(points_m: &[Vec3], holds: impl Fn(&Vec3) -> bool) -> f64 {
@@ -131,8 +134,10 @@ fn random_meshes_in_random_poses_follow_the_definition() {
                 placement: transform(rng) * DAffine3::from_scale(mirror),
             };
             let (mut positions_m, mut normals) = ([Vec3::NAN; 90], [Vec3::NAN; 90]);
-            sampler.positions(pose, None, &mut positions_m).unwrap();
-            sampler.normals(pose, None, &mut normals).unwrap();
+            sampler
+                .positions(pose, None, &mut positions_m, identity)
+                .unwrap();
+            sampler.normals(pose, None, &mut normals, identity).unwrap();
             for index in 0..90 {
                 let (position_m, normal) = define(
                     &surfaces[index / 30],
@@ -152,7 +157,7 @@ fn random_meshes_in_random_poses_follow_the_definition() {
 
             let mut subset_m = [Vec3::NAN; 3];
             sampler
-                .positions(pose, Some(&[89, 0, 89]), &mut subset_m)
+                .positions(pose, Some(&[89, 0, 89]), &mut subset_m, identity)
                 .unwrap();
             assert_eq!(subset_m, [89, 0, 89].map(|index| positions_m[index]));
             let least_m = positions_m.into_iter().reduce(Vec3::min).unwrap();
@@ -175,7 +180,7 @@ fn rounded_weights_are_made_whole_and_others_are_kept() {
     };
     let mut positions_m = [Vec3::NAN; 2];
     sampler_of(&[surface])
-        .positions(pose, None, &mut positions_m)
+        .positions(pose, None, &mut positions_m, identity)
         .unwrap();
     assert_eq!(
         positions_m,
@@ -273,16 +278,16 @@ fn broken_arrays_are_named() {
 fn parts_that_are_not_there_are_refused() {
     let mut sampler = sampler_of(&[flat(Primitive::Arealess, &[[0.0, 0.0]])]);
     for index in [-1, 1, i32::MIN, i32::MAX] {
-        let result = sampler.normals(AT_REST, Some(&[index]), &mut [Vec3::ZERO]);
-        assert_eq!(result, Err(SelectionError::Vertex(index, 1)));
+        let result = sampler.normals(AT_REST, Some(&[index]), &mut [Vec3::ZERO], identity);
+        assert_eq!(result, Err(SamplingError::Vertex(index, 1)));
         let index = index.into();
         assert_eq!(
             sampler.first_vertex(index),
-            Err(SelectionError::Surface(index, 1))
+            Err(SamplingError::Surface(index, 1))
         );
     }
-    let result = sampler.scatter(AT_REST, None, &mut Rng::with_seed(1), &mut [], &mut []);
-    assert_eq!(result, Err(SelectionError::NoTriangles));
+    let result = sampler.area_sampler(AT_REST, None).map(drop);
+    assert_eq!(result, Err(SamplingError::NoTriangles));
 }
 
 #[test]
@@ -296,10 +301,12 @@ fn sampling_does_not_allocate() {
     };
     let (mut positions_m, mut normals) = ([Vec3::NAN; 30], [Vec3::NAN; 30]);
     assert_no_alloc(|| {
-        sampler.positions(pose, None, &mut positions_m).unwrap();
-        sampler.normals(pose, None, &mut normals).unwrap();
+        sampler
+            .positions(pose, None, &mut positions_m, identity)
+            .unwrap();
+        sampler.normals(pose, None, &mut normals, identity).unwrap();
         sampler.bounds_m(pose);
-        (sampler.scatter(pose, None, rng, &mut positions_m, &mut normals)).unwrap();
+        positions_m[0] = sampler.area_sampler(pose, None).unwrap().draw(rng).0;
     });
     assert!(positions_m.iter().all(|point_m| point_m.is_finite()));
 }
@@ -355,4 +362,149 @@ fn a_point_walking_on_a_spinning_body_has_the_velocity_of_its_path() {
         .advance(body(1.0) * local(1.0), 0.5)
         .transform_point3(DVec3::ONE);
     assert!(ahead_m.distance(path_m(1.0) + expected_m_s * 0.5) < 1e-6);
+}
+
+#[test]
+fn a_mesh_gives_the_same_bits_whole_and_by_index_in_any_kind_of_vector() {
+    let rng = &mut Rng::with_seed(1);
+    let surfaces: Vec<_> = (0..19).map(|_| surface(rng, 4)).collect();
+    let mut sampler = sampler_of(&surfaces);
+    let binds: Vec<_> = (0..BIND_COUNT).map(|_| transform(rng)).collect();
+    let pose = SkinPose {
+        binds: &used(&sampler, &binds),
+        shape_weights: &[0.3, 0.6],
+        placement: transform(rng),
+    };
+    let every: Vec<_> = (0..570).collect();
+    let [whole_m, by_index_m] = [None, Some(&every[..])].map(|selection| {
+        let mut positions_m = [[f32::NAN; 3]; 570];
+        sampler
+            .positions(pose, selection, &mut positions_m, Vec3::into)
+            .unwrap();
+        positions_m
+    });
+    assert_eq!(whole_m, by_index_m);
+}
+
+#[test]
+fn another_node_or_body_is_no_motion() {
+    let mut motion = VelocityEstimator::default();
+    let mut speed_m_s = |node, body, x_m| {
+        motion.follow(node, body);
+        let at = DAffine3::from_translation(DVec3::X * x_m);
+        motion.record(UpdateLoop::Tick, at, 0.5, 200.0);
+        motion.rate().velocity_m_s(DVec3::ZERO).x
+    };
+    assert_eq!(
+        [speed_m_s(1, None, 0.0), speed_m_s(1, None, 1.0)],
+        [0.0, 2.0]
+    );
+    assert_eq!(
+        [speed_m_s(2, None, 9.0), speed_m_s(2, Some(3), 0.0)],
+        [0.0; 2]
+    );
+}
+
+/// One vertex at the origin, which bind 1 moves.
+fn rigged_point() -> RiggedMesh {
+    RiggedMesh::new(sampler_of(&[MeshSurface {
+        binds: vec![1, 9, 9, 9],
+        weights: vec![1.0, 0.0, 0.0, 0.0],
+        ..flat(Primitive::Arealess, &[[0.0, 0.0]])
+    }]))
+}
+
+/// Binds it to a skeleton of three bones, of which the last is the hand.
+fn bind(
+    mesh: &mut RiggedMesh,
+    bind_count: i32,
+    name: &str,
+    bone: i32,
+) -> Result<(), SamplingError> {
+    let read_bind = |_| SkinBind {
+        name: name.into(),
+        bone,
+        pose: Affine3A::from_translation(Vec3::Y),
+    };
+    mesh.bind(bind_count, read_bind, 3, |name| {
+        (name == "hand").then_some(2)
+    })
+}
+
+#[test]
+fn a_binds_name_comes_before_its_index_and_its_pose_before_the_bones() {
+    let mut mesh = rigged_point();
+    assert!(mesh.needs_skeleton());
+    for (name, scale) in [("", 2.0), ("hand", 3.0)] {
+        bind(&mut mesh, 2, name, 1).unwrap();
+        let bone_pose = |bone| Affine3A::from_scale(Vec3::splat(1.0 + bone as f32));
+        assert_no_alloc(|| {
+            let (sampler, pose) = mesh.pose(bone_pose, |_| 0.0, DAffine3::IDENTITY).unwrap();
+            assert_eq!(sampler.bounds_m(pose).0, Vec3::Y * scale);
+        });
+    }
+}
+
+#[test]
+fn a_skin_that_does_not_fit_and_a_pose_that_is_not_finite_are_named() {
+    use SamplingError::*;
+    let mesh = &mut rigged_point();
+    assert_eq!(bind(mesh, 1, "", 0), Err(NoSuchBind(1, 1)));
+    assert_eq!(bind(mesh, 2, "", 3), Err(NoSuchBone(1, 3, 3)));
+    assert_eq!(bind(mesh, 2, "", -1), Err(NoSuchBone(1, -1, 3)));
+    assert_eq!(bind(mesh, 2, "foot", 0), Err(NoSuchName(1, "foot".into())));
+    bind(mesh, 2, "", 0).unwrap();
+    for (bone, placement) in [
+        (Affine3A::NAN, DAffine3::IDENTITY),
+        (Affine3A::IDENTITY, DAffine3::NAN),
+    ] {
+        assert_eq!(
+            mesh.pose(|_| bone, |_| 0.0, placement).err(),
+            Some(NotFinite)
+        );
+    }
+}
+
+#[test]
+fn emission_points_fill_whole_rows_and_are_back_on_the_mesh_after_their_first_step() {
+    let triangle = flat(Primitive::Triangles, &[[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]);
+    let mut sampler = sampler_of(&[triangle]);
+    let (least_m, greatest_m) = sampler.bounds_m(AT_REST);
+    let area = sampler.area_sampler(AT_REST, None).unwrap();
+    let (mut emission, velocity_m_s) = (EmissionPoints::default(), DVec3::splat(30.0));
+    for (count, size) in [(3000, [2048, 2]), (500, [500, 1])] {
+        let bounds_m = emission.draw(&area, count, head_start_m(velocity_m_s, 0.1, false));
+        assert_eq!([emission.points.size(), emission.normals.size()], [size; 2]);
+        let floats = emission.points.bytes().as_chunks().0.iter();
+        let floats: Vec<_> = floats.map(|&bytes| f32::from_le_bytes(bytes)).collect();
+        assert_eq!(floats.len(), 4 * size[0] * size[1]);
+        for point_m in floats.chunks(4).take(count).map(Vec3::from_slice) {
+            assert_eq!(point_m.clamp(bounds_m.0, bounds_m.1), point_m);
+            let stepped_m = point_m + velocity_m_s.as_vec3() * 0.1;
+            assert!(stepped_m.clamp(least_m, greatest_m).distance(stepped_m) < 1e-5);
+        }
+    }
+    assert_eq!(head_start_m(velocity_m_s, 0.1, true), Vec3::splat(1.5));
+}
+
+#[test]
+fn an_emitter_wants_points_for_one_lifetime_after_it_stops() {
+    let mut emission = EmissionPoints::default();
+    for _ in 0..2 {
+        assert!(emission.are_wanted(true, 1.0, 0.25));
+        let frames = (0..20).filter(|_| emission.are_wanted(false, 1.0, 0.25));
+        assert_eq!(frames.count(), 4);
+    }
+}
+
+#[test]
+fn a_point_beside_a_spinning_mesh_circles_it_unless_the_mesh_has_no_size() {
+    let (here, centre_m) = (DAffine3::IDENTITY, DVec3::X * 5.0);
+    let body = DAffine3::from_translation(centre_m);
+    let rate = TransformRate::default().on_body(here, body, centre_m, DVec3::Y, DVec3::Y * 2.0);
+    assert_eq!(
+        rate.velocity_at_m_s(body, DVec3::X * 6.0),
+        dvec3(0.0, 1.0, -2.0)
+    );
+    assert_eq!(rate.velocity_at_m_s(DAffine3::ZERO, DVec3::X), DVec3::Y);
 }

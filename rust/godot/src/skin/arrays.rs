@@ -1,4 +1,4 @@
-//! Between Godot's arrays and the core's.
+//! Reads a mesh's arrays into the core's.
 
 use backroads_skin::{BlendShape, MeshSurface, Primitive};
 use glam::Vec3;
@@ -28,21 +28,6 @@ pub fn read_surfaces(mesh: &Gd<Mesh>) -> Vec<MeshSurface> {
         }
     };
     (0..mesh.get_surface_count()).map(read).collect()
-}
-
-/// An array of `count` zeros.
-pub fn zeros(count: usize) -> PackedVector3Array {
-    let mut array = PackedArray::new();
-    array.resize(count);
-    array
-}
-
-/// Lets the core write straight into the array that a script will get.
-pub fn as_core(array: &mut PackedVector3Array) -> &mut [Vec3] {
-    const { assert!(size_of::<Vector3>() == size_of::<Vec3>()) };
-    let vectors = array.as_mut_slice();
-    // SAFETY: both types are `repr(C)` with three `f32`s, and the borrow of `array` carries over.
-    unsafe { std::slice::from_raw_parts_mut(vectors.as_mut_ptr().cast(), vectors.len()) }
 }
 
 fn read<T: PackedElement + Copy, U>(

@@ -7,40 +7,34 @@ use godot::classes::{PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
 use crate::convert::IntoCore;
-use crate::origin;
 use crate::support::tree::carriers;
+use crate::world;
 
 /// A rigid body knows its own velocity, exactly and through teleports. Only motion within it, or
 /// with no such body, has to be measured.
 #[derive(Default)]
-pub struct NodeVelocity {
-    motion: VelocityEstimator,
-    /// The node that `motion` is of, and the body that it is measured in.
-    subject: Option<(InstanceId, Option<InstanceId>)>,
-}
+pub struct NodeVelocity(VelocityEstimator);
 
 impl NodeVelocity {
-    pub fn record(
-        &mut self,
-        node: &Gd<Node3D>,
-        clock: UpdateLoop,
-        dt_s: f64,
-        teleport_speed_m_s: f64,
-    ) {
+    /// Call it at the end of each tick and each frame.
+    pub fn record(&mut self, node: &Gd<Node3D>, update: UpdateLoop, teleport_speed_m_s: f64) {
+        let dt_s = match update {
+            UpdateLoop::Tick => node.get_physics_process_delta_time(),
+            UpdateLoop::Frame => node.get_process_delta_time(),
+        };
         let (_, transform) = self.locate(node);
-        self.motion
-            .record(clock, transform, dt_s, teleport_speed_m_s);
+        self.0.record(update, transform, dt_s, teleport_speed_m_s);
     }
 
     pub fn rate(&mut self, node: &Gd<Node3D>) -> TransformRate {
         let (body, local) = self.locate(node);
         let Some(body) = body else {
-            return self.motion.rate();
+            return self.0.rate();
         };
         let transform = body.get_global_transform().into_core();
         let server = PhysicsServer3D::singleton();
         let centre = server.body_get_param(body.get_rid(), BodyParameter::CENTER_OF_MASS);
-        self.motion.rate().on_body(
+        self.0.rate().on_body(
             local,
             transform,
             transform.transform_point3(centre.try_to().unwrap_or(Vector3::ZERO).into_core()),
@@ -62,12 +56,10 @@ impl NodeVelocity {
             body
         });
         if body.is_none() {
-            transform.translation += origin::position_m(node);
+            transform.translation += world::origin_m(node);
         }
-        let subject = (node.instance_id(), body.as_ref().map(Gd::instance_id));
-        if self.subject.replace(subject) != Some(subject) {
-            self.motion = VelocityEstimator::default();
-        }
+        let body_id = body.as_ref().map(|body| body.instance_id().to_i64());
+        self.0.follow(node.instance_id().to_i64(), body_id);
         (body, transform)
     }
 }
