@@ -1,49 +1,13 @@
 //! What a driver knows of its car, and what it does to it.
 
-use backroads_base::WorldPosition;
-use glam::{DQuat, DVec3};
+use backroads_base::{RigidMotion, WorldPosition};
+use glam::DVec3;
 
-use crate::{GRAVITY_M_S2, Hull, Key};
-
-/// Where a body is and how it moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Motion {
-    /// Of its origin.
-    pub position_m: WorldPosition,
-    /// It faces −Z.
-    pub rotation: DQuat,
-    /// Of its centre of mass.
-    pub velocity_m_s: DVec3,
-    /// About the world's axes.
-    pub spin_rad_s: DVec3,
-}
-
-impl Motion {
-    /// The way that it faces.
-    pub fn forward(&self) -> DVec3 {
-        self.rotation * DVec3::NEG_Z
-    }
-
-    /// The way that its roof faces.
-    pub fn up(&self) -> DVec3 {
-        self.rotation * DVec3::Y
-    }
-
-    /// Negative in reverse.
-    pub fn speed_m_s(&self) -> f64 {
-        self.velocity_m_s.dot(self.forward())
-    }
-
-    /// Whether it holds no NaN or infinity.
-    pub fn is_finite(&self) -> bool {
-        (self.position_m + self.velocity_m_s + self.spin_rad_s).is_finite()
-            && self.rotation.is_finite()
-    }
-}
+use crate::{BodyOutline, EntityId, GRAVITY_M_S2};
 
 /// How the steering input turns a car.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Steering {
+pub enum SteeringModel {
     /// By the angle of its wheels.
     Wheels {
         /// At full input and at rest.
@@ -66,9 +30,9 @@ pub enum Steering {
 
 /// What does not change as a car drives.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Build {
+pub struct Handling {
     /// Its outline.
-    pub hull: Hull,
+    pub outline: BodyOutline,
     /// The point on the ground that does not move sideways in a slow turn, in the car's space.
     pub pivot_m: DVec3,
     /// Its centre of mass, in the same space.
@@ -76,7 +40,7 @@ pub struct Build {
     /// From the pivot to the front axle.
     pub wheelbase_m: f64,
     /// How it turns.
-    pub steering: Steering,
+    pub steering: SteeringModel,
     /// The most cornering that its tyres give on tarmac, in g.
     pub friction: f64,
     /// The share by which downforce raises that, for each (m/s)². Negative is lift.
@@ -94,15 +58,15 @@ pub struct Build {
 /// The share of the asked rate of turn that slipping tracks give.
 pub(crate) const TRACK_EFFICIENCY: f64 = 0.5;
 
-impl Build {
+impl Handling {
     /// How far its nose is ahead of the pivot.
     pub fn nose_m(&self) -> f64 {
-        self.pivot_m.z - self.hull.centre_m.z + self.hull.half_length_m
+        self.pivot_m.z - self.outline.centre_m.z + self.outline.half_length_m
     }
 
     /// How far its tail is behind the pivot.
     pub fn tail_m(&self) -> f64 {
-        2.0 * self.hull.half_length_m - self.nose_m()
+        2.0 * self.outline.half_length_m - self.nose_m()
     }
 
     /// Its grip at the square of a speed, over its grip at rest.
@@ -119,10 +83,10 @@ impl Build {
     pub(crate) fn input_for(&self, curvature_per_m: f64, speed_m_s: f64) -> f64 {
         let share = self.lock_share_for(curvature_per_m, speed_m_s);
         match self.steering {
-            Steering::Wheels {
+            SteeringModel::Wheels {
                 lock_rad, full_rad, ..
             } => share * lock_rad.max(1e-3) / full_rad.max(1e-4),
-            Steering::Tracks { .. } => share,
+            SteeringModel::Tracks { .. } => share,
         }
     }
 
@@ -131,7 +95,7 @@ impl Build {
     pub(crate) fn lock_share_for(&self, curvature_per_m: f64, speed_m_s: f64) -> f64 {
         let speed_m2_s2 = speed_m_s * speed_m_s;
         match self.steering {
-            Steering::Wheels {
+            SteeringModel::Wheels {
                 lock_rad,
                 understeer_rad_s2_per_m,
                 ..
@@ -141,7 +105,7 @@ impl Build {
                     + understeer_rad_s2_per_m * cornering_m_s2;
                 angle_rad / lock_rad.max(1e-3)
             }
-            Steering::Tracks {
+            SteeringModel::Tracks {
                 turn_rate_rad_s,
                 fade_s2_per_m2,
                 ..
@@ -156,15 +120,17 @@ impl Build {
     /// The radius of its tightest turn at a walking pace.
     pub(crate) fn turning_radius_m(&self) -> f64 {
         match self.steering {
-            Steering::Wheels { lock_rad, .. } => self.wheelbase_m / libm::tan(lock_rad.max(0.05)),
-            Steering::Tracks { .. } => 2.0 * self.wheelbase_m,
+            SteeringModel::Wheels { lock_rad, .. } => {
+                self.wheelbase_m / libm::tan(lock_rad.max(0.05))
+            }
+            SteeringModel::Tracks { .. } => 2.0 * self.wheelbase_m,
         }
     }
 }
 
 /// The engine and gears, as they are in this tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Gearbox {
+pub struct GearboxState {
     /// −1 is reverse and 0 is neutral.
     pub gear: i32,
     /// Whether it chooses its own forward gears.
@@ -187,15 +153,15 @@ pub struct Gearbox {
 
 /// A driver's car in one tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Car {
-    /// The same as its [`Body`](crate::Body)'s.
-    pub key: Key,
+pub struct DrivenCar {
+    /// The same as its [`Obstacle`](crate::Obstacle)'s.
+    pub id: EntityId,
     /// What it is.
-    pub build: Build,
+    pub handling: Handling,
     /// Where it is.
-    pub motion: Motion,
+    pub motion: RigidMotion,
     /// Its engine and gears.
-    pub gearbox: Gearbox,
+    pub gearbox: GearboxState,
     /// The grip of what its wheels are on, where tarmac is 1. Empty in the air.
     pub grip: Option<f64>,
     /// The worst of its wheels' lengthwise slips, where 1 is locked or spinning on the spot.
@@ -204,20 +170,20 @@ pub struct Car {
     pub is_puppet: bool,
 }
 
-impl Car {
+impl DrivenCar {
     pub(crate) fn pivot_m(&self) -> WorldPosition {
-        self.motion.position_m + self.motion.rotation * self.build.pivot_m
+        self.motion.position_m + self.motion.rotation * self.handling.pivot_m
     }
 
     pub(crate) fn pivot_velocity_m_s(&self) -> DVec3 {
-        let arm_m = self.build.pivot_m.with_y(self.build.centre_m.y) - self.build.centre_m;
+        let arm_m = self.handling.pivot_m.with_y(self.handling.centre_m.y) - self.handling.centre_m;
         self.motion.velocity_m_s + self.motion.spin_rad_s.cross(self.motion.rotation * arm_m)
     }
 }
 
 /// What a player would press.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Inputs {
+pub struct DriverInputs {
     /// 0 to 1.
     pub throttle: f64,
     /// 0 to 1.

@@ -1,19 +1,22 @@
 //! Drivers that follow lanes, and where to put cars on a road.
 //!
-//! [`Streets`] holds what drivers share: the roads, the bodies on them, and who may cross each
-//! junction. Each tick a [`Driver`] turns that and its [`Car`] into an [`Action`]. Positions are
-//! true ones, so an origin shift changes nothing here. A car faces −Z, and sideways is to the left.
+//! [`TrafficWorld`] holds what drivers share: the roads, the bodies on them, and who may cross each
+//! junction. Each tick a [`Driver`] turns that and its [`DrivenCar`] into a [`DriverCommand`].
+//! Positions are true ones, so an origin shift changes nothing here. A car faces −Z, and sideways
+//! is to the left.
 
 mod car;
 mod driver;
-mod placing;
-mod streets;
+mod spawn_point;
+mod world;
 
-pub use car::{Build, Car, Gearbox, Inputs, Motion, Steering};
-pub use driver::{Action, Activity, Driver, Fault, News, Wishes};
-pub use placing::{Berth, Catchment};
-pub use streets::{
-    Body, Crowd, Hull, JunctionSite, Key, Knot, Lane, Mouth, Network, Paving, Place, Streets, Way,
+pub use backroads_base::RigidMotion;
+pub use car::{DrivenCar, DriverInputs, GearboxState, Handling, SteeringModel};
+pub use driver::{Driver, DriverCommand, DriverEvents, DriverFault, DriverSettings, DriverState};
+pub use spawn_point::{SpawnArea, SpawnPoint};
+pub use world::{
+    BodyOutline, EntityId, JunctionLayout, JunctionMouth, Lane, Obstacle, ObstacleGrid, RoadGraph,
+    TrafficWorld, Way, WayAttributes, WayPosition, WaySection,
 };
 
 /// The pull that drivers plan for. It acts along −Y.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use backroads_base::WorldPosition;
-use backroads_traffic::{Body, Hull, Key, Motion};
+use backroads_traffic::{BodyOutline, EntityId, Obstacle, RigidMotion};
 use glam::{DAffine3, DQuat, DVec3};
 use godot::classes::{
     CharacterBody3D, CollisionObject3D, RigidBody3D, VehicleBody3D, VehicleWheel3D,
@@ -59,7 +59,7 @@ impl Subject {
         }
     }
 
-    pub fn motion(&self, origin_m: WorldPosition) -> Motion {
+    pub fn motion(&self, origin_m: WorldPosition) -> RigidMotion {
         let velocity_m_s = match self {
             Self::Raycast(vehicle) => {
                 let vehicle = vehicle.bind();
@@ -74,7 +74,7 @@ impl Subject {
         };
         let pose = self.node().get_global_transform().into_core();
         let (_, rotation, scene_m) = pose.to_scale_rotation_translation();
-        Motion {
+        RigidMotion {
             position_m: origin_m + scene_m,
             rotation: rotation * self.facing(),
             velocity_m_s: velocity_m_s.into_core(),
@@ -83,13 +83,13 @@ impl Subject {
     }
 
     /// The node's transform for a motion.
-    pub fn transform(&self, motion: &Motion, origin_m: WorldPosition) -> Transform3D {
+    pub fn transform(&self, motion: &RigidMotion, origin_m: WorldPosition) -> Transform3D {
         let rotation = motion.rotation * self.facing();
         DAffine3::from_rotation_translation(rotation, motion.position_m - origin_m).into_godot()
     }
 
     /// The box round its collision shapes and wheels. With neither, it is a metre wide.
-    pub fn hull(&self) -> Hull {
+    pub fn outline(&self) -> BodyOutline {
         let mut boxes = Vec::new();
         let wheel_box = |hub: Vector3, radius_m: f32, width_m: f32| {
             let reach = Vector3::new(0.5 * width_m, radius_m, radius_m);
@@ -142,7 +142,7 @@ impl Subject {
             .reduce(DVec3::min)
             .unwrap_or(DVec3::new(-0.5, 0.0, -0.5));
         let high_m = corners_m.reduce(DVec3::max).unwrap_or(-low_m);
-        Hull {
+        BodyOutline {
             centre_m: self.facing() * low_m.midpoint(high_m).with_y(floor_m.unwrap_or(low_m.y)),
             half_length_m: 0.5 * (high_m.z - low_m.z),
             half_width_m: 0.5 * (high_m.x - low_m.x),
@@ -155,7 +155,7 @@ impl Subject {
 struct Known {
     subject: Subject,
     /// Empty for a body of another world.
-    hull: Option<Hull>,
+    outline: Option<BodyOutline>,
     is_present: bool,
     driven_tick: Option<u64>,
 }
@@ -163,7 +163,7 @@ struct Known {
 /// The members of [`OBSTACLE_GROUP`].
 #[derive(Default)]
 pub struct Bodies {
-    known: HashMap<Key, Known>,
+    known: HashMap<EntityId, Known>,
     tick: u64,
 }
 
@@ -174,7 +174,7 @@ impl Bodies {
         world: InstanceId,
         origin_m: WorldPosition,
         tick: u64,
-    ) -> impl Iterator<Item = Body> {
+    ) -> impl Iterator<Item = Obstacle> {
         self.tick = tick;
         for node in tree.get_nodes_in_group(OBSTACLE_GROUP).iter_shared() {
             let key = key_of(&node);
@@ -186,7 +186,7 @@ impl Bodies {
             } else if let Ok(node) = node.try_cast::<Node3D>() {
                 let (is_here, subject) = (is_in_world(&node, world), Subject::new(node));
                 let known = Known {
-                    hull: is_here.then(|| subject.hull()),
+                    outline: is_here.then(|| subject.outline()),
                     subject,
                     is_present: true,
                     driven_tick: self.known.get(&key).and_then(|known| known.driven_tick),
@@ -197,16 +197,20 @@ impl Bodies {
         self.known
             .retain(|_, known| std::mem::take(&mut known.is_present));
         self.known.iter().filter_map(move |(&key, known)| {
-            let mut body = Body::new(key, known.hull.as_ref()?, &known.subject.motion(origin_m));
+            let mut body = Obstacle::new(
+                key,
+                known.outline.as_ref()?,
+                &known.subject.motion(origin_m),
+            );
             body.is_driven = known.driven_tick.is_some_and(|last| last + 1 >= tick);
             Some(body)
         })
     }
 
-    /// Notes that a driver has this body, and returns its hull if it is known.
-    pub fn drive(&mut self, key: Key) -> Option<Hull> {
+    /// Notes that a driver has this body, and returns its outline if it is known.
+    pub fn drive(&mut self, key: EntityId) -> Option<BodyOutline> {
         let known = self.known.get_mut(&key)?;
         known.driven_tick = Some(self.tick);
-        known.hull
+        known.outline
     }
 }

@@ -1,7 +1,10 @@
 //! A `RaycastVehicle` as its driver sees it, and works it.
 
 use backroads_base::WorldPosition;
-use backroads_traffic::{Action, Build, Car, Gearbox, Hull, Inputs, Key, Motion, Steering};
+use backroads_traffic::{
+    BodyOutline, DrivenCar, DriverCommand, DriverInputs, EntityId, GearboxState, Handling,
+    RigidMotion, SteeringModel,
+};
 use backroads_vehicle::{ChassisState, Coupling, Footprint, SkidSteering, Vehicle};
 use glam::{DAffine3, DQuat, DVec3};
 
@@ -11,8 +14,8 @@ use crate::vehicle::RaycastVehicle;
 /// The mean torque between shifts, as a share of the peak.
 const USABLE_TORQUE: f64 = 0.8;
 
-pub fn motion_of(body: &ChassisState, origin_m: WorldPosition) -> Motion {
-    Motion {
+pub fn motion_of(body: &ChassisState, origin_m: WorldPosition) -> RigidMotion {
+    RigidMotion {
         position_m: origin_m + body.origin_m,
         rotation: DQuat::from_mat3(&body.basis),
         velocity_m_s: body.velocity.linear,
@@ -20,7 +23,12 @@ pub fn motion_of(body: &ChassisState, origin_m: WorldPosition) -> Motion {
     }
 }
 
-pub fn read(vehicle: &RaycastVehicle, key: Key, hull: Hull, origin_m: WorldPosition) -> Car {
+pub fn read(
+    vehicle: &RaycastVehicle,
+    key: EntityId,
+    outline: BodyOutline,
+    origin_m: WorldPosition,
+) -> DrivenCar {
     let is_puppet = vehicle.get_puppet();
     vehicle.read_chassis(|sim, body| {
         let (mut grip, mut grounded, mut wheel_slip) = (0.0, 0.0, 0.0_f64);
@@ -32,23 +40,29 @@ pub fn read(vehicle: &RaycastVehicle, key: Key, hull: Hull, origin_m: WorldPosit
             }
         }
         let footprint = Footprint::new(&sim.spec().wheels);
-        let build = build_of(sim, &footprint, hull, sim.speed_m_s(&body));
-        Car {
-            key,
-            build,
+        let build = build_of(sim, &footprint, outline, sim.speed_m_s(&body));
+        DrivenCar {
+            id: key,
+            handling: build,
             motion: motion_of(&body, origin_m),
             gearbox: gearbox_of(sim, &footprint),
             grip: (grounded > 0.0).then(|| grip / grounded),
             // Tracks must slip to turn.
-            wheel_slip: wheel_slip * f64::from(matches!(build.steering, Steering::Wheels { .. })),
+            wheel_slip: wheel_slip
+                * f64::from(matches!(build.steering, SteeringModel::Wheels { .. })),
             is_puppet,
         }
     })
 }
 
-pub fn act(vehicle: &mut RaycastVehicle, car: &Car, action: Action, origin_m: WorldPosition) {
+pub fn act(
+    vehicle: &mut RaycastVehicle,
+    car: &DrivenCar,
+    action: DriverCommand,
+    origin_m: WorldPosition,
+) {
     match action {
-        Action::Press(inputs) => {
+        DriverCommand::Controls(inputs) => {
             press(vehicle, &inputs);
             if car.gearbox.has_clutch_pedal {
                 vehicle.set_clutch(inputs.clutch);
@@ -58,7 +72,7 @@ pub fn act(vehicle: &mut RaycastVehicle, car: &Car, action: Action, origin_m: Wo
                 .into_iter()
                 .for_each(|gear| vehicle.set_gear(gear.into()));
         }
-        Action::Glide(motion, inputs) => {
+        DriverCommand::Kinematic(motion, inputs) => {
             press(vehicle, &inputs);
             let pose =
                 DAffine3::from_rotation_translation(motion.rotation, motion.position_m - origin_m);
@@ -71,7 +85,7 @@ pub fn act(vehicle: &mut RaycastVehicle, car: &Car, action: Action, origin_m: Wo
     }
 }
 
-pub fn press(vehicle: &mut RaycastVehicle, inputs: &Inputs) {
+pub fn press(vehicle: &mut RaycastVehicle, inputs: &DriverInputs) {
     vehicle.set_throttle(inputs.throttle);
     vehicle.set_brake(inputs.brake);
     vehicle.set_handbrake(inputs.handbrake);
@@ -79,7 +93,12 @@ pub fn press(vehicle: &mut RaycastVehicle, inputs: &Inputs) {
     vehicle.set_steering(lock.control_for(inputs.steering));
 }
 
-fn build_of(sim: &Vehicle, footprint: &Footprint, hull: Hull, speed_m_s: f64) -> Build {
+fn build_of(
+    sim: &Vehicle,
+    footprint: &Footprint,
+    outline: BodyOutline,
+    speed_m_s: f64,
+) -> Handling {
     let spec = sim.spec();
     let (drivetrain, assists) = (&spec.drivetrain, &spec.assists);
     // The mean place, slip angle for each g, and friction of the steered wheels or the others.
@@ -99,20 +118,20 @@ fn build_of(sim: &Vehicle, footprint: &Footprint, hull: Hull, speed_m_s: f64) ->
     };
     let rear = axle(false).unwrap_or(DVec3::new(footprint.middle_m.z, 0.06, 1.0));
     let front = axle(true).unwrap_or(rear.with_x(rear.x - 0.5 * footprint.wheelbase_m));
-    let height_m = (spec.mass.centre_m.y - hull.centre_m.y).max(0.01);
+    let height_m = (spec.mass.centre_m.y - outline.centre_m.y).max(0.01);
     let power_w = USABLE_TORQUE * sim.peak_torque_nm() * 0.7 * sim.redline_rad_s();
-    Build {
-        hull,
-        pivot_m: DVec3::new(footprint.middle_m.x, hull.centre_m.y, rear.x),
+    Handling {
+        outline,
+        pivot_m: DVec3::new(footprint.middle_m.x, outline.centre_m.y, rear.x),
         centre_m: spec.mass.centre_m,
         wheelbase_m: (rear.x - front.x).abs().max(0.1),
         steering: match drivetrain.skid_steering {
-            SkidSteering::Off => Steering::Wheels {
+            SkidSteering::Off => SteeringModel::Wheels {
                 lock_rad: spec.chassis.max_steer_rad,
                 full_rad: sim.steering_lock(speed_m_s).full_rad(),
                 understeer_rad_s2_per_m: (front.y - rear.y).max(0.0) / spec.gravity_m_s2.max(1.0),
             },
-            _ => Steering::Tracks {
+            _ => SteeringModel::Tracks {
                 turn_rate_rad_s: drivetrain.skid_turn_rate_rad_s,
                 fade_s2_per_m2: f64::from(assists.speed_sensitive_steering)
                     * (assists.high_speed_lock.recip() - 1.0)
@@ -132,11 +151,11 @@ fn build_of(sim: &Vehicle, footprint: &Footprint, hull: Hull, speed_m_s: f64) ->
     }
 }
 
-fn gearbox_of(sim: &Vehicle, footprint: &Footprint) -> Gearbox {
+fn gearbox_of(sim: &Vehicle, footprint: &Footprint) -> GearboxState {
     let (spec, gear) = (sim.spec(), sim.gear());
     let drivetrain = &spec.drivetrain;
     let gearing = [-1, 0, 1].map(|step| drivetrain.ratio(gear + step).abs() / footprint.radius_m);
-    Gearbox {
+    GearboxState {
         gear,
         is_automatic: drivetrain.is_automatic,
         brake_reverses: drivetrain.is_automatic && spec.assists.brake_to_reverse,

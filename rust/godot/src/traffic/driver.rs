@@ -1,6 +1,8 @@
 //! The driver node.
 
-use backroads_traffic::{Activity, Berth, Driver, Inputs, Key, News, Place};
+use backroads_traffic::{
+    Driver, DriverEvents, DriverInputs, DriverState, EntityId, SpawnPoint, WayPosition,
+};
 use godot::classes::notify::NodeNotification;
 use godot::classes::{Engine, RigidBody3D};
 use godot::prelude::*;
@@ -72,60 +74,60 @@ checked_class! {
     settings {
         /// Drives from the road's end toward its start. After a change, it turns round.
         #[export]
-        reverse: bool => driver.wishes.is_reversed;
+        reverse: bool => driver.settings.is_reversed;
         /// Counts lanes from the left edge, as in Britain or Japan.
         #[export]
-        drive_on_left: bool => driver.wishes.lane.keeps_left;
+        drive_on_left: bool => driver.settings.lane.keeps_left;
         /// The speed that it keeps on a clear, straight road, in m/s. At 0 it stops, and waits.
         #[export_group(name = "Style")]
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m/s"))]
-        max_speed: f64 => driver.wishes.max_speed_m_s in 0.0..=1000.0;
+        max_speed: f64 => driver.settings.max_speed_m_s in 0.0..=1000.0;
         /// The share of the tyres' grip that it uses to corner, brake and pull away. 0.25 is a bus,
         /// 0.4 is brisk, and 0.8 is a race.
         #[export(range = (0.1, 0.9, 0.01))]
-        grip_use: f64 => driver.wishes.grip_use in 0.05..=1.0;
+        grip_use: f64 => driver.settings.grip_use in 0.05..=1.0;
         /// How many seconds it stays behind the vehicle ahead, on top of 5 m. Lower it for
         /// tailgating.
         #[export(range = (0.3, 4.0, 0.05, suffix = "s"))]
-        following_time: f64 => driver.wishes.headway_s in 0.0..=30.0;
+        following_time: f64 => driver.settings.headway_s in 0.0..=30.0;
         /// The chance that it turns off where its road runs on through a junction. At 0 it keeps to
         /// its road.
         #[export(range = (0.0, 1.0, 0.01))]
-        turn_chance: f64 => driver.wishes.turn_chance in 0.0..=1.0;
+        turn_chance: f64 => driver.settings.turn_chance in 0.0..=1.0;
         /// How many seconds it struggles, when stuck or overturned, before the vehicle is put back
         /// on the road. At 0 it never is.
         #[export(range = (0.0, 120.0, 0.5, suffix = "s"))]
-        reset_delay: f64 => driver.wishes.reset_delay_s in 0.0..=86_400.0;
+        reset_delay: f64 => driver.settings.reset_delay_s in 0.0..=86_400.0;
     }
     readings {
         /// What it is doing: one of the `STATE_` constants.
-        state: i32 = |this| this.driver.activity() as i32;
+        state: i32 = |this| this.driver.state() as i32;
         /// How many metres the vehicle is to the left of the line that it should be on.
-        lane_error: f64 = |this| this.driver.astray_m();
+        lane_error: f64 = |this| this.driver.lateral_error_m();
     }
     members {
         /// It is off, another peer drives, or it has stopped for want of a road or a lane.
         #[constant]
-        const STATE_IDLE: i32 = Activity::Idle as i32;
+        const STATE_IDLE: i32 = DriverState::Idle as i32;
         /// It follows its lane.
         #[constant]
-        const STATE_DRIVING: i32 = Activity::Driving as i32;
+        const STATE_DRIVING: i32 = DriverState::Driving as i32;
         /// It stands behind a vehicle, at a junction, or because [member max_speed] is 0, the
         /// vehicle is frozen or its ignition is off.
         #[constant]
-        const STATE_WAITING: i32 = Activity::Waiting as i32;
+        const STATE_WAITING: i32 = DriverState::Waiting as i32;
         /// It stands at the end of the road.
         #[constant]
-        const STATE_ARRIVED: i32 = Activity::Arrived as i32;
+        const STATE_ARRIVED: i32 = DriverState::Arrived as i32;
         /// It backs away from where it stuck.
         #[constant]
-        const STATE_REVERSING: i32 = Activity::Reversing as i32;
+        const STATE_REVERSING: i32 = DriverState::Reversing as i32;
         /// It turns round.
         #[constant]
-        const STATE_TURNING: i32 = Activity::Turning as i32;
+        const STATE_TURNING: i32 = DriverState::Turning as i32;
         /// The vehicle is overturned, has fallen off the road, or is over 60 m from it.
         #[constant]
-        const STATE_STRANDED: i32 = Activity::Stranded as i32;
+        const STATE_STRANDED: i32 = DriverState::Stranded as i32;
 
         /// The vehicle cannot get on, faces the wrong way or is stranded.
         #[signal]
@@ -158,12 +160,12 @@ checked_class! {
 
         #[func]
         pub(super) fn get_road(&self) -> Option<Gd<RoadGenerator>> {
-            node_of(self.driver.wishes.road?)
+            node_of(self.driver.settings.road?)
         }
 
         #[func]
         fn set_road(&mut self, road: Option<Gd<RoadGenerator>>) {
-            self.driver.wishes.road = road.as_ref().map(key_of);
+            self.driver.settings.road = road.as_ref().map(key_of);
             self.base_mut().update_configuration_warnings();
         }
 
@@ -204,13 +206,13 @@ checked_class! {
 
         #[func]
         pub(super) fn get_lane(&self) -> i64 {
-            self.driver.wishes.lane.index as i64
+            self.driver.settings.lane.index as i64
         }
 
         // A negative lane wraps to one that no road has, and is treated as any other such.
         #[func]
         fn set_lane(&mut self, lane: i64) {
-            self.driver.wishes.lane.index = lane as usize;
+            self.driver.settings.lane.index = lane as usize;
             self.base_mut().update_configuration_warnings();
         }
 
@@ -326,17 +328,17 @@ impl RaycastVehicleDriver {
             .find_map(|child| child.try_cast().ok())
     }
 
-    /// Call it when the vehicle has been put in `berth`.
-    pub fn start_from(&mut self, road: Key, berth: Berth) {
-        let wishes = &mut self.driver.wishes;
-        (wishes.road, wishes.is_reversed, wishes.lane) =
-            (Some(road), berth.place.is_reversed, berth.lane);
+    /// Call it when the vehicle has been put in `point`.
+    pub fn start_from(&mut self, road: EntityId, point: SpawnPoint) {
+        let settings = &mut self.driver.settings;
+        (settings.road, settings.is_reversed, settings.lane) =
+            (Some(road), point.place.is_reversed, point.lane);
         self.driver.restart();
     }
 
     /// Stops the vehicle for want of a road, which the caller warns of.
     pub fn stand_down(&mut self) {
-        self.driver.wishes.road = None;
+        self.driver.settings.road = None;
         self.problem = self.road_problem();
     }
 
@@ -363,7 +365,7 @@ impl RaycastVehicleDriver {
 
     fn road_problem(&self) -> Option<String> {
         let Some(road) = self.get_road() else {
-            return Some(match self.driver.wishes.road {
+            return Some(match self.driver.settings.road {
                 Some(_) => "Its road has been freed, so it stops. Assign `road` again.".into(),
                 None => "It has no road to follow, so it stops. Assign `road`.".into(),
             });
@@ -394,7 +396,7 @@ impl RaycastVehicleDriver {
 
     fn let_go(&mut self) {
         if let Some(mut vehicle) = std::mem::take(&mut self.driven).get::<RaycastVehicle>() {
-            car::press(&mut vehicle.bind_mut(), &Inputs::default());
+            car::press(&mut vehicle.bind_mut(), &DriverInputs::default());
         }
         self.driver.restart();
     }
@@ -420,21 +422,21 @@ impl RaycastVehicleDriver {
             return;
         }
         // A vehicle or a road that has only just come may not be on this tick's map.
-        let is_new = self.driver.activity() == Activity::Idle && self.problem.is_none();
+        let is_new = self.driver.state() == DriverState::Idle && self.problem.is_none();
         let mut step = |map: &mut Map, may_retry: bool| {
-            let (hull, road) = (map.bodies.drive(key)?, self.driver.wishes.road);
+            let (outline, road) = (map.bodies.drive(key)?, self.driver.settings.road);
             if may_retry && is_new && road.is_some_and(|road| !map.streets.network.has_road(road)) {
                 return None;
             }
             let vehicle = vehicle.bind();
-            let car = car::read(&vehicle, key, hull, map.origin_m);
+            let car = car::read(&vehicle, key, outline, map.origin_m);
             // A car that is held, as on a starting grid, is not stuck.
-            let wished_m_s = self.driver.wishes.max_speed_m_s;
+            let wished_m_s = self.driver.settings.max_speed_m_s;
             if vehicle.is_pinned() || !vehicle.get_ignition() {
-                self.driver.wishes.max_speed_m_s = 0.0;
+                self.driver.settings.max_speed_m_s = 0.0;
             }
             let action = self.driver.step(&mut map.streets, &car, dt_s);
-            self.driver.wishes.max_speed_m_s = wished_m_s;
+            self.driver.settings.max_speed_m_s = wished_m_s;
             Some((car, action, map.origin_m))
         };
         let stepped = (map::with(&vehicle, Freshness::Tick, |map| step(map, true)).flatten())
@@ -445,7 +447,7 @@ impl RaycastVehicleDriver {
             self.road_problem().unwrap_or_else(|| elsewhere.into())
         });
         self.note(problem);
-        let news = std::mem::take(&mut self.driver.news);
+        let events = std::mem::take(&mut self.driver.events);
         let Some((car, action, origin_m)) = stepped else {
             return;
         };
@@ -453,30 +455,30 @@ impl RaycastVehicleDriver {
             let _scripts_may_run = free_guard::open(self);
             car::act(&mut vehicle.bind_mut(), &car, action, origin_m);
         }
-        if news != News::default() {
-            self.announce(&vehicle, news);
-            if news.wants_reset {
+        if events != DriverEvents::default() {
+            self.announce(&vehicle, events);
+            if events.wants_reset {
                 self.reset(vehicle, &car);
             }
         }
     }
 
     /// The last resort.
-    fn reset(&mut self, vehicle: Gd<RaycastVehicle>, car: &backroads_traffic::Car) {
-        let (wishes, point_m) = (self.driver.wishes, self.driver.reset_point_m(car));
+    fn reset(&mut self, vehicle: Gd<RaycastVehicle>, car: &backroads_traffic::DrivenCar) {
+        let (settings, point_m) = (self.driver.settings, self.driver.reset_point_m(car));
         let subject = Subject::Raycast(vehicle.clone());
         // A teleport notifies the vehicle's children, of which this may be one.
         let reentrant = free_guard::open(self);
         let outcome = map::with(&vehicle, Freshness::Now, |map| {
-            let (place, _) = map.streets.network.nearest(wishes.road, point_m)?;
-            let berth = Berth {
-                place: Place {
-                    is_reversed: wishes.is_reversed,
+            let (place, _) = map.streets.network.nearest(settings.road, point_m)?;
+            let point = SpawnPoint {
+                place: WayPosition {
+                    is_reversed: settings.is_reversed,
                     ..place
                 },
-                lane: wishes.lane,
+                lane: settings.lane,
             };
-            returning::stand_near(map, &subject, berth, true).ok()
+            returning::stand_near(map, &subject, point, true).ok()
         });
         drop(reentrant);
         if outcome.flatten().is_some() {

@@ -1,6 +1,6 @@
 //! Reads the scene's junctions for the drivers' network.
 
-use backroads_traffic::{JunctionSite, Mouth};
+use backroads_traffic::{JunctionLayout, JunctionMouth};
 use godot::prelude::*;
 
 use super::key_of;
@@ -13,7 +13,7 @@ const POLL_EVERY_TICKS: usize = 4;
 #[derive(Default)]
 pub struct Junctions {
     /// Of every junction in the tree, in its order. One of another world has no mouths.
-    pub sites: Vec<JunctionSite>,
+    pub sites: Vec<JunctionLayout>,
     /// What each site's lines were made from: its arms' distances along their roads.
     distances_m: Vec<Vec<f64>>,
 }
@@ -24,8 +24,8 @@ impl Junctions {
     pub fn follow(&mut self, tree: &Gd<SceneTree>, world: InstanceId, is_thorough: bool) -> bool {
         let nodes = tree.get_nodes_in_group(JUNCTION_GROUP);
         let mut has_changed = nodes.len() != self.sites.len();
-        let blank = JunctionSite {
-            key: 0,
+        let blank = JunctionLayout {
+            id: 0,
             mouths: Vec::new(),
             lines_m: Vec::new(),
         };
@@ -33,7 +33,7 @@ impl Junctions {
         self.distances_m.resize(nodes.len(), Vec::new());
         let turn = godot::classes::Engine::singleton().get_physics_frames() as usize;
         for (index, node) in nodes.iter_shared().enumerate() {
-            let is_same_node = self.sites[index].key == key_of(&node);
+            let is_same_node = self.sites[index].id == key_of(&node);
             if is_same_node && !is_thorough && !(index + turn).is_multiple_of(POLL_EVERY_TICKS) {
                 continue;
             }
@@ -48,7 +48,7 @@ impl Junctions {
                 .map(|line| junction.crossing_m([line / count, line % count], [0.0; 2]))
                 .collect();
             let mouths = (0..count).map(|arm| {
-                Some(Mouth {
+                Some(JunctionMouth {
                     road: key_of(&junction.arm_road(arm)?),
                     position_m: *lines_m[arm * count + (arm + 1) % count].first()?,
                     is_outbound: junction.arms()[arm].is_outbound,
@@ -56,8 +56,8 @@ impl Junctions {
                 })
             });
             let mouths = mouths.collect::<Option<_>>().unwrap_or_default();
-            let site = JunctionSite {
-                key: key_of(&node),
+            let site = JunctionLayout {
+                id: key_of(&node),
                 mouths,
                 lines_m,
             };

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 use backroads_base::WorldPosition;
-use backroads_traffic::Streets;
+use backroads_traffic::TrafficWorld;
 use godot::classes::{Engine, VehicleBody3D};
 use godot::prelude::*;
 
@@ -25,7 +25,7 @@ thread_local! {
 
 #[derive(Default)]
 pub struct Map {
-    pub streets: Streets,
+    pub streets: TrafficWorld,
     pub bodies: Bodies,
     pub origin_m: WorldPosition,
     roads: Roads,

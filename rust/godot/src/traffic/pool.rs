@@ -1,7 +1,7 @@
 //! The cars of one traffic node: making them, placing them, and choosing which are simulated.
 
 use backroads_base::WorldPosition;
-use backroads_traffic::{Activity, Berth, Catchment, Hull, Key, Motion};
+use backroads_traffic::{BodyOutline, DriverState, EntityId, RigidMotion, SpawnArea, SpawnPoint};
 use fastrand::Rng;
 use glam::DVec3;
 use godot::classes::node::InternalMode;
@@ -61,7 +61,7 @@ impl Default for Plan {
 pub struct Round<'a> {
     pub holder: Gd<Node3D>,
     pub plan: Plan,
-    pub road: Key,
+    pub road: EntityId,
     pub target_m: WorldPosition,
     pub target_velocity_m_s: DVec3,
     /// Whether the view has just cut to here, so that nothing can be seen to appear.
@@ -73,12 +73,12 @@ pub struct Round<'a> {
 struct Member {
     vehicle: Gd<RaycastVehicle>,
     driver: Gd<RaycastVehicleDriver>,
-    hull: Hull,
+    outline: BodyOutline,
     /// Where its speed lies between the least and the most.
     haste: f64,
     is_placed: bool,
     /// The traffic's road when it was placed.
-    home: Key,
+    home: EntityId,
     /// Since it was last placed or driving.
     idle_s: f64,
 }
@@ -86,7 +86,7 @@ struct Member {
 #[derive(Default)]
 pub struct Pool {
     members: Vec<Member>,
-    catchment: Catchment,
+    area: SpawnArea,
     /// The member whose turn it is to be placed.
     next: usize,
 }
@@ -152,7 +152,7 @@ impl Pool {
             engine.set("combustion_seed", &rng.i32(0..).to_variant());
         }
         self.members.push(Member {
-            hull: Subject::Raycast(vehicle.clone()).hull(),
+            outline: Subject::Raycast(vehicle.clone()).outline(),
             vehicle,
             driver,
             haste: rng.f64(),
@@ -208,7 +208,7 @@ impl Pool {
         }
         let network = &map.streets.network;
         let ways = network.reachable_from(round.road);
-        self.catchment
+        self.area
             .gather(network, &ways, round.target_m, round.plan.radius_m);
         let waited = due.partition_point(|&index| index < self.next);
         due.rotate_left(waited);
@@ -224,7 +224,7 @@ impl Pool {
             if is_tried {
                 self.next = index + 1;
             }
-            if is_tried && member.place(map, round, &self.catchment, rng, is_reversed) {
+            if is_tried && member.place(map, round, &self.area, rng, is_reversed) {
                 reversed[usize::from(member.driver.bind().get_reverse())] += 1.0;
                 placed.push(member.vehicle.clone());
             } else if member.is_sound() && std::mem::take(&mut member.is_placed) {
@@ -250,9 +250,9 @@ impl Member {
 
     fn brief(&mut self, plan: &Plan) {
         let speed_m_s = self.speed_m_s(plan);
-        let wishes = &mut self.driver.bind_mut().driver.wishes;
-        (wishes.max_speed_m_s, wishes.lane.keeps_left) = (speed_m_s, plan.keeps_left);
-        wishes.turn_chance = plan.turn_chance;
+        let settings = &mut self.driver.bind_mut().driver.settings;
+        (settings.max_speed_m_s, settings.lane.keeps_left) = (speed_m_s, plan.keeps_left);
+        settings.turn_chance = plan.turn_chance;
     }
 
     /// Whether it may stay where it is. If so, it is made a puppet or simulated, as suits that.
@@ -260,10 +260,10 @@ impl Member {
         let position_m = Subject::Raycast(self.vehicle.clone())
             .motion(map.origin_m)
             .position_m;
-        let (activity, is_settled, is_enabled) = {
+        let (state, is_settled, is_enabled) = {
             let driver = self.driver.bind();
             (
-                driver.driver.activity(),
+                driver.driver.state(),
                 driver.driver.is_settled(),
                 driver.get_enabled(),
             )
@@ -272,8 +272,8 @@ impl Member {
         let is_done = is_enabled
             && (self.home != round.road
                 || matches!(
-                    activity,
-                    Activity::Arrived | Activity::Stranded | Activity::Idle
+                    state,
+                    DriverState::Arrived | DriverState::Stranded | DriverState::Idle
                 ));
         self.idle_s = if is_done {
             self.idle_s + round.elapsed_s
@@ -284,7 +284,9 @@ impl Member {
             && (self.idle_s > ABANDONED_S
                 || seen_from_m > RIM * plan.radius_m
                 || (seen_from_m > plan.clear_m
-                    && round.sight.is_hidden(position_m, self.hull.half_length_m)));
+                    && round
+                        .sight
+                        .is_hidden(position_m, self.outline.half_length_m)));
         let is_within = position_m.distance(round.target_m) < LEAVING * plan.radius_m;
         if is_spent || !is_within {
             return false;
@@ -302,37 +304,37 @@ impl Member {
         &mut self,
         map: &mut Map,
         round: &Round,
-        catchment: &Catchment,
+        area: &SpawnArea,
         rng: &mut Rng,
         is_reversed: bool,
     ) -> bool {
         let (streets, plan, key) = (&map.streets, &round.plan, key_of(&self.vehicle));
         let network = &streets.network;
-        let mut offers: Vec<(f64, Berth, Motion)> = Vec::new();
+        let mut offers: Vec<(f64, SpawnPoint, RigidMotion)> = Vec::new();
         for _ in 0..DRAWS {
-            let Some(berth) = catchment.draw(network, rng, is_reversed, plan.keeps_left) else {
+            let Some(point) = area.draw(network, rng, is_reversed, plan.keeps_left) else {
                 continue;
             };
-            let speed_m_s = berth.safe_speed_m_s(network, self.speed_m_s(plan));
-            let motion = berth.motion(network, &self.hull, speed_m_s);
+            let speed_m_s = point.safe_speed_m_s(network, self.speed_m_s(plan));
+            let motion = point.motion(network, &self.outline, speed_m_s);
             let merit = self.merit(round, &motion);
             if let Some(merit) =
-                merit.filter(|_| berth.is_free(streets, key, &self.hull, speed_m_s))
+                merit.filter(|_| point.is_free(streets, key, &self.outline, speed_m_s))
             {
-                offers.push((merit, berth, motion));
+                offers.push((merit, point, motion));
             }
         }
         offers.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut probe = Probe::new(&self.vehicle.clone().upcast(), &round.holder, &self.hull);
+        let mut probe = Probe::new(&self.vehicle.clone().upcast(), &round.holder, &self.outline);
         let mut is_clear = |motion| {
             probe
                 .as_mut()
                 .is_none_or(|probe| probe.is_clear(motion, map.origin_m))
         };
-        let Some(&(_, berth, motion)) = offers.iter().find(|offer| is_clear(&offer.2)) else {
+        let Some(&(_, point, motion)) = offers.iter().find(|offer| is_clear(&offer.2)) else {
             return false;
         };
-        let road = network.way(berth.place.way).owner;
+        let road = network.way(point.place.way).owner;
         if !std::mem::replace(&mut self.is_placed, true) {
             // Internal, so that a copy of the traffic node does not get cars that nothing tends.
             round
@@ -351,11 +353,11 @@ impl Member {
         returning::put(
             map,
             &Subject::Raycast(self.vehicle.clone()),
-            &self.hull,
+            &self.outline,
             &motion,
         );
         self.driver.bind_mut().set_enabled(true);
-        self.driver.bind_mut().start_from(road, berth);
+        self.driver.bind_mut().start_from(road, point);
         self.brief(plan);
         (self.home, self.idle_s) = (round.road, 0.0);
         true
@@ -363,7 +365,7 @@ impl Member {
 
     /// How good a place is to appear in, if it will do at all. The best is out of sight, well
     /// away, and on course to meet the target.
-    fn merit(&self, round: &Round, motion: &Motion) -> Option<f64> {
+    fn merit(&self, round: &Round, motion: &RigidMotion) -> Option<f64> {
         let distance_m = round.sight.distance_m(motion.position_m);
         if distance_m < round.plan.clear_m {
             return None;
@@ -375,7 +377,7 @@ impl Member {
         let is_coming = closing_m_s.dot(round.target_m - motion.position_m) > 0.0;
         let is_hidden = round
             .sight
-            .is_hidden(motion.position_m, self.hull.half_length_m);
+            .is_hidden(motion.position_m, self.outline.half_length_m);
         let rank = match (is_hidden, is_coming) {
             (true, true) => 3.0,
             (false, true) if reach > RIM => 2.0,

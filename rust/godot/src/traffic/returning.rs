@@ -1,6 +1,6 @@
 //! Puts a body back on a road.
 
-use backroads_traffic::{Berth, Body, Hull, Key, Motion};
+use backroads_traffic::{BodyOutline, EntityId, Obstacle, RigidMotion, SpawnPoint};
 use glam::{DAffine3, DVec3};
 use godot::classes::{
     BoxShape3D, PhysicsDirectSpaceState3D, PhysicsServer3D, PhysicsShapeQueryParameters3D,
@@ -45,31 +45,31 @@ impl RoadGenerator {
 
 /// Puts `body` on `road`, or on the nearest of all. One with a driver keeps that driver's side of
 /// the road, and on the driver's own road its direction and lane too.
-pub fn to_road(body: Gd<RigidBody3D>, road: Option<Key>, keeps_left: bool) -> bool {
+pub fn to_road(body: Gd<RigidBody3D>, road: Option<EntityId>, keeps_left: bool) -> bool {
     let mut driver =
         RaycastVehicleDriver::child_of(&body).filter(|driver| driver.bind().get_enabled());
-    let wishes = driver.as_ref().map(|driver| driver.bind().driver.wishes);
+    let settings = driver.as_ref().map(|driver| driver.bind().driver.settings);
     let subject = Subject::new(body.clone().upcast());
     let outcome = map::with(&body, Freshness::Now, |map| {
         let (network, motion) = (&map.streets.network, subject.motion(map.origin_m));
         if !motion.position_m.is_finite() {
             return Err("its position is not a number");
         }
-        let keeps_left = wishes.map_or(keeps_left, |wishes| wishes.lane.keeps_left);
-        let mut berth = Berth::nearest(network, road, &motion, keeps_left)
+        let keeps_left = settings.map_or(keeps_left, |settings| settings.lane.keeps_left);
+        let mut point = SpawnPoint::nearest(network, road, &motion, keeps_left)
             .ok_or("there is no road that it can drive on in its world")?;
-        let road = network.way(berth.place.way).owner;
-        if let Some(wishes) = wishes.filter(|wishes| wishes.road == Some(road)) {
-            (berth.place.is_reversed, berth.lane) = (wishes.is_reversed, wishes.lane);
+        let road = network.way(point.place.way).owner;
+        if let Some(settings) = settings.filter(|settings| settings.road == Some(road)) {
+            (point.place.is_reversed, point.lane) = (settings.is_reversed, settings.lane);
         }
-        stand_near(map, &subject, berth, false)?;
-        Ok((road, berth))
+        stand_near(map, &subject, point, false)?;
+        Ok((road, point))
     });
     match outcome.unwrap_or(Err("it is not in the scene tree")) {
-        Ok((road, berth)) => {
+        Ok((road, point)) => {
             driver
                 .iter_mut()
-                .for_each(|driver| driver.bind_mut().start_from(road, berth));
+                .for_each(|driver| driver.bind_mut().start_from(road, point));
             true
         }
         Err(reason) => {
@@ -79,21 +79,21 @@ pub fn to_road(body: Gd<RigidBody3D>, road: Option<Key>, keeps_left: bool) -> bo
     }
 }
 
-/// Stands a body in the nearest free place to `berth`, in its lane.
+/// Stands a body in the nearest free place to `point`, in its lane.
 pub fn stand_near(
     map: &mut Map,
     subject: &Subject,
-    berth: Berth,
+    point: SpawnPoint,
     is_ahead_first: bool,
 ) -> Result<(), &'static str> {
-    let (hull, body) = (subject.hull(), subject.node().cast::<RigidBody3D>());
+    let (outline, body) = (subject.outline(), subject.node().cast::<RigidBody3D>());
     let (key, streets) = (key_of(&body), &map.streets);
     let free = || {
-        let berths = berth.neighbours(&streets.network, &hull, is_ahead_first);
-        let free = berths.filter(|berth| berth.is_free(streets, key, &hull, 0.0));
-        free.map(|berth| berth.motion(&streets.network, &hull, 0.0))
+        let points = point.neighbours(&streets.network, &outline, is_ahead_first);
+        let free = points.filter(|point| point.is_free(streets, key, &outline, 0.0));
+        free.map(|point| point.motion(&streets.network, &outline, 0.0))
     };
-    let mut probe = Probe::new(&body, &body, &hull);
+    let mut probe = Probe::new(&body, &body, &outline);
     // A body that is wider than the room between two guard rails touches them everywhere.
     let motion = free()
         .find(|motion| {
@@ -106,8 +106,8 @@ pub fn stand_near(
     put(
         map,
         subject,
-        &hull,
-        &Motion {
+        &outline,
+        &RigidMotion {
             position_m: motion.position_m + motion.up() * DROP_M,
             ..motion
         },
@@ -116,11 +116,11 @@ pub fn stand_near(
 }
 
 /// Moves a rigid body at once, and tells the map.
-pub fn put(map: &mut Map, subject: &Subject, hull: &Hull, motion: &Motion) {
+pub fn put(map: &mut Map, subject: &Subject, outline: &BodyOutline, motion: &RigidMotion) {
     let mut body = subject.node().cast::<RigidBody3D>();
     map.streets
-        .crowd
-        .put(Body::new(key_of(&body), hull, motion));
+        .obstacles
+        .put(Obstacle::new(key_of(&body), outline, motion));
     let pose = subject.transform(motion, map.origin_m);
     if let Subject::Raycast(vehicle) = subject {
         return vehicle
@@ -145,15 +145,20 @@ pub struct Probe {
 
 impl Probe {
     /// There is none between ticks, where physics has a thread of its own.
-    pub fn new(body: &Gd<RigidBody3D>, in_world: &Node3D, hull: &Hull) -> Option<Self> {
+    pub fn new(body: &Gd<RigidBody3D>, in_world: &Node3D, outline: &BodyOutline) -> Option<Self> {
         if !physics_thread::allows_queries() {
             return None;
         }
         let [low_m, high_m] = CLEAR_M;
         let mut shape = BoxShape3D::new_gd();
-        let length_m = 2.0 * (hull.half_length_m + ELBOW_ROOM_M);
+        let length_m = 2.0 * (outline.half_length_m + ELBOW_ROOM_M);
         shape.set_size(
-            DVec3::new(2.0 * hull.half_width_m.max(0.01), high_m - low_m, length_m).into_godot(),
+            DVec3::new(
+                2.0 * outline.half_width_m.max(0.01),
+                high_m - low_m,
+                length_m,
+            )
+            .into_godot(),
         );
         // With physics on its own thread, the size waits in a queue until a read.
         PhysicsServer3D::singleton().shape_get_data(shape.get_rid());
@@ -164,11 +169,11 @@ impl Probe {
         Some(Self {
             space: in_world.get_world_3d()?.get_direct_space_state()?,
             query,
-            centre_m: hull.centre_m + DVec3::Y * low_m.midpoint(high_m),
+            centre_m: outline.centre_m + DVec3::Y * low_m.midpoint(high_m),
         })
     }
 
-    pub fn is_clear(&mut self, motion: &Motion, origin_m: DVec3) -> bool {
+    pub fn is_clear(&mut self, motion: &RigidMotion, origin_m: DVec3) -> bool {
         let scene_m = motion.position_m - origin_m + motion.rotation * self.centre_m;
         self.query.set_transform(
             DAffine3::from_rotation_translation(motion.rotation, scene_m).into_godot(),

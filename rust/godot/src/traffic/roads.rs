@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use backroads_base::{SurfaceKind, WorldPosition};
 use backroads_road::{Algorithm, Stretch};
-use backroads_traffic::{Key, Knot, Network, Paving, Way};
+use backroads_traffic::{EntityId, RoadGraph, Way, WayAttributes, WaySection};
 use glam::{DAffine3, DVec3};
 use godot::prelude::*;
 
@@ -23,12 +23,12 @@ struct Survey {
     stretches: Vec<Arc<Stretch>>,
     /// From the road's space to true positions.
     pose: DAffine3,
-    paving: Paving,
+    attributes: WayAttributes,
     concaves_m: [f64; 2],
 }
 
 struct Chart {
-    key: Key,
+    key: EntityId,
     survey: Option<Survey>,
     ways: Vec<Arc<Way>>,
 }
@@ -48,7 +48,7 @@ impl Roads {
         world: InstanceId,
         origin_m: WorldPosition,
         is_thorough: bool,
-        network: &mut Network,
+        network: &mut RoadGraph,
     ) {
         let roads = tree.get_nodes_in_group(ROAD_GROUP);
         let keys = || roads.iter_shared().map(|road| key_of(&road));
@@ -88,7 +88,7 @@ impl Roads {
                 .charts
                 .iter()
                 .flat_map(|chart| chart.ways.iter().cloned());
-            network.lay(ways.collect(), &self.junctions.sites);
+            network.rebuild(ways.collect(), &self.junctions.sites);
         }
     }
 }
@@ -104,7 +104,7 @@ impl Chart {
         };
         let mut road = road.bind_mut();
         let pose = DAffine3::from_translation(origin_m) * road.scene_pose();
-        let paving = paving_of(&mut road);
+        let attributes = paving_of(&mut road);
         let model = road.model();
         let (settings, stretches) = (model.settings(), model.path().stretches());
         let concaves_m = match settings.algorithm {
@@ -113,7 +113,7 @@ impl Chart {
             _ => [0.0; 2],
         };
         let is_same = self.survey.as_ref().is_some_and(|old| {
-            (old.paving, old.concaves_m) == (paving, concaves_m)
+            (old.attributes, old.concaves_m) == (attributes, concaves_m)
                 && old.pose.abs_diff_eq(pose, 1e-6)
                 && old
                     .stretches
@@ -124,7 +124,7 @@ impl Chart {
         if is_same {
             return false;
         }
-        let mut runs: Vec<Vec<Knot>> = Vec::new();
+        let mut runs: Vec<Vec<WaySection>> = Vec::new();
         let mut distance_m = 0.0;
         for stretch in stretches {
             let knots =
@@ -133,7 +133,7 @@ impl Chart {
                         true => ring.scale,
                         false => model.width_at_m(distance_m + into_m),
                     };
-                    Knot {
+                    WaySection {
                         position_m: pose.transform_point3(ring.position_m),
                         up: pose.transform_vector3(ring.rotation * DVec3::Y).normalize(),
                         width_m: width_m * pose.matrix3.x_axis.length(),
@@ -141,7 +141,7 @@ impl Chart {
                     }
                 });
             let knots: Vec<_> = knots.collect();
-            let runs_on = |run: &&mut Vec<Knot>| {
+            let runs_on = |run: &&mut Vec<WaySection>| {
                 run[run.len() - 1].position_m.distance(knots[0].position_m) < 1e-3
             };
             match runs.last_mut().filter(runs_on) {
@@ -152,12 +152,12 @@ impl Chart {
         }
         let ways = runs
             .into_iter()
-            .filter_map(|knots| Way::new(self.key, paving, knots));
+            .filter_map(|knots| Way::new(self.key, attributes, knots));
         self.ways = ways.map(Arc::new).collect();
         self.survey = Some(Survey {
             stretches: stretches.to_vec(),
             pose,
-            paving,
+            attributes,
             concaves_m,
         });
         true
@@ -178,10 +178,10 @@ pub fn lane_count(road: &RoadGenerator) -> usize {
     }
 }
 
-fn paving_of(road: &mut RoadGenerator) -> Paving {
+fn paving_of(road: &mut RoadGenerator) -> WayAttributes {
     let kind = SurfaceKind::from_name(&road.get_surface().to_string());
     let is_road = road.model().settings().algorithm == Algorithm::Road;
-    Paving {
+    WayAttributes {
         lane_count: lane_count(road),
         is_one_way: is_road && road.get_markings() == MARKINGS_ONE_WAY,
         shoulder_m: if is_road {

@@ -6,7 +6,7 @@ use crate::world::*;
 const SETBACK_M: f64 = 9.5;
 
 /// Road 1 along +Z has priority over road 2 along +X, which at a T ends on it.
-fn meeting(is_t: bool) -> World {
+fn meeting(is_t: bool) -> TestWorld {
     let far_m = if is_t { DVec3::ZERO } else { DVec3::X * 400.0 };
     let ways = vec![
         way_through(1, TWO_WAY, [DVec3::Z * -400.0, DVec3::Z * 400.0]),
@@ -20,14 +20,14 @@ fn meeting(is_t: bool) -> World {
     ];
     let mouths = arms[..4 - usize::from(is_t)]
         .iter()
-        .map(|&(road, outward)| Mouth {
+        .map(|&(road, outward)| JunctionMouth {
             road,
             position_m: outward * SETBACK_M,
             is_outbound: outward.element_sum() > 0.0,
             has_priority: road == 1,
         });
     let mouths: Vec<_> = mouths.collect();
-    let line_m = |from: &Mouth, to: &Mouth| {
+    let line_m = |from: &JunctionMouth, to: &JunctionMouth| {
         (0..=16)
             .map(|step| f64::from(step) / 16.0)
             .map(|t| from.position_m * (1.0 - t).powi(2) + to.position_m * t * t)
@@ -37,10 +37,10 @@ fn meeting(is_t: bool) -> World {
         .iter()
         .flat_map(|from| mouths.iter().map(|to| line_m(from, to)))
         .collect();
-    World::new(
+    TestWorld::new(
         ways,
-        &[JunctionSite {
-            key: 9,
+        &[JunctionLayout {
+            id: 9,
             mouths,
             lines_m,
         }],
@@ -48,12 +48,12 @@ fn meeting(is_t: bool) -> World {
 }
 
 /// A car `back_m` from the middle, which heads for it along +Z after `quarters` left turns.
-fn approach(world: &mut World, quarters: usize, back_m: f64) -> &mut Wishes {
+fn approach(world: &mut TestWorld, quarters: usize, back_m: f64) -> &mut DriverSettings {
     let heading_rad = quarters as f64 * std::f64::consts::FRAC_PI_2;
     let position_m = DVec3::new(-1.75, 0.0, -back_m).rotate_y(heading_rad);
-    let wishes = world.add(position_m, heading_rad, 12.0);
-    (wishes.road, wishes.is_reversed) = (Some(1 + quarters as Key % 2), quarters >= 2);
-    wishes
+    let settings = world.add(position_m, heading_rad, 12.0);
+    (settings.road, settings.is_reversed) = (Some(1 + quarters as EntityId % 2), quarters >= 2);
+    settings
 }
 
 #[test]
@@ -63,8 +63,11 @@ fn the_seed_chooses_the_way_on_from_a_t() {
         approach(&mut world, 1, 80.0);
         world.cars[0].driver().reseed(seed);
         world.run(20.0, |_| ());
-        let (at_m, wishes) = (world.cars[0].position_m(), world.cars[0].driver().wishes);
-        assert_eq!((wishes.road, wishes.is_reversed), (Some(1), at_m.z < 0.0));
+        let (at_m, settings) = (world.cars[0].position_m(), world.cars[0].driver().settings);
+        assert_eq!(
+            (settings.road, settings.is_reversed),
+            (Some(1), at_m.z < 0.0)
+        );
         assert_within(at_m.x * at_m.z.signum(), -1.85..-1.65, "its place across");
         at_m.z > 0.0
     };
@@ -79,13 +82,13 @@ fn a_choice_can_be_changed_when_the_junction_is_announced() {
     approach(&mut world, 0, 200.0);
     world.run(25.0, |world| {
         if world.cars[0]
-            .news
+            .events
             .pop()
-            .is_some_and(|news| news.junction_ahead == Some(9))
+            .is_some_and(|events| events.junction_ahead == Some(9))
         {
             let (driver, network) = (
                 world.cars[0].driver.as_mut().unwrap(),
-                &world.streets.network,
+                &world.traffic.network,
             );
             assert_eq!(driver.choices(network).collect::<Vec<_>>(), [1, 2]);
             assert_eq!(driver.next_road(network), Some(1));
@@ -130,7 +133,7 @@ fn queues_from_every_side_all_get_across_untouched() {
                 model.position_m().length() > 30.0 && model.position_m().dot(way) > -5.0,
                 "seed {seed}"
             );
-            assert_eq!(model.count(|news| news.is_stuck), 0);
+            assert_eq!(model.count(|events| events.is_stuck), 0);
         }
     }
 }

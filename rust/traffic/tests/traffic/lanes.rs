@@ -7,8 +7,8 @@ use crate::world::*;
 fn it_takes_a_bend_at_the_speed_that_its_share_of_the_grip_allows() {
     for (grip, grip_use) in [(1.0, 0.4), (1.0, 0.8), (0.3, 0.4)] {
         let course = arcs(&[(300.0, 0.0), (200.0, 1.0 / 40.0), (50.0, 0.0)]);
-        let mut world = World::new(
-            vec![way_through(1, Paving { grip, ..TWO_WAY }, course)],
+        let mut world = TestWorld::new(
+            vec![way_through(1, WayAttributes { grip, ..TWO_WAY }, course)],
             &[],
         );
         world.add_in_lane(10.0, 15.0).grip_use = grip_use;
@@ -40,7 +40,7 @@ fn it_keeps_half_its_weight_on_its_wheels_over_a_crest() {
     let points_m = (-150..100)
         .map(|step| 2.0 * f64::from(step))
         .map(|z_m| DVec3::new(0.0, height_m(z_m), z_m));
-    let mut world = World::new(vec![way_through(1, TWO_WAY, points_m)], &[]);
+    let mut world = TestWorld::new(vec![way_through(1, TWO_WAY, points_m)], &[]);
     world
         .add(DVec3::new(-1.75, height_m(-280.0), -280.0), 0.0, 25.0)
         .max_speed_m_s = 30.0;
@@ -61,22 +61,22 @@ fn it_keeps_half_its_weight_on_its_wheels_over_a_crest() {
 #[test]
 fn long_straight_pieces_are_not_taken_for_sharp_bends() {
     let points_m = arcs(&[(1500.0, 1.0 / 500.0)]).into_iter().step_by(20);
-    let mut world = World::new(vec![way_through(1, TWO_WAY, points_m)], &[]);
+    let mut world = TestWorld::new(vec![way_through(1, TWO_WAY, points_m)], &[]);
     world.add_in_lane(5.0, 22.0);
     world.run(45.0, |world| assert!(world.cars[0].speed_m_s() > 21.0));
 }
 
 #[test]
 fn it_stops_once_with_its_nose_short_of_the_end() {
-    let mut world = World::of_arcs(&[(300.0, 0.0)]);
+    let mut world = TestWorld::of_arcs(&[(300.0, 0.0)]);
     world.add_in_lane(10.0, 22.0);
     world.run(40.0, |_| ());
     assert_within(
-        300.0 - world.cars[0].position_m().z - HULL.half_length_m,
+        300.0 - world.cars[0].position_m().z - OUTLINE.half_length_m,
         1.0..2.5,
         "the gap",
     );
-    assert_eq!(world.cars[0].count(|news| news.has_arrived), 1);
+    assert_eq!(world.cars[0].count(|events| events.has_arrived), 1);
     assert_eq!(world.cars[0].speed_m_s(), 0.0);
 }
 
@@ -87,7 +87,7 @@ fn it_stays_on_its_own_leg_when_pushed_nearer_to_another() {
         (22.0, std::f64::consts::PI / 22.0),
         (150.0, 0.0),
     ]);
-    let mut world = World::new(vec![way_through(1, TWO_WAY, course)], &[]);
+    let mut world = TestWorld::new(vec![way_through(1, TWO_WAY, course)], &[]);
     world.add_in_lane(20.0, 5.0).max_speed_m_s = 8.0;
     world.run(1.0, |_| ());
     world.run(0.5, |world| world.cars[0].car.motion.position_m.x += 0.45);
@@ -108,7 +108,7 @@ fn it_stays_on_its_own_leg_when_pushed_nearer_to_another() {
 #[test]
 fn it_carries_on_over_roads_that_meet_end_to_end() {
     let line = |from_m: f64, to_m: f64| [DVec3::Z * from_m, DVec3::Z * to_m];
-    let wide = Paving {
+    let wide = WayAttributes {
         lane_count: 4,
         ..TWO_WAY
     };
@@ -117,11 +117,11 @@ fn it_carries_on_over_roads_that_meet_end_to_end() {
         way_through(2, wide, line(200.0, 100.0)),
         way_through(3, TWO_WAY, line(203.0, 300.0)),
     ];
-    let mut world = World::new(ways, &[]);
+    let mut world = TestWorld::new(ways, &[]);
     world.add_in_lane(10.0, 10.0);
     world.run(30.0, |_| ());
-    let wishes = world.cars[0].driver().wishes;
-    assert_eq!((wishes.road, wishes.is_reversed), (Some(2), true));
+    let settings = world.cars[0].driver().settings;
+    assert_eq!((settings.road, settings.is_reversed), (Some(2), true));
     assert!(
         world.cars[0]
             .position_m()
@@ -136,7 +136,7 @@ fn a_road_that_grows_and_loses_its_start_changes_nothing() {
     let course = arcs(&[(300.0, 0.004), (300.0, -0.01), (400.0, 0.006), (400.0, 0.0)]);
     for is_puppet in [false, true] {
         let [mut whole, mut growing] = [0, 1].map(|_| {
-            let mut world = World::new(vec![way_through(1, TWO_WAY, course.clone())], &[]);
+            let mut world = TestWorld::new(vec![way_through(1, TWO_WAY, course.clone())], &[]);
             world.add_in_lane(10.0, 15.0);
             world.cars[0].car.is_puppet = is_puppet;
             world
@@ -148,9 +148,9 @@ fn a_road_that_grows_and_loses_its_start_changes_nothing() {
                 .copied()
                 .filter(|point_m| point_m.distance(at_m) < 280.0);
             growing
-                .streets
+                .traffic
                 .network
-                .lay(vec![way_through(1, TWO_WAY, near_m)], &[]);
+                .rebuild(vec![way_through(1, TWO_WAY, near_m)], &[]);
             whole.run(0.5, |_| ());
             growing.run(0.5, |_| ());
         }
@@ -167,31 +167,31 @@ fn a_road_that_grows_and_loses_its_start_changes_nothing() {
 #[test]
 fn a_change_of_lane_is_gentle_and_does_not_overshoot() {
     for is_puppet in [false, true] {
-        let mut world = World::of_arcs(&[(800.0, 0.0)]);
+        let mut world = TestWorld::of_arcs(&[(800.0, 0.0)]);
         world.add_in_lane(10.0, 22.0);
         world.cars[0].car.is_puppet = is_puppet;
         world.run(3.0, |_| ());
-        world.cars[0].driver().wishes.lane.index = 1;
+        world.cars[0].driver().settings.lane.index = 1;
         world.run(8.0, |world| {
             let motion = world.cars[0].car.motion;
             assert!((motion.spin_rad_s.y * motion.speed_m_s()).abs() < 2.0);
             assert!((-1.8..1.85).contains(&motion.position_m.x));
         });
         assert_within(world.cars[0].position_m().x, 1.7..1.8, "its place across");
-        assert_eq!(world.cars[0].count(|news| news.has_changed_lane), 1);
+        assert_eq!(world.cars[0].count(|events| events.has_changed_lane), 1);
     }
 }
 
 #[test]
 fn with_no_road_or_no_such_lane_it_stops_in_its_lane_and_can_go_on() {
-    for fault in [Fault::NoRoad, Fault::NoLane(2)] {
-        let mut world = World::of_arcs(&[(500.0, 0.01)]);
+    for fault in [DriverFault::NoRoad, DriverFault::NoLane(2)] {
+        let mut world = TestWorld::of_arcs(&[(500.0, 0.01)]);
         world.add_in_lane(1.0, 15.0);
         world.run(5.0, |_| ());
-        let wishes = world.cars[0].driver().wishes;
+        let settings = world.cars[0].driver().settings;
         match fault {
-            Fault::NoRoad => world.cars[0].driver().wishes.road = Some(7),
-            Fault::NoLane(_) => world.cars[0].driver().wishes.lane.index = 2,
+            DriverFault::NoRoad => world.cars[0].driver().settings.road = Some(7),
+            DriverFault::NoLane(_) => world.cars[0].driver().settings.lane.index = 2,
         }
         world.run(12.0, |_| ());
         assert_eq!(
@@ -203,7 +203,7 @@ fn with_no_road_or_no_such_lane_it_stops_in_its_lane_and_can_go_on() {
             101.5..102.0,
             "the radius",
         );
-        world.cars[0].driver().wishes = wishes;
+        world.cars[0].driver().settings = settings;
         world.run(4.0, |_| ());
         assert!(world.cars[0].speed_m_s() > 5.0);
     }
@@ -218,7 +218,7 @@ fn no_road_or_start_gives_nan_and_nan_stops_the_car() {
         let mut point = || DVec3::new(rng.f64(), 0.3 * rng.f64(), rng.f64()) * size_m;
         let points_m: Vec<_> = (0..count).map(|_| point()).collect();
         let start_m = point();
-        let mut world = World::new(vec![way_through(1, TWO_WAY, points_m)], &[]);
+        let mut world = TestWorld::new(vec![way_through(1, TWO_WAY, points_m)], &[]);
         world
             .add(start_m, 7.0 * rng.f64(), 30.0 * rng.f64())
             .is_reversed = rng.bool();
@@ -230,10 +230,10 @@ fn no_road_or_start_gives_nan_and_nan_stops_the_car() {
             .driver
             .as_mut()
             .unwrap()
-            .step(&mut world.streets, &model.car, DT_S);
+            .step(&mut world.traffic, &model.car, DT_S);
         assert!(matches!(
             action,
-            Action::Press(Inputs {
+            DriverCommand::Controls(DriverInputs {
                 throttle: 0.0,
                 handbrake: 1.0,
                 ..
@@ -246,7 +246,7 @@ fn no_road_or_start_gives_nan_and_nan_stops_the_car() {
 fn a_car_that_was_vastly_far_away_drives_on_when_it_is_back() {
     for far_m in [1e20, -1e20, 3e38, -3e38] {
         let points_m = vec![DVec3::ZERO, DVec3::Z * 500.0];
-        let mut world = World::new(vec![way_through(1, TWO_WAY, points_m)], &[]);
+        let mut world = TestWorld::new(vec![way_through(1, TWO_WAY, points_m)], &[]);
         world.add(DVec3::Z * 100.0, 0.0, 10.0);
         world.run(1.0, |_| ());
         let model = &mut world.cars[0];
@@ -254,7 +254,7 @@ fn a_car_that_was_vastly_far_away_drives_on_when_it_is_back() {
         for _ in 0..30 {
             model.car.motion.position_m = DVec3::splat(far_m);
             let driver = model.driver.as_mut().unwrap();
-            driver.step(&mut world.streets, &model.car, DT_S);
+            driver.step(&mut world.traffic, &model.car, DT_S);
         }
         model.car.motion = home;
         world.run(2.0, |_| ());
@@ -265,7 +265,7 @@ fn a_car_that_was_vastly_far_away_drives_on_when_it_is_back() {
 #[test]
 fn a_search_of_any_radius_finds_every_body_within_it() {
     let points_m = vec![DVec3::ZERO, DVec3::Z * 500.0];
-    let mut world = World::new(vec![way_through(1, TWO_WAY, points_m)], &[]);
+    let mut world = TestWorld::new(vec![way_through(1, TWO_WAY, points_m)], &[]);
     let places_m = [-900.0, -40.0, 0.0, 35.0, 7000.0];
     for x_m in places_m {
         world.add(DVec3::X * x_m, 0.0, 0.0);
@@ -273,7 +273,7 @@ fn a_search_of_any_radius_finds_every_body_within_it() {
     world.run(2.0 * DT_S, |_| ());
     for radius_m in [10.0, 50.0, 1000.0, 1e38, f64::INFINITY] {
         let within = places_m.iter().filter(|x_m| x_m.abs() < radius_m);
-        let found = world.streets.crowd.near(DVec3::ZERO, radius_m);
+        let found = world.traffic.obstacles.near(DVec3::ZERO, radius_m);
         assert_eq!(found.count(), within.count(), "within {radius_m} m");
     }
 }

@@ -3,8 +3,8 @@
 mod following;
 mod junctions;
 mod lanes;
-mod placing;
 mod recovery;
+mod spawn_points;
 mod world;
 
 #[global_allocator]

@@ -6,7 +6,7 @@ use crate::world::*;
 #[test]
 fn it_turns_round_from_any_heading_without_leaving_the_road() {
     for degrees in (80..=280).step_by(20) {
-        let mut world = World::of_arcs(&[(2000.0, 0.0)]);
+        let mut world = TestWorld::of_arcs(&[(2000.0, 0.0)]);
         let x_m = if degrees == 180 { 1.75 } else { 0.0 };
         world.add(
             DVec3::new(x_m, 0.0, 100.0),
@@ -29,8 +29,8 @@ fn it_turns_round_from_any_heading_without_leaving_the_road() {
         assert!(model.position_m().z > 200.0, "from {degrees}°");
         assert_eq!(
             (
-                model.count(|news| news.is_stuck),
-                model.count(|news| news.has_recovered)
+                model.count(|events| events.is_stuck),
+                model.count(|events| events.has_recovered)
             ),
             (1, 1)
         );
@@ -39,7 +39,7 @@ fn it_turns_round_from_any_heading_without_leaving_the_road() {
 
 #[test]
 fn it_backs_off_and_finds_a_way_round_what_it_cannot_see() {
-    let mut world = World::of_arcs(&[(2000.0, 0.0)]);
+    let mut world = TestWorld::of_arcs(&[(2000.0, 0.0)]);
     world.is_solid = |at_m| at_m.x < 0.0 && (100.0..101.0).contains(&at_m.z);
     world.add_in_lane(80.0, 5.0).reset_delay_s = 0.0;
     let mut has_reversed = false;
@@ -52,8 +52,8 @@ fn it_backs_off_and_finds_a_way_round_what_it_cannot_see() {
     );
     assert_eq!(
         (
-            model.count(|news| news.is_stuck),
-            model.count(|news| news.has_recovered)
+            model.count(|events| events.is_stuck),
+            model.count(|events| events.has_recovered)
         ),
         (1, 1)
     );
@@ -62,12 +62,12 @@ fn it_backs_off_and_finds_a_way_round_what_it_cannot_see() {
 #[test]
 fn at_a_wall_it_asks_to_be_put_beyond_it_only_if_allowed() {
     for (delay_s, requests) in [(20.0, 1), (0.0, 0)] {
-        let mut world = World::of_arcs(&[(2000.0, 0.0)]);
+        let mut world = TestWorld::of_arcs(&[(2000.0, 0.0)]);
         world.is_solid = |at_m| (100.0..101.0).contains(&at_m.z);
         world.add_in_lane(80.0, 5.0).reset_delay_s = delay_s;
         world.run(35.0, |_| ());
         let car = world.cars[0].car;
-        assert_eq!(world.cars[0].count(|news| news.wants_reset), requests);
+        assert_eq!(world.cars[0].count(|events| events.wants_reset), requests);
         assert_within(
             world.cars[0].driver().reset_point_m(&car).z,
             100.0..106.0,
@@ -78,7 +78,7 @@ fn at_a_wall_it_asks_to_be_put_beyond_it_only_if_allowed() {
 
 #[test]
 fn two_drivers_nose_to_nose_sort_themselves_out() {
-    let mut world = World::of_arcs(&[(2000.0, 0.0)]);
+    let mut world = TestWorld::of_arcs(&[(2000.0, 0.0)]);
     world.add(DVec3::new(-0.3, 0.0, 1000.0), 0.0, 0.0);
     world
         .add(DVec3::new(0.3, 0.0, 1005.0), std::f64::consts::PI, 0.0)
@@ -90,7 +90,7 @@ fn two_drivers_nose_to_nose_sort_themselves_out() {
 
 #[test]
 fn from_a_field_it_drives_back_but_from_far_off_it_waits() {
-    let mut world = World::of_arcs(&[(2000.0, 0.0)]);
+    let mut world = TestWorld::of_arcs(&[(2000.0, 0.0)]);
     world.add(DVec3::new(-40.0, 0.0, 100.0), 0.0, 0.0);
     world.add(DVec3::new(200.0, 0.0, 100.0), 0.0, 0.0);
     world.run(30.0, |_| ());
@@ -99,6 +99,6 @@ fn from_a_field_it_drives_back_but_from_far_off_it_waits() {
         -1.85..-1.65,
         "its place across",
     );
-    assert_eq!(world.cars[1].driver().activity(), Activity::Stranded);
-    assert_eq!(world.cars[1].count(|news| news.wants_reset), 1);
+    assert_eq!(world.cars[1].driver().state(), DriverState::Stranded);
+    assert_eq!(world.cars[1].count(|events| events.wants_reset), 1);
 }

@@ -7,25 +7,25 @@ use glam::{DQuat, DVec3};
 
 pub const DT_S: f64 = 1.0 / 60.0;
 pub const LANE_M: f64 = 3.5;
-pub const HULL: Hull = Hull {
+pub const OUTLINE: BodyOutline = BodyOutline {
     centre_m: DVec3::ZERO,
     half_length_m: 2.2,
     half_width_m: 0.9,
     layers: 1,
     mask: 1,
 };
-pub const TWO_WAY: Paving = Paving {
+pub const TWO_WAY: WayAttributes = WayAttributes {
     lane_count: 2,
     is_one_way: false,
     shoulder_m: 0.0,
     grip: 1.0,
 };
-const BUILD: Build = Build {
-    hull: HULL,
+const HANDLING: Handling = Handling {
+    outline: OUTLINE,
     pivot_m: DVec3::new(0.0, 0.0, 1.3),
     centre_m: DVec3::ZERO,
     wheelbase_m: 2.6,
-    steering: Steering::Wheels {
+    steering: SteeringModel::Wheels {
         lock_rad: 0.6,
         full_rad: 0.6,
         understeer_rad_s2_per_m: 0.0,
@@ -39,17 +39,17 @@ const BUILD: Build = Build {
 };
 
 pub fn way_through(
-    key: Key,
-    paving: Paving,
+    id: EntityId,
+    attributes: WayAttributes,
     points_m: impl IntoIterator<Item = DVec3>,
 ) -> Arc<Way> {
-    let knots = points_m.into_iter().map(|position_m| Knot {
+    let sections = points_m.into_iter().map(|position_m| WaySection {
         position_m,
         up: DVec3::Y,
-        width_m: LANE_M * paving.lane_count as f64,
+        width_m: LANE_M * attributes.lane_count as f64,
         crown_m: 0.0,
     });
-    Arc::new(Way::new(key, paving, knots.collect()).unwrap())
+    Arc::new(Way::new(id, attributes, sections.collect()).unwrap())
 }
 
 /// Points 2 m apart on arcs of a length and a curvature, from zero along +Z. Left is +X.
@@ -65,14 +65,14 @@ pub fn arcs(arcs: &[(f64, f64)]) -> Vec<DVec3> {
     points_m
 }
 
-pub struct Model {
-    pub car: Car,
+pub struct ModelCar {
+    pub car: DrivenCar,
     pub driver: Option<Driver>,
-    pub news: Vec<News>,
+    pub events: Vec<DriverEvents>,
     steer_rad: f64,
 }
 
-impl Model {
+impl ModelCar {
     pub fn position_m(&self) -> DVec3 {
         self.car.motion.position_m
     }
@@ -85,11 +85,11 @@ impl Model {
         self.driver.as_mut().unwrap()
     }
 
-    pub fn count(&self, is_it: impl Fn(&News) -> bool) -> usize {
-        self.news.iter().filter(|news| is_it(news)).count()
+    pub fn count(&self, is_it: impl Fn(&DriverEvents) -> bool) -> usize {
+        self.events.iter().filter(|events| is_it(events)).count()
     }
 
-    fn press(&mut self, inputs: Inputs, is_solid: impl Fn(DVec3) -> bool) {
+    fn press(&mut self, inputs: DriverInputs, is_solid: impl Fn(DVec3) -> bool) {
         let (forward, car) = (self.car.motion.forward(), &mut self.car);
         car.gearbox.gear = inputs.shift.unwrap_or(car.gearbox.gear);
         self.steer_rad += (0.6 * inputs.steering - self.steer_rad) * DT_S / 0.15;
@@ -97,10 +97,10 @@ impl Model {
         let mut speed_m_s = car.motion.speed_m_s() + pull_m_s2 * DT_S;
         let drag_m_s = (0.2 + 10.0 * inputs.brake + 4.0 * inputs.handbrake) * DT_S;
         speed_m_s -= speed_m_s.clamp(-drag_m_s, drag_m_s);
-        if is_solid(car.motion.position_m + forward * HULL.half_length_m * speed_m_s.signum()) {
+        if is_solid(car.motion.position_m + forward * OUTLINE.half_length_m * speed_m_s.signum()) {
             speed_m_s = 0.0;
         }
-        let spin_rad_s = DVec3::Y * speed_m_s * self.steer_rad.tan() / BUILD.wheelbase_m;
+        let spin_rad_s = DVec3::Y * speed_m_s * self.steer_rad.tan() / HANDLING.wheelbase_m;
         let motion = &mut car.motion;
         let pivot_m = motion.position_m - forward * 1.3;
         motion.rotation =
@@ -114,21 +114,21 @@ impl Model {
     }
 }
 
-pub struct World {
-    pub streets: Streets,
-    pub cars: Vec<Model>,
+pub struct TestWorld {
+    pub traffic: TrafficWorld,
+    pub cars: Vec<ModelCar>,
     /// Scenery that stops a car, and that no driver can see.
     pub is_solid: fn(DVec3) -> bool,
     /// The least distance there has been between two cars' outlines.
     pub least_gap_m: f64,
 }
 
-impl World {
-    pub fn new(ways: Vec<Arc<Way>>, junctions: &[JunctionSite]) -> Self {
-        let mut streets = Streets::default();
-        streets.network.lay(ways, junctions);
+impl TestWorld {
+    pub fn new(ways: Vec<Arc<Way>>, junctions: &[JunctionLayout]) -> Self {
+        let mut world = TrafficWorld::default();
+        world.network.rebuild(ways, junctions);
         Self {
-            streets,
+            traffic: world,
             cars: Vec::new(),
             is_solid: |_| false,
             least_gap_m: f64::INFINITY,
@@ -141,47 +141,57 @@ impl World {
     }
 
     /// A car with no driver, which keeps its velocity. At a heading of zero it faces +Z.
-    pub fn add_body(&mut self, position_m: DVec3, heading_rad: f64, speed_m_s: f64) -> &mut Model {
+    pub fn add_body(
+        &mut self,
+        position_m: DVec3,
+        heading_rad: f64,
+        speed_m_s: f64,
+    ) -> &mut ModelCar {
         let rotation = DQuat::from_rotation_y(heading_rad + std::f64::consts::PI);
-        let car = Car {
-            key: 100 + self.cars.len() as Key,
-            build: BUILD,
-            motion: Motion {
+        let car = DrivenCar {
+            id: 100 + self.cars.len() as EntityId,
+            handling: HANDLING,
+            motion: RigidMotion {
                 position_m,
                 rotation,
                 velocity_m_s: rotation * DVec3::NEG_Z * speed_m_s,
                 spin_rad_s: DVec3::ZERO,
             },
-            gearbox: Gearbox {
+            gearbox: GearboxState {
                 gear: 1,
                 is_automatic: true,
                 pull_m_s2: 3.0,
-                ..Gearbox::default()
+                ..GearboxState::default()
             },
             grip: Some(1.0),
             wheel_slip: 0.0,
             is_puppet: false,
         };
-        self.cars.push(Model {
+        self.cars.push(ModelCar {
             car,
             driver: None,
-            news: Vec::new(),
+            events: Vec::new(),
             steer_rad: 0.0,
         });
         self.cars.last_mut().unwrap()
     }
 
     /// A car with a driver who follows road 1.
-    pub fn add(&mut self, position_m: DVec3, heading_rad: f64, speed_m_s: f64) -> &mut Wishes {
+    pub fn add(
+        &mut self,
+        position_m: DVec3,
+        heading_rad: f64,
+        speed_m_s: f64,
+    ) -> &mut DriverSettings {
         let model = self.add_body(position_m, heading_rad, speed_m_s);
         let mut driver = Driver::new(0);
-        driver.reseed(model.car.key as u64);
-        driver.wishes.road = Some(1);
-        &mut model.driver.insert(driver).wishes
+        driver.reseed(model.car.id as u64);
+        driver.settings.road = Some(1);
+        &mut model.driver.insert(driver).settings
     }
 
     /// The same in the right-hand lane of a road along +Z.
-    pub fn add_in_lane(&mut self, z_m: f64, speed_m_s: f64) -> &mut Wishes {
+    pub fn add_in_lane(&mut self, z_m: f64, speed_m_s: f64) -> &mut DriverSettings {
         self.add(DVec3::new(-0.5 * LANE_M, 0.0, z_m), 0.0, speed_m_s)
     }
 
@@ -189,25 +199,26 @@ impl World {
     pub fn run(&mut self, seconds: f64, mut watch: impl FnMut(&mut Self)) {
         for _ in 0..(seconds / DT_S).round() as usize {
             let bodies = self.cars.iter().map(|model| {
-                let mut body = Body::new(model.car.key, &HULL, &model.car.motion);
+                let mut body = Obstacle::new(model.car.id, &OUTLINE, &model.car.motion);
                 body.is_driven = model.driver.is_some();
                 body
             });
-            self.streets.begin_tick(bodies, DT_S);
+            self.traffic.begin_tick(bodies, DT_S);
             for model in &mut self.cars {
                 let Some(driver) = &mut model.driver else {
                     model.car.motion.position_m += model.car.motion.velocity_m_s * DT_S;
                     continue;
                 };
                 let action = assert_no_alloc::assert_no_alloc(|| {
-                    driver.step(&mut self.streets, &model.car, DT_S)
+                    driver.step(&mut self.traffic, &model.car, DT_S)
                 });
-                model.news.extend(
-                    Some(std::mem::take(&mut driver.news)).filter(|news| *news != News::default()),
+                model.events.extend(
+                    Some(std::mem::take(&mut driver.events))
+                        .filter(|events| *events != DriverEvents::default()),
                 );
                 match action {
-                    Action::Press(inputs) => model.press(inputs, self.is_solid),
-                    Action::Glide(motion, _) => model.car.motion = motion,
+                    DriverCommand::Controls(inputs) => model.press(inputs, self.is_solid),
+                    DriverCommand::Kinematic(motion, _) => model.car.motion = motion,
                 }
             }
             for (index, one) in self.cars.iter().enumerate() {
@@ -223,10 +234,11 @@ impl World {
 }
 
 /// The widest gap along any side of two outlines. Negative where they overlap.
-pub fn gap_m(one: &Motion, other: &Motion) -> f64 {
+pub fn gap_m(one: &RigidMotion, other: &RigidMotion) -> f64 {
     let axes = [one, other].map(|motion| [motion.forward(), motion.rotation * DVec3::X]);
     let reach_m = |[forward, right]: [DVec3; 2], axis: DVec3| {
-        HULL.half_length_m * forward.dot(axis).abs() + HULL.half_width_m * right.dot(axis).abs()
+        OUTLINE.half_length_m * forward.dot(axis).abs()
+            + OUTLINE.half_width_m * right.dot(axis).abs()
     };
     let gaps_m = axes.into_iter().flatten().map(|axis| {
         (one.position_m - other.position_m).dot(axis).abs()

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use backroads_base::WorldPosition;
 
-use super::{Key, Way};
+use super::{EntityId, Way};
 
 /// How near a road's centre line must pass to a mouth that is said to be on it.
 pub const MOUTH_WITHIN_M: f64 = 1.0;
 
 /// Where a junction takes over from a road.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mouth {
+pub struct JunctionMouth {
     /// The road.
-    pub road: Key,
+    pub road: EntityId,
     /// On its centre line.
     pub position_m: WorldPosition,
     /// Whether its distances grow away from the junction.
@@ -24,18 +24,18 @@ pub struct Mouth {
 
 /// Where roads meet.
 #[derive(Clone, Debug, PartialEq)]
-pub struct JunctionSite {
-    /// The junction's name.
-    pub key: Key,
+pub struct JunctionLayout {
+    /// Which junction it is.
+    pub id: EntityId,
     /// One for a road that ends here, and two for one that runs through.
-    pub mouths: Vec<Mouth>,
+    pub mouths: Vec<JunctionMouth>,
     /// Points on the surface from the middle of each mouth to that of each, row by row.
     pub lines_m: Vec<Vec<WorldPosition>>,
 }
 
 /// What is left of `way` outside the junctions.
-pub fn cut_open(way: Arc<Way>, sites: &[JunctionSite]) -> Vec<Arc<Way>> {
-    let mouths = sites.iter().flat_map(|site| &site.mouths);
+pub fn cut_open(way: Arc<Way>, layouts: &[JunctionLayout]) -> Vec<Arc<Way>> {
+    let mouths = layouts.iter().flat_map(|layout| &layout.mouths);
     let cuts = mouths
         .filter(|mouth| mouth.road == way.owner)
         .filter_map(|mouth| {

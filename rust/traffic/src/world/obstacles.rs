@@ -3,8 +3,8 @@
 use backroads_base::WorldPosition;
 use glam::DVec3;
 
-use super::Key;
-use crate::Motion;
+use super::EntityId;
+use crate::RigidMotion;
 
 const CELL_M: f64 = 64.0;
 /// Bodies further apart than this in height are on different levels.
@@ -12,7 +12,7 @@ pub(crate) const HEADROOM_M: f64 = 3.5;
 
 /// A body's outline from above, in its own space.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hull {
+pub struct BodyOutline {
     /// The middle of the outline, at the height of the ground that it stands on.
     pub centre_m: DVec3,
     /// Along Z.
@@ -27,9 +27,9 @@ pub struct Hull {
 
 /// Something that drivers keep clear of.
 #[derive(Clone, Copy, Debug)]
-pub struct Body {
-    /// Its name.
-    pub key: Key,
+pub struct Obstacle {
+    /// Which body it is.
+    pub id: EntityId,
     /// The middle of its outline.
     pub centre_m: WorldPosition,
     /// How it moves.
@@ -42,26 +42,26 @@ pub struct Body {
     halves_m: [DVec3; 2],
 }
 
-impl Body {
+impl Obstacle {
     /// A body with no driver.
-    pub fn new(key: Key, hull: &Hull, motion: &Motion) -> Self {
+    pub fn new(id: EntityId, outline: &BodyOutline, motion: &RigidMotion) -> Self {
         Self {
-            key,
-            centre_m: motion.position_m + motion.rotation * hull.centre_m,
+            id,
+            centre_m: motion.position_m + motion.rotation * outline.centre_m,
             velocity_m_s: motion.velocity_m_s,
             is_driven: false,
-            layers: hull.layers,
+            layers: outline.layers,
             forward: motion.forward(),
             halves_m: [
-                motion.forward() * hull.half_length_m,
-                motion.rotation * DVec3::X * hull.half_width_m,
+                motion.forward() * outline.half_length_m,
+                motion.rotation * DVec3::X * outline.half_width_m,
             ],
         }
     }
 
-    /// Whether the body with this name and hull must keep clear of it.
-    pub(crate) fn obstructs(&self, key: Key, hull: &Hull) -> bool {
-        self.key != key && self.layers & hull.mask != 0
+    /// Whether the body with this id and outline must keep clear of it.
+    pub(crate) fn obstructs(&self, id: EntityId, outline: &BodyOutline) -> bool {
+        self.id != id && self.layers & outline.mask != 0
     }
 
     /// How far it reaches from its centre along a unit vector.
@@ -72,16 +72,16 @@ impl Body {
 
 /// Every body, in the order of the grid squares that they are in.
 #[derive(Debug, Default)]
-pub struct Crowd {
-    bodies: Vec<([i64; 2], Body)>,
+pub struct ObstacleGrid {
+    bodies: Vec<([i64; 2], Obstacle)>,
 }
 
 fn cell(point_m: WorldPosition) -> [i64; 2] {
     [point_m.x, point_m.z].map(|at_m| (at_m / CELL_M).floor() as i64)
 }
 
-impl Crowd {
-    pub(crate) fn fill(&mut self, bodies: impl IntoIterator<Item = Body>) {
+impl ObstacleGrid {
+    pub(crate) fn fill(&mut self, bodies: impl IntoIterator<Item = Obstacle>) {
         let bodies = bodies.into_iter();
         let sound =
             bodies.filter(|body| (body.centre_m + body.velocity_m_s + body.forward).is_finite());
@@ -89,7 +89,7 @@ impl Crowd {
         self.bodies
             .extend(sound.map(|body| (cell(body.centre_m), body)));
         self.bodies
-            .sort_unstable_by_key(|(cell, body)| (*cell, body.key));
+            .sort_unstable_by_key(|(cell, body)| (*cell, body.id));
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -97,15 +97,15 @@ impl Crowd {
     }
 
     /// Records that a body has been put somewhere new, so that no other is put there too.
-    pub fn put(&mut self, body: Body) {
-        self.bodies.retain(|(_, other)| other.key != body.key);
+    pub fn put(&mut self, body: Obstacle) {
+        self.bodies.retain(|(_, other)| other.id != body.id);
         let cell = cell(body.centre_m);
         let index = self.bodies.partition_point(|(other, _)| *other < cell);
         self.bodies.insert(index, (cell, body));
     }
 
     /// The bodies whose centres are within `radius_m` of a point.
-    pub fn near(&self, point_m: WorldPosition, radius_m: f64) -> impl Iterator<Item = &Body> {
+    pub fn near(&self, point_m: WorldPosition, radius_m: f64) -> impl Iterator<Item = &Obstacle> {
         let (low, high) = (cell(point_m - radius_m), cell(point_m + radius_m));
         // Only columns that hold a body are visited, so a vast radius costs no more than all bodies.
         let first_from = move |x: i64| {

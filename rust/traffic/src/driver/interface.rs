@@ -1,12 +1,12 @@
-//! What passes between a driver and its owner.
+//! A driver's settings, state, commands and events.
 
-use crate::{Inputs, Key, Lane, Motion};
+use crate::{DriverInputs, EntityId, Lane, RigidMotion};
 
 /// What a driver is asked to do. It changes the first three itself as it goes from road to road.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Wishes {
+pub struct DriverSettings {
     /// The road to follow.
-    pub road: Option<Key>,
+    pub road: Option<EntityId>,
     /// Whether to go from its end toward its start.
     pub is_reversed: bool,
     /// The lane to keep to.
@@ -23,7 +23,7 @@ pub struct Wishes {
     pub reset_delay_s: f64,
 }
 
-impl Default for Wishes {
+impl Default for DriverSettings {
     fn default() -> Self {
         Self {
             road: None,
@@ -40,7 +40,7 @@ impl Default for Wishes {
 
 /// Why a driver has stopped its car.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum DriverFault {
     /// Its road is not set, or is not in the network.
     NoRoad,
     /// The road has only this many lanes.
@@ -49,8 +49,8 @@ pub enum Fault {
 
 /// What a driver is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Activity {
-    /// It has a [`Fault`], or has not started.
+pub enum DriverState {
+    /// It has a [`DriverFault`], or has not started.
     #[default]
     Idle,
     /// It follows its lane.
@@ -69,16 +69,16 @@ pub enum Activity {
 
 /// What to do with the car in this tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
+pub enum DriverCommand {
     /// Work its controls.
-    Press(Inputs),
+    Controls(DriverInputs),
     /// Move a puppet here. The inputs are for its wheels, its lamps and its engine's sound.
-    Glide(Motion, Inputs),
+    Kinematic(RigidMotion, DriverInputs),
 }
 
 /// What has happened since it was last taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct News {
+pub struct DriverEvents {
     /// A spell of trouble has begun.
     pub is_stuck: bool,
     /// It has driven out of one.
@@ -87,10 +87,10 @@ pub struct News {
     pub wants_reset: bool,
     /// It has stopped at the road's end.
     pub has_arrived: bool,
-    /// It has gone on to another road, which its [`Wishes`] now name.
+    /// It has gone on to another road, which its [`DriverSettings`] now name.
     pub has_changed_road: bool,
     /// It has settled in a new lane.
     pub has_changed_lane: bool,
     /// It has chosen a way across this junction, which [`Driver::choose`] can still change.
-    pub junction_ahead: Option<Key>,
+    pub junction_ahead: Option<EntityId>,
 }

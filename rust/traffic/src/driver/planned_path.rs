@@ -8,8 +8,8 @@ use std::collections::VecDeque;
 use backroads_base::WorldPosition;
 use glam::{DVec3, FloatExt};
 
-use crate::streets::{Lane, Spot};
-use crate::{Key, Paving};
+use crate::world::{CentreLinePoint, Lane};
+use crate::{EntityId, WayAttributes};
 
 pub const SPACING_M: f64 = 2.0;
 /// How much is kept behind the car.
@@ -18,18 +18,18 @@ const CAPACITY: usize = 512;
 
 /// Which road a sample is on, in terms that outlast a change to the network.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Source {
-    pub owner: Key,
+pub struct PathSource {
+    pub owner: EntityId,
     pub is_reversed: bool,
     /// The arms that it joins, across a junction.
     pub arms: Option<[usize; 2]>,
     pub lane: Lane,
-    pub paving: Paving,
+    pub attributes: WayAttributes,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Sample {
-    pub source: Source,
+pub struct PathSample {
+    pub source: PathSource,
     /// The road's centre line beside it.
     pub centre_m: WorldPosition,
     /// How far the lane is to the left of that.
@@ -51,21 +51,21 @@ pub struct Sample {
     surface_m: WorldPosition,
 }
 
-impl Sample {
+impl PathSample {
     pub fn left(&self) -> DVec3 {
         self.up.cross(self.forward)
     }
 
     /// How far the firm ground reaches to the left of the line, and to the right.
     pub fn room_m(&self) -> [f64; 2] {
-        let half_m = 0.5 * self.width_m + self.source.paving.shoulder_m;
+        let half_m = 0.5 * self.width_m + self.source.attributes.shoulder_m;
         [half_m - self.offset_m, half_m + self.offset_m]
     }
 }
 
 /// The line between two samples.
 #[derive(Clone, Copy, Debug)]
-pub struct Frame {
+pub struct PathFrame {
     pub position_m: WorldPosition,
     pub forward: DVec3,
     pub left: DVec3,
@@ -74,7 +74,7 @@ pub struct Frame {
     pub rise_m: f64,
 }
 
-impl Frame {
+impl PathFrame {
     pub fn up(&self) -> DVec3 {
         self.forward.cross(self.left)
     }
@@ -86,14 +86,14 @@ impl Frame {
 }
 
 #[derive(Debug)]
-pub struct Trail {
-    pub samples: VecDeque<Sample>,
+pub struct PlannedPath {
+    pub samples: VecDeque<PathSample>,
     /// The weight in the smoothing of each sample that is two away.
     outer_weight: f64,
     start_m: f64,
 }
 
-impl Default for Trail {
+impl Default for PlannedPath {
     fn default() -> Self {
         Self {
             samples: VecDeque::with_capacity(CAPACITY),
@@ -103,7 +103,7 @@ impl Default for Trail {
     }
 }
 
-impl Trail {
+impl PlannedPath {
     /// Smoothing draws the line inward in a bend. That is sized so that the rear axle, which
     /// follows it, runs as far inside the lane's middle as the front one runs outside.
     pub fn restart(&mut self, start_m: f64, wheelbase_m: f64) {
@@ -126,21 +126,23 @@ impl Trail {
             .map_or(self.start_m, |last| last.along_m)
     }
 
-    pub fn push(&mut self, spot: &Spot, offset_m: f64, source: Source) {
-        let lane_m = spot.position_m + spot.left * offset_m;
+    pub fn push(&mut self, centre_line: &CentreLinePoint, offset_m: f64, source: PathSource) {
+        let lane_m = centre_line.position_m + centre_line.left * offset_m;
         // A lane folds over inside a corner that is tighter than its offset.
         let last = self.samples.back();
-        if last.is_some_and(|last| (lane_m - last.lane_m).dot(spot.forward) < 0.2 * SPACING_M) {
+        if last
+            .is_some_and(|last| (lane_m - last.lane_m).dot(centre_line.forward) < 0.2 * SPACING_M)
+        {
             return;
         }
-        let (surface_m, up) = spot.surface(offset_m);
-        self.samples.push_back(Sample {
+        let (surface_m, up) = centre_line.surface(offset_m);
+        self.samples.push_back(PathSample {
             source,
-            centre_m: spot.position_m,
+            centre_m: centre_line.position_m,
             offset_m,
-            width_m: spot.width_m,
+            width_m: centre_line.width_m,
             position_m: lane_m,
-            forward: spot.forward,
+            forward: centre_line.forward,
             up,
             along_m: self.start_m,
             curvature_per_m: 0.0,
@@ -166,12 +168,12 @@ impl Trail {
         passed.saturating_sub(1)
     }
 
-    pub fn sample_at(&self, along_m: f64) -> &Sample {
+    pub fn sample_at(&self, along_m: f64) -> &PathSample {
         &self.samples[self.index_at(along_m)]
     }
 
     /// The samples on each side of `along_m`, and the share of the way between them.
-    pub fn span_at(&self, along_m: f64) -> (&Sample, &Sample, f64) {
+    pub fn span_at(&self, along_m: f64) -> (&PathSample, &PathSample, f64) {
         let index = self.index_at(along_m);
         let from = &self.samples[index];
         let to = self.samples.get(index + 1).unwrap_or(from);
@@ -180,7 +182,7 @@ impl Trail {
     }
 
     /// Past either end the line runs straight on.
-    pub fn frame_at(&self, along_m: f64) -> Frame {
+    pub fn frame_at(&self, along_m: f64) -> PathFrame {
         let (from, to, share) = self.span_at(along_m);
         let length_m = to.along_m - from.along_m;
         let forward = from
@@ -191,7 +193,7 @@ impl Trail {
         let beyond_m = along_m - from.along_m - share * length_m;
         let position_m = from.position_m.lerp(to.position_m, share) + bulge_m;
         let up = from.up.lerp(to.up, share);
-        Frame {
+        PathFrame {
             position_m: position_m + forward * beyond_m,
             forward,
             left: up.cross(forward).normalize_or(DVec3::X),
@@ -249,9 +251,9 @@ impl Trail {
     }
 }
 
-/// A smooth sideways move, measured from the trail: a change of lane, or a way round something.
+/// A smooth sideways move, measured from the path: a change of lane, or a way round something.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Swerve {
+pub struct LateralShift {
     pub start_m: f64,
     pub length_m: f64,
     pub from_m: f64,
@@ -259,8 +261,8 @@ pub struct Swerve {
     pub to_m: f64,
 }
 
-impl Swerve {
-    /// The greatest curvature of a swerve is this times its width, over its length squared.
+impl LateralShift {
+    /// The greatest curvature of a shift is this times its width, over its length squared.
     pub const PEAK: f64 = 5.8;
 
     /// The offset to the left, its slope and its curvature: a quintic, so that the last starts

@@ -1,6 +1,6 @@
 //! Turns what has befallen a driver into its signals.
 
-use backroads_traffic::News;
+use backroads_traffic::DriverEvents;
 use godot::prelude::*;
 
 use super::driver::RaycastVehicleDriver;
@@ -11,22 +11,22 @@ use crate::support::signal;
 use crate::vehicle::RaycastVehicle;
 
 impl RaycastVehicleDriver {
-    pub(super) fn announce(&mut self, vehicle: &Gd<RaycastVehicle>, news: News) {
+    pub(super) fn announce(&mut self, vehicle: &Gd<RaycastVehicle>, events: DriverEvents) {
         let plain = [
-            (news.is_stuck, "stuck"),
-            (news.has_recovered, "recovered"),
-            (news.has_arrived, "end_reached"),
+            (events.is_stuck, "stuck"),
+            (events.has_recovered, "recovered"),
+            (events.has_arrived, "end_reached"),
         ];
         for (_, name) in plain.into_iter().filter(|(has_happened, _)| *has_happened) {
             self.emit(name, &[]);
         }
-        if news.has_changed_road {
+        if events.has_changed_road {
             self.emit("road_changed", vslice![self.get_road()]);
         }
-        if news.has_changed_lane {
+        if events.has_changed_lane {
             self.emit("lane_changed", vslice![self.get_lane()]);
         }
-        if let Some(junction) = news.junction_ahead {
+        if let Some(junction) = events.junction_ahead {
             let roads = map::with(vehicle, Freshness::Tick, |map| {
                 let choices = self.driver.choices(&map.streets.network);
                 choices
