@@ -69,11 +69,32 @@ pub enum DecodeError {
     Value(&'static str),
 }
 
+impl DecodeError {
+    /// The same for all errors that have one cause, whatever their numbers.
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::Size(_) => "size",
+            Self::Version(_) => "version",
+            Self::Value(name) => name,
+        }
+    }
+}
+
 /// A snapshot as it is sent.
 #[derive(Clone, Copy, Debug)]
 pub struct SnapshotBytes {
     room: [u8; VehicleSnapshot::SIZE + CrashReports::MOST * CrashReports::EACH_SIZE],
     size: usize,
+}
+
+impl SnapshotBytes {
+    /// `bytes` must be a snapshot.
+    pub(crate) fn copy_of(bytes: &[u8]) -> Self {
+        let (mut room, size) = ([0; _], bytes.len());
+        let start: &mut [u8] = &mut room;
+        start[..size].copy_from_slice(bytes);
+        Self { room, size }
+    }
 }
 
 impl Deref for SnapshotBytes {

@@ -1,16 +1,13 @@
-//! Moves a vehicle's authority on every peer at once.
-//!
-//! The peer that has it gives it up first and then tells the rest, so that none hears from two.
+//! The remote calls that move a vehicle's authority on every peer at once.
 
+use backroads_replication::{HandoverError, HandoverStep, PeerId, Peers, SERVER};
 use godot::classes::multiplayer_api::RpcMode;
 use godot::classes::multiplayer_peer::TransferMode;
 use godot::global::Error;
-use godot::prelude::*;
 
-use super::replicator::{RaycastVehicleReplicator, SERVER};
-use crate::compat::free_guard;
+use super::replicator::RaycastVehicleReplicator;
 use crate::convert;
-use crate::support::report;
+use crate::support::prelude::*;
 
 const REQUEST: &str = "_request_handover";
 const ANNOUNCE: &str = "_announce_handover";
@@ -23,37 +20,28 @@ impl RaycastVehicleReplicator {
     #[func]
     pub fn hand_over(&mut self, peer: i64) -> Error {
         let peer = convert::narrowed(peer);
-        let authority = self.base().get_multiplayer_authority();
-        let own = self.vehicle().and_then(|_| self.own_peer());
-        let (error, problem) = match own {
-            None => (
-                Error::ERR_UNCONFIGURED,
-                "needs a vehicle in the scene, and a connection".into(),
-            ),
-            Some(own) if own != SERVER && own != authority => (
-                Error::ERR_UNAUTHORIZED,
-                "must be called on the server or on the vehicle's authority".into(),
-            ),
-            Some(_) if !self.is_present(peer) => (
-                Error::ERR_INVALID_PARAMETER,
-                format!("was given peer {peer}, which is not connected"),
-            ),
-            Some(own) if own != authority && self.is_present(authority) => {
-                return self
-                    .base_mut()
-                    .rpc_id(authority.into(), REQUEST, vslice![peer]);
+        let peers = self.peers();
+        match peers.hand_over(peer) {
+            Ok(HandoverStep::Announce) => self.give_to(peer),
+            Ok(HandoverStep::Request) => {
+                (self.base_mut()).rpc_id(peers.authority.into(), REQUEST, vslice![peer])
             }
-            Some(_) => return self.give_to(peer),
-        };
-        report::error(&self.to_gd(), format_args!("`hand_over` {problem}"));
-        error
+            Err(error) => {
+                self.error(format_args!("`hand_over` {error}"));
+                match error {
+                    HandoverError::Offline => Error::ERR_UNCONFIGURED,
+                    HandoverError::NotAllowed => Error::ERR_UNAUTHORIZED,
+                    HandoverError::UnknownPeer(_) => Error::ERR_INVALID_PARAMETER,
+                }
+            }
+        }
     }
 
     /// The server's half of [method hand_over]. Do not call it.
     #[func]
     fn _request_handover(&mut self, peer: i64) {
         let peer = convert::narrowed(peer);
-        if self.sender() == SERVER && self.is_simulating() && self.is_present(peer) {
+        if self.is_simulating() && self.peers().obeys_request(self.sender(), peer) {
             self.give_to(peer);
         }
     }
@@ -62,7 +50,7 @@ impl RaycastVehicleReplicator {
     #[func]
     fn _announce_handover(&mut self, peer: i64) {
         let peer = convert::narrowed(peer);
-        if [SERVER, self.base().get_multiplayer_authority()].contains(&self.sender()) && peer > 0 {
+        if self.peers().believes_announcement(self.sender(), peer) {
             self.set_authority(peer);
         }
     }
@@ -96,34 +84,33 @@ impl RaycastVehicleReplicator {
         }
     }
 
-    fn sender(&self) -> i32 {
+    fn sender(&self) -> PeerId {
         let network = self.base().get_multiplayer();
         network.map_or(0, |network| network.get_remote_sender_id())
     }
 
-    fn is_present(&self, peer: i32) -> bool {
-        self.own_peer() == Some(peer) || self.other_peers().contains(peer)
-    }
-
-    fn other_peers(&self) -> PackedInt32Array {
+    fn peers(&self) -> Peers {
         let network = self.base().get_multiplayer();
         let network = network.filter(|network| network.has_multiplayer_peer());
-        network.map(|it| it.get_peers()).unwrap_or_default()
+        Peers {
+            own: self.vehicle().and_then(|_| self.own_peer()),
+            authority: self.base().get_multiplayer_authority(),
+            others: network.map_or_else(Vec::new, |it| it.get_peers().to_vec()),
+        }
     }
 
-    fn give_to(&mut self, peer: i32) -> Error {
+    fn give_to(&mut self, peer: PeerId) -> Error {
         self.set_authority(peer);
-        match self.other_peers().is_empty() {
+        match self.peers().others.is_empty() {
             true => Error::OK,
             false => self.base_mut().rpc(ANNOUNCE, vslice![peer]),
         }
     }
 
-    fn set_authority(&mut self, peer: i32) {
+    fn set_authority(&mut self, peer: PeerId) {
         self.is_handed_over = true;
         if let Some(mut vehicle) = self.vehicle() {
-            let _reentrant = free_guard::open(self);
-            vehicle.set_multiplayer_authority(peer);
+            self.with_user_code(|_| vehicle.set_multiplayer_authority(peer));
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use backroads_base::RigidMotion;
 use backroads_replication::{CockpitState, PlaybackFrame};
-use glam::{DAffine3, DQuat};
+use glam::DQuat;
 use godot::prelude::*;
 
 use crate::convert::IntoGodot;
 use crate::vehicle::RaycastVehicle;
-use crate::{convert, origin};
+use crate::{convert, world};
 
 /// Nothing while its pose or velocity is not finite, from which it recovers by itself.
 pub fn read(node: &Gd<RaycastVehicle>) -> Option<(RigidMotion, CockpitState)> {
@@ -15,7 +15,7 @@ pub fn read(node: &Gd<RaycastVehicle>) -> Option<(RigidMotion, CockpitState)> {
     let vehicle = node.bind();
     let velocity = vehicle.read_true_body().velocity;
     let motion = RigidMotion {
-        position_m: origin::position_m(node) + pose.translation,
+        position_m: world::origin_m(node) + pose.translation,
         rotation: DQuat::from_mat3(&pose.matrix3).normalize(),
         velocity_m_s: velocity.linear,
         spin_rad_s: velocity.angular,
@@ -37,14 +37,10 @@ pub fn read(node: &Gd<RaycastVehicle>) -> Option<(RigidMotion, CockpitState)> {
 
 pub fn show(node: &mut Gd<RaycastVehicle>, frame: &PlaybackFrame) {
     let (motion, cockpit) = (&frame.motion, &frame.cockpit);
-    let scene_m = motion.position_m - origin::position_m(node);
-    let pose = DAffine3::from_rotation_translation(motion.rotation, scene_m).into_godot();
+    let pose = motion.pose(world::origin_m(node)).into_godot();
     let mut vehicle = node.bind_mut();
     if frame.is_jump {
-        let speed_m_s = motion
-            .velocity_m_s
-            .dot(motion.rotation * glam::DVec3::NEG_Z);
-        vehicle.teleport(pose, speed_m_s.clamp(-500.0, 500.0));
+        vehicle.teleport(pose, motion.speed_m_s().clamp(-500.0, 500.0));
     }
     let velocities = [motion.velocity_m_s, motion.spin_rad_s].map(IntoGodot::into_godot);
     vehicle.move_puppet(pose, velocities[0], velocities[1]);

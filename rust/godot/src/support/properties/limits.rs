@@ -82,6 +82,7 @@ values! {
     StringName;
     NodePath;
     Callable;
+    PackedByteArray;
     PackedStringArray;
     f64: |value| [*value];
     i64: |value| [*value as f64];
