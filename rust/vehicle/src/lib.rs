@@ -5,6 +5,7 @@
 //! the force and torque to apply. Forward is −Z, up is +Y, and everything is SI.
 
 mod bottoming;
+mod camera;
 mod chassis;
 mod contact;
 mod debris;
@@ -16,6 +17,7 @@ mod hub_path;
 mod last_bits;
 mod layout;
 mod lost_wheels;
+mod player_input;
 mod prefetch;
 mod puppet;
 mod saved_state;
@@ -33,6 +35,7 @@ mod wheel_batch;
 mod wheel_spin;
 
 pub use bottoming::HardLanding;
+pub use camera::{ChaseCamera, ChaseSettings, ChaseTarget, ChaseTick, ChaseView};
 pub use chassis::{ChassisState, MassProperties};
 pub use debris::{DebrisFilter, DynamicBody, LIGHT_BODY_SHARE};
 pub use driver::{ActiveAssists, AssistSpec, SteeringLock, VehicleControls};
@@ -44,6 +47,7 @@ pub use ground::{WheelGround, WheelProbe};
 pub use ground_search::{CastRay, RayHit};
 pub use layout::Footprint;
 pub use lost_wheels::LostWheel;
+pub use player_input::{ButtonEdge, past_deadzone, shaped_steering};
 pub use prefetch::{prefetch, prefetch_all};
 pub use saved_state::SavedState;
 pub use slip::{SlipChange, SlipThresholds, SlipTimer};

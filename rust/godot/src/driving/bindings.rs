@@ -1,26 +1,29 @@
 //! The keys and gamepad controls that stand in for actions that a project does not have.
 
+use backroads_vehicle::past_deadzone;
 use godot::classes::{Input, InputMap};
 use godot::global::{JoyAxis, JoyButton, Key};
 use godot::prelude::*;
 
-enum Pad {
+use GamepadControl::{Axis, Button};
+
+enum GamepadControl {
     Button(JoyButton),
     /// An axis, and the direction along it that counts.
     Axis(JoyAxis, f64),
 }
 
 /// Keys go by their place on the keyboard, so WASD is ZQSD on a French one.
-pub struct Binding(&'static [Key], Pad);
+pub struct Binding(&'static [Key], GamepadControl);
 
-pub const THROTTLE: Binding = Binding(&[Key::W, Key::UP], Pad::Axis(JoyAxis::TRIGGER_RIGHT, 1.0));
-pub const BRAKE: Binding = Binding(&[Key::S, Key::DOWN], Pad::Axis(JoyAxis::TRIGGER_LEFT, 1.0));
-pub const LEFT: Binding = Binding(&[Key::A, Key::LEFT], Pad::Axis(JoyAxis::LEFT_X, -1.0));
-pub const RIGHT: Binding = Binding(&[Key::D, Key::RIGHT], Pad::Axis(JoyAxis::LEFT_X, 1.0));
-pub const HANDBRAKE: Binding = Binding(&[Key::SPACE], Pad::Button(JoyButton::A));
-pub const SHIFT_UP: Binding = Binding(&[Key::E], Pad::Button(JoyButton::RIGHT_SHOULDER));
-pub const SHIFT_DOWN: Binding = Binding(&[Key::Q], Pad::Button(JoyButton::LEFT_SHOULDER));
-pub const RESET: Binding = Binding(&[Key::R], Pad::Button(JoyButton::Y));
+pub const THROTTLE: Binding = Binding(&[Key::W, Key::UP], Axis(JoyAxis::TRIGGER_RIGHT, 1.0));
+pub const BRAKE: Binding = Binding(&[Key::S, Key::DOWN], Axis(JoyAxis::TRIGGER_LEFT, 1.0));
+pub const LEFT: Binding = Binding(&[Key::A, Key::LEFT], Axis(JoyAxis::LEFT_X, -1.0));
+pub const RIGHT: Binding = Binding(&[Key::D, Key::RIGHT], Axis(JoyAxis::LEFT_X, 1.0));
+pub const HANDBRAKE: Binding = Binding(&[Key::SPACE], Button(JoyButton::A));
+pub const SHIFT_UP: Binding = Binding(&[Key::E], Button(JoyButton::RIGHT_SHOULDER));
+pub const SHIFT_DOWN: Binding = Binding(&[Key::Q], Button(JoyButton::LEFT_SHOULDER));
+pub const RESET: Binding = Binding(&[Key::R], Button(JoyButton::Y));
 
 /// The devices that one player holds.
 pub struct Devices {
@@ -42,12 +45,12 @@ impl Devices {
             return 1.0;
         }
         let strengths = self.gamepads.iter().map(|&gamepad| match *pad {
-            Pad::Button(button) => f64::from(input.is_joy_button_pressed(gamepad, button)),
-            Pad::Axis(axis, direction) => {
+            Button(button) => f64::from(input.is_joy_button_pressed(gamepad, button)),
+            Axis(axis, direction) => {
                 let travel = f64::from(input.get_joy_axis(gamepad, axis)) * direction;
-                (travel - self.deadzone) / (1.0 - self.deadzone)
+                past_deadzone(travel, self.deadzone)
             }
         });
-        strengths.fold(0.0, f64::max).min(1.0)
+        strengths.fold(0.0, f64::max)
     }
 }

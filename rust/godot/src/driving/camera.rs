@@ -1,39 +1,16 @@
-use backroads_base::WorldPosition;
-use glam::{DMat3, DQuat, DVec3};
-use godot::classes::node::PhysicsInterpolationMode;
-use godot::classes::{Camera3D, Engine, PhysicsServer3D, RigidBody3D};
+//! The chase camera's node.
 
-use super::chase::{Chase, Motion, Shot, catch_up};
-use super::framing;
-use super::horizon::Horizon;
-use super::obstacles::Obstacles;
+use backroads_vehicle::{ChaseCamera, ChaseTarget, ChaseTick};
+use glam::{DAffine3, DVec3};
+use godot::classes::node::PhysicsInterpolationMode;
+use godot::classes::{Camera3D, Engine, MeshInstance3D, PhysicsServer3D, RigidBody3D};
+
+use super::level_rays::LevelRays;
 use crate::compat::copied_links;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::support::node_link::NodeLink;
 use crate::support::prelude::*;
 use crate::world;
-
-/// A vehicle further than this from where its velocity leads has been teleported.
-const TELEPORT_M: f64 = 2.0;
-/// So has one that turns by more than this beyond its spin.
-const TELEPORT_RAD: f64 = 0.5;
-/// The camera ducks in front of an obstacle at once, and backs out again over this time.
-const RELEASE_LAG_S: f64 = 0.4;
-
-/// The chase as of the last physics tick.
-#[derive(Clone, Copy)]
-struct Tracking {
-    chase: Chase,
-    position_m: WorldPosition,
-    forward: DVec3,
-    speed_m_s: f64,
-    /// The vehicle's travel in that tick.
-    step_m: DVec3,
-    boom_share: f64,
-    vehicle_scale: f64,
-    /// Of the tick before, and of that tick.
-    shots: [Shot; 2],
-}
 
 class! {
     /// A chase camera. It swings in behind a vehicle, looks into drifts, widens with speed and stays
@@ -43,8 +20,7 @@ class! {
     /// with and without physics interpolation, and cuts to the new place after a teleport.
     pub struct RaycastVehicleCamera: Camera3D {
         link: NodeLink,
-        tracking: Option<Tracking>,
-        horizon: Horizon,
+        chase: ChaseCamera,
     }
     properties() {
         /// What it follows: any rigid body that faces -Z. Empty follows its parent.
@@ -53,37 +29,37 @@ class! {
         /// How far behind the vehicle's origin it sits, in metres. Nearer feels faster.
         #[export_group(name = "Framing")]
         #[export(range = (1.0, 20.0, 0.1, or_greater, suffix = "m"))]
-        distance: f64 = 5.6, in 0.1..=1000.0;
+        distance: f64 => chase.settings.distance_m, in 0.1..=1000.0;
         /// How far above the vehicle's origin it sits, in metres.
         #[export(range = (0.0, 10.0, 0.1, or_greater, suffix = "m"))]
-        height: f64 = 1.9, in -1000.0..=1000.0;
+        height: f64 => chase.settings.height_m, in -1000.0..=1000.0;
         /// The height of the point that it looks at, over the vehicle's origin, in metres. Raise it to
         /// see more of the road ahead. Keep it above the ground.
         #[export(range = (0.0, 5.0, 0.1, or_greater, suffix = "m"))]
-        look_height: f64 = 1.0, in -1000.0..=1000.0;
+        look_height: f64 => chase.settings.look_height_m, in -1000.0..=1000.0;
         /// Scales [member distance] and the heights with the height of the vehicle's meshes, so that
         /// it sees over a truck as over a sports car. It measures them at each cut.
         #[export]
-        fit_to_vehicle: bool = true;
+        fit_to_vehicle: bool => chase.settings.fits_vehicle;
         /// How long it takes to swing in behind, in seconds. More shows the vehicle's flank in turns; 0
         /// is rigid.
         #[export_group(name = "Motion")]
         #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
-        turn_lag: f64 = 0.22, in 0.0..=60.0;
+        turn_lag: f64 => chase.settings.turn_lag_s, in 0.0..=60.0;
         /// 0 looks where the vehicle points, and 1 where it goes. Raise it to show off drifts.
         #[export(range = (0.0, 1.0, 0.01))]
-        travel_share: f64 = 0.55, in 0.0..=1.0;
+        travel_share: f64 => chase.settings.travel_share, in 0.0..=1.0;
         /// The field of view at a standstill, in degrees. The camera writes [member Camera3D.fov]
         /// itself.
         #[export(range = (20.0, 120.0, 0.1, suffix = "°"))]
-        rest_fov: f64 = 58.0, in 1.0..=179.0;
+        rest_fov: f64 => chase.settings.rest_fov_degrees, in 1.0..=179.0;
         /// The field of view at [member full_speed], in degrees. Equal to [member rest_fov], the view
         /// never widens.
         #[export(range = (20.0, 120.0, 0.1, suffix = "°"))]
-        speed_fov: f64 = 76.0, in 1.0..=179.0;
+        speed_fov: f64 => chase.settings.speed_fov_degrees, in 1.0..=179.0;
         /// The speed at which the view is widest, in m/s. Set it near the top speed.
         #[export(range = (1.0, 100.0, 0.1, or_greater, suffix = "m/s"))]
-        full_speed: f64 = 55.0, in 0.1..=10_000.0;
+        full_speed: f64 => chase.settings.full_speed_m_s, in 0.1..=10_000.0;
         /// The physics layers that it stays out of. It ignores rigid bodies.
         #[export_group(name = "Collision")]
         #[export(flags_3d_physics)]
@@ -112,11 +88,34 @@ impl Lifecycle for RaycastVehicleCamera {
     }
 
     fn on_tick(&mut self) {
-        self.tick();
+        let Some(vehicle) = self.target() else {
+            return self.snap();
+        };
+        let tick = ChaseTick {
+            spin_rad_s: vehicle.get_angular_velocity().length().into(),
+            up: up_for(&vehicle),
+            dt_s: self.base().get_physics_process_delta_time(),
+        };
+        let mut rays = LevelRays::around(&vehicle, self.collision_mask as u32);
+        let hit_m = |from_m, direction, reach_m| rays.as_mut()?.hit_m(from_m, direction, reach_m);
+        (self.chase).follow(&observe(&vehicle), tick, || roof_m(&vehicle), hit_m);
     }
 
     fn on_frame(&mut self) {
-        self.place();
+        let Some(vehicle) = self.target() else {
+            return;
+        };
+        // Without interpolation the vehicle is drawn in steps, and the camera must step with it.
+        let share = match vehicle.is_physics_interpolated_and_enabled() {
+            true => Engine::singleton().get_physics_interpolation_fraction(),
+            false => 1.0,
+        };
+        let view = (self.chase).view(&observe(&vehicle), share, || roof_m(&vehicle));
+        let eye_m = vehicle.get_global_position().into_core() + view.offset_m;
+        let pose = DAffine3::from_rotation_translation(view.rotation, eye_m);
+        let mut camera = self.base_mut();
+        camera.set_global_transform(pose.into_godot());
+        camera.set_fov(view.fov_degrees as f32);
     }
 }
 
@@ -125,7 +124,7 @@ impl RaycastVehicleCamera {
     /// Cuts to the resting place behind the vehicle. A teleport of over 2 m does so by itself.
     #[func]
     fn snap(&mut self) {
-        self.tracking = None;
+        self.chase.snap();
     }
 }
 
@@ -133,117 +132,6 @@ impl RaycastVehicleCamera {
     fn target(&self) -> Option<Gd<RigidBody3D>> {
         let vehicle = self.link.or_parent_of::<RigidBody3D>(&self.base())?;
         (vehicle.is_inside_tree() && vehicle.get_global_transform().is_finite()).then_some(vehicle)
-    }
-
-    fn tick(&mut self) {
-        let Some(vehicle) = self.target() else {
-            return self.snap();
-        };
-        let dt_s = self.base().get_physics_process_delta_time();
-        let (position_m, motion) = observe(&vehicle);
-        let spin_rad_s = f64::from(vehicle.get_angular_velocity().length());
-        let before = self.tracking.filter(|before| {
-            let reach_m = before.speed_m_s.max(motion.velocity_m_s.length()) * dt_s;
-            !before.has_lost(position_m, &motion, reach_m, spin_rad_s * dt_s)
-        });
-        if before.is_none() {
-            self.horizon = self.horizon.after_cut();
-        }
-        let has_cut = self.horizon.follow(up_for(&vehicle), motion.forward, dt_s);
-        let before = before.filter(|_| !has_cut);
-        let mut tracking = self.settled(&vehicle, before.map(|before| before.vehicle_scale));
-        if let Some(before) = before {
-            tracking.chase = before.chase;
-            let (chase, motion) = (&mut tracking.chase, motion.seen_from(self.horizon.rotation));
-            chase.follow(&motion, self.travel_share, self.turn_lag, dt_s);
-            tracking.step_m = position_m - before.position_m;
-            tracking.boom_share = before.boom_share.lerp(1.0, catch_up(RELEASE_LAG_S, dt_s));
-        }
-        let mut shot = self.shot(&tracking.chase, tracking.vehicle_scale);
-        if let Some(mut obstacles) = Obstacles::around(&vehicle, self.collision_mask as u32) {
-            let base_m = vehicle.get_global_position().into_core();
-            let boom_m = shot.eye_m - shot.focus_m;
-            let free_share = obstacles.free_share(base_m + shot.focus_m, boom_m);
-            tracking.boom_share = tracking.boom_share.min(free_share);
-            shot.eye_m = shot.focus_m + boom_m * tracking.boom_share;
-            let up = self.horizon.up();
-            shot.eye_m += up * obstacles.lift_m(base_m + shot.eye_m, up);
-        }
-        tracking.shots = [before.map_or(shot, |before| before.shots[1]), shot];
-        self.tracking = Some(tracking);
-    }
-
-    fn settled(&self, vehicle: &Gd<RigidBody3D>, known_scale: Option<f64>) -> Tracking {
-        let vehicle_scale = known_scale.unwrap_or_else(|| framing::scale_for(vehicle));
-        let (position_m, motion) = observe(vehicle);
-        let chase = Chase::settled(&motion.seen_from(self.horizon.rotation), self.travel_share);
-        Tracking {
-            chase,
-            position_m,
-            forward: motion.forward,
-            speed_m_s: motion.velocity_m_s.length(),
-            step_m: DVec3::ZERO,
-            boom_share: 1.0,
-            vehicle_scale,
-            shots: [self.shot(&chase, vehicle_scale); 2],
-        }
-    }
-
-    fn shot(&self, chase: &Chase, vehicle_scale: f64) -> Shot {
-        let scale = if self.fit_to_vehicle {
-            vehicle_scale
-        } else {
-            1.0
-        };
-        let focus_m = DVec3::Y * (self.look_height * scale + chase.bounce_m);
-        let boom_m = DVec3::new(0.0, self.height - self.look_height, self.distance) * scale;
-        Shot {
-            eye_m: self.horizon.rotation * (focus_m + chase.rotation() * boom_m),
-            focus_m: self.horizon.rotation * focus_m,
-            horizon: self.horizon.rotation,
-            speed_share: chase.speed_share(self.full_speed),
-        }
-    }
-
-    fn place(&mut self) {
-        let Some(vehicle) = self.target() else {
-            return;
-        };
-        let (position_m, motion) = observe(&vehicle);
-        let tracking = self.tracking;
-        let tracking =
-            tracking.filter(|tracking| !tracking.has_lost(position_m, &motion, 0.0, 0.0));
-        let tracking = tracking.unwrap_or_else(|| self.settled(&vehicle, None));
-        // Without interpolation the vehicle is drawn in steps, and the camera must step with it.
-        let share = if vehicle.is_physics_interpolated_and_enabled() {
-            Engine::singleton().get_physics_interpolation_fraction()
-        } else {
-            1.0
-        };
-        let shot = tracking.shots[0].lerp(&tracking.shots[1], share);
-        let drawn_m = vehicle.get_global_position().into_core() - tracking.step_m * (1.0 - share);
-        let back = (shot.horizon.inverse() * (shot.eye_m - shot.focus_m)).normalize_or(DVec3::Z);
-        let level = shot.horizon * DQuat::from_rotation_y(back.x.atan2(back.z));
-        let rotation = level * DQuat::from_rotation_x(-back.y.atan2(back.x.hypot(back.z)));
-        let basis = DMat3::from_quat(rotation).into_godot();
-        let fov_degrees = self.rest_fov.lerp(self.speed_fov, shot.speed_share);
-        let mut camera = self.base_mut();
-        camera.set_global_transform(Transform3D::new(basis, (drawn_m + shot.eye_m).into_godot()));
-        camera.set_fov(fov_degrees as f32);
-    }
-}
-
-impl Tracking {
-    /// Whether the vehicle has moved or turned by more than its own motion explains.
-    fn has_lost(
-        &self,
-        position_m: WorldPosition,
-        motion: &Motion,
-        reach_m: f64,
-        turn_rad: f64,
-    ) -> bool {
-        position_m.distance(self.position_m) > reach_m + TELEPORT_M
-            || motion.forward.angle_between(self.forward) > turn_rad + TELEPORT_RAD
     }
 }
 
@@ -258,11 +146,30 @@ fn up_for(vehicle: &Gd<RigidBody3D>) -> Option<DVec3> {
     })
 }
 
-fn observe(vehicle: &Gd<RigidBody3D>) -> (WorldPosition, Motion) {
+fn observe(vehicle: &Gd<RigidBody3D>) -> ChaseTarget {
     let pose = vehicle.get_global_transform().into_core();
-    let motion = Motion {
+    ChaseTarget {
+        position_m: world::origin_m(vehicle) + pose.translation,
         forward: -pose.z_axis.normalize_or(DVec3::Z),
         velocity_m_s: vehicle.get_linear_velocity().into_core(),
+    }
+}
+
+fn roof_m(vehicle: &Node3D) -> f64 {
+    top_m(vehicle, Transform3D::IDENTITY).into()
+}
+
+/// The top of the meshes under `node`, whose place in the vehicle is `pose`.
+fn top_m(node: &Node3D, pose: Transform3D) -> f32 {
+    let top_of = |child: Gd<Node3D>| {
+        let pose = pose * child.get_transform();
+        let mesh = child.clone().try_cast::<MeshInstance3D>();
+        let own_m = mesh.map_or(0.0, |mesh| (pose * mesh.get_aabb()).end().y);
+        own_m.max(top_m(&child, pose))
     };
-    (world::origin_m(vehicle) + pose.translation, motion)
+    (node.get_children().iter_shared())
+        .filter_map(|child| child.try_cast::<Node3D>().ok())
+        .filter(|child| child.is_visible() && !child.is_set_as_top_level())
+        .map(top_of)
+        .fold(0.0, f32::max)
 }

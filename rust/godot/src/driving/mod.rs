@@ -2,8 +2,5 @@
 
 mod bindings;
 mod camera;
-mod chase;
-mod framing;
-mod horizon;
 mod input;
-mod obstacles;
+mod level_rays;

@@ -1,6 +1,7 @@
 //! The solver on a flat plane, with a small stand-in for the physics engine.
 
 mod balance;
+mod camera;
 mod cornering;
 mod drivetrain;
 mod feedback;

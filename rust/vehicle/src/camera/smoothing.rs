@@ -1,5 +1,4 @@
-//! How a chase camera moves. Its state is angles and lengths about the vehicle, never a place in
-//! the scene, so an origin shift cannot disturb it.
+//! Smooths the direction, speed and bounce that a chase camera follows.
 
 use std::f64::consts::{PI, TAU};
 
@@ -13,22 +12,14 @@ const SPEED_LAG_S: f64 = 0.6;
 const BOUNCE_LAG_S: f64 = 0.12;
 const MAX_BOUNCE_M: f64 = 0.5;
 
-/// How the vehicle moved in one tick.
-#[derive(Clone, Copy)]
-pub struct Motion {
+/// How the vehicle moved in one tick, in a frame whose Y is up.
+#[derive(Clone, Copy, Debug)]
+pub struct TargetMotion {
     pub forward: DVec3,
     pub velocity_m_s: DVec3,
 }
 
-impl Motion {
-    /// The same in a frame that has this rotation.
-    pub fn seen_from(&self, rotation: DQuat) -> Self {
-        Self {
-            forward: rotation.inverse() * self.forward,
-            velocity_m_s: rotation.inverse() * self.velocity_m_s,
-        }
-    }
-
+impl TargetMotion {
     /// The yaw and pitch to look along. Pointing straight up or down gives no yaw.
     fn aim_rad(&self, travel_share: f64) -> (Option<f64>, f64) {
         let (travel, speed_m_s) = self.velocity_m_s.normalize_and_length();
@@ -46,8 +37,8 @@ impl Motion {
 }
 
 /// The smoothed state of the chase, in a frame whose Y is up.
-#[derive(Clone, Copy, Default)]
-pub struct Chase {
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SmoothedAim {
     yaw_rad: f64,
     pitch_rad: f64,
     speed_m_s: f64,
@@ -56,9 +47,9 @@ pub struct Chase {
     pub bounce_m: f64,
 }
 
-impl Chase {
+impl SmoothedAim {
     /// As it would be after following `motion` for ever.
-    pub fn settled(motion: &Motion, travel_share: f64) -> Self {
+    pub fn settled(motion: &TargetMotion, travel_share: f64) -> Self {
         let (yaw_rad, pitch_rad) = motion.aim_rad(travel_share);
         Self {
             yaw_rad: yaw_rad.unwrap_or_default(),
@@ -69,7 +60,7 @@ impl Chase {
         }
     }
 
-    pub fn follow(&mut self, motion: &Motion, travel_share: f64, turn_lag_s: f64, dt_s: f64) {
+    pub fn follow(&mut self, motion: &TargetMotion, travel_share: f64, turn_lag_s: f64, dt_s: f64) {
         let (yaw_rad, pitch_rad) = motion.aim_rad(travel_share);
         let turn_rad = (yaw_rad.unwrap_or(self.yaw_rad) - self.yaw_rad + PI).rem_euclid(TAU) - PI;
         self.yaw_rad += turn_rad * catch_up(turn_lag_s, dt_s);
@@ -97,8 +88,8 @@ impl Chase {
 }
 
 /// What the camera shows in one tick, measured from the vehicle's origin.
-#[derive(Clone, Copy, Default)]
-pub struct Shot {
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CameraShot {
     pub eye_m: DVec3,
     pub focus_m: DVec3,
     /// From the frame whose Y is up to the scene's.
@@ -106,7 +97,7 @@ pub struct Shot {
     pub speed_share: f64,
 }
 
-impl Shot {
+impl CameraShot {
     pub fn lerp(&self, next: &Self, share: f64) -> Self {
         Self {
             eye_m: self.eye_m.lerp(next.eye_m, share),

@@ -2,16 +2,16 @@
 
 use glam::{DQuat, DVec3};
 
-use super::chase::catch_up;
+use super::smoothing::catch_up;
 
 /// How long the view takes to follow a change of gravity, and to start turning.
 const TURN_LAG_S: f64 = 0.4;
 const START_LAG_S: f64 = 0.1;
-/// Godot tells a body's gravity a tick or two after it is put somewhere.
+/// The physics engine tells a body's gravity a tick or two after it is put somewhere.
 const SETTLING_TICKS: u32 = 3;
 
 /// A frame whose Y is up. It only ever tilts, so it has no pole at which the view would swing.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Horizon {
     /// From that frame to the scene's.
     pub rotation: DQuat,
