@@ -29,7 +29,10 @@ func test_when_its_road_is_freed_it_stops_in_its_lane() -> void:
 
 func test_a_lane_out_of_range_stops_it_until_that_is_put_right() -> void:
 	var trip := start(make_solid("bare"), add_straight(400.0), 10.0, {}, 12.0)
-	for lane: int in [2, -1]:
+	expect_logged("`lane` is -1, but it must be")
+	trip.driver.lane = -1
+	assert_equal(trip.driver.lane, 0)
+	for lane: int in [2, 99]:
 		await simulate_seconds(2.0)
 		assert_greater(trip.car.speed, 2.0)
 		trip.driver.lane = lane

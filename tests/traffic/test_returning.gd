@@ -51,6 +51,20 @@ func test_it_takes_no_place_that_a_car_or_a_wall_has() -> void:
 	assert_near(places[1], 50.0, 0.01, "the first car's place")
 
 
+func test_it_takes_the_place_of_a_car_that_is_queued_for_deletion() -> void:
+	var road := add_straight(100.0)
+	var old_level := Node3D.new()
+	add_child(old_level)
+	var old := spawn(make_solid("bare"), lane_pose(road, 50.0))
+	old.reparent(old_level)
+	var car := spawn(make_solid("bare"), at(20, 0, 50))
+	car.global_basis = old.global_basis
+	await simulate_ticks(2)
+	old_level.queue_free()
+	assert_true(road.place_vehicle(car))
+	assert_near(car.global_position, old.global_position, 0.1)
+
+
 func test_it_leaves_room_for_a_car_that_is_coming_to_brake() -> void:
 	var road := add_straight(400.0)
 	var fast := spawn(make_solid("bare"), lane_pose(road, 100.0), 25.0)

@@ -4,6 +4,7 @@ mod bounds;
 mod box_tree;
 pub mod check;
 mod ground;
+pub mod handling;
 mod mesh;
 mod rigid_motion;
 mod spatial;

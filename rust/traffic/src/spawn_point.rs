@@ -24,6 +24,8 @@ const END_MARGIN_M: f64 = 12.0;
 /// A place in a lane.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SpawnPoint {
+    /// The road that it is on.
+    pub road: EntityId,
     /// Where on which way, and in which direction.
     pub place: WayPosition,
     /// The lane.
@@ -49,6 +51,7 @@ impl SpawnPoint {
             keeps_left,
         };
         Some(Self {
+            road: network.way(place.way).owner,
             place,
             lane: nearest_lane(
                 attributes,
@@ -271,6 +274,10 @@ impl SpawnArea {
         let margin_m = END_MARGIN_M.min(0.3 * way.length_m());
         let is_inside =
             way.is_closed() || (margin_m..way.length_m() - margin_m).contains(&place.distance_m);
-        is_inside.then_some(SpawnPoint { place, lane })
+        is_inside.then_some(SpawnPoint {
+            road: way.owner,
+            place,
+            lane,
+        })
     }
 }

@@ -13,6 +13,7 @@ mod driver;
 mod drivetrain;
 mod ground;
 mod ground_search;
+mod handling;
 mod hub_path;
 mod last_bits;
 mod layout;

@@ -20,9 +20,11 @@ mod rebuild;
 mod roster;
 mod router;
 mod values;
+mod vehicle_placement;
 mod vertex_group;
 mod warnings;
 mod way_point;
 
 pub use generator::RoadGenerator;
 pub use junction::RoadGeneratorJunction;
+pub use vehicle_placement::VehiclePlacement;

@@ -1,29 +1,26 @@
 //! The driver node.
 
-use backroads_traffic::{
-    Driver, DriverEvents, DriverInputs, DriverState, EntityId, SpawnPoint, WayPosition,
-};
-use godot::classes::notify::NodeNotification;
-use godot::classes::{Engine, RigidBody3D};
-use godot::prelude::*;
+use backroads_traffic::{DrivenCar, Driver, DriverEvents, DriverInputs, DriverState};
+use godot::classes::RigidBody3D;
 
-use super::bodies::Subject;
-use super::map::{self, Freshness, Map};
-use super::{car, key_of, node_of, returning, roads};
-use crate::compat::{copied_links, free_guard};
+use super::map::{self, Freshness, TrafficMap};
+use super::{driven_vehicle, id_of, node_of, placement, roads};
+use crate::compat::copied_links;
 use crate::road::{RoadGenerator, RoadGeneratorJunction};
 use crate::support::node_link::NodeLink;
-use crate::support::{report, thread_group};
+use crate::support::prelude::*;
+use crate::support::signal;
 use crate::vehicle::RaycastVehicle;
-use crate::vehicle::properties::checked_class;
 
-/// After a player's input, which it overrules, and before scripts, which can overrule it.
-pub const PRIORITY: i32 = -90;
 const NO_VEHICLE: &str =
     "There is nothing to drive. Assign `vehicle`, or make this a RaycastVehicle's child.";
 const HAS_RIVAL: &str = "Its vehicle has another driver. Free one, or turn off its `enabled`.";
+const ROAD_ELSEWHERE: &str =
+    "Its road is not in the vehicle's world, so it stops. Add it to the scene.";
+/// The topic of the warning that says why it does not drive.
+const STOPPED: &str = "stopped";
 
-checked_class! {
+class! {
     /// Drives a [RaycastVehicle] along a lane of a [RoadGenerator].
     ///
     /// Make it a child of the vehicle, and set [member road]. It works the throttle, brake,
@@ -32,46 +29,34 @@ checked_class! {
     /// road that starts where its own ends. It needs no tuning for the vehicle. While the vehicle
     /// is a [member RaycastVehicle.puppet], it moves that along the lane instead.
     pub struct RaycastVehicleDriver: Node {
-        /// The road that it follows. It changes when the driver goes on to another.
-        #[export]
-        #[var(get, set)]
-        road: PhantomVar<Option<Gd<RoadGenerator>>>,
-        /// What it drives. Empty drives its parent.
-        #[export]
-        #[var(get, set)]
-        vehicle: PhantomVar<Option<Gd<RaycastVehicle>>>,
-        /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
-        #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
-        _unnamed_links: PhantomVar<VarDictionary>,
-        /// Turned off, it lets go of the controls once and then leaves them to a player or a script.
-        #[export]
-        #[var(get, set)]
-        enabled: PhantomVar<bool>,
-        /// The lane, counted from the driver's own edge of the road, where it is 0. On a two-lane
-        /// road, 1 is the oncoming one. After a change, the driver moves over once there is room.
-        #[export(range = (0.0, 15.0, 1.0))]
-        #[var(get, set)]
-        lane: PhantomVar<i64>,
-        /// Decides its turns at junctions. The same seed takes the same turns.
-        #[export]
-        #[var(get, set)]
-        seed: PhantomVar<i64>,
-        /// The road that it means to leave the junction ahead by, or null. Set it from
-        /// [signal junction_approached] to choose another.
-        #[var(get, set)]
-        next_road: PhantomVar<Option<Gd<RoadGenerator>>>,
-
         #[init(val = Driver::new(0))]
         pub(super) driver: Driver,
         vehicle_link: NodeLink,
         /// The vehicle whose controls it holds.
         driven: NodeLink,
-        is_off: bool,
-        given_seed: i64,
-        /// What it last warned of.
-        problem: Option<String>,
     }
-    settings {
+    properties() {
+        /// The road that it follows. It changes when the driver goes on to another.
+        #[export]
+        road: Option<Gd<RoadGenerator>>,
+            get |this| node_of(this.driver.settings.road?),
+            set |this, road| this.driver.settings.road = road.as_ref().map(id_of);
+        /// What it drives. Empty drives its parent.
+        #[export]
+        vehicle: Option<Gd<RaycastVehicle>> => vehicle_link, then let_go;
+        /// Turned off, it lets go of the controls once and then leaves them to a player or a script.
+        #[export]
+        enabled: bool = true, then enabled_changed;
+        /// The lane, counted from the driver's own edge of the road, where it is 0. On a two-lane
+        /// road, 1 is the oncoming one. After a change, the driver moves over once there is room.
+        #[export(range = (0.0, 15.0, 1.0))]
+        lane: i64 => driver.settings.lane.index, in 0.0..;
+        /// Decides its turns at junctions. The same seed takes the same turns.
+        #[export]
+        seed: i64, set Self::reseed;
+        /// The road that it means to leave the junction ahead by, or null. Set it from
+        /// [signal junction_approached] to choose another.
+        next_road: Option<Gd<RoadGenerator>>, get Self::chosen_road, set Self::choose_road;
         /// Drives from the road's end toward its start. After a change, it turns round.
         #[export]
         reverse: bool => driver.settings.is_reversed;
@@ -81,29 +66,32 @@ checked_class! {
         /// The speed that it keeps on a clear, straight road, in m/s. At 0 it stops, and waits.
         #[export_group(name = "Style")]
         #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m/s"))]
-        max_speed: f64 => driver.settings.max_speed_m_s in 0.0..=1000.0;
+        max_speed: f64 => driver.settings.max_speed_m_s, in 0.0..=1000.0;
         /// The share of the tyres' grip that it uses to corner, brake and pull away. 0.25 is a bus,
         /// 0.4 is brisk, and 0.8 is a race.
         #[export(range = (0.1, 0.9, 0.01))]
-        grip_use: f64 => driver.settings.grip_use in 0.05..=1.0;
+        grip_use: f64 => driver.settings.grip_use, in 0.05..=1.0;
         /// How many seconds it stays behind the vehicle ahead, on top of 5 m. Lower it for
         /// tailgating.
         #[export(range = (0.3, 4.0, 0.05, suffix = "s"))]
-        following_time: f64 => driver.settings.headway_s in 0.0..=30.0;
+        following_time: f64 => driver.settings.headway_s, in 0.0..=30.0;
         /// The chance that it turns off where its road runs on through a junction. At 0 it keeps to
         /// its road.
         #[export(range = (0.0, 1.0, 0.01))]
-        turn_chance: f64 => driver.settings.turn_chance in 0.0..=1.0;
+        turn_chance: f64 => driver.settings.turn_chance, in 0.0..=1.0;
         /// How many seconds it struggles, when stuck or overturned, before the vehicle is put back
         /// on the road. At 0 it never is.
         #[export(range = (0.0, 120.0, 0.5, suffix = "s"))]
-        reset_delay: f64 => driver.settings.reset_delay_s in 0.0..=86_400.0;
+        reset_delay: f64 => driver.settings.reset_delay_s, in 0.0..=86_400.0;
     }
     readings {
         /// What it is doing: one of the `STATE_` constants.
         state: i32 = |this| this.driver.state() as i32;
         /// How many metres the vehicle is to the left of the line that it should be on.
         lane_error: f64 = |this| this.driver.lateral_error_m();
+    }
+    hidden {
+        unnamed_links: VarDictionary, get copied_links::paths, set copied_links::restore;
     }
     members {
         /// It is off, another peer drives, or it has stopped for want of a road or a lane.
@@ -157,120 +145,46 @@ checked_class! {
         /// choice, and a handler may set another.
         #[signal]
         fn junction_approached(junction: Option<Gd<RoadGeneratorJunction>>, roads: Array<Gd<RoadGenerator>>);
-
-        #[func]
-        pub(super) fn get_road(&self) -> Option<Gd<RoadGenerator>> {
-            node_of(self.driver.settings.road?)
-        }
-
-        #[func]
-        fn set_road(&mut self, road: Option<Gd<RoadGenerator>>) {
-            self.driver.settings.road = road.as_ref().map(key_of);
-            self.base_mut().update_configuration_warnings();
-        }
-
-        #[func]
-        fn get_vehicle(&self) -> Option<Gd<RaycastVehicle>> {
-            self.vehicle_link.get()
-        }
-
-        #[func]
-        fn set_vehicle(&mut self, vehicle: Option<Gd<RaycastVehicle>>) {
-            self.let_go();
-            self.vehicle_link = NodeLink::to(vehicle);
-            self.base_mut().update_configuration_warnings();
-        }
-
-        #[func(rename = _get_unnamed_links)]
-        fn get_unnamed_links(&self) -> VarDictionary {
-            copied_links::paths(self)
-        }
-
-        #[func(rename = _set_unnamed_links)]
-        fn set_unnamed_links(&mut self, paths: VarDictionary) {
-            copied_links::restore(self, &paths);
-        }
-
-        #[func]
-        pub fn get_enabled(&self) -> bool {
-            !self.is_off
-        }
-
-        #[func]
-        pub fn set_enabled(&mut self, enabled: bool) {
-            self.is_off = !enabled;
-            if self.is_off {
-                self.let_go();
-            }
-        }
-
-        #[func]
-        pub(super) fn get_lane(&self) -> i64 {
-            self.driver.settings.lane.index as i64
-        }
-
-        // A negative lane wraps to one that no road has, and is treated as any other such.
-        #[func]
-        fn set_lane(&mut self, lane: i64) {
-            self.driver.settings.lane.index = lane as usize;
-            self.base_mut().update_configuration_warnings();
-        }
-
-        #[func]
-        fn get_seed(&self) -> i64 {
-            self.given_seed
-        }
-
-        #[func]
-        pub fn set_seed(&mut self, seed: i64) {
-            self.given_seed = seed;
-            self.driver.reseed(seed as u64);
-        }
-
-        #[func]
-        fn get_next_road(&self) -> Option<Gd<RoadGenerator>> {
-            let vehicle = self.driven.get::<Node3D>()?;
-            let find = |map: &mut Map| self.driver.next_road(&map.streets.network);
-            node_of(map::with(&vehicle, Freshness::Tick, find)??)
-        }
-
-        #[func]
-        fn set_next_road(&mut self, road: Option<Gd<RoadGenerator>>) {
-            let is_taken = road.zip(self.driven.get::<Node3D>()).and_then(|(road, vehicle)| {
-                map::with(&vehicle, Freshness::Tick, |map| self.driver.choose(&map.streets.network, key_of(&road)))
-            });
-            if is_taken != Some(true) {
-                let text = "`next_road` must be one of the roads that `junction_approached` gave, \
-                            and be set before the vehicle has its turn there";
-                report::warning(&self.to_gd(), text);
-            }
-        }
     }
 }
 
-#[godot_api]
-impl INode for RaycastVehicleDriver {
-    fn on_notification(&mut self, what: NodeNotification) {
-        if thread_group::refuses(self, what) {
-            return;
-        }
-        free_guard::notice(self, what);
-        match what {
-            NodeNotification::INTERNAL_PHYSICS_PROCESS if !self.is_off => self.drive(),
-            NodeNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => {
-                let mut node = self.base_mut();
-                if node.get_physics_process_priority() == 0 {
-                    node.set_physics_process_priority(PRIORITY);
-                }
-                node.set_physics_process_internal(true);
-            }
-            NodeNotification::EXIT_TREE => self.let_go(),
-            _ => {}
-        }
+impl Lifecycle for RaycastVehicleDriver {
+    const SCHEDULE: Schedule = schedule::DRIVER;
+
+    fn warnings(&self) -> Vec<String> {
+        let of_vehicle = self.target().is_none().then(|| NO_VEHICLE.into());
+        let of_rival = self.has_rival().then(|| HAS_RIVAL.into());
+        Vec::from_iter(
+            [of_vehicle, self.road_problem(), of_rival]
+                .into_iter()
+                .flatten(),
+        )
     }
 
-    fn get_configuration_warnings(&self) -> PackedStringArray {
-        thread_group::warned(self, self.get_setup_warnings())
+    fn on_exit(&mut self) {
+        self.let_go();
+    }
+
+    fn on_tick(&mut self) {
+        if !self.enabled {
+            return;
+        }
+        let Some(vehicle) = self.target() else {
+            self.driver.restart();
+            return self.show_warnings(STOPPED, &[NO_VEHICLE.into()]);
+        };
+        if vehicle.bind().is_remote() || !vehicle.bind().is_soundly_placed() {
+            self.driven = NodeLink::default();
+            return self.driver.restart();
+        }
+        let last = std::mem::replace(&mut self.driven, NodeLink::to(Some(vehicle.clone())));
+        if last.get::<Node>().is_none() && self.has_rival() {
+            self.warn(HAS_RIVAL);
+        }
+        let dt_s = self.base().get_physics_process_delta_time();
+        if dt_s > 0.0 {
+            self.drive(vehicle, dt_s);
+        }
     }
 }
 
@@ -289,7 +203,7 @@ impl RaycastVehicleDriver {
         if vehicle.is_none() {
             godot_warn!("RaycastVehicleDriver: `return_to_road` needs a vehicle");
         }
-        vehicle.is_some_and(|vehicle| returning::to_road(vehicle, None, drive_on_left))
+        vehicle.is_some_and(|vehicle| placement::to_road(vehicle, None, drive_on_left))
     }
 
     /// The vehicle or obstacle that it keeps its distance from, or null. To overtake that, change
@@ -306,18 +220,6 @@ impl RaycastVehicleDriver {
             .leader()
             .map_or(f64::INFINITY, |leader| leader.1)
     }
-
-    /// What is wrong with its set-up, each with its cure. The editor shows the same.
-    #[func]
-    fn get_setup_warnings(&self) -> PackedStringArray {
-        let of_vehicle = self.target().is_none().then(|| NO_VEHICLE.to_string());
-        of_vehicle
-            .iter()
-            .chain(&self.road_problem())
-            .chain(&self.has_rival().then(|| HAS_RIVAL.to_string()))
-            .map(GString::from)
-            .collect()
-    }
 }
 
 impl RaycastVehicleDriver {
@@ -328,21 +230,44 @@ impl RaycastVehicleDriver {
             .find_map(|child| child.try_cast().ok())
     }
 
-    /// Call it when the vehicle has been put in `point`.
-    pub fn start_from(&mut self, road: EntityId, point: SpawnPoint) {
-        let settings = &mut self.driver.settings;
-        (settings.road, settings.is_reversed, settings.lane) =
-            (Some(road), point.place.is_reversed, point.lane);
-        self.driver.restart();
-    }
-
     /// Stops the vehicle for want of a road, which the caller warns of.
     pub fn stand_down(&mut self) {
         self.driver.settings.road = None;
-        self.problem = self.road_problem();
+        (self.diagnostics()).update(STOPPED, self.road_problem().as_slice(), |_| ());
     }
 
-    fn driver_changed(&mut self) {}
+    fn reseed(&mut self, seed: i64) {
+        self.seed = seed;
+        self.driver.reseed(seed as u64);
+    }
+
+    fn enabled_changed(&mut self) {
+        if !self.enabled {
+            self.let_go();
+        }
+    }
+
+    fn chosen_road(&self) -> Option<Gd<RoadGenerator>> {
+        let find = |map: &mut TrafficMap| self.driver.next_road(&map.traffic.network);
+        node_of(map::with(
+            &*self.driven.get::<Node3D>()?,
+            Freshness::Tick,
+            find,
+        )??)
+    }
+
+    fn choose_road(&mut self, road: Option<Gd<RoadGenerator>>) -> Result<(), &'static str> {
+        let is_taken = road
+            .zip(self.driven.get::<Node3D>())
+            .and_then(|(road, vehicle)| {
+                let choose =
+                    |map: &mut TrafficMap| self.driver.choose(&map.traffic.network, id_of(&road));
+                map::with(&vehicle, Freshness::Tick, choose)
+            });
+        let refusal = "`next_road` must be one of the roads that `junction_approached` gave, and be \
+            set before the vehicle has its turn there";
+        (is_taken == Some(true)).then_some(()).ok_or(refusal)
+    }
 
     fn target(&self) -> Option<Gd<RaycastVehicle>> {
         self.vehicle_link.or_parent_of(&self.base())
@@ -350,17 +275,17 @@ impl RaycastVehicleDriver {
 
     /// Whether an earlier child of its vehicle drives that too.
     fn has_rival(&self) -> bool {
-        let Some(vehicle) = self.target().filter(|_| !self.is_off) else {
+        let Some(vehicle) = self.target().filter(|_| self.enabled) else {
             return false;
         };
-        let (children, own) = (vehicle.get_children(), key_of(&self.base()));
+        let (children, own) = (vehicle.get_children(), id_of(&self.base()));
         let earlier = children
             .iter_shared()
-            .take_while(|child| key_of(child) != own);
+            .take_while(|child| id_of(child) != own);
         earlier
             .filter(|child| !child.is_queued_for_deletion())
             .filter_map(|child| child.try_cast::<Self>().ok())
-            .any(|other| other.bind().get_enabled() && other.bind().target() == self.target())
+            .any(|other| other.bind().enabled && other.bind().target() == self.target())
     }
 
     fn road_problem(&self) -> Option<String> {
@@ -376,7 +301,7 @@ impl RaycastVehicleDriver {
                 "`road` is a rail or a tube, which has no lanes, so it stops. Assign another."
                     .into(),
             )
-        } else if !(0..count).contains(&lane) {
+        } else if lane >= count {
             let last = count - 1;
             Some(format!(
                 "`lane` is {lane}, but the road's lanes are 0 to {last}, so it stops. Choose one of those."
@@ -386,104 +311,91 @@ impl RaycastVehicleDriver {
         }
     }
 
-    /// Warns once of each new problem.
-    fn note(&mut self, problem: Option<String>) {
-        if let Some(text) = problem.as_ref().filter(|_| problem != self.problem) {
-            report::warning(&self.to_gd(), text);
-        }
-        self.problem = problem;
-    }
-
     fn let_go(&mut self) {
         if let Some(mut vehicle) = std::mem::take(&mut self.driven).get::<RaycastVehicle>() {
-            car::press(&mut vehicle.bind_mut(), &DriverInputs::default());
+            driven_vehicle::press(&mut vehicle.bind_mut(), &DriverInputs::default());
         }
         self.driver.restart();
     }
 
-    fn drive(&mut self) {
-        let Some(mut vehicle) = self.target() else {
-            self.driver.restart();
-            return self.note(Some(NO_VEHICLE.into()));
-        };
-        if vehicle.bind().is_remote() || !vehicle.bind().is_soundly_placed() {
-            self.driven = NodeLink::default();
-            return self.driver.restart();
-        }
-        let last = std::mem::replace(&mut self.driven, NodeLink::to(Some(vehicle.clone())));
-        if last.get::<Node>().is_none() && self.has_rival() {
-            report::warning(&self.to_gd(), HAS_RIVAL);
-        }
-        let (key, dt_s) = (
-            key_of(&vehicle),
-            self.base().get_physics_process_delta_time(),
+    fn drive(&mut self, mut vehicle: Gd<RaycastVehicle>, dt_s: f64) {
+        let (was_idle, had_fault) = (
+            self.driver.state() == DriverState::Idle,
+            self.driver.fault().is_some(),
         );
-        if dt_s <= 0.0 {
-            return;
-        }
-        // A vehicle or a road that has only just come may not be on this tick's map.
-        let is_new = self.driver.state() == DriverState::Idle && self.problem.is_none();
-        let mut step = |map: &mut Map, may_retry: bool| {
-            let (outline, road) = (map.bodies.drive(key)?, self.driver.settings.road);
-            if may_retry && is_new && road.is_some_and(|road| !map.streets.network.has_road(road)) {
+        let mut step = |map: &mut TrafficMap, needs_road: bool| {
+            let outline = map.bodies.mark_driven(id_of(&vehicle))?;
+            let road = self.driver.settings.road.filter(|_| needs_road);
+            if road.is_some_and(|road| !map.traffic.network.has_road(road)) {
                 return None;
             }
-            let vehicle = vehicle.bind();
-            let car = car::read(&vehicle, key, outline, map.origin_m);
-            // A car that is held, as on a starting grid, is not stuck.
-            let wished_m_s = self.driver.settings.max_speed_m_s;
-            if vehicle.is_pinned() || !vehicle.get_ignition() {
-                self.driver.settings.max_speed_m_s = 0.0;
-            }
-            let action = self.driver.step(&mut map.streets, &car, dt_s);
-            self.driver.settings.max_speed_m_s = wished_m_s;
-            Some((car, action, map.origin_m))
+            let car = driven_vehicle::read(&vehicle, outline, map.origin_m);
+            Some((
+                car,
+                self.driver.step(&mut map.traffic, &car, dt_s),
+                map.origin_m,
+            ))
         };
-        let stepped = (map::with(&vehicle, Freshness::Tick, |map| step(map, true)).flatten())
-            .or_else(|| map::with(&vehicle, Freshness::Now, |map| step(map, false)).flatten());
-        let problem = self.driver.fault().map(|_| {
-            let elsewhere =
-                "Its road is not in the vehicle's world, so it stops. Add it to the scene.";
-            self.road_problem().unwrap_or_else(|| elsewhere.into())
-        });
-        self.note(problem);
+        // A vehicle or a road that has only just come may not be on this tick's map.
+        let is_starting = was_idle && !had_fault;
+        let stepped = (map::with(&vehicle, Freshness::Tick, |map| step(map, is_starting))
+            .flatten())
+        .or_else(|| map::with(&vehicle, Freshness::Now, |map| step(map, false)).flatten());
+        if self.driver.fault().is_some() {
+            let problem = self.road_problem().unwrap_or_else(|| ROAD_ELSEWHERE.into());
+            self.show_warnings(STOPPED, &[problem]);
+        } else if was_idle || had_fault {
+            self.diagnostics().forget(STOPPED);
+        }
         let events = std::mem::take(&mut self.driver.events);
-        let Some((car, action, origin_m)) = stepped else {
+        let Some((car, command, origin_m)) = stepped else {
             return;
         };
-        {
-            let _scripts_may_run = free_guard::open(self);
-            car::act(&mut vehicle.bind_mut(), &car, action, origin_m);
-        }
-        if events != DriverEvents::default() {
-            self.announce(&vehicle, events);
-            if events.wants_reset {
-                self.reset(vehicle, &car);
-            }
+        self.with_user_code(|_| {
+            driven_vehicle::obey(&mut vehicle.bind_mut(), &car, command, origin_m)
+        });
+        self.announce(&vehicle, events);
+        if events.wants_reset && self.reset(vehicle.upcast(), &car).is_some() {
+            self.driver.restart();
+            self.emit("returned_to_road", &[]);
         }
     }
 
     /// The last resort.
-    fn reset(&mut self, vehicle: Gd<RaycastVehicle>, car: &backroads_traffic::DrivenCar) {
-        let (settings, point_m) = (self.driver.settings, self.driver.reset_point_m(car));
-        let subject = Subject::Raycast(vehicle.clone());
+    fn reset(&mut self, body: Gd<RigidBody3D>, car: &DrivenCar) -> Option<()> {
+        let find = |map: &mut TrafficMap| self.driver.reset_point(&map.traffic.network, car);
+        let point = map::with(&body, Freshness::Now, find)??;
+        let stand = |map: &mut TrafficMap| placement::stand_near(map, &body, point, true).ok();
         // A teleport notifies the vehicle's children, of which this may be one.
-        let reentrant = free_guard::open(self);
-        let outcome = map::with(&vehicle, Freshness::Now, |map| {
-            let (place, _) = map.streets.network.nearest(settings.road, point_m)?;
-            let point = SpawnPoint {
-                place: WayPosition {
-                    is_reversed: settings.is_reversed,
-                    ..place
-                },
-                lane: settings.lane,
-            };
-            returning::stand_near(map, &subject, point, true).ok()
-        });
-        drop(reentrant);
-        if outcome.flatten().is_some() {
-            self.driver.restart();
-            self.emit("returned_to_road", &[]);
+        self.with_user_code(|_| map::with(&body, Freshness::Tick, stand))?
+    }
+
+    fn announce(&self, vehicle: &Gd<RaycastVehicle>, events: DriverEvents) {
+        let plain = [
+            (events.is_stuck, "stuck"),
+            (events.has_recovered, "recovered"),
+            (events.has_arrived, "end_reached"),
+        ];
+        for (_, name) in plain.into_iter().filter(|(has_happened, _)| *has_happened) {
+            self.emit(name, &[]);
         }
+        if events.has_changed_road {
+            self.emit("road_changed", vslice![self.get_road()]);
+        }
+        if events.has_changed_lane {
+            self.emit("lane_changed", vslice![self.get_lane()]);
+        }
+        if let Some(junction) = events.junction_ahead.map(node_of::<Node3D>) {
+            let roads = map::with(vehicle, Freshness::Tick, |map| {
+                let choices = self.driver.choices(&map.traffic.network);
+                Array::from_iter(choices.filter_map(node_of::<RoadGenerator>))
+            });
+            let roads = roads.unwrap_or_default();
+            self.emit("junction_approached", vslice![junction, roads]);
+        }
+    }
+
+    fn emit(&self, name: &'static str, arguments: &[Variant]) {
+        signal::emit_later(&self.base(), name, arguments);
     }
 }

@@ -1,35 +1,30 @@
 //! What the drivers of one world share, read from the scene once a tick.
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
-
 use backroads_base::WorldPosition;
-use backroads_traffic::TrafficWorld;
-use godot::classes::{Engine, VehicleBody3D};
+use backroads_traffic::{ObstacleRegistry, TrafficWorld};
+use godot::classes::{Engine, VehicleBody3D, World3D};
 use godot::prelude::*;
 
-use super::bodies::{Bodies, OBSTACLE_GROUP};
+use super::bodies::RoadUser;
+use super::id_of;
 use super::junctions::JUNCTION_GROUP;
-use super::roads::{ROAD_GROUP, Roads};
-use crate::origin;
+use super::roads::{ROAD_GROUP, SceneRoads};
 use crate::road::{RoadGenerator, RoadGeneratorJunction};
+use crate::support::changes::Connection;
+use crate::support::tree;
 use crate::vehicle::RaycastVehicle;
+use crate::world;
 
-/// A map that nothing has asked for in this many ticks is dropped when another is made.
-const UNUSED_TICKS: u64 = 600;
+/// Vehicles join it by themselves.
+const OBSTACLE_GROUP: &str = "backroads_obstacles";
 
-thread_local! {
-    static MAPS: RefCell<HashMap<InstanceId, Box<Map>>> = RefCell::default();
-    static WATCHED_TREE: Cell<Option<InstanceId>> = const { Cell::new(None) };
-}
-
-#[derive(Default)]
-pub struct Map {
-    pub streets: TrafficWorld,
-    pub bodies: Bodies,
+pub struct TrafficMap {
+    pub traffic: TrafficWorld,
+    pub bodies: ObstacleRegistry<RoadUser>,
     pub origin_m: WorldPosition,
-    roads: Roads,
+    roads: SceneRoads,
     tick: Option<u64>,
+    _on_node_added: Connection,
 }
 
 /// How up to date a map must be.
@@ -37,84 +32,89 @@ pub struct Map {
 pub enum Freshness {
     /// As the first caller in this tick found the scene.
     Tick,
-    /// As the scene is now.
+    /// As the scene is now, less the bodies that are queued for deletion.
     Now,
 }
 
 /// Runs `work` on the map of `node`'s world, if it is in one. The map is taken out meanwhile, so a
 /// script that `work` runs may ask for it too.
-pub fn with<T>(node: &Node3D, freshness: Freshness, work: impl FnOnce(&mut Map) -> T) -> Option<T> {
-    let world = node
-        .is_inside_tree()
-        .then(|| node.get_world_3d())??
-        .instance_id();
+pub fn with<T>(
+    node: &Node3D,
+    freshness: Freshness,
+    work: impl FnOnce(&mut TrafficMap) -> T,
+) -> Option<T> {
+    let world = world::of(node)?;
+    let slot = world::slot::<Option<Box<TrafficMap>>>(&world);
+    let mut map = (slot.take()).unwrap_or_else(|| Box::new(TrafficMap::new(&node.get_tree())));
     let tick = Engine::singleton().get_physics_frames();
-    let mut map = MAPS.with_borrow_mut(|maps| {
-        maps.remove(&world).unwrap_or_else(|| {
-            maps.retain(|_, map| map.tick.is_some_and(|last| last + UNUSED_TICKS > tick));
-            Box::default()
-        })
-    });
-    let last_tick = map.tick.replace(tick);
-    if last_tick != Some(tick) || freshness == Freshness::Now {
-        let tree = node.get_tree();
-        watch(&tree);
-        let ticks = tick - last_tick.unwrap_or(tick);
-        map.origin_m = origin::position_m(node);
-        let is_thorough = ticks != 1 || freshness == Freshness::Now;
-        map.roads.follow(
-            &tree,
-            world,
-            map.origin_m,
-            is_thorough,
-            &mut map.streets.network,
-        );
-        let bodies = map.bodies.read(&tree, world, map.origin_m, tick);
-        map.streets
-            .begin_tick(bodies, ticks as f64 * node.get_physics_process_delta_time());
+    if map.tick != Some(tick) || freshness == Freshness::Now {
+        map.read(node, &world, tick, freshness);
     }
     let result = work(&mut map);
-    MAPS.with_borrow_mut(|maps| maps.insert(world, map));
+    slot.replace(Some(map));
     Some(result)
 }
 
-/// Whether `node` is in the world of this id.
-pub fn is_in_world(node: &Node3D, world: InstanceId) -> bool {
-    node.get_world_3d()
-        .is_some_and(|own| own.instance_id() == world)
-}
-
-/// From the first call on, every road and vehicle in the tree is in its group. A game with no
-/// traffic pays nothing.
-fn watch(tree: &Gd<SceneTree>) {
-    if WATCHED_TREE.replace(Some(tree.instance_id())) == Some(tree.instance_id()) {
-        return;
+impl TrafficMap {
+    /// From now on every road and vehicle in the tree is in its group. A game with no traffic makes
+    /// no map, and pays nothing.
+    fn new(tree: &Gd<SceneTree>) -> Self {
+        let roads = SceneRoads::default();
+        let mark_roads = roads.edits.marker(());
+        let enrol = move |mut node: Gd<Node>| {
+            let group = match_class! { node.clone(),
+                _ @ RoadGenerator => ROAD_GROUP,
+                _ @ RoadGeneratorJunction => JUNCTION_GROUP,
+                _ @ RaycastVehicle => OBSTACLE_GROUP,
+                _ @ VehicleBody3D => OBSTACLE_GROUP,
+                _ => return,
+            };
+            node.add_to_group(group);
+            if group != OBSTACLE_GROUP {
+                mark_roads();
+            }
+        };
+        let root = tree.get_root().expect("a tree has a root");
+        let search = root.find_children_ex("*").type_("Node3D").owned(false);
+        search.done().iter_shared().for_each(&enrol);
+        let on_added =
+            move |nodes: &[&Variant]| (nodes.iter().flat_map(|it| it.try_to())).for_each(&enrol);
+        Self {
+            traffic: TrafficWorld::default(),
+            bodies: ObstacleRegistry::default(),
+            origin_m: WorldPosition::ZERO,
+            roads,
+            tick: None,
+            _on_node_added: Connection::new(tree, "node_added", on_added),
+        }
     }
-    let root = tree.get_root().expect("a tree has a root");
-    let nodes = root
-        .find_children_ex("*")
-        .type_("Node3D")
-        .owned(false)
-        .done();
-    nodes.iter_shared().for_each(enrol);
-    let on_added = tree.linked_callable("enrol_for_traffic", |arguments| {
-        arguments
-            .iter()
-            .filter_map(|node| node.try_to().ok())
-            .for_each(enrol);
-    });
-    // gdext keeps an unbound closure for hot reload, and warns of it as the editor quits.
-    tree.clone()
-        .connect("node_added", &on_added.bind(vslice![true]));
+
+    fn read(&mut self, node: &Node3D, world: &Gd<World3D>, tick: u64, freshness: Freshness) {
+        let (tree, is_now) = (node.get_tree(), freshness == Freshness::Now);
+        let ticks = tick - self.tick.replace(tick).unwrap_or(tick);
+        self.origin_m = world::origin_of_m(world);
+        // A road tells of an edit only once it has been built again.
+        if is_now {
+            self.roads.edits.mark(());
+        }
+        (self.roads).follow(&tree, world, self.origin_m, &mut self.traffic.network);
+
+        let nodes = tree.get_nodes_in_group(OBSTACLE_GROUP);
+        let present = nodes.iter_shared().map(|node| (id_of(&node), node));
+        self.bodies.update(tick, present, |node| {
+            let body = RoadUser::new(&node.try_cast::<Node3D>().ok()?);
+            let outline = is_in(world, &body.node).then(|| body.outline());
+            Some((body, outline))
+        });
+        let obstacles = self.bodies.obstacles(|body| {
+            let is_leaving = is_now && tree::is_leaving(&body.node);
+            (!is_leaving).then(|| body.motion(self.origin_m))
+        });
+        let elapsed_s = ticks as f64 * node.get_physics_process_delta_time();
+        self.traffic.begin_tick(obstacles, elapsed_s);
+    }
 }
 
-fn enrol(mut node: Gd<Node>) {
-    let group = match_class! { node.clone(),
-        _ @ RoadGenerator => ROAD_GROUP,
-        _ @ RoadGeneratorJunction => JUNCTION_GROUP,
-        _ @ RaycastVehicle => OBSTACLE_GROUP,
-        _ @ VehicleBody3D => OBSTACLE_GROUP,
-        _ => return,
-    };
-    node.add_to_group(group);
+pub fn is_in(world: &Gd<World3D>, node: &Node3D) -> bool {
+    world::of(node).as_ref() == Some(world)
 }

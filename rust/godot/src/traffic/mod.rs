@@ -1,25 +1,24 @@
 //! Drivers, traffic, and putting a car back on the road.
 
 mod bodies;
-mod car;
+mod driven_vehicle;
 mod driver;
-mod events;
 mod junctions;
 mod map;
 mod node;
+mod placement;
 mod pool;
-mod returning;
 mod roads;
-mod sight;
+mod visibility;
 
 use backroads_traffic::EntityId;
 use godot::prelude::*;
 
-fn key_of<T: GodotClass>(node: &Gd<T>) -> EntityId {
+fn id_of<T: GodotClass>(node: &Gd<T>) -> EntityId {
     node.instance_id_unchecked().to_i64()
 }
 
-/// The node that a key names, unless it has been freed.
-fn node_of<T: GodotClass>(key: EntityId) -> Option<Gd<T>> {
-    Gd::try_from_instance_id(InstanceId::try_from_i64(key)?).ok()
+/// The node that an id names, unless it has been freed.
+fn node_of<T: GodotClass>(id: EntityId) -> Option<Gd<T>> {
+    Gd::try_from_instance_id(InstanceId::try_from_i64(id)?).ok()
 }

@@ -13,7 +13,7 @@ mod steering;
 
 use backroads_base::WorldPosition;
 
-use crate::{DrivenCar, DriverInputs, EntityId, Lane, RoadGraph, TrafficWorld};
+use crate::{DrivenCar, DriverInputs, EntityId, Lane, RoadGraph, SpawnPoint, TrafficWorld};
 pub use interface::{DriverCommand, DriverEvents, DriverFault, DriverSettings, DriverState};
 use kinematic::KinematicFollower;
 use pedals::{PedalController, PedalDemand, STANDING_M_S};
@@ -108,6 +108,13 @@ impl Driver {
         (self.state, self.measured_grip) = (DriverState::Idle, f64::INFINITY);
     }
 
+    /// Call it when the car has been put at `point`.
+    pub fn start_from(&mut self, point: SpawnPoint) {
+        self.settings.road = Some(point.road);
+        (self.settings.is_reversed, self.settings.lane) = (point.place.is_reversed, point.lane);
+        self.restart();
+    }
+
     /// Why it has stopped the car, if it has.
     pub fn fault(&self) -> Option<DriverFault> {
         self.fault
@@ -137,12 +144,21 @@ impl Driver {
         is_calm && self.recovery.trouble.is_none() && self.lateral_error_m.abs() < 0.5
     }
 
-    /// Where to put the car back: just past the place that it could not get by.
-    pub fn reset_point_m(&self, car: &DrivenCar) -> WorldPosition {
+    /// Where to put the car back: in its lane, just past the place that it could not get by.
+    pub fn reset_point(&self, network: &RoadGraph, car: &DrivenCar) -> Option<SpawnPoint> {
+        let (mut place, _) = network.nearest(self.settings.road, self.reset_point_m(car))?;
+        place.is_reversed = self.settings.is_reversed;
+        Some(SpawnPoint {
+            road: network.way(place.way).owner,
+            place,
+            lane: self.settings.lane,
+        })
+    }
+
+    fn reset_point_m(&self, car: &DrivenCar) -> WorldPosition {
         match self.recovery.trouble {
             Some(trouble) if trouble.attempts > 0 && !self.path.is_empty() => {
-                let past_m =
-                    trouble.at_m + car.handling.nose_m() + car.handling.outline.half_length_m;
+                let past_m = trouble.at_m + car.nose_m() + car.outline.half_length_m;
                 self.path.sample_at(past_m).centre_m
             }
             _ if self.path.is_empty() => car.motion.position_m,
@@ -173,6 +189,16 @@ impl Driver {
 
     /// One tick. It does not allocate.
     pub fn step(&mut self, world: &mut TrafficWorld, car: &DrivenCar, dt_s: f64) -> DriverCommand {
+        let max_speed_m_s = self.settings.max_speed_m_s;
+        if car.is_held {
+            self.settings.max_speed_m_s = 0.0;
+        }
+        let command = self.command(world, car, dt_s);
+        self.settings.max_speed_m_s = max_speed_m_s;
+        command
+    }
+
+    fn command(&mut self, world: &mut TrafficWorld, car: &DrivenCar, dt_s: f64) -> DriverCommand {
         if !(car.motion.is_finite() && dt_s > 0.0) {
             return DriverCommand::Controls(DriverInputs {
                 handbrake: 1.0,
@@ -320,7 +346,7 @@ impl Driver {
         let (limits, speed_m_s) = (&self.limits, tracking.speed_m_s);
         let most_m_s = self.most_speed_m_s(car, tracking);
         let spare = limits.spare_share(speed_m_s * speed_m_s * tracking.frame.curvature_per_m);
-        let to_stop_m = self.route.end_m - self.along_m - car.handling.nose_m() - STOP_LINE_M;
+        let to_stop_m = self.route.end_m - self.along_m - car.nose_m() - STOP_LINE_M;
         let for_road_m_s2 = limits
             .for_bends(&self.path, self.along_m, speed_m_s, most_m_s)
             .clamp(
@@ -388,7 +414,7 @@ impl Driver {
     /// After backing off it goes the same way once more, and then round one side or the other.
     fn try_again(&mut self, car: &DrivenCar, tracking: &PathTracking) {
         let attempts = self.recovery.trouble.map_or(0, |trouble| trouble.attempts);
-        let half_width_m = car.handling.outline.half_width_m;
+        let half_width_m = car.outline.half_width_m;
         let [left_m, right_m] = self
             .path
             .sample_at(self.along_m)
@@ -413,8 +439,7 @@ impl Driver {
             return;
         };
         trouble.lasted_s += dt_s;
-        let is_past =
-            tracking.along_m > trouble.at_m + 2.0 * car.handling.outline.half_length_m + 4.0;
+        let is_past = tracking.along_m > trouble.at_m + 2.0 * car.outline.half_length_m + 4.0;
         let is_in_queue = self.state == DriverState::Waiting
             && trouble.attempts == 0
             && self.leader.is_none_or(|leader| !leader.may_wait_for_us);

@@ -56,8 +56,7 @@ impl<'a> Perception<'a> {
         lateral_error_m: f64,
         range_m: f64,
     ) -> impl Iterator<Item = LeadVehicle> {
-        let range_m =
-            range_m.min(self.path.end_m() - self.along_m).max(0.0) + self.car.handling.nose_m();
+        let range_m = range_m.min(self.path.end_m() - self.along_m).max(0.0) + self.car.nose_m();
         let middle_m = self.path.frame_at(self.along_m + 0.5 * range_m).position_m;
         let samples = self.path.index_at(self.along_m)..=self.path.index_at(self.along_m + range_m);
         self.others(middle_m, 0.5 * range_m)
@@ -78,7 +77,7 @@ impl<'a> Perception<'a> {
 
     /// Whether the car can move `step_m` to the left without cutting anyone up.
     pub fn is_clear_beside(&self, step_m: f64, braking_m_s2: f64) -> bool {
-        let (handling, frame) = (&self.car.handling, self.path.frame_at(self.along_m));
+        let (car, frame) = (self.car, self.path.frame_at(self.along_m));
         let speed_m_s = self.car.motion.speed_m_s();
         !self.others(frame.position_m, 80.0).any(|body| {
             let to_body_m = body.centre_m - frame.position_m;
@@ -87,22 +86,21 @@ impl<'a> Perception<'a> {
                 to_body_m.dot(frame.left) - 0.5 * frame.curvature_per_m * ahead_m * ahead_m;
             let gaining_m_s = body.velocity_m_s.dot(frame.forward) - speed_m_s;
             let (gap_m, closing_m_s) = match ahead_m > 0.0 {
-                true => (ahead_m - handling.nose_m(), -gaining_m_s),
-                false => (-ahead_m - handling.tail_m(), gaining_m_s),
+                true => (ahead_m - car.nose_m(), -gaining_m_s),
+                false => (-ahead_m - car.tail_m(), gaining_m_s),
             };
             let closing_m_s = closing_m_s.max(0.0);
             let needed_m = 3.0 + closing_m_s * (1.0 + 0.5 * closing_m_s / braking_m_s2);
             to_body_m.dot(frame.up()).abs() < HEADROOM_M
                 && side_m.abs() > 0.5 * step_m.abs()
-                && (side_m - step_m).abs()
-                    < handling.outline.half_width_m + body.reach_m(frame.left)
+                && (side_m - step_m).abs() < car.outline.half_width_m + body.reach_m(frame.left)
                 && gap_m - body.reach_m(frame.forward) < needed_m
         })
     }
 
     /// Whether a body is just off the car's nose, or its tail.
     pub fn is_blocked(&self, is_backwards: bool) -> bool {
-        let own = Obstacle::new(self.car.id, &self.car.handling.outline, &self.car.motion);
+        let own = Obstacle::new(self.car.id, &self.car.outline, &self.car.motion);
         let onward = own.forward * if is_backwards { -1.0 } else { 1.0 };
         let (up, across) = (self.car.motion.up(), self.car.motion.up().cross(onward));
         self.others(own.centre_m, own.reach_m(onward)).any(|body| {
@@ -141,7 +139,7 @@ impl<'a> Perception<'a> {
 
     fn others(&self, point_m: glam::DVec3, radius_m: f64) -> impl Iterator<Item = &Obstacle> {
         let near = self.obstacles.near(point_m, radius_m + LONGEST_REACH_M);
-        near.filter(|body| body.obstructs(self.car.id, &self.car.handling.outline))
+        near.filter(|body| body.obstructs(self.car.id, &self.car.outline))
     }
 
     fn as_leader(
@@ -151,14 +149,14 @@ impl<'a> Perception<'a> {
         shift: &LateralShift,
         lateral_error_m: f64,
     ) -> Option<LeadVehicle> {
-        let (handling, frame) = (&self.car.handling, self.path.frame_at(along_m));
+        let (car, frame) = (self.car, self.path.frame_at(along_m));
         let (to_body_m, reach_m) = (
             body.centre_m - frame.position_m,
             body.reach_m(frame.forward),
         );
-        let gap_m = along_m - reach_m - self.along_m - handling.nose_m();
+        let gap_m = along_m - reach_m - self.along_m - car.nose_m();
         // Whatever is level with the car's middle, or behind it, is not for it to brake for.
-        if gap_m + reach_m < -0.5 * handling.outline.half_length_m
+        if gap_m + reach_m < -0.5 * car.outline.half_length_m
             || to_body_m.dot(frame.up()).abs() > HEADROOM_M
         {
             return None;
@@ -175,7 +173,7 @@ impl<'a> Perception<'a> {
         };
         let is_oncoming = body.forward.dot(frame.forward) < -0.7;
         let clearance_m = if is_oncoming { 0.0 } else { CLEARANCE_M };
-        let needed_m = handling.outline.half_width_m + body.reach_m(frame.left) + clearance_m;
+        let needed_m = car.outline.half_width_m + body.reach_m(frame.left) + clearance_m;
         let is_in_path = [along_m - reach_m, along_m + reach_m]
             .into_iter()
             .any(|end_m| {

@@ -263,7 +263,7 @@ impl Driver {
 
     /// Renews its reservations, and makes one at the next junction when it is first in the queue.
     fn give_way(&mut self, world: &mut TrafficWorld, car: &DrivenCar) {
-        let tail_m = self.along_m - car.handling.tail_m();
+        let tail_m = self.along_m - car.tail_m();
         let kept_m = self.path.samples[0].along_m;
         for turn in self.route.turns.iter().filter(|turn| turn.is_granted) {
             match turn.exit_m > tail_m {
@@ -282,7 +282,7 @@ impl Driver {
             self.events.junction_ahead = Some(movement.junction);
             return;
         }
-        let left_m = self.route.end_m - self.along_m - car.handling.nose_m();
+        let left_m = self.route.end_m - self.along_m - car.nose_m();
         // On the major road it asks before it would have to brake. On a minor one it slows first.
         let notice_m = 3.0 * speed_m_s + self.limits.stopping_m(speed_m_s);
         let is_near = left_m < GIVE_WAY_M + notice_m * f64::from(movement.has_priority);

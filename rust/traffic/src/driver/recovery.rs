@@ -163,7 +163,7 @@ impl ManoeuvreLeg {
         );
         let lead_m = 1.5
             + if self.is_backwards {
-                handling.tail_m()
+                perception.car.tail_m()
             } else {
                 handling.wheelbase_m
             };
@@ -215,9 +215,9 @@ fn is_at_edge(perception: &Perception, tracking: &PathTracking) -> bool {
     let (car, left) = (perception.car, tracking.frame.left);
     let (handling, motion) = (&car.handling, &car.motion);
     let room_m = perception.path.sample_at(tracking.along_m).room_m();
-    let axles_m = [-handling.wheelbase_m, 0.6 * handling.tail_m()];
+    let axles_m = [-handling.wheelbase_m, 0.6 * car.tail_m()];
     let mut corners_m = axles_m.into_iter().flat_map(|z_m| {
-        [-1.0, 1.0].map(|side| DVec3::new(side * handling.outline.half_width_m, 0.0, z_m))
+        [-1.0, 1.0].map(|side| DVec3::new(side * car.outline.half_width_m, 0.0, z_m))
     });
     corners_m.any(|corner_m| {
         let arm_m = motion.rotation * corner_m;

@@ -2,6 +2,7 @@
 
 mod junction_layout;
 mod network;
+mod obstacle_registry;
 mod obstacles;
 mod reservations;
 mod way;
@@ -9,6 +10,7 @@ mod way;
 pub use junction_layout::{JunctionLayout, JunctionMouth};
 pub(crate) use network::WayLink;
 pub use network::{RoadGraph, WayPosition};
+pub use obstacle_registry::ObstacleRegistry;
 pub(crate) use obstacles::HEADROOM_M;
 pub use obstacles::{BodyOutline, Obstacle, ObstacleGrid};
 pub(crate) use reservations::{JunctionMovement, Reservations};

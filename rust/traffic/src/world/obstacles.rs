@@ -25,6 +25,23 @@ pub struct BodyOutline {
     pub mask: u32,
 }
 
+impl BodyOutline {
+    /// The outline round `points_m`, of a body that meets all layers. It stands at the height
+    /// `floor_m`, or on its lowest point. With no points, it is a metre wide.
+    pub fn around(points_m: &[DVec3], floor_m: Option<f64>) -> Self {
+        let points_m = || points_m.iter().copied().filter(|at_m| at_m.is_finite());
+        let low_m = (points_m().reduce(DVec3::min)).unwrap_or(DVec3::new(-0.5, 0.0, -0.5));
+        let high_m = points_m().reduce(DVec3::max).unwrap_or(-low_m);
+        Self {
+            centre_m: low_m.midpoint(high_m).with_y(floor_m.unwrap_or(low_m.y)),
+            half_length_m: 0.5 * (high_m.z - low_m.z),
+            half_width_m: 0.5 * (high_m.x - low_m.x),
+            layers: u32::MAX,
+            mask: u32::MAX,
+        }
+    }
+}
+
 /// Something that drivers keep clear of.
 #[derive(Clone, Copy, Debug)]
 pub struct Obstacle {

@@ -170,6 +170,26 @@ impl Way {
         })
     }
 
+    /// The ways of a road that is made of `pieces`. A gap between two pieces ends a way.
+    pub fn from_pieces(
+        owner: EntityId,
+        attributes: WayAttributes,
+        pieces: impl IntoIterator<Item = Vec<WaySection>>,
+    ) -> impl Iterator<Item = Self> {
+        let mut runs: Vec<Vec<WaySection>> = Vec::new();
+        for piece in pieces {
+            let is_joined = |run: &&mut Vec<WaySection>| {
+                let ends = run.last().zip(piece.first());
+                ends.is_some_and(|(end, start)| end.position_m.distance(start.position_m) < 1e-3)
+            };
+            match runs.last_mut().filter(is_joined) {
+                Some(run) => run.extend(piece),
+                None => runs.push(piece),
+            }
+        }
+        (runs.into_iter()).filter_map(move |sections| Self::new(owner, attributes, sections))
+    }
+
     /// The length of its centre line.
     pub fn length_m(&self) -> f64 {
         self.distances_m[self.sections.len() - 1]

@@ -63,6 +63,7 @@ fn oncoming_cars_flyovers_and_ghosts_are_no_obstacle() {
             ..busy.traffic.network.nearest(None, point_m).unwrap().0
         };
         let motion = SpawnPoint {
+            road: 1,
             place,
             lane: Lane::default(),
         }
@@ -76,7 +77,7 @@ fn oncoming_cars_flyovers_and_ghosts_are_no_obstacle() {
 
     let mut world = TestWorld::of_arcs(&[(400.0, 0.0)]);
     world.add_in_lane(10.0, 22.0);
-    world.cars[0].car.handling.outline.mask = 2;
+    world.cars[0].car.outline.mask = 2;
     world.add_body(DVec3::new(-1.75, 0.0, 100.0), 0.0, 0.0);
     world.run(8.0, |world| assert!(world.cars[0].speed_m_s() > 21.0));
 }

@@ -5,6 +5,7 @@ mod junctions;
 mod lanes;
 mod recovery;
 mod spawn_points;
+mod spawner;
 mod world;
 
 #[global_allocator]

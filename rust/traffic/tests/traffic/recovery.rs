@@ -68,11 +68,9 @@ fn at_a_wall_it_asks_to_be_put_beyond_it_only_if_allowed() {
         world.run(35.0, |_| ());
         let car = world.cars[0].car;
         assert_eq!(world.cars[0].count(|events| events.wants_reset), requests);
-        assert_within(
-            world.cars[0].driver().reset_point_m(&car).z,
-            100.0..106.0,
-            "the place",
-        );
+        let point =
+            (world.cars[0].driver.as_ref().unwrap()).reset_point(&world.traffic.network, &car);
+        assert_within(point.unwrap().place.distance_m, 100.0..106.0, "the place");
     }
 }
 

@@ -105,3 +105,64 @@ fn the_obstacle_grid_finds_what_a_search_of_all_bodies_does() {
         assert_eq!(found, near.map(|body| body.id).collect::<Vec<_>>());
     }
 }
+
+#[test]
+fn cars_that_are_put_back_at_one_place_queue_up_clear_of_scenery() {
+    let mut world = TestWorld::of_arcs(&[(60.0, 0.0)]);
+    let lost = world
+        .add_body(DVec3::new(9.0, 0.0, 30.0), 0.0, 0.0)
+        .car
+        .motion;
+    let point = SpawnPoint::for_return(&world.traffic.network, None, &lost, false, None).unwrap();
+    let is_clear = |motion: &RigidMotion| (motion.position_m.z - 30.0).abs() > 3.0;
+    let mut put = |id| (world.traffic).take_place_near(point, (id, &OUTLINE), false, is_clear);
+    let motions: Vec<_> = (0..).map_while(|id| put(id).ok()).collect();
+    assert!(motions.len() >= 6 && motions[..6].iter().all(is_clear));
+    assert_eq!(put(99), Err(ReturnError::NoRoom));
+    for (index, one) in motions.iter().enumerate() {
+        assert!(motions[..index].iter().all(|other| gap_m(one, other) > 1.9));
+    }
+}
+
+#[test]
+fn a_car_is_put_back_in_its_drivers_lane_only_on_that_drivers_road() {
+    let mut world = TestWorld::of_arcs(&[(200.0, 0.0)]);
+    let mut lost = world.add_body(DVec3::Z * 70.0, 0.0, 0.0).car.motion;
+    let network = &world.traffic.network;
+    for (road, is_reversed) in [(1, true), (2, false)] {
+        let driver = DriverSettings {
+            road: Some(road),
+            is_reversed: true,
+            ..DriverSettings::default()
+        };
+        let point = SpawnPoint::for_return(network, None, &lost, true, Some(&driver)).unwrap();
+        assert_eq!(
+            (point.place.is_reversed, point.lane.keeps_left),
+            (is_reversed, false)
+        );
+    }
+    let error = |road, lost: &_| SpawnPoint::for_return(network, road, lost, false, None).err();
+    assert_eq!(error(Some(2), &lost), Some(ReturnError::NoRoad));
+    lost.position_m.x = f64::NAN;
+    assert_eq!(error(None, &lost), Some(ReturnError::NotFinite));
+}
+
+#[test]
+fn the_registry_measures_bodies_by_turns_and_forgets_those_that_go() {
+    let (mut registry, mut measured) = (ObstacleRegistry::default(), [0; 3]);
+    for tick in 1..=128 {
+        let present = [0, 1, 2].into_iter().filter(|&id| id != 2 || tick < 10);
+        registry.update(tick, present.map(|id| (id, id)), |id| {
+            measured[id as usize] += 1;
+            Some(((), Some(OUTLINE)))
+        });
+        let is_driven = |body: Obstacle| body.is_driven;
+        let obstacles = || registry.obstacles(|()| Some(RigidMotion::default()));
+        assert_eq!(obstacles().count(), if tick < 10 { 3 } else { 2 });
+        assert_eq!(obstacles().any(is_driven), (2..=100).contains(&tick));
+        if tick < 100 {
+            assert_eq!(registry.mark_driven(0), Some(OUTLINE));
+        }
+    }
+    assert_eq!(measured, [3, 3, 1]);
+}

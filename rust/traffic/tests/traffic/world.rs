@@ -21,7 +21,6 @@ pub const TWO_WAY: WayAttributes = WayAttributes {
     grip: 1.0,
 };
 const HANDLING: Handling = Handling {
-    outline: OUTLINE,
     pivot_m: DVec3::new(0.0, 0.0, 1.3),
     centre_m: DVec3::ZERO,
     wheelbase_m: 2.6,
@@ -150,6 +149,7 @@ impl TestWorld {
         let rotation = DQuat::from_rotation_y(heading_rad + std::f64::consts::PI);
         let car = DrivenCar {
             id: 100 + self.cars.len() as EntityId,
+            outline: OUTLINE,
             handling: HANDLING,
             motion: RigidMotion {
                 position_m,
@@ -166,6 +166,7 @@ impl TestWorld {
             grip: Some(1.0),
             wheel_slip: 0.0,
             is_puppet: false,
+            is_held: false,
         };
         self.cars.push(ModelCar {
             car,

@@ -6,6 +6,7 @@ mod cornering;
 mod drivetrain;
 mod feedback;
 mod gears;
+mod handling;
 mod obstacles;
 mod robustness;
 mod rough_ground;

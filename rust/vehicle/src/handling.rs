@@ -1,104 +1,54 @@
-//! A `RaycastVehicle` as its driver sees it, and works it.
+//! Sums a vehicle up in the simple model that an AI driver plans with.
 
-use backroads_base::WorldPosition;
-use backroads_traffic::{
-    BodyOutline, DrivenCar, DriverCommand, DriverInputs, EntityId, GearboxState, Handling,
-    RigidMotion, SteeringModel,
+use backroads_base::handling::{
+    DriverFeedback, GearboxState, Handling, NOMINAL_GRAVITY_M_S2, SteeringModel,
 };
-use backroads_vehicle::{ChassisState, Coupling, Footprint, SkidSteering, Vehicle};
-use glam::{DAffine3, DQuat, DVec3};
+use backroads_base::{RigidMotion, WorldPosition};
+use glam::{DQuat, DVec3};
 
-use crate::convert::IntoGodot;
-use crate::vehicle::RaycastVehicle;
+use crate::{ChassisState, Coupling, Footprint, SkidSteering, Vehicle};
 
 /// The mean torque between shifts, as a share of the peak.
 const USABLE_TORQUE: f64 = 0.8;
 
-pub fn motion_of(body: &ChassisState, origin_m: WorldPosition) -> RigidMotion {
-    RigidMotion {
-        position_m: origin_m + body.origin_m,
-        rotation: DQuat::from_mat3(&body.basis),
-        velocity_m_s: body.velocity.linear,
-        spin_rad_s: body.velocity.angular,
+impl ChassisState {
+    /// Its true pose and its velocities, in a scene whose origin is at `origin_m`.
+    pub fn motion(&self, origin_m: WorldPosition) -> RigidMotion {
+        RigidMotion {
+            position_m: origin_m + self.origin_m,
+            rotation: DQuat::from_mat3(&self.basis),
+            velocity_m_s: self.velocity.linear,
+            spin_rad_s: self.velocity.angular,
+        }
     }
 }
 
-pub fn read(
-    vehicle: &RaycastVehicle,
-    key: EntityId,
-    outline: BodyOutline,
-    origin_m: WorldPosition,
-) -> DrivenCar {
-    let is_puppet = vehicle.get_puppet();
-    vehicle.read_chassis(|sim, body| {
+impl Vehicle {
+    /// What its driver feels at this speed. At rest, the ground is at the height `floor_m` in the
+    /// vehicle's space. A puppet's wheels feel nothing.
+    pub fn driver_feedback(&self, speed_m_s: f64, floor_m: f64, is_puppet: bool) -> DriverFeedback {
         let (mut grip, mut grounded, mut wheel_slip) = (0.0, 0.0, 0.0_f64);
-        for index in (0..sim.wheel_count()).filter(|_| !is_puppet) {
-            let wheel = sim.wheel(index);
+        for index in (0..self.wheel_count()).filter(|_| !is_puppet) {
+            let wheel = self.wheel(index);
             if let Some(surface) = wheel.surface {
                 (grip, grounded) = (grip + surface.grip, grounded + 1.0);
                 wheel_slip = wheel_slip.max(wheel.longitudinal_slip());
             }
         }
-        let footprint = Footprint::new(&sim.spec().wheels);
-        let build = build_of(sim, &footprint, outline, sim.speed_m_s(&body));
-        DrivenCar {
-            id: key,
-            handling: build,
-            motion: motion_of(&body, origin_m),
-            gearbox: gearbox_of(sim, &footprint),
+        let footprint = Footprint::new(&self.spec().wheels);
+        let handling = handling_of(self, &footprint, floor_m, speed_m_s);
+        let has_wheels = matches!(handling.steering, SteeringModel::Wheels { .. });
+        DriverFeedback {
+            handling,
+            gearbox: gearbox_of(self, &footprint),
             grip: (grounded > 0.0).then(|| grip / grounded),
             // Tracks must slip to turn.
-            wheel_slip: wheel_slip
-                * f64::from(matches!(build.steering, SteeringModel::Wheels { .. })),
-            is_puppet,
-        }
-    })
-}
-
-pub fn act(
-    vehicle: &mut RaycastVehicle,
-    car: &DrivenCar,
-    action: DriverCommand,
-    origin_m: WorldPosition,
-) {
-    match action {
-        DriverCommand::Controls(inputs) => {
-            press(vehicle, &inputs);
-            if car.gearbox.has_clutch_pedal {
-                vehicle.set_clutch(inputs.clutch);
-            }
-            inputs
-                .shift
-                .into_iter()
-                .for_each(|gear| vehicle.set_gear(gear.into()));
-        }
-        DriverCommand::Kinematic(motion, inputs) => {
-            press(vehicle, &inputs);
-            let pose =
-                DAffine3::from_rotation_translation(motion.rotation, motion.position_m - origin_m);
-            vehicle.move_puppet(
-                pose.into_godot(),
-                motion.velocity_m_s.into_godot(),
-                motion.spin_rad_s.into_godot(),
-            );
+            wheel_slip: wheel_slip * f64::from(has_wheels),
         }
     }
 }
 
-pub fn press(vehicle: &mut RaycastVehicle, inputs: &DriverInputs) {
-    vehicle.set_throttle(inputs.throttle);
-    vehicle.set_brake(inputs.brake);
-    vehicle.set_handbrake(inputs.handbrake);
-    let lock = vehicle.read_chassis(|sim, body| sim.steering_lock(sim.speed_m_s(&body)));
-    vehicle.set_steering(lock.control_for(inputs.steering));
-}
-
-fn build_of(
-    sim: &Vehicle,
-    footprint: &Footprint,
-    outline: BodyOutline,
-    speed_m_s: f64,
-) -> Handling {
+fn handling_of(sim: &Vehicle, footprint: &Footprint, floor_m: f64, speed_m_s: f64) -> Handling {
     let spec = sim.spec();
     let (drivetrain, assists) = (&spec.drivetrain, &spec.assists);
     // The mean place, slip angle for each g, and friction of the steered wheels or the others.
@@ -118,11 +68,10 @@ fn build_of(
     };
     let rear = axle(false).unwrap_or(DVec3::new(footprint.middle_m.z, 0.06, 1.0));
     let front = axle(true).unwrap_or(rear.with_x(rear.x - 0.5 * footprint.wheelbase_m));
-    let height_m = (spec.mass.centre_m.y - outline.centre_m.y).max(0.01);
+    let height_m = (spec.mass.centre_m.y - floor_m).max(0.01);
     let power_w = USABLE_TORQUE * sim.peak_torque_nm() * 0.7 * sim.redline_rad_s();
     Handling {
-        outline,
-        pivot_m: DVec3::new(footprint.middle_m.x, outline.centre_m.y, rear.x),
+        pivot_m: DVec3::new(footprint.middle_m.x, floor_m, rear.x),
         centre_m: spec.mass.centre_m,
         wheelbase_m: (rear.x - front.x).abs().max(0.1),
         steering: match drivetrain.skid_steering {
@@ -139,7 +88,7 @@ fn build_of(
                 inverts_in_reverse: drivetrain.skid_inverts_in_reverse,
             },
         },
-        friction: front.z.min(rear.z) * spec.gravity_m_s2 / 9.8,
+        friction: front.z.min(rear.z) * spec.gravity_m_s2 / NOMINAL_GRAVITY_M_S2,
         downforce_s2_per_m2: sim.downforce_grip_s2_per_m2(),
         fixed_braking_m_s2: sim.fixed_braking_m_s2(),
         tipping: 0.5 * footprint.track_m / height_m,
