@@ -21,6 +21,11 @@ impl Diagnostics {
         self.is_news(topic, ())
     }
 
+    /// Whether it has. Asking does not count, so a costly search for a fault can be left out.
+    pub fn has_told(&self, topic: impl Hash) -> bool {
+        self.0.lock().contains_key(&hash(topic))
+    }
+
     /// Whether `news` differs from what was last said on `topic`.
     pub fn is_news(&self, topic: impl Hash, news: impl Hash) -> bool {
         let news = hash(news);
