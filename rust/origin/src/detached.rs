@@ -26,7 +26,10 @@ pub struct DetachedNodes<Id> {
 impl<Id: NodeId> DetachedNodes<Id> {
     /// `is_alive` tells whether a node still exists. Most leave the tree to be freed.
     pub fn new(is_alive: fn(Id) -> bool) -> Self {
-        Self { exits: NodeMap::new(is_alive), carried: NodeMap::new(is_alive) }
+        Self {
+            exits: NodeMap::new(is_alive),
+            carried: NodeMap::new(is_alive),
+        }
     }
 
     /// Call for each node that leaves the tree.
@@ -77,9 +80,42 @@ pub struct LoosePosition {
 }
 
 impl LoosePosition {
+    /// `true_m` gives the true position that the node's scene position stands for.
+    pub fn new(
+        local_m: DVec3,
+        space: DAffine3,
+        true_m: impl FnOnce(DVec3) -> WorldPosition,
+    ) -> Self {
+        Self {
+            local_m,
+            space,
+            true_m: true_m(space.transform_point3(local_m)),
+        }
+    }
+
+    /// The record of a move from here. See [`CarriedNode`]'s fields.
+    pub fn carried<Id>(
+        &self,
+        id: Id,
+        carried_m: DVec3,
+        last_parent: Option<Id>,
+        mixers: &Rc<[Id]>,
+    ) -> CarriedNode<Id> {
+        CarriedNode {
+            id,
+            own_m: self.local_m,
+            carried_m,
+            last_parent,
+            mixers: mixers.clone(),
+        }
+    }
+
     /// The 32-bit position that keeps its true one under a new origin. A flat space has none.
     pub fn under_origin_m(&self, origin_m: WorldPosition) -> Option<DVec3> {
-        let local_m = self.space.inverse().transform_point3(self.true_m - origin_m);
+        let local_m = self
+            .space
+            .inverse()
+            .transform_point3(self.true_m - origin_m);
         Some(local_m.as_vec3().as_dvec3()).filter(|it| it.is_finite())
     }
 }
@@ -118,7 +154,12 @@ impl<Id: NodeId> CarriedNode<Id> {
     }
 
     /// `is_mover` tells whether a shift would change its position under its present `parent`.
-    pub fn judge(&self, local_m: DVec3, parent: Option<Id>, is_mover: impl FnOnce() -> bool) -> ReentryVerdict {
+    pub fn judge(
+        &self,
+        local_m: DVec3,
+        parent: Option<Id>,
+        is_mover: impl FnOnce() -> bool,
+    ) -> ReentryVerdict {
         if is_moved_by(local_m, self.carried_m, DVec3::ZERO) {
             if parent == self.last_parent || is_mover() {
                 ReentryVerdict::Carried

@@ -22,7 +22,9 @@ impl PlayerReach {
     /// From two scene positions.
     pub fn new(player_m: DVec3, target_m: DVec3) -> Self {
         let on_an_axis = |offset_m: DVec3| offset_m.xz().abs().max_element();
-        Self { distance_m: on_an_axis(player_m).min(on_an_axis(player_m - target_m)) }
+        Self {
+            distance_m: on_an_axis(player_m).min(on_an_axis(player_m - target_m)),
+        }
     }
 
     /// `is_rival` tells whether the computer drives it.

@@ -23,7 +23,10 @@ impl PositionProperty {
             Some(name) => Some(["x", "y", "z"].iter().position(|&axis| axis == name)?),
             None => None,
         };
-        is_position.then_some(Self { is_global: local.is_some(), axis })
+        is_position.then_some(Self {
+            is_global: local.is_some(),
+            axis,
+        })
     }
 
     /// The part of a move that changes its keys.

@@ -30,7 +30,10 @@ pub struct LateMap {
 
 impl<Map> Default for LateMaps<Map> {
     fn default() -> Self {
-        Self { maps: HashMap::new(), settled_tick: 0 }
+        Self {
+            maps: HashMap::new(),
+            settled_tick: 0,
+        }
     }
 }
 
@@ -50,7 +53,11 @@ impl<Map: Copy + Eq + Hash> LateMaps<Map> {
                 let iteration = iteration_of(map);
                 let unchanged = earlier.get(&map).filter(|it| it.iteration == iteration);
                 let built_at_m = unchanged.map_or(change.from_m, |it| it.built_at_m);
-                LateMap { iteration, lag_m: change.to_m - built_at_m, built_at_m }
+                LateMap {
+                    iteration,
+                    lag_m: change.to_m - built_at_m,
+                    built_at_m,
+                }
             });
         }
     }
@@ -58,7 +65,8 @@ impl<Map: Copy + Eq + Hash> LateMaps<Map> {
     /// Forgets the maps that have caught up, or are gone.
     pub fn forget_settled(&mut self, tick: u64, iteration_of: impl Fn(Map) -> Option<i64>) {
         if tick >= self.settled_tick {
-            (self.maps).retain(|&map, it| it.iteration.is_some() && iteration_of(map) == it.iteration);
+            (self.maps)
+                .retain(|&map, it| it.iteration.is_some() && iteration_of(map) == it.iteration);
         }
     }
 

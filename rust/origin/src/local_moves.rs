@@ -27,13 +27,18 @@ impl<Id: NodeId> LocalMoves<Id> {
     /// `movers` each move by `scene_move_m` in the scene.
     pub fn new(scene_move_m: DVec3, movers: impl IntoIterator<Item = Id>) -> Self {
         let nodes = movers.into_iter().map(|it| (it, LocalMove::InTree));
-        Self { scene_move_m, nodes: nodes.collect(), orphans: HashMap::new() }
+        Self {
+            scene_move_m,
+            nodes: nodes.collect(),
+            orphans: HashMap::new(),
+        }
     }
 
     /// The moves of a whole scene. A node whose parent is teleported keeps its own position.
     pub fn of_scene(scene_move_m: DVec3, scene: &Scene<Id>, teleport: &Teleport<Id>) -> Self {
         let rides = |index| (scene.carrier(index)).is_some_and(|it| teleport.takes(scene.id(it)));
-        let is_mover = |&index: &usize| scene.standing(index).role == ShiftRole::Mover && !rides(index);
+        let is_mover =
+            |&index: &usize| scene.standing(index).role == ShiftRole::Mover && !rides(index);
         let movers = scene.indices().filter(is_mover).map(|it| scene.id(it));
         let mut moves = Self::new(scene_move_m, movers);
         let fixed = scene.with_role(ShiftRole::PutBack);

@@ -17,7 +17,11 @@ pub struct NodeMap<Id, V> {
 impl<Id: NodeId, V> NodeMap<Id, V> {
     /// `is_alive` tells whether a node still exists.
     pub fn new(is_alive: fn(Id) -> bool) -> Self {
-        Self { entries: HashMap::new(), is_alive, purge_count: 0 }
+        Self {
+            entries: HashMap::new(),
+            is_alive,
+            purge_count: 0,
+        }
     }
 
     /// Adds or replaces a node's entry.

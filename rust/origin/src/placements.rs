@@ -22,17 +22,37 @@ impl<Id: NodeId> Placements<Id> {
     }
 
     /// Notes that `scene_m` stands for `true_m` while the origin is at `origin_m`.
-    pub fn note(&mut self, node: Id, scene_m: DVec3, true_m: WorldPosition, origin_m: WorldPosition) {
+    pub fn note(
+        &mut self,
+        node: Id,
+        scene_m: DVec3,
+        true_m: WorldPosition,
+        origin_m: WorldPosition,
+    ) {
         let scene_m = scene_m.as_vec3();
-        self.0.insert(node, ExactPlace { origin_m, scene_m, true_m });
+        self.0.insert(
+            node,
+            ExactPlace {
+                origin_m,
+                scene_m,
+                true_m,
+            },
+        );
     }
 
     /// The true position of a node that is now at `scene_m`.
-    pub fn true_position_m(&self, node: Id, scene_m: DVec3, origin_m: WorldPosition) -> WorldPosition {
+    pub fn true_position_m(
+        &self,
+        node: Id,
+        scene_m: DVec3,
+        origin_m: WorldPosition,
+    ) -> WorldPosition {
         let scene_m = scene_m.as_vec3();
         let rough_m = origin_m + scene_m.as_dvec3();
         let place = self.0.get(node).filter(|place| place.origin_m == origin_m);
         // A lift that moves on one axis stays exact on the others.
-        place.map_or(rough_m, |place| DVec3::select(place.scene_m.cmpeq(scene_m), place.true_m, rough_m))
+        place.map_or(rough_m, |place| {
+            DVec3::select(place.scene_m.cmpeq(scene_m), place.true_m, rough_m)
+        })
     }
 }

@@ -34,7 +34,10 @@ pub struct Rechecks {
 impl Rechecks {
     /// For a shift that happens `now`.
     pub fn new(now: StepCount) -> Self {
-        Self { shifted_at: now, checks: Vec::new() }
+        Self {
+            shifted_at: now,
+            checks: Vec::new(),
+        }
     }
 
     /// Watches a position that was moved by `by_m` to `right_m`. If `read` finds that it has made

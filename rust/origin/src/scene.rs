@@ -58,12 +58,18 @@ pub enum NodeKind {
 impl NodeKind {
     /// Whether it has a position.
     pub fn is_3d(self) -> bool {
-        !matches!(self, Self::Folder | Self::Viewport | Self::Mixer | Self::Agent | Self::Other)
+        !matches!(
+            self,
+            Self::Folder | Self::Viewport | Self::Mixer | Self::Agent | Self::Other
+        )
     }
 
     /// Whether it is a physics body with one pose.
     pub fn is_body(self) -> bool {
-        matches!(self, Self::RigidBody | Self::CharacterBody | Self::OtherBody)
+        matches!(
+            self,
+            Self::RigidBody | Self::CharacterBody | Self::OtherBody
+        )
     }
 
     /// Whether the physics server must be told of its move.
@@ -134,7 +140,10 @@ impl Standing {
     };
 
     /// A generated mesh with nothing under it, which needs no shifting.
-    pub const BARE_MESH: Self = Self { kind: NodeKind::Visual, ..Self::WORLD };
+    pub const BARE_MESH: Self = Self {
+        kind: NodeKind::Visual,
+        ..Self::WORLD
+    };
 
     /// The standing of a child. `is_container` is asked only where it decides, since it is slow.
     pub fn of_child(self, child: NodeFacts, is_container: impl FnOnce() -> bool) -> Self {
@@ -162,7 +171,10 @@ impl Standing {
 
     /// Whether its global position ends up moved.
     pub fn is_moved(self) -> bool {
-        matches!(self.role, ShiftRole::Mover | ShiftRole::Carried | ShiftRole::SelfPlaced)
+        matches!(
+            self.role,
+            ShiftRole::Mover | ShiftRole::Carried | ShiftRole::SelfPlaced
+        )
     }
 
     fn is_shifted(self) -> bool {

@@ -20,7 +20,10 @@ pub struct OriginChange {
 impl OriginChange {
     /// The origin stays at `origin_m`.
     pub fn none(origin_m: WorldPosition) -> Self {
-        Self { from_m: origin_m, to_m: origin_m }
+        Self {
+            from_m: origin_m,
+            to_m: origin_m,
+        }
     }
 
     /// Whether the origin stays.
@@ -70,7 +73,11 @@ impl ShiftRule {
 /// A true position from a script's three arguments.
 pub fn checked_position(x_m: f64, y_m: f64, z_m: f64) -> Result<WorldPosition, InvalidValue> {
     let axis = |name, at_m| check::within(name, at_m, -POSITION_LIMIT_M..=POSITION_LIMIT_M);
-    Ok(DVec3::new(axis("x", x_m)?, axis("y", y_m)?, axis("z", z_m)?))
+    Ok(DVec3::new(
+        axis("x", x_m)?,
+        axis("y", y_m)?,
+        axis("z", z_m)?,
+    ))
 }
 
 /// A true position from its stored numbers, unless they are damaged.

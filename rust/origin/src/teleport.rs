@@ -22,7 +22,12 @@ pub struct Teleport<Id> {
 
 impl<Id> Default for Teleport<Id> {
     fn default() -> Self {
-        Self { from_m: DVec3::ZERO, to_m: DVec3::ZERO, leaders: Vec::new(), taken: HashSet::new() }
+        Self {
+            from_m: DVec3::ZERO,
+            to_m: DVec3::ZERO,
+            leaders: Vec::new(),
+            taken: HashSet::new(),
+        }
     }
 }
 
@@ -34,7 +39,11 @@ impl<Id: NodeId> Teleport<Id> {
 
     /// How far a node's true position moves.
     pub fn travel_m(&self, node: Id) -> DVec3 {
-        if self.takes(node) { self.to_m - self.from_m } else { DVec3::ZERO }
+        if self.takes(node) {
+            self.to_m - self.from_m
+        } else {
+            DVec3::ZERO
+        }
     }
 
     /// The true position that a node which goes along from `true_m` arrives at.
@@ -65,7 +74,11 @@ impl<'a, Id: NodeId> TeleportPlanner<'a, Id> {
     /// Takes `node`, and whatever a chain of joints ties to it. `bodies_of` gives a joint's ends.
     pub fn new(scene: &'a Scene<Id>, node: Id, bodies_of: impl Fn(Id) -> Vec<Id>) -> Self {
         let indices = scene.indices().map(|it| (scene.id(it), it)).collect();
-        let mut planner = Self { scene, indices, leaders: Vec::new() };
+        let mut planner = Self {
+            scene,
+            indices,
+            leaders: Vec::new(),
+        };
         planner.take(node);
         let joints = scene.moved(|kind| kind == NodeKind::Joint);
         let mut joints: Vec<_> = joints.map(|joint| (joint, bodies_of(joint))).collect();
@@ -73,7 +86,9 @@ impl<'a, Id: NodeId> TeleportPlanner<'a, Id> {
             (joints.iter()).position(|(_, ends)| ends.iter().any(|&end| planner.takes(end)))
         {
             let (joint, ends) = joints.swap_remove(tied);
-            ends.into_iter().chain([joint]).for_each(|it| planner.take(it));
+            ends.into_iter()
+                .chain([joint])
+                .for_each(|it| planner.take(it));
         }
         planner
     }
@@ -83,14 +98,21 @@ impl<'a, Id: NodeId> TeleportPlanner<'a, Id> {
         let Some(&index) = self.indices.get(&node) else {
             return false;
         };
-        self.scene.lineage(index).any(|it| self.leaders.contains(&it))
+        self.scene
+            .lineage(index)
+            .any(|it| self.leaders.contains(&it))
     }
 
     /// Whether the rigid or character body nearest to `target` is near, and goes.
-    pub fn takes_body_near(&self, target: Id, true_position_m: impl Fn(Id) -> WorldPosition) -> bool {
+    pub fn takes_body_near(
+        &self,
+        target: Id,
+        true_position_m: impl Fn(Id) -> WorldPosition,
+    ) -> bool {
         let (target_m, holder) = (true_position_m(target), self.indices.get(&target).copied());
-        let is_under_target =
-            |body: &Id| (self.scene.lineage(self.indices[body]).skip(1)).any(|it| Some(it) == holder);
+        let is_under_target = |body: &Id| {
+            (self.scene.lineage(self.indices[body]).skip(1)).any(|it| Some(it) == holder)
+        };
         (self.scene)
             .moved(|kind| matches!(kind, NodeKind::RigidBody | NodeKind::CharacterBody))
             .filter(|body| !is_under_target(body))

@@ -33,7 +33,13 @@ impl<Id: NodeId> TweenSuspects<Id> {
         let mover_count = nodes.len();
         let loose = scene.moved(|kind| !kind.collides() && kind != NodeKind::Joint);
         nodes.extend((loose.chain(scene.moved(NodeKind::collides))).take(MAX_CARRIED_NODES));
-        Self { offset_m, nodes, mover_count, step_count: 0, before: Vec::new() }
+        Self {
+            offset_m,
+            nodes,
+            mover_count,
+            step_count: 0,
+            before: Vec::new(),
+        }
     }
 
     /// Call just before the tweens step. `position_m` reads a node that is still in the tree.
@@ -68,7 +74,9 @@ impl<Id: NodeId> TweenSuspects<Id> {
     /// A tween may set one axis alone, and leaves the others where the shift put them.
     fn is_leap(&self, step_m: DVec3) -> bool {
         let size_m = self.offset_m.abs();
-        let is_back = (step_m - self.offset_m).abs().cmplt(LEAP_TOLERANCE * size_m);
+        let is_back = (step_m - self.offset_m)
+            .abs()
+            .cmplt(LEAP_TOLERANCE * size_m);
         let tells_nothing = step_m.cmpeq(DVec3::ZERO) | size_m.cmplt(DVec3::splat(SMALL_OFFSET_M));
         is_back.any() && (is_back | tells_nothing).all()
     }

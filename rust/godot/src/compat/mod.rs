@@ -11,3 +11,4 @@ pub mod local_copies;
 pub mod physics_thread;
 pub mod ptrcall;
 pub mod saved_surface;
+pub mod shift;

@@ -7,15 +7,16 @@ use godot::classes::{Engine, World3D};
 use godot::prelude::*;
 use parking_lot::Mutex;
 
+use super::ids;
 use super::node::FloatingOrigin;
-use super::registry;
 use crate::support::tree::ancestors;
+use crate::world;
 
 /// The origins that have been out of the tree with a place of their own.
 static ABSENT: Mutex<BTreeSet<InstanceId>> = Mutex::new(BTreeSet::new());
 
 /// Call as an origin leaves the tree, or is loaded.
-pub fn note_absent(origin: InstanceId) {
+pub fn note(origin: InstanceId) {
     let mut ids = ABSENT.lock();
     ids.retain(|id| id.lookup_validity());
     ids.insert(origin);
@@ -25,20 +26,17 @@ pub fn note_absent(origin: InstanceId) {
 /// level, that is `last_world`'s, or else the main viewport's.
 pub fn level_origin_m(node: &Gd<Node3D>, last_world: Option<Gd<World3D>>) -> WorldPosition {
     if let Some(origin) = absent_origin(&node.clone().upcast()) {
-        return origin.bind().origin_m();
+        return origin.bind().origin_m;
     }
     if node.is_inside_tree() {
-        return registry::position_m(node);
+        return world::origin_m(node);
     }
     let main_world = || {
         let tree = Engine::singleton().get_main_loop()?.try_cast::<SceneTree>();
         tree.ok()?.get_root()?.find_world_3d()
     };
     let world = last_world.or_else(main_world);
-    world
-        .as_ref()
-        .map(registry::origin_of_m)
-        .unwrap_or_default()
+    world.as_ref().map(world::origin_of_m).unwrap_or_default()
 }
 
 /// That of its level, if it is out of the tree, has yet to enter, or has just left.
@@ -47,12 +45,8 @@ fn absent_origin(node: &Gd<Node>) -> Option<Gd<FloatingOrigin>> {
         let above = ancestors(node).take_while(|it| !it.is_class("Viewport"));
         above.last().unwrap_or_else(|| node.clone())
     };
-    let ids = ABSENT.lock();
-    let origins = ids
-        .iter()
-        .filter_map(|&id| Gd::<Node>::try_from_instance_id(id).ok());
-    let mut origins = origins.filter(|it| !it.is_inside_tree());
-    origins
-        .find(|it| level_of(it) == level_of(node))
-        .map(Gd::cast)
+    let absent = ABSENT.lock();
+    let mut origins = absent.iter().filter_map(|&id| ids::node::<Node>(id));
+    let origin = origins.find(|it| !it.is_inside_tree() && level_of(it) == level_of(node));
+    origin.map(Gd::cast)
 }

@@ -1,45 +1,57 @@
-//! What a shift carries once the `shifted` handlers have run, unless they have carried it.
+//! What a shift carries once the `shifted` handlers have run, and what goes on after that.
 
-use backroads_base::WorldPosition;
+use std::iter::once;
+use std::rc::Rc;
+
+use backroads_origin::{LocalMoves, Rechecks};
+use godot::classes::Tween;
 use godot::prelude::*;
 
 use super::animation::KeyMoves;
-use super::detached::{Detached, DetachedBranch};
-use super::is_present;
-use super::local_moves::LocalMoves;
-use super::navigation::{AgentRoute, LateMaps};
+use super::detached::{self, DetachedBranch};
+use super::navigation::{AgentRoute, LateMapWatch};
 use super::origin_metadata::Stamper;
-use super::rechecks::Rechecks;
-use super::scene_scan::SceneScan;
 use super::shift::Shift;
-use super::tween_warning::TweenWatch;
-use crate::convert::IntoGodot;
+use super::{ids, tween_warning};
+use crate::compat::shift::doppler::HeldSounds;
+use crate::compat::shift::particles::ParticleMover;
+use crate::compat::shift::step_count;
 
-/// What goes on after a shift.
+/// What a shift leaves running, for some ticks or until the next.
 #[derive(Default)]
 pub struct FollowUps {
-    rechecks: Rechecks,
-    maps: LateMaps,
-    tweens: TweenWatch,
+    pub sounds: HeldSounds,
+    pub particles: ParticleMover,
+    rechecks: Option<Rc<Rechecks>>,
+    maps: LateMapWatch,
+    tween_probes: Vec<Gd<Tween>>,
 }
 
 impl FollowUps {
     /// Call first in each physics tick.
     pub fn catch_up(&mut self) {
-        self.rechecks.run();
+        self.rechecks.take_if(|rechecks| {
+            rechecks.run();
+            rechecks.is_over(step_count())
+        });
         self.maps.stop_when_due();
     }
 
+    /// Call when no more ticks will come.
     pub fn stop(&mut self) {
-        self.rechecks.finish();
+        self.sounds.release();
+        self.stop_watching();
+    }
+
+    fn stop_watching(&mut self) {
+        self.rechecks.take().inspect(|rechecks| rechecks.run());
         self.maps.disconnect();
-        self.tweens.stop();
+        self.tween_probes.drain(..).for_each(|mut it| it.kill());
     }
 }
 
 /// Agents, animations and nodes that are out of the tree, as the shift found them.
 pub struct PendingMoves {
-    shift_m: [WorldPosition; 2],
     routes: Vec<AgentRoute>,
     keys: Vec<KeyMoves>,
     branches: Vec<DetachedBranch>,
@@ -49,59 +61,50 @@ pub struct PendingMoves {
 
 impl PendingMoves {
     /// Call before anything moves.
-    pub fn note(
-        shift: &Shift,
-        origin: &Gd<Node>,
-        (survey, branches): (&SceneScan, Vec<DetachedBranch>),
-        watches: &mut FollowUps,
-    ) -> Self {
-        let shift_m @ [from_m, to_m] = [shift.from_m, shift.to_m];
-        let surveys = || std::iter::once(survey).chain(branches.iter().map(|it| &it.survey));
-        let mut stamper = Stamper::new(shift_m);
-        surveys()
-            .flat_map(|it| &it.levels)
-            .for_each(|level| stamper.renew(level));
-        (watches.maps).start(&survey.regions, &survey.agents, shift_m);
-        (watches.tweens).start(origin, survey, (to_m - from_m).into_godot());
+    pub fn note(shift: &Shift, follow_ups: &mut FollowUps) -> Self {
+        follow_ups.stop_watching();
+        let branches = detached::branches(shift);
+        let scenes = || once(&shift.scene).chain(branches.iter().map(|it| &it.scene));
+        let mut stamper = Stamper::new(shift.change);
+        let has_children = |id| ids::node::<Node>(id).is_some_and(|it| it.get_child_count() > 0);
+        let levels = scenes().flat_map(|it| it.levels(has_children));
+        levels
+            .filter_map(ids::node)
+            .for_each(|it| stamper.renew(it));
+        follow_ups.maps.start(shift);
+        follow_ups.tween_probes = tween_warning::start(shift);
 
-        let mixers: Vec<_> = surveys().flat_map(|it| &it.mixers).cloned().collect();
-        let mut moves = LocalMoves::new(from_m - to_m);
+        let mixers: Vec<_> = scenes().flat_map(|it| it.mixers()).collect();
+        let mut keys = Vec::new();
         if !mixers.is_empty() {
-            moves.add(&survey.movers, 1.0);
-            moves.add(&survey.carried_but_fixed, -1.0);
-            if let Some(teleport) = &shift.teleport {
-                let riders = survey
-                    .movers
-                    .iter()
-                    .filter(|it| teleport.takes_with_parent(it));
-                riders.for_each(|rider| moves.remove(rider));
-            }
+            let by_m = shift.change.scene_move_m();
+            let mut moves = LocalMoves::of_scene(by_m, &shift.scene, &shift.teleport);
             branches.iter().for_each(|it| it.add_to(&mut moves));
+            keys = KeyMoves::of(&mixers, &moves);
         }
+        let agents = scenes().flat_map(|it| it.agents()).filter_map(ids::node);
         Self {
-            shift_m,
-            routes: surveys()
-                .flat_map(|it| &it.agents)
-                .map(AgentRoute::of)
-                .collect(),
-            keys: KeyMoves::of(&mixers, &moves),
+            routes: agents.map(AgentRoute::of).collect(),
+            keys,
             branches,
-            has_handlers: origin.has_connections("shifted"),
+            has_handlers: shift.origin.has_connections("shifted"),
         }
     }
 
-    /// Hold no `bind` on any node meanwhile.
-    pub fn carry(self, origin: &Gd<Node>, detached: &Detached, watches: &FollowUps) {
-        let ([from_m, to_m], rechecks) = (self.shift_m, &watches.rechecks);
-        for branch in &self.branches {
-            detached.carry(origin, branch, to_m, self.has_handlers.then_some(rechecks));
+    /// Moves whatever the handlers have not.
+    pub fn carry(self, shift: &Shift, follow_ups: &mut FollowUps) {
+        let mut rechecks = Rechecks::new(step_count());
+        for branch in self.branches {
+            branch.carry(shift, self.has_handlers.then_some(&mut rechecks));
         }
         for route in self.routes {
-            route.carry(from_m - to_m, rechecks);
+            route.carry(shift.change.scene_move_m(), &mut rechecks);
         }
-        self.keys.into_iter().for_each(|keys| keys.carry(rechecks));
-        if is_present(origin) {
-            rechecks.start(origin);
-        }
+        self.keys.into_iter().for_each(|it| it.carry(&mut rechecks));
+
+        // They first run after the calls that have been deferred so far.
+        let rechecks = Rc::downgrade(follow_ups.rechecks.insert(Rc::new(rechecks)));
+        let run = move |_: &[&Variant]| _ = rechecks.upgrade().inspect(|it| it.run());
+        (shift.origin.linked_callable("recheck_shift", run)).call_deferred(&[]);
     }
 }

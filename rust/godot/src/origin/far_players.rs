@@ -1,42 +1,41 @@
-//! Players whom the one origin of a world does not keep near zero.
+//! Finds the players whom the one origin of a world does not keep near zero.
 
+use backroads_origin::{PlayerProblem, PlayerReach, is_driving};
 use godot::classes::camera_3d::ProjectionType;
 use godot::classes::sub_viewport::UpdateMode;
-use godot::classes::{Camera3D, Engine, RigidBody3D, SubViewport, VehicleBody3D, World3D};
+use godot::classes::{Camera3D, RigidBody3D, SubViewport, World3D};
+use godot::init::is_editor_hint;
 use godot::prelude::*;
 
-use super::registry;
+use crate::convert::IntoCore;
+use crate::support::lifecycle::ORIGIN_LISTENERS;
 use crate::support::tree;
 
-const STOCK_CARS: &str = "_backroads_origin_stock_cars";
-/// Past this, positions step by a millimetre.
-const PLAYER_DISTANCE_M: f32 = 8192.0;
-/// Nobody watches a computer's car as closely.
-const RIVAL_DISTANCE_M: f32 = 32_768.0;
-/// A slower vehicle is parked, and loses nothing by being far away.
-const DRIVING_SPEED_M_S: f32 = 0.5;
-const CHECK_TICKS: u32 = 15;
-
-pub fn note_stock_car(mut car: Gd<VehicleBody3D>) {
-    car.add_to_group(STOCK_CARS);
-}
+/// Each `VehicleBody3D`. Our own vehicles are among the origin's listeners.
+pub const STOCK_CARS: &str = "_backroads_origin_stock_cars";
 
 /// The players of one world.
 pub struct Players {
     pub tree: Gd<SceneTree>,
     pub world: Gd<World3D>,
     pub target: Option<Gd<Node3D>>,
-    pub threshold_m: f64,
 }
 
 impl Players {
-    /// The camera of a split screen that the origin does not follow, if it follows nothing.
-    pub fn split_screen_problem(&self, beyond_m: f64) -> Option<String> {
-        let is_out = |it: &Gd<Camera3D>| f64::from(it.get_global_position().length()) >= beyond_m;
+    /// What is wrong, with its cure. A split screen counts once a camera is `threshold_m` out.
+    pub fn problem(&self, threshold_m: f64) -> Option<(PlayerProblem, String)> {
+        let split_screen = self.split_screen(threshold_m);
+        (split_screen.map(|text| (PlayerProblem::SplitScreen, text)))
+            .or_else(|| Some((PlayerProblem::FarPlayer, self.far_player()?)))
+    }
+
+    fn split_screen(&self, threshold_m: f64) -> Option<String> {
+        let is_out =
+            |it: &Gd<Camera3D>| it.get_global_position().into_core().length() >= threshold_m;
         let camera = self
-            .cameras()
-            .find(is_out)
-            .filter(|_| self.target.is_none())?;
+            .target
+            .is_none()
+            .then(|| self.cameras().find(is_out))??;
         Some(format!(
             "The world never shifts, since the camera \"{}\" is in another viewport, as in a split \
              screen. Set `target` to one player's camera or car.",
@@ -45,25 +44,17 @@ impl Players {
     }
 
     /// A camera, or a vehicle that is being driven, too far from zero and from the target.
-    pub fn far_player_problem(&self) -> Option<String> {
-        let target = (self.target.as_ref()).map_or(Vector3::ZERO, |it| it.get_global_position());
-        let reach_m = |node: &Node3D| {
-            let at = node.get_global_position();
-            let on_an_axis = |offset: Vector3| offset.x.abs().max(offset.z.abs());
-            on_an_axis(at).min(on_an_axis(at - target))
-        };
-        let cameras = self.cameras().map(Gd::upcast::<Node3D>);
-        let groups = [registry::LISTENERS, STOCK_CARS];
-        let vehicles = (groups
-            .map(|it| self.tree.get_nodes_in_group(it))
-            .into_iter())
-        .flat_map(|group| group.iter_shared().collect::<Vec<_>>())
-        .filter_map(|node| node.try_cast::<RigidBody3D>().ok())
-        .filter(|car| reach_m(car) > PLAYER_DISTANCE_M && self.is_driven(car))
-        .filter(|car| reach_m(car) > RIVAL_DISTANCE_M || !has_driver(car));
-        let player = (cameras.filter(|camera| reach_m(camera) > PLAYER_DISTANCE_M))
-            .chain(vehicles.map(Gd::upcast))
-            .next()?;
+    fn far_player(&self) -> Option<String> {
+        let position_m = |node: &Node3D| node.get_global_position().into_core();
+        let target_m = self.target.as_deref().map(position_m).unwrap_or_default();
+        let reach = |node: &Node3D| PlayerReach::new(position_m(node), target_m);
+        let cameras = self.cameras().filter(|it| reach(it).is_too_far(|| false));
+        let groups = [ORIGIN_LISTENERS, STOCK_CARS].map(|it| self.tree.get_nodes_in_group(it));
+        let vehicles = (groups.iter().flat_map(|group| group.iter_shared()))
+            .filter_map(|node| node.try_cast::<RigidBody3D>().ok())
+            .filter(|car| reach(car).is_too_far(|| has_driver(car)) && self.is_driven(car));
+        let player: Gd<Node3D> =
+            (cameras.map(Gd::upcast).chain(vehicles.map(Gd::upcast))).next()?;
         let cure = if self.target.is_some() {
             "Keep players within 8 km of each other, or give each a SubViewport with its own \
              World3D and FloatingOrigin"
@@ -73,11 +64,12 @@ impl Players {
         Some(format!(
             "\"{}\" is {:.0} km from the origin, too far to move or be drawn accurately. {cure}.",
             player.get_path(),
-            reach_m(&player) / 1000.0
+            reach(&player).distance_m / 1000.0
         ))
     }
 
-    /// The cameras that show this world to somebody. An orthogonal one draws a map.
+    /// The cameras that show this world to somebody. An orthogonal one draws a map, and the
+    /// editor's own are no players.
     fn cameras(&self) -> impl Iterator<Item = Gd<Camera3D>> {
         let edited = self.tree.get_edited_scene_root();
         let viewports = tree::viewports_of(&self.tree, Some(&self.world)).into_iter();
@@ -88,18 +80,13 @@ impl Players {
             })
             .filter_map(|viewport| viewport.get_camera_3d())
             .filter(|camera| camera.get_projection() != ProjectionType::ORTHOGONAL)
-            // The editor's own cameras are no players.
-            .filter(move |camera| {
-                !Engine::singleton().is_editor_hint()
-                    || edited
-                        .as_ref()
-                        .is_some_and(|root| root.is_ancestor_of(camera))
+            .filter(move |it| {
+                !is_editor_hint() || edited.iter().any(|root| root.is_ancestor_of(it))
             })
     }
 
     fn is_driven(&self, car: &Gd<RigidBody3D>) -> bool {
-        let velocity = car.get_linear_velocity();
-        velocity.x.hypot(velocity.z) > DRIVING_SPEED_M_S
+        is_driving(car.get_linear_velocity().into_core())
             && !car.is_freeze_enabled()
             && !car.get("puppet").booleanize()
             && car.can_process()
@@ -109,35 +96,4 @@ impl Players {
 
 fn has_driver(car: &Gd<RigidBody3D>) -> bool {
     (car.get_children().iter_shared()).any(|child| child.is_class("RaycastVehicleDriver"))
-}
-
-/// Gives each kind of problem once.
-#[derive(Default)]
-pub struct PlayerWatch {
-    ticks: u32,
-    /// How many checks in a row have found each. One alone may be a teleport that is half done.
-    sightings: [u8; 2],
-}
-
-impl PlayerWatch {
-    /// Call in each physics tick.
-    pub fn is_due(&mut self) -> bool {
-        self.ticks = (self.ticks + 1) % CHECK_TICKS;
-        self.ticks == 0 || self.sightings.contains(&1)
-    }
-
-    pub fn new_problem(&mut self, players: &Players) -> Option<String> {
-        let (kind, problem) = match players.split_screen_problem(players.threshold_m) {
-            Some(problem) => (0, Some(problem)),
-            None => (1, players.far_player_problem()),
-        };
-        for (index, count) in self.sightings.iter_mut().enumerate() {
-            if index == kind && problem.is_some() {
-                *count = count.saturating_add(1);
-            } else if *count == 1 {
-                *count = 0;
-            }
-        }
-        problem.filter(|_| self.sightings[kind] == 2)
-    }
 }

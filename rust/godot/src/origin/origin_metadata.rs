@@ -4,12 +4,16 @@
 use std::collections::HashMap;
 
 use backroads_base::WorldPosition;
+use backroads_origin::{OriginChange, stored_position};
 use godot::classes::{IResource, Viewport, World3D};
 use godot::prelude::*;
 
 use super::node::world_of;
-use super::scene_scan::{CONTAINER_GROUP, SELF_PLACED_GROUP, is_folder};
-use super::{registry, saved_scenes};
+use super::saved_scenes;
+use super::scene_scan::CONTAINER_GROUP;
+use crate::compat::shift::meta;
+use crate::support::generated::SELF_PLACED_GROUP;
+use crate::world;
 
 const META: &str = "_backroads_origin";
 /// Each loaded scene brings stamps of its own, so those that are remembered must not pile up.
@@ -53,7 +57,7 @@ pub struct SavedOrigins {
 
 impl SavedOrigins {
     pub fn of(node: &Gd<Node>) -> Option<Self> {
-        Self::from_meta(&node.has_meta(META).then(|| node.get_meta(META))?)
+        Self::from_meta(&meta(node, META)?)
     }
 
     pub fn put_on(self, node: &Gd<Node>) {
@@ -64,8 +68,8 @@ impl SavedOrigins {
         let stamp = meta.try_to::<Gd<FloatingOriginStamp>>().ok()?;
         let stamp = stamp.bind();
         Some(Self {
-            origin_m: position_from(&stamp.origin)?,
-            first_origin_m: position_from(&stamp.first_origin)?,
+            origin_m: stored_position(stamp.origin.as_slice())?,
+            first_origin_m: stored_position(stamp.first_origin.as_slice())?,
         })
     }
 
@@ -80,33 +84,26 @@ impl SavedOrigins {
     }
 }
 
-/// A true position from its three stored numbers, unless they are damaged.
-pub fn position_from(numbers: &PackedFloat64Array) -> Option<WorldPosition> {
-    let position_m = WorldPosition::from_array(numbers.as_slice().try_into().ok()?);
-    registry::is_in_range(position_m).then_some(position_m)
-}
-
 /// Stamps nodes with one origin. Those that had the same stamp get the same again.
 pub struct Stamper {
     name: StringName,
     none: Variant,
-    /// The origins before and after a shift.
-    shift_m: [WorldPosition; 2],
+    change: OriginChange,
     renewed: HashMap<Option<InstanceId>, Variant>,
 }
 
 impl Stamper {
-    pub fn new(shift_m: [WorldPosition; 2]) -> Self {
+    pub fn new(change: OriginChange) -> Self {
         Self {
             name: META.into(),
             none: false.to_variant(),
-            shift_m,
+            change,
             renewed: HashMap::new(),
         }
     }
 
-    pub fn renew(&mut self, node: &Gd<Node>) {
-        let [from_m, to_m] = self.shift_m;
+    pub fn renew(&mut self, mut node: Gd<Node>) {
+        let OriginChange { from_m, to_m } = self.change;
         let old = node.get_meta_ex(&self.name).default(&self.none).done();
         let new = self.renewed.entry(old.object_id()).or_insert_with(|| {
             let stamp = SavedOrigins {
@@ -116,7 +113,7 @@ impl Stamper {
             };
             stamp.to_meta()
         });
-        node.clone().set_meta(&self.name, new);
+        node.set_meta(&self.name, new);
     }
 
     /// A level that is added after a shift may be packed before the next.
@@ -125,13 +122,13 @@ impl Stamper {
         if !is_stamped && !self.is_new_level(node) {
             return;
         }
-        let origin_m = registry::origin_of_m(world);
+        let origin_m = world::origin_of_m(world);
         if (is_stamped || origin_m != WorldPosition::ZERO) && world_of(node).as_ref() == Some(world)
         {
-            if self.shift_m[1] != origin_m || self.renewed.len() > MAX_KEPT_STAMPS {
-                *self = Self::new([origin_m; 2]);
+            if self.change.to_m != origin_m || self.renewed.len() > MAX_KEPT_STAMPS {
+                *self = Self::new(OriginChange::none(origin_m));
             }
-            self.renew(node);
+            self.renew(node.clone());
         }
     }
 
@@ -153,4 +150,10 @@ impl Stamper {
         };
         holds_others() && stays()
     }
+}
+
+/// Whether a node is of a class that does nothing but hold others.
+fn is_folder(node: &Gd<Node>) -> bool {
+    let class = node.get_class();
+    class == "Node3D" || class == "Node"
 }

@@ -1,101 +1,87 @@
-//! A node that was moved while it was out of the tree, as it enters.
+//! Settles a node that was moved while it was out of the tree, as it enters.
 //!
 //! Only then is it known whether its position is one in the scene, and whether a script has made up
 //! for the shifts too.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
-use std::rc::Rc;
 
+use backroads_origin::{CarriedNode, LocalMoves, ReentryVerdict};
 use glam::{DAffine3, DVec3};
-use godot::classes::{AnimationMixer, World3D};
+use godot::classes::World3D;
 use godot::prelude::*;
 
 use super::animation::KeyMoves;
-use super::local_moves::LocalMoves;
-use super::platforms::set_position;
-use super::rechecks::{Rechecks, is_same_place};
-use super::scene_scan::SceneScan;
-use super::{is_present, local_moves};
-use crate::convert::IntoCore;
+use super::scene_scan::ShiftedWorld;
+use super::{ids, spaces};
+use crate::compat::shift::platforms;
+use crate::convert::{IntoCore, IntoGodot};
+use crate::world;
 
-thread_local! {
-    /// Those that have entered in this frame.
-    static RECENT: RefCell<HashMap<InstanceId, Reentry>> = RefCell::default();
+/// A world's slot for those that have entered in this frame.
+#[derive(Default)]
+struct RecentEntries(HashMap<InstanceId, CarriedNode<InstanceId>>);
+
+/// Call as the node enters.
+pub fn settle(carried: CarriedNode<InstanceId>, place: &ShiftedWorld) {
+    if check(&carried, place) {
+        settle_later(carried, place);
+    }
+}
+
+/// A script may also place the node, or its parent, just after `add_child`.
+pub fn settle_later(carried: CarriedNode<InstanceId>, place: &ShiftedWorld) {
+    let (id, recent, place) = (
+        carried.id,
+        world::slot::<RecentEntries>(&place.world),
+        place.clone(),
+    );
+    recent.borrow_mut().0.insert(id, carried);
+    let check_again = Callable::from_fn("settle_after_shift", move |_| {
+        let carried = recent.borrow_mut().0.remove(&id);
+        carried.inspect(|carried| _ = check(carried, &place));
+    });
+    check_again.call_deferred(&[]);
 }
 
 /// Call before `node` is teleported. If it has just entered, it is being placed, and what is under
 /// it must be where it was relative to it.
-pub fn take_back_under(node: &Gd<Node3D>) {
-    let is_under =
-        |_: &InstanceId, it: &mut Reentry| is_present(&it.node) && node.is_ancestor_of(&it.node);
-    let landings: Vec<_> = RECENT.with_borrow_mut(|recent| recent.extract_if(is_under).collect());
-    for (_, landing) in landings {
-        if is_present(&landing.node) && landing.node.get_position() == landing.carried {
-            landing.take_back();
+pub fn take_back_under(node: &Gd<Node3D>, world: &Gd<World3D>) {
+    let is_under = |id| ids::in_tree::<Node>(id).is_some_and(|it| node.is_ancestor_of(&it));
+    let recent = world::slot::<RecentEntries>(world);
+    let under: Vec<_> = (recent.borrow_mut().0.extract_if(|&id, _| is_under(id))).collect();
+    for (id, carried) in under {
+        if ids::local_position_m(id) == Some(carried.carried_m) {
+            take_back(&carried);
         }
     }
 }
 
-/// What shifts have done to a node's `position` since a script last set it.
-pub struct Reentry {
-    pub node: Gd<Node3D>,
-    pub own: Vector3,
-    pub carried: Vector3,
-    /// Under this parent the carried position is right, whatever has become of the parent.
-    pub last_parent: Option<InstanceId>,
-    /// The mixers whose keys for it were moved along.
-    pub mixers: Rc<[Gd<AnimationMixer>]>,
+/// Returns whether the node is still where it was carried to.
+fn check(carried: &CarriedNode<InstanceId>, place: &ShiftedWorld) -> bool {
+    let Some(node) = ids::in_tree::<Node3D>(carried.id) else {
+        return false;
+    };
+    let parent = node.get_parent().map(|parent| parent.instance_id());
+    let verdict = carried.judge(node.get_position().into_core(), parent, || {
+        place.is_mover(&node)
+    });
+    match verdict {
+        ReentryVerdict::RelativeToParent => take_back(carried),
+        ReentryVerdict::MovedTwice => set_position(carried.id, carried.carried_m),
+        ReentryVerdict::Carried | ReentryVerdict::Placed => {}
+    }
+    verdict == ReentryVerdict::Carried
 }
 
-impl Reentry {
-    /// Call as the node enters. A script may also place it, or its parent, just after `add_child`.
-    pub fn settle(self, origin: Option<&Gd<Node>>, world: &Gd<World3D>) {
-        if self.check(origin, world) {
-            self.check_later(origin, world);
-        }
+fn take_back(carried: &CarriedNode<InstanceId>) {
+    set_position(carried.id, carried.own_m);
+    if let Some(node) = ids::node(carried.id) {
+        let space = spaces::space_of(&node, DAffine3::IDENTITY);
+        let moves = LocalMoves::new(space.matrix3 * -carried.by_m(), [carried.id]);
+        KeyMoves::carry_now(&carried.mixers, &moves);
     }
+}
 
-    pub fn check_later(self, origin: Option<&Gd<Node>>, world: &Gd<World3D>) {
-        let (id, origin, world) = (self.node.instance_id(), origin.cloned(), world.clone());
-        RECENT.with_borrow_mut(|recent| recent.insert(id, self));
-        let check_again = Callable::from_fn("settle_after_shift", move |_| {
-            if let Some(landing) = RECENT.with_borrow_mut(|recent| recent.remove(&id)) {
-                landing.check(origin.as_ref().filter(|it| is_present(it)), &world);
-            }
-        });
-        check_again.call_deferred(&[]);
-    }
-
-    /// Returns whether the node is still where it was carried to.
-    fn check(&self, origin: Option<&Gd<Node>>, world: &Gd<World3D>) -> bool {
-        if !is_present(&self.node) {
-            return false;
-        }
-        let (position, by_m) = (self.node.get_position(), self.by_m());
-        if is_same_place(position, self.carried, DVec3::ZERO) {
-            let parent = self.node.get_parent().map(|parent| parent.instance_id());
-            if parent == self.last_parent || SceneScan::moves_alone(origin, world, &self.node) {
-                return true;
-            }
-            self.take_back();
-        } else if is_same_place(position, self.carried, by_m) {
-            set_position(&self.node, self.carried);
-        }
-        false
-    }
-
-    fn by_m(&self) -> DVec3 {
-        self.carried.into_core() - self.own.into_core()
-    }
-
-    fn take_back(&self) {
-        set_position(&self.node, self.own);
-        let space = local_moves::space_of(&self.node, DAffine3::IDENTITY);
-        let mut moves = LocalMoves::new(space.matrix3 * -self.by_m());
-        moves.add(std::slice::from_ref(&self.node), 1.0);
-        for keys in KeyMoves::of(&self.mixers, &moves) {
-            keys.carry(&Rechecks::default());
-        }
-    }
+pub fn set_position(id: InstanceId, local_m: DVec3) {
+    ids::node(id).inspect(|node| platforms::set_position(node, local_m.into_godot()));
 }

@@ -1,173 +1,130 @@
 //! Moves a world's nodes, in the order that hides the move.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use backroads_base::WorldPosition;
-use glam::DVec3;
-use godot::classes::{RigidBody3D, World3D};
+use backroads_origin::{NodeKind, OriginChange, ShiftRole, Teleport};
+use godot::classes::{RigidBody3D, SoftBody3D};
 use godot::prelude::*;
 
 use super::after_shift::{FollowUps, PendingMoves};
 use super::detached::Detached;
-use super::doppler::HeldSounds;
-use super::particles::Particles;
-use super::physics::HeldBodies;
-use super::placements::{self, Placements};
-use super::scene_scan::SceneScan;
-use super::teleport::{Departure, Teleport};
-use super::{is_present, joints, precision_warning, registry, soft_bodies};
+use super::node::FloatingOrigin;
+use super::scene_scan::{Scene, ShiftedWorld};
+use super::{ids, placements, precision_warning, soft_bodies};
+use crate::compat::shift::bodies::HeldBodies;
+use crate::compat::shift::joints;
 use crate::convert::{IntoCore, IntoGodot};
+use crate::support::signal;
+use crate::world;
 
 /// Each free rigid body's pose one tick ago, which interpolation draws from.
 pub type PreviousPoses = HashMap<InstanceId, Transform3D>;
 
-/// What lasts from one shift to the next.
-#[derive(Default)]
-pub struct ShiftMemory {
-    pub placements: Placements,
-    pub sounds: HeldSounds,
-    pub watches: FollowUps,
-    particles: Particles,
-    warned_strays: HashSet<InstanceId>,
-}
-
 /// One move of the origin, of teleported nodes, or of both.
 pub struct Shift {
-    pub from_m: WorldPosition,
-    pub to_m: WorldPosition,
-    pub previous_poses: PreviousPoses,
-    pub target: Option<Gd<Node3D>>,
-    pub teleport: Option<Teleport>,
-    pub auto_top_level: bool,
+    pub origin: Gd<FloatingOrigin>,
+    pub place: ShiftedWorld,
     pub detached: Detached,
+    pub scene: Scene,
+    pub change: OriginChange,
+    pub teleport: Teleport<InstanceId>,
+    pub previous_poses: PreviousPoses,
 }
 
 impl Shift {
-    /// Hold no `bind` on any node meanwhile. If the origin moves, returns what is left to carry.
-    pub fn run(
-        self,
-        origin: &Gd<Node>,
-        world: &Gd<World3D>,
-        memory: &mut ShiftMemory,
-    ) -> Option<PendingMoves> {
-        let mut survey = self.survey(origin, world, memory);
-        let aftermath = (self.to_m != self.from_m).then(|| {
-            memory.watches.stop();
-            let branches =
-                (self.detached).branches(origin, world, (&memory.placements, self.from_m));
-            PendingMoves::note(&self, origin, (&survey, branches), &mut memory.watches)
-        });
-        let held = HeldBodies::hold(&survey.collision_objects, |body| self.teleports(body));
-        self.move_soft_bodies(&mut survey);
-        self.move_nodes(&mut survey, &mut memory.placements);
-        if origin.get_tree().is_physics_interpolation_enabled() {
-            self.carry_interpolation(&mut survey);
+    /// Hold no `bind` on any node meanwhile.
+    pub fn run(mut self, follow_ups: &mut FollowUps) {
+        if precision_warning::check(&self) {
+            self.scene = self.place.scan();
         }
-        if self.to_m != self.from_m {
-            let by_m = (self.from_m - self.to_m).into_godot();
-            memory.particles.translate(&survey.trackers, by_m);
-            registry::publish(&mut origin.get_tree(), world, self.to_m);
+        if self.change.is_none() {
+            self.scene.retain(|id| self.teleport.takes(id));
+            return self.move_scene(follow_ups);
+        }
+        let pending = PendingMoves::note(&self, follow_ups);
+        self.move_scene(follow_ups);
+        let offset = self.change.offset_m().into_godot();
+        signal::emit(&self.origin, "shifted", vslice![offset]);
+        pending.carry(&self, follow_ups);
+    }
+
+    /// The moved nodes of some kinds that are still in the tree.
+    pub fn moved<T: Inherits<Node>>(
+        &self,
+        is_wanted: impl Fn(NodeKind) -> bool,
+    ) -> impl Iterator<Item = Gd<T>> {
+        self.scene.moved(is_wanted).filter_map(ids::in_tree)
+    }
+
+    fn with_role<T: Inherits<Node>>(&self, role: ShiftRole) -> impl Iterator<Item = Gd<T>> {
+        self.scene.with_role(role).filter_map(ids::in_tree)
+    }
+
+    fn move_scene(&self, follow_ups: &mut FollowUps) {
+        let (mut tree, by_m) = (self.origin.get_tree(), self.change.scene_move_m());
+        let held = HeldBodies::hold(self.moved(NodeKind::is_body), |id| self.teleport.takes(id));
+        for mut body in self.with_role::<SoftBody3D>(ShiftRole::SoftBody) {
+            let travel_m = self.teleport.travel_m(body.instance_id());
+            soft_bodies::translate(&mut body, (travel_m + by_m).into_godot());
+        }
+        self.move_nodes();
+        if tree.is_physics_interpolation_enabled() {
+            self.carry_interpolation();
+        }
+        if !self.change.is_none() {
+            let emitters = self.moved(|kind| kind == NodeKind::Particles);
+            follow_ups.particles.translate(emitters, by_m.into_godot());
+            world::publish_origin(&mut tree, &self.place.world, self.change.to_m);
         }
 
         // Otherwise rays see the old world for the rest of the tick.
-        let objects = survey
-            .collision_objects
-            .into_iter()
-            .map(Gd::upcast::<Node3D>);
-        for mut node in objects.chain(survey.collider_owners).filter(is_present) {
-            node.force_update_transform();
-        }
-        for mut joint in survey.joints.into_iter().filter(is_present) {
-            joints::move_world_anchor(&mut joint);
-        }
+        (self.moved::<Node3D>(NodeKind::collides)).for_each(|mut it| it.force_update_transform());
+        (self.moved(|kind| kind == NodeKind::Joint)).for_each(joints::move_world_anchor);
         held.release();
-        let can_release = is_present(origin) && origin.can_process();
-        memory
-            .sounds
-            .restart_tracking(&survey.trackers, can_release);
-        aftermath
+        let can_release = self.origin.is_inside_tree() && self.origin.can_process();
+        (follow_ups.sounds).restart_tracking(self.moved(NodeKind::has_doppler), can_release);
     }
 
-    fn teleports(&self, node: &Gd<Node3D>) -> bool {
-        self.teleport.as_ref().is_some_and(|it| it.takes(node))
-    }
-
-    /// How far a node's true position moves.
-    pub fn travel_of_m(&self, node: &Gd<Node3D>) -> DVec3 {
-        let teleport = self.teleport.as_ref().filter(|it| it.takes(node));
-        teleport.map_or(DVec3::ZERO, Teleport::travel_m)
-    }
-
-    fn survey(
-        &self,
-        origin: &Gd<Node>,
-        world: &Gd<World3D>,
-        memory: &mut ShiftMemory,
-    ) -> SceneScan {
-        let mut survey = SceneScan::of(origin, world);
-        let strays = precision_warning::find(&survey, self);
-        if !self.auto_top_level {
-            precision_warning::warn(origin, &strays, self, &mut memory.warned_strays);
-        } else if !strays.is_empty() {
-            for mut stray in strays {
-                stray.set_as_top_level(true);
-            }
-            survey = SceneScan::of(origin, world);
-        }
-        if self.to_m == self.from_m {
-            survey.retain(|node| self.teleports(node));
-        }
-        survey
-    }
-
-    fn move_soft_bodies(&self, survey: &mut SceneScan) {
-        for body in &mut survey.soft_bodies {
-            let travel_m = self.travel_of_m(&body.clone().upcast());
-            soft_bodies::translate(body, (travel_m + self.from_m - self.to_m).into_godot());
-        }
-    }
-
-    fn move_nodes(&self, survey: &mut SceneScan, placements: &mut Placements) {
-        let scene = Departure {
-            survey,
-            placements,
-            origin_m: self.from_m,
-        };
-        let arrivals = self.teleport.as_ref().map(|it| it.arrivals(&scene));
-        let fixed = survey.carried_but_fixed.iter();
-        let fixed: Vec<_> = fixed
-            .map(|node| (node.clone(), node.get_global_position()))
+    fn move_nodes(&self) {
+        let OriginChange { from_m, to_m } = self.change;
+        let travellers = self.teleport.placed_nodes(&self.scene).into_iter();
+        // A soft body travels by its points, and would travel again if its node moved too.
+        let arrivals: Vec<_> = (travellers.filter_map(ids::in_tree))
+            .filter(|node| soft_bodies::middle_m(node).is_none())
+            .map(|node| (placements::true_position_m(&node, from_m), node))
             .collect();
-        if self.to_m != self.from_m {
-            let earlier = std::mem::take(placements);
-            for node in &mut survey.movers {
-                let true_m = earlier.true_position_m(node, self.from_m);
-                placements.place(node, true_m, self.to_m);
+        let fixed = self.with_role::<Node3D>(ShiftRole::PutBack);
+        let fixed: Vec<_> = fixed.map(|it| (it.get_global_position(), it)).collect();
+        if !self.change.is_none() {
+            for mut node in self.with_role(ShiftRole::Mover) {
+                let true_m = placements::true_position_m(&node, from_m);
+                placements::place(&mut node, true_m, to_m);
             }
-            placements::forget_arrived();
         }
-        for (mut node, position) in fixed {
+        for (position, mut node) in fixed {
             node.set_global_position(position);
         }
-        for (mut node, true_m) in arrivals.into_iter().flatten() {
-            placements.place(&mut node, true_m, self.to_m);
+        for (true_m, mut node) in arrivals {
+            placements::place(&mut node, self.teleport.arrival_m(true_m), to_m);
             node.reset_physics_interpolation();
         }
     }
 
     /// A reset makes the present pose the previous one too. That is right for what scripts move
     /// later in the tick, but the engine has already moved its rigid bodies.
-    fn carry_interpolation(&self, survey: &mut SceneScan) {
-        let offset_m: DVec3 = self.to_m - self.from_m;
+    fn carry_interpolation(&self) {
         let mut present_poses = Vec::new();
-        for body in &mut survey.collision_objects {
+        for mut body in self.moved::<Node3D>(|kind| kind == NodeKind::RigidBody) {
             if let Some(previous) = self.previous_poses.get(&body.instance_id()) {
                 present_poses.push((body.clone(), body.get_transform()));
-                let position = (previous.origin.into_core() - offset_m).into_godot();
-                body.set_global_transform(Transform3D::new(previous.basis, position));
+                let position_m = previous.origin.into_core() + self.change.scene_move_m();
+                body.set_global_transform(Transform3D::new(
+                    previous.basis,
+                    position_m.into_godot(),
+                ));
             }
         }
-        for node in &mut survey.movers {
+        for mut node in self.with_role::<Node>(ShiftRole::Mover) {
             node.reset_physics_interpolation();
         }
         for (mut body, pose) in present_poses {
@@ -177,10 +134,9 @@ impl Shift {
 }
 
 /// Call at the start of the tick before a shift.
-pub fn record_poses(origin: &Gd<Node>, world: &Gd<World3D>) -> PreviousPoses {
-    let objects = SceneScan::of(origin, world).collision_objects.into_iter();
-    objects
-        .filter_map(|object| object.try_cast::<RigidBody3D>().ok())
+pub fn record_poses(scene: &Scene) -> PreviousPoses {
+    (scene.moved(|kind| kind == NodeKind::RigidBody))
+        .filter_map(ids::node::<RigidBody3D>)
         .filter(|body| !body.is_freeze_enabled())
         .map(|body| (body.instance_id(), body.get_global_transform()))
         .collect()

@@ -2,34 +2,51 @@
 
 use std::cell::RefCell;
 
-use backroads_base::WorldPosition;
-use godot::classes::{Joint3D, VehicleBody3D, World3D};
+use backroads_origin::TreeExit;
+use godot::classes::{Joint3D, VehicleBody3D};
 use godot::prelude::*;
 
 use super::detached::Detached;
 use super::origin_metadata::Stamper;
-use super::{far_players, joints};
+use super::scene_scan::ShiftedWorld;
+use super::{far_players, reentry};
+use crate::compat::shift::joints;
 
-/// Connections to the scene tree.
-pub struct TreeWatch([(&'static str, Callable); 2]);
+/// Connections to the scene tree, which end when this is dropped.
+pub struct TreeWatch {
+    tree: Gd<SceneTree>,
+    connections: [(&'static str, Callable); 2],
+}
 
 impl TreeWatch {
-    pub fn start(origin: &Gd<Node>, world: &Gd<World3D>, detached: &Detached) -> Self {
-        let mut tree = origin.get_tree();
+    pub fn start(mut tree: Gd<SceneTree>, place: ShiftedWorld, detached: &Detached) -> Self {
         let (returning, leaving) = (detached.clone(), detached.clone());
-        let (origin, world) = (origin.clone(), world.clone());
-        let stamper = RefCell::new(Stamper::new([WorldPosition::ZERO; 2]));
+        let stamper = RefCell::new(Stamper::new(Default::default()));
         let on_added = of_node(move |node| {
             note_special(&node);
             // New metadata sends a signal, whose handler may add a node.
             if let Ok(mut stamper) = stamper.try_borrow_mut() {
-                stamper.note_added(&node, &world);
+                stamper.note_added(&node, &place.world);
             }
-            returning.note_added(&node, &origin, &world);
+            let carried = returning
+                .borrow_mut()
+                .note_entry(node.instance_id_unchecked());
+            carried
+                .into_iter()
+                .for_each(|it| reentry::settle(it, &place));
         });
-        let on_removed = of_node(move |node| leaving.note_removed(&node));
-        let watch = Self([("node_added", on_added), ("node_removed", on_removed)]);
-        for (signal, callable) in &watch.0 {
+        let on_removed = of_node(move |node| {
+            if let (Some(parent), Some(viewport)) = (node.get_parent(), node.get_viewport()) {
+                let (parent, viewport) = (
+                    parent.instance_id_unchecked(),
+                    viewport.instance_id_unchecked(),
+                );
+                let exit = TreeExit { parent, viewport };
+                (leaving.borrow_mut()).note_exit(node.instance_id_unchecked(), exit);
+            }
+        });
+        let connections = [("node_added", on_added), ("node_removed", on_removed)];
+        for (signal, callable) in &connections {
             tree.connect(*signal, callable);
         }
         if let Some(root) = tree.get_root() {
@@ -38,12 +55,14 @@ impl TreeWatch {
                 nodes.iter_shared().for_each(|node| note_special(&node));
             }
         }
-        watch
+        Self { tree, connections }
     }
+}
 
-    pub fn stop(self, tree: &mut SceneTree) {
-        for (signal, callable) in &self.0 {
-            tree.disconnect(*signal, callable);
+impl Drop for TreeWatch {
+    fn drop(&mut self) {
+        for (signal, callable) in &self.connections {
+            self.tree.disconnect(*signal, callable);
         }
     }
 }
@@ -59,6 +78,6 @@ fn of_node(handler: impl Fn(Gd<Node>) + 'static) -> Callable {
 fn note_special(node: &Gd<Node>) {
     match_class! { node.clone(),
         joint @ Joint3D => joints::note_later(joint),
-        car @ VehicleBody3D => far_players::note_stock_car(car),
+        mut car @ VehicleBody3D => car.add_to_group(far_players::STOCK_CARS),
     }
 }

@@ -6,8 +6,9 @@ use godot::classes::object::ConnectFlags;
 use godot::classes::{Animation, AnimationLibrary, AnimationMixer, AnimationPlayer, AnimationTree};
 use godot::prelude::*;
 
-use super::playback::SavedPlayback;
 use super::track::PositionTrack;
+use crate::compat::shift::animation_player::SavedPlayback;
+use crate::compat::shift::meta;
 
 /// On a copy, the instance id of the user's library.
 const SOURCE: &str = "_backroads_origin_source";
@@ -28,7 +29,7 @@ pub fn replace(mixer: &mut Gd<AnimationMixer>, replacements: Replacements) {
             for kept in old.get_animation_list().iter_shared() {
                 copy.add_animation(&kept, old.get_animation(&kept).as_ref());
             }
-            let source = source_of(&old).unwrap_or_else(|| follow(&old, mixer, &name));
+            let source = meta(&old, SOURCE).unwrap_or_else(|| follow(&old, mixer, &name));
             copy.set_meta(SOURCE, &source.to_variant());
             mixer.remove_animation_library(&name);
         }
@@ -45,7 +46,19 @@ pub fn replace(mixer: &mut Gd<AnimationMixer>, replacements: Replacements) {
     }
 }
 
-pub fn library_of(mixer: &Gd<AnimationMixer>, name: &str) -> Option<Gd<AnimationLibrary>> {
+pub fn animation_of(
+    mixer: &Gd<AnimationMixer>,
+    library: &str,
+    name: &str,
+) -> Option<Gd<Animation>> {
+    animation_in(&library_of(mixer, library)?, name)
+}
+
+fn animation_in(library: &Gd<AnimationLibrary>, name: &str) -> Option<Gd<Animation>> {
+    (library.has_animation(name)).then(|| library.get_animation(name))?
+}
+
+fn library_of(mixer: &Gd<AnimationMixer>, name: &str) -> Option<Gd<AnimationLibrary>> {
     (mixer.has_animation_library(name)).then(|| mixer.get_animation_library(name))?
 }
 
@@ -56,11 +69,6 @@ pub fn trees_of(mixer: &Gd<AnimationMixer>) -> Vec<Gd<AnimationTree>> {
     listeners
         .filter_map(|it| it.at("callable").to::<Callable>().object()?.try_cast().ok())
         .collect()
-}
-
-fn source_of(library: &Gd<AnimationLibrary>) -> Option<i64> {
-    let source = library.has_meta(SOURCE).then(|| library.get_meta(SOURCE));
-    source?.try_to().ok()
 }
 
 /// A script may hold the user's library or one of its animations, and change that later.
@@ -88,17 +96,15 @@ fn copy_again(
     library_name: &str,
     name: &str,
 ) {
-    let is_copy = |it: &Gd<AnimationLibrary>| source_of(it) == Some(source.instance_id().to_i64());
+    let is_copy =
+        |it: &Gd<AnimationLibrary>| meta(it, SOURCE) == Some(source.instance_id().to_i64());
     let Some(library) = library_of(mixer, library_name).filter(is_copy) else {
         return;
     };
-    let get = |it: &Gd<AnimationLibrary>| it.has_animation(name).then(|| it.get_animation(name))?;
-    let (Some(original), old) = (get(source), get(&library)) else {
+    let old = animation_in(&library, name);
+    let Some(original) = animation_in(source, name).filter(|it| Some(it) != old.as_ref()) else {
         return;
     };
-    if old.as_ref() == Some(&original) {
-        return;
-    }
     let mut new = original.clone();
     for track in PositionTrack::all_of(&original) {
         if let Some((made, by_m)) = old.as_ref().and_then(|old| track.last_move(old))

@@ -1,20 +1,20 @@
 //! Animations that set the position of a node that a shift moves. Their keys move with the node.
 
 mod libraries;
-mod playback;
 mod track;
 
 use std::collections::HashMap;
+use std::iter::successors;
 
-use glam::DVec3;
+use backroads_origin::{LocalMoves, Rechecks};
+use glam::{DAffine3, DVec3};
 use godot::classes::object::ConnectFlags;
 use godot::classes::{Animation, AnimationLibrary, AnimationMixer, AnimationTree};
 use godot::prelude::*;
 
-use self::libraries::Replacements;
+use self::libraries::{Replacements, animation_of};
 use self::track::PositionTrack;
-use super::local_moves::LocalMoves;
-use super::rechecks::{Rechecks, is_same_place};
+use super::{ids, spaces};
 
 const RESET: &str = "RESET";
 
@@ -36,24 +36,30 @@ struct TrackMove {
     keys: VarArray,
     by_m: DVec3,
     /// Its node, if that has left the tree without the mixer.
-    orphan: Option<Gd<Node>>,
+    orphan: Option<InstanceId>,
 }
 
+type NodeMoves = LocalMoves<InstanceId>;
 type LibraryTracks = Vec<(String, Gd<Animation>, Vec<PositionTrack>)>;
 
 impl KeyMoves {
-    pub fn of(mixers: &[Gd<AnimationMixer>], moves: &LocalMoves) -> Vec<Self> {
+    pub fn of(mixers: &[InstanceId], moves: &NodeMoves) -> Vec<Self> {
         // The characters of a crowd share their library, so it is read once.
         let mut libraries = HashMap::new();
-        let mixers = mixers.iter().filter(|mixer| mixer.is_instance_valid());
-        mixers
-            .filter_map(|mixer| Self::of_mixer(mixer, moves, &mut libraries))
-            .collect()
+        let of_mixer = |&id| Self::of_mixer(ids::node(id)?, moves, &mut libraries);
+        mixers.iter().filter_map(of_mixer).collect()
+    }
+
+    /// For a move that no script hears of.
+    pub fn carry_now(mixers: &[InstanceId], moves: &NodeMoves) {
+        for keys in Self::of(mixers, moves) {
+            keys.carry(&mut Rechecks::default());
+        }
     }
 
     fn of_mixer(
-        mixer: &Gd<AnimationMixer>,
-        moves: &LocalMoves,
+        mixer: Gd<AnimationMixer>,
+        moves: &NodeMoves,
         libraries: &mut HashMap<InstanceId, LibraryTracks>,
     ) -> Option<Self> {
         let tree = mixer.clone().try_cast::<AnimationTree>();
@@ -66,17 +72,10 @@ impl KeyMoves {
             let library = mixer.get_animation_library(&library_name)?;
             let tracks = libraries.entry(library.instance_id());
             for (name, animation, tracks) in &*tracks.or_insert_with(|| read(&library)) {
-                let tracks = tracks.iter().filter_map(|track| {
-                    let by_m = moves.of_path_m(&root, &track.path, track.is_global)?;
-                    let is_moved = track.feels(by_m) && track.path != mixer.get_root_motion_track();
-                    is_moved.then(|| TrackMove {
-                        track: track.clone(),
-                        keys: track.keys(animation),
-                        by_m,
-                        orphan: moves.orphan_at(&root, &track.path),
-                    })
-                });
-                let tracks: Vec<_> = tracks.collect();
+                let tracks: Vec<_> = (tracks.iter())
+                    .filter_map(|track| TrackMove::of(track, animation, &root, moves))
+                    .filter(|it| it.track.path != mixer.get_root_motion_track())
+                    .collect();
                 clips.extend((!tracks.is_empty()).then(|| ClipMove {
                     library: library_name.to_string(),
                     name: name.clone(),
@@ -85,12 +84,11 @@ impl KeyMoves {
                 }));
             }
         }
-        let mixer = mixer.clone();
         (!clips.is_empty()).then_some(Self { mixer, clips })
     }
 
     /// Moves them, but for the tracks that a script has changed meanwhile.
-    pub fn carry(mut self, rechecks: &Rechecks) {
+    pub fn carry(mut self, rechecks: &mut Rechecks) {
         if !self.mixer.is_instance_valid() {
             return;
         }
@@ -118,8 +116,7 @@ impl KeyMoves {
     fn await_orphans(&self) {
         let look_again = self.mixer.callable("clear_caches");
         let tracks = self.clips.iter().flat_map(|clip| &clip.tracks);
-        let orphans = tracks.filter_map(|it| it.orphan.as_ref());
-        for mut orphan in orphans.filter(|it| it.is_instance_valid()).cloned() {
+        for mut orphan in tracks.filter_map(|it| ids::node::<Node>(it.orphan?)) {
             if !orphan.is_connected("tree_entered", &look_again) {
                 orphan.connect_flags("tree_entered", &look_again, ConnectFlags::ONE_SHOT);
             }
@@ -147,21 +144,61 @@ impl KeyMoves {
 }
 
 impl TrackMove {
-    fn apply(&self, copy: &mut Gd<Animation>, rechecks: &Rechecks) {
-        self.track.move_keys(copy, self.by_m);
-        let (track, copy) = (self.track.clone(), copy.clone());
-        let (keys, by_m) = (track.keys(&copy), track.felt_m(self.by_m));
-        rechecks.add(move || {
-            let now = track.keys(&copy);
-            if let (Some(first), Some(right)) =
-                (track.first_position(&now), track.first_position(&keys))
-                && now.len() == keys.len()
-                && is_same_place(first, right, by_m)
-            {
-                track.set_keys(&mut copy.clone(), &keys);
-            }
-        });
+    /// None unless `moves` changes the position that the track sets, from `root`.
+    fn of(
+        track: &PositionTrack,
+        animation: &Gd<Animation>,
+        root: &Gd<Node>,
+        moves: &NodeMoves,
+    ) -> Option<Self> {
+        let path = Some(&track.path).filter(|path| path.get_name_count() > 0)?;
+        let orphan = || orphan_at(root, path, moves);
+        let node = root
+            .get_node_or_null(path)
+            .or_else(|| ids::node(orphan()?))?;
+        let node = node.try_cast::<Node3D>().ok()?;
+        let by_m = if track.property.is_global {
+            moves.global_m(successors(Some(node), spaces::carrier_of).map(|it| it.instance_id()))
+        } else {
+            moves.local_m(node.instance_id(), || {
+                spaces::space_of(&node, DAffine3::IDENTITY)
+            })
+        }?;
+        (track.property.felt_m(by_m) != DVec3::ZERO).then(|| Self {
+            track: track.clone(),
+            keys: track.keys(animation),
+            by_m,
+            orphan: orphan(),
+        })
     }
+
+    fn apply(&self, copy: &mut Gd<Animation>, rechecks: &mut Rechecks) {
+        self.track.move_keys(copy, self.by_m);
+        let (track, keys) = (self.track.clone(), self.track.keys(copy));
+        let Some(right_m) = track.first_position_m(&keys) else {
+            return;
+        };
+        let (count, animation) = (keys.len(), copy.clone());
+        let read = move || {
+            let now = track.keys(&animation);
+            track.first_position_m(&now).filter(|_| now.len() == count)
+        };
+        let (track, animation) = (self.track.clone(), copy.clone());
+        let restore = move || track.set_keys(&mut animation.clone(), &keys);
+        rechecks.add(
+            right_m,
+            self.track.property.felt_m(self.by_m),
+            read,
+            restore,
+        );
+    }
+}
+
+/// The node that `path` led to before it left the tree.
+fn orphan_at(root: &Gd<Node>, path: &NodePath, moves: &NodeMoves) -> Option<InstanceId> {
+    let names = path.get_concatenated_names().to_string();
+    let (parent, name) = names.rsplit_once('/').unwrap_or((".", &names));
+    moves.orphan(root.get_node_or_null(parent)?.instance_id(), name)
 }
 
 fn read(library: &Gd<AnimationLibrary>) -> LibraryTracks {
@@ -172,9 +209,4 @@ fn read(library: &Gd<AnimationLibrary>) -> LibraryTracks {
         (!tracks.is_empty()).then(|| (name.to_string(), animation, tracks))
     });
     animations.collect()
-}
-
-fn animation_of(mixer: &Gd<AnimationMixer>, library: &str, name: &str) -> Option<Gd<Animation>> {
-    let library = libraries::library_of(mixer, library)?;
-    (library.has_animation(name)).then(|| library.get_animation(name))?
 }

@@ -1,10 +1,12 @@
 //! The tracks of an `Animation` that set a position, and their keys.
 
+use backroads_origin::PositionProperty;
 use glam::DVec3;
 use godot::classes::Animation;
 use godot::classes::animation::TrackType;
 use godot::prelude::*;
 
+use crate::compat::shift::meta;
 use crate::convert::{IntoCore, IntoGodot};
 
 /// Holds, for each moved track, its keys as they were made and how far they have moved. So keys
@@ -14,11 +16,10 @@ const MOVES: &str = "_backroads_origin_moves";
 /// A track that sets a node's position, or one axis of it.
 #[derive(Clone)]
 pub struct PositionTrack {
-    pub index: i32,
     pub path: NodePath,
-    pub is_global: bool,
+    pub property: PositionProperty,
+    index: i32,
     kind: TrackType,
-    axis: Option<usize>,
 }
 
 impl PositionTrack {
@@ -33,18 +34,17 @@ impl PositionTrack {
             return None;
         }
         let path = animation.track_get_path(index);
-        let (is_global, axis) = match (kind, path.get_subname_count()) {
-            (TrackType::POSITION_3D, 0) => (false, None),
+        let property = match (kind, path.get_subname_count()) {
+            (TrackType::POSITION_3D, 0) => PositionProperty::default(),
             // A bone's.
             (TrackType::POSITION_3D, _) | (_, 0) => return None,
-            _ => parse(&path.get_concatenated_subnames().to_string())?,
+            _ => PositionProperty::parse(&path.get_concatenated_subnames().to_string())?,
         };
         Some(Self {
-            index,
             path,
-            is_global,
+            property,
+            index,
             kind,
-            axis,
         })
     }
 
@@ -73,47 +73,31 @@ impl PositionTrack {
         }
     }
 
-    /// Whether a move changes its keys.
-    pub fn feels(&self, by_m: DVec3) -> bool {
-        self.axis.map_or(by_m.length(), |axis| by_m[axis]) != 0.0
-    }
-
-    pub fn moved(&self, keys: &VarArray, by_m: DVec3) -> VarArray {
+    fn moved(&self, keys: &VarArray, by_m: DVec3) -> VarArray {
+        let point = |point: Vector3| (point.into_core() + by_m).into_godot();
+        let number = |key: &Variant| self.property.moved_m(key.try_to_relaxed().ok()?, by_m);
         let moved = |key: Variant| {
-            let point = |point: Vector3| (point.into_core() + by_m).into_godot();
             if let Ok(position) = key.try_to::<Vector3>() {
-                point(position).to_variant()
-            } else if let Ok(pose) = key.try_to::<Transform3D>() {
-                Transform3D::new(pose.basis, point(pose.origin)).to_variant()
-            } else if let (Some(axis), Ok(value_m)) = (self.axis, key.try_to_relaxed::<f64>()) {
-                let value_m = value_m + by_m[axis];
-                let is_short = self.kind == TrackType::BEZIER;
-                (if is_short {
-                    f64::from(value_m as f32)
-                } else {
-                    value_m
-                })
-                .to_variant()
-            } else {
-                key
+                return point(position).to_variant();
+            }
+            match (key.try_to::<Transform3D>(), number(&key)) {
+                (Ok(pose), _) => Transform3D::new(pose.basis, point(pose.origin)).to_variant(),
+                // Such a key has only 32 bits.
+                (_, Some(at_m)) if self.kind == TrackType::BEZIER => (at_m as f32).to_variant(),
+                (_, Some(at_m)) => at_m.to_variant(),
+                _ => key,
             }
         };
         keys.iter_shared().map(moved).collect()
     }
 
     /// Where its first key puts the node. An axis that it does not set is zero.
-    pub fn first_position(&self, keys: &VarArray) -> Option<Vector3> {
+    pub fn first_position_m(&self, keys: &VarArray) -> Option<DVec3> {
         let key = keys.get(0)?;
-        let Some(axis) = self.axis else {
-            let pose = || key.try_to::<Transform3D>().ok().map(|pose| pose.origin);
-            return key.try_to().ok().or_else(pose);
-        };
-        Some((DVec3::AXES[axis] * key.try_to_relaxed::<f64>().ok()?).into_godot())
-    }
-
-    /// The part of a move that it feels.
-    pub fn felt_m(&self, by_m: DVec3) -> DVec3 {
-        self.axis.map_or(by_m, |axis| by_m * DVec3::AXES[axis])
+        let point =
+            (key.try_to::<Vector3>()).or_else(|_| key.try_to().map(|it: Transform3D| it.origin));
+        let on_axis = || self.property.position_m(key.try_to_relaxed().ok()?);
+        point.ok().map(IntoCore::into_core).or_else(on_axis)
     }
 
     /// Moves the keys of `animation`, which must be a copy that nothing else uses.
@@ -127,7 +111,8 @@ impl PositionTrack {
         let (made, so_far_m) = known.unwrap_or((keys, DVec3::ZERO));
         let total_m = so_far_m + by_m;
         self.set_keys(animation, &self.moved(&made, total_m));
-        let mut moves = moves_of(animation).duplicate_shallow();
+        let moves = meta::<VarDictionary>(animation, MOVES).unwrap_or_default();
+        let mut moves = moves.duplicate_shallow();
         let total_m = PackedFloat64Array::from(total_m.to_array());
         moves.set(&self.path, &varray![&made, &total_m]);
         animation.set_meta(MOVES, &moves.to_variant());
@@ -135,7 +120,8 @@ impl PositionTrack {
 
     /// Its keys as they were made, and how far they have been moved in `animation`.
     pub fn last_move(&self, animation: &Gd<Animation>) -> Option<(VarArray, DVec3)> {
-        let noted: VarArray = moves_of(animation).get(&self.path)?.try_to().ok()?;
+        let moves: VarDictionary = meta(animation, MOVES)?;
+        let noted: VarArray = moves.get(&self.path)?.try_to().ok()?;
         let by_m: PackedFloat64Array = noted.get(1)?.try_to().ok()?;
         let by_m = DVec3::from_array(by_m.as_slice().try_into().ok()?);
         Some((noted.get(0)?.try_to().ok()?, by_m))
@@ -181,24 +167,4 @@ impl PositionTrack {
             ..self.clone()
         })
     }
-}
-
-/// Whether a property is a global position, and its axis. None if it is no position.
-fn parse(property: &str) -> Option<(bool, Option<usize>)> {
-    let local = property.strip_prefix("global_");
-    let mut names = local.unwrap_or(property).split(':');
-    let is_position = match names.next()? {
-        "transform" => names.next().is_none_or(|name| name == "origin"),
-        name => name == "position",
-    };
-    let axis = match names.next() {
-        Some(name) => Some(["x", "y", "z"].iter().position(|&axis| axis == name)?),
-        None => None,
-    };
-    is_position.then_some((local.is_some(), axis))
-}
-
-fn moves_of(animation: &Gd<Animation>) -> VarDictionary {
-    let moves = animation.has_meta(MOVES).then(|| animation.get_meta(MOVES));
-    moves.and_then(|it| it.try_to().ok()).unwrap_or_default()
 }

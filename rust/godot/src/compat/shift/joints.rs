@@ -6,7 +6,7 @@
 use godot::classes::{Joint3D, PhysicsBody3D};
 use godot::prelude::*;
 
-use crate::convert::{IntoCore, IntoGodot};
+use super::meta;
 
 /// Holds the body's instance id and its first pose, relative to the joint.
 const REST_POSE: &str = "_backroads_rest_pose";
@@ -17,9 +17,10 @@ pub fn note_later(joint: Gd<Joint3D>) {
     let note = Callable::from_fn("note_rest_pose", move |_| {
         if let Ok(mut joint) = Gd::<Joint3D>::try_from_instance_id(id)
             && let Some((_, body)) = only_body(&joint)
+            // gdext panics on the inverse of a flat basis.
+            && joint.get_global_basis().determinant().is_normal()
         {
-            let to_joint = joint.get_global_transform().into_core().inverse();
-            let pose = to_joint.into_godot() * body.get_global_transform();
+            let pose = joint.get_global_transform().affine_inverse() * body.get_global_transform();
             joint.set_meta(REST_POSE, &varray![body.instance_id(), pose].to_variant());
         }
     });
@@ -27,12 +28,12 @@ pub fn note_later(joint: Gd<Joint3D>) {
 }
 
 /// Ties a joint with one body to where its node now is.
-pub fn move_world_anchor(joint: &mut Gd<Joint3D>) {
-    let Some((property, mut body)) = only_body(joint) else {
+pub fn move_world_anchor(mut joint: Gd<Joint3D>) {
+    let Some((property, mut body)) = only_body(&joint) else {
         return;
     };
     let present_pose = body.get_transform();
-    if let Some(rest_pose) = rest_pose(joint, &body) {
+    if let Some(rest_pose) = rest_pose(&joint, &body) {
         body.set_global_transform(joint.get_global_transform() * rest_pose);
     }
     let path = joint.get(property);
@@ -43,10 +44,7 @@ pub fn move_world_anchor(joint: &mut Gd<Joint3D>) {
 }
 
 fn rest_pose(joint: &Gd<Joint3D>, body: &Gd<PhysicsBody3D>) -> Option<Transform3D> {
-    let noted = joint
-        .has_meta(REST_POSE)
-        .then(|| joint.get_meta(REST_POSE))?;
-    let noted = noted.try_to::<VarArray>().ok()?;
+    let noted: VarArray = meta(joint, REST_POSE)?;
     let is_for_body = noted.get(0)? == body.instance_id().to_variant();
     noted.get(1)?.try_to().ok().filter(|_| is_for_body)
 }

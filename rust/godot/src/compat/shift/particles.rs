@@ -1,4 +1,4 @@
-//! Particles that live in the world's space.
+//! Moves the particles that live in the world's space.
 //!
 //! Only a process shader can reach the particles on a GPU. For one drawn frame, ours stands in for
 //! the emitter's own, on the server alone.
@@ -17,18 +17,18 @@ const STAND_IN: &str = "_backroads_shift_material";
 const ONE_STEP_S: f32 = 1e-6;
 
 #[derive(Default)]
-pub struct Particles {
+pub struct ParticleMover {
     shader: Option<Gd<Shader>>,
     stamp: u32,
 }
 
-impl Particles {
-    /// Moves the particles of whichever of these nodes emit into the world's space.
-    pub fn translate(&mut self, moved: &[Gd<Node3D>], by_m: Vector3) {
+impl ParticleMover {
+    /// Moves the particles of whichever of these emit into the world's space.
+    pub fn translate(&mut self, emitters: impl Iterator<Item = Gd<Node>>, by_m: Vector3) {
         // The golden ratio's multiples, so that no stamp is like a round colour or the last stamp.
         self.stamp = (self.stamp + 0x9E_3779) & 0xFF_FFFF;
-        for node in moved {
-            match_class! { node.clone(),
+        for node in emitters {
+            match_class! { node,
                 emitter @ GpuParticles3D => self.translate_on_gpu(emitter, by_m),
                 emitter @ CpuParticles3D => restart(emitter),
                 _ => {},

@@ -1,9 +1,7 @@
-//! Hides a shift from the physics engine.
+//! Hides a shift from the bodies' state in the physics server.
 
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
-use godot::classes::{
-    AnimatableBody3D, CollisionObject3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D,
-};
+use godot::classes::{AnimatableBody3D, PhysicsBody3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
 use super::platforms;
@@ -21,13 +19,12 @@ impl HeldBodies {
     /// Call before the move. A kinematic body would take the move for a tick of enormous speed,
     /// so it is static meanwhile. A sleeper that `is_leaving` its ground will wake.
     pub fn hold(
-        objects: &[Gd<CollisionObject3D>],
-        is_leaving: impl Fn(&Gd<Node3D>) -> bool,
+        bodies: impl Iterator<Item = Gd<PhysicsBody3D>>,
+        is_leaving: impl Fn(InstanceId) -> bool,
     ) -> Self {
         let mut server = PhysicsServer3D::singleton();
         let mut held = Self::default();
-        let bodies = objects.iter().cloned();
-        for body in bodies.filter_map(|object| object.try_cast::<PhysicsBody3D>().ok()) {
+        for body in bodies {
             let rid = body.get_rid();
             match server.body_get_mode(rid) {
                 BodyMode::STATIC => {}
@@ -44,7 +41,7 @@ impl HeldBodies {
                 _ if server.body_get_state(rid, BodyState::SLEEPING).booleanize() => {
                     // Jolt also calls a body asleep that has yet to take its first step.
                     let rigid = body.clone().try_cast::<RigidBody3D>();
-                    if is_leaving(&body.upcast()) {
+                    if is_leaving(body.instance_id()) {
                         held.sleepers.push((rid, false));
                     } else if rigid.is_ok_and(|body| body.is_sleeping()) {
                         held.sleepers.push((rid, true));

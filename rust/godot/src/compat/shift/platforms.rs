@@ -9,8 +9,6 @@ use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{AnimatableBody3D, PhysicsServer3D};
 use godot::prelude::*;
 
-use super::is_present;
-
 /// Sets a node's position at once, where a synced platform would wait for the next step.
 pub fn set_position(node: &Gd<Node3D>, position: Vector3) {
     let platform = node.clone().try_cast::<AnimatableBody3D>().ok();
@@ -36,7 +34,8 @@ pub fn resume_sync(mut platforms: Vec<Gd<AnimatableBody3D>>) {
 }
 
 fn is_waiting(platform: &Gd<AnimatableBody3D>) -> bool {
-    is_present(platform)
+    platform.is_instance_valid()
+        && platform.is_inside_tree()
         && platform.is_sync_to_physics_enabled()
         && !platform.is_local_transform_notification_enabled()
 }
