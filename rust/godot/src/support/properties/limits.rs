@@ -87,6 +87,7 @@ values! {
     f64: |value| [*value];
     i64: |value| [*value as f64];
     Vector2: |value| value.to_array();
+    Vector2i: |value| value.to_array();
     Vector3: |value| value.to_array();
     Color: |value| [value.r, value.g, value.b, value.a];
     PackedInt32Array: |value| value.as_slice().iter().copied();

@@ -70,6 +70,7 @@ macro_rules! stored {
 // A mask or a seed keeps its low bits, as Godot's own do, so `-1` and `~2` work. Any other whole
 // number needs limits.
 stored! {
+    i32 as i64: |it| (*it).into(), crate::convert::narrowed(it);
     u32 as i64: |it| (*it).into(), it as u32;
     u64 as i64: |it| *it as i64, it as u64;
     usize as i64: |it| *it as i64, it as usize;
