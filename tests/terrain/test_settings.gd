@@ -126,11 +126,14 @@ func test_a_map_has_an_error_whenever_a_terrain_would_refuse_it() -> void:
 	assert_contains(map.error, '`cell_size` must be set, as "user://alps.hgt"')
 	map.cell_size = Vector2(60, 90)
 	assert_equal(map.error, "")
+	map.cell_size.y = 0.0
+	assert_contains(map.error, "`cell_size.y` is 0")
+	map.cell_size.y = 90.0
 	for fault in [["falloff", -1.0], ["blend", 9], ["center_x", NAN], ["max_height", INF]]:
 		var good: Variant = map.get(fault[0])
+		expect_logged("`%s` is" % fault[0])
 		map.set(fault[0], fault[1])
-		assert_contains(map.error, fault[0])
-		map.set(fault[0], good)
+		assert_equal([map.get(fault[0]), map.error], [good, ""])
 	expect_logged("`row` is NaN")
 	map.get_sample_position(0, NAN)
 	DirAccess.remove_absolute("user://alps.hgt")
@@ -154,12 +157,12 @@ func test_a_bad_setting_gets_one_error_and_the_old_ground_is_kept() -> void:
 	var before := [terrain.get_height(0, 0), drawn_chunks(terrain)]
 	for fault in [["detail", 0], ["chunk_size", 0.0], ["split_factor", NAN], ["land", 99]]:
 		var good: Variant = terrain.settings.get(fault[0])
-		terrain.settings.set(fault[0], fault[1])
 		expect_logged("`%s` is" % fault[0])
+		terrain.settings.set(fault[0], fault[1])
+		assert_equal(terrain.settings.get(fault[0]), good)
 		await simulate_ticks(3)
 		assert_equal([terrain.get_height(0, 0), drawn_chunks(terrain)], before)
-		terrain.settings.set(fault[0], good)
-	assert_equal(terrain.get_setup_warnings().size(), 0, "the warnings once it is put right")
+	assert_equal(terrain.get_setup_warnings().size(), 0, "the warnings")
 
 
 func test_a_resource_that_is_no_layer_is_refused() -> void:

@@ -4,6 +4,8 @@
 use backroads_jobs::Priority;
 use godot::prelude::*;
 
+use crate::terrain::QuadTreeTerrain;
+
 #[derive(GodotClass)]
 #[class(no_init, base = RefCounted)]
 struct BackroadsTestHooks;
@@ -16,6 +18,11 @@ impl BackroadsTestHooks {
         godot::docs::__gather_xml_docs()
             .map(|page| GString::from(&page))
             .collect()
+    }
+
+    #[func]
+    fn get_layer_visit_count(terrain: Gd<QuadTreeTerrain>) -> i64 {
+        terrain.bind().layer_visit_count() as i64
     }
 
     #[func]

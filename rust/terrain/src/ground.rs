@@ -1,6 +1,6 @@
 //! The height function.
 
-use std::cell::LazyCell;
+use std::sync::Arc;
 
 use backroads_base::InvalidValue;
 use fearless_simd::{Level, dispatch};
@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3};
 
 use crate::Region;
 use crate::earthworks::{Earthworks, SampleDetail};
-use crate::layer::{Blend, Layer, SEA_DEPTH_M, SampleBlock, is_awash};
+use crate::layer::{Blend, Layer, LayerStack, SEA_DEPTH_M, SampleBlock, is_awash};
 
 /// Points go through the layers this many at a time, in arrays on the stack.
 pub(crate) const BLOCK_LEN: usize = 64;
@@ -21,13 +21,13 @@ const POSITION_LIMIT_M: f64 = 1e9;
 /// by the roads.
 ///
 /// It never changes. An edit makes a new one, so a job in flight keeps the ground that it began
-/// with, and [`Ground::changes_from`] says which results to drop.
+/// with, and [`Ground::changes_from`] says which results to drop. A clone is cheap.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ground {
     seed: u32,
     /// The level ground that the layers start from.
     floor_m: f64,
-    layers: Vec<Layer>,
+    stack: Arc<LayerStack>,
     earthworks: Earthworks,
 }
 
@@ -38,7 +38,7 @@ impl Ground {
         Ok(Self {
             seed,
             floor_m: 0.0,
-            layers,
+            stack: Arc::new(LayerStack::new(layers)),
             earthworks: Earthworks::default(),
         })
     }
@@ -47,7 +47,8 @@ impl Ground {
     /// the sea's surface. Where that water runs out onto the bare starting plain, that is sea too.
     pub fn with_sea(mut self, level_m: f64) -> Self {
         let (mut is_bare, mut has_open_sea) = (true, false);
-        for (index, layer) in self.layers.iter_mut().enumerate() {
+        let layers = &mut Arc::make_mut(&mut self.stack).layers;
+        for (index, layer) in layers.iter_mut().enumerate() {
             match layer {
                 Layer::Noise(_) => is_bare = false,
                 Layer::Flatten(_) => {}
@@ -62,7 +63,7 @@ impl Ground {
         }
         if is_bare && has_open_sea && is_awash(0.0, level_m) {
             self.floor_m = -SEA_DEPTH_M;
-            if let Some(Layer::HeightMap(first)) = self.layers.first_mut()
+            if let Some(Layer::HeightMap(first)) = layers.first_mut()
                 && first.blend == Blend::Add
             {
                 // It was to be added to zero.
@@ -168,19 +169,8 @@ impl Ground {
     /// Not generic, so that it is compiled here, optimised, whatever the caller's profile.
     #[inline(never)]
     fn sample_block(&self, level: Level, points: SampleBlock, heights_m: &mut [f64]) {
-        dispatch!(level, _simd => self.apply_layers(points, heights_m));
-    }
-
-    #[inline(always)]
-    fn apply_layers(&self, points: SampleBlock, heights_m: &mut [f64]) {
-        let block = LazyCell::new(|| Region::holding(points.xs_m, points.zs_m));
         heights_m.fill(self.floor_m);
-        for layer in &self.layers {
-            let region = layer.region();
-            if region == Region::EVERYWHERE || region.overlaps(*block) {
-                layer.apply(points, heights_m);
-            }
-        }
+        dispatch!(level, _simd => self.stack.apply(points, heights_m));
     }
 
     /// Regions outside which this ground and `old` have the same heights.
@@ -197,7 +187,10 @@ impl Ground {
         if (self.seed, self.floor_m) != (old.seed, old.floor_m) {
             return vec![Region::EVERYWHERE];
         }
-        let (mut new, mut old) = (&self.layers[..], &old.layers[..]);
+        if self.stack == old.stack {
+            return Vec::new();
+        }
+        let (mut new, mut old) = (&self.stack.layers[..], &old.stack.layers[..]);
         while new.first().is_some_and(|layer| old.first() == Some(layer)) {
             (new, old) = (&new[1..], &old[1..]);
         }

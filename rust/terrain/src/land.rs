@@ -82,7 +82,7 @@ fn hills(height_m: f64, coverage: f64) -> NoiseLayer {
     }
 }
 
-fn ranges(height_m: f64, fade_heights_m: [f64; 2]) -> NoiseLayer {
+fn ranges(height_m: f64, [absent_height_m, full_height_m]: [f64; 2]) -> NoiseLayer {
     NoiseLayer {
         seed: 3,
         fractal: Fractal {
@@ -94,7 +94,8 @@ fn ranges(height_m: f64, fade_heights_m: [f64; 2]) -> NoiseLayer {
         height_m,
         warp_m: 350.0,
         warp_period_m: 3500.0,
-        fade_heights_m,
+        absent_height_m,
+        full_height_m,
         ..NoiseLayer::default()
     }
 }

@@ -79,6 +79,11 @@ impl ChunkLayout {
         self.size_m(depth) / f64::from(self.settings.detail)
     }
 
+    /// The side of a quad of the smallest chunks, and so of the colliders.
+    pub fn smallest_quad_m(&self) -> f64 {
+        self.quad_m(self.max_depth)
+    }
+
     /// The middle of a chunk.
     pub fn centre_m(&self, key: ChunkKey) -> DVec2 {
         let cell = DVec2::new(key.column.into(), key.row.into());

@@ -88,6 +88,12 @@ impl Region {
         self.min_m.cmple(other.max_m).all() && other.min_m.cmple(self.max_m).all()
     }
 
+    /// Whether a point is inside, or on an edge.
+    #[inline]
+    pub fn holds(self, point_m: DVec2) -> bool {
+        self.min_m.cmple(point_m).all() && point_m.cmple(self.max_m).all()
+    }
+
     /// The distance to the nearest point of the rectangle: zero inside it.
     pub fn distance_m(self, point_m: DVec2) -> f64 {
         let outside_m = (self.min_m - point_m).max(point_m - self.max_m);

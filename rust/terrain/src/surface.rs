@@ -1,33 +1,8 @@
 //! What the ground is made of. The default shader paints by the same rules.
 
-use backroads_base::{InvalidValue, check};
+use backroads_base::{InvalidValue, SurfaceKind, check};
 
-/// A kind of ground.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Surface {
-    /// Gentle ground between the sand and the snow.
-    Grass,
-    /// Steep ground at any height.
-    Rock,
-    /// Gentle, low ground.
-    Sand,
-    /// Gentle, high ground.
-    Snow,
-}
-
-impl Surface {
-    /// The name of the vehicle's built-in surface for it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Grass => "grass",
-            Self::Rock => "rock",
-            Self::Sand => "sand",
-            Self::Snow => "snow",
-        }
-    }
-}
-
-/// Where each [`Surface`] lies.
+/// Where each surface lies.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SurfaceRules {
     /// Ground below this is sand.
@@ -57,15 +32,15 @@ impl SurfaceRules {
     }
 
     /// The surface of ground at a height, whose unit normal has `normal_y`.
-    pub fn surface(&self, height_m: f64, normal_y: f64) -> Surface {
+    pub fn surface(&self, height_m: f64, normal_y: f64) -> SurfaceKind {
         if normal_y < libm::cos(self.rock_slope_deg.to_radians()) {
-            Surface::Rock
+            SurfaceKind::Rock
         } else if height_m > self.snow_height_m {
-            Surface::Snow
+            SurfaceKind::Snow
         } else if height_m < self.sand_height_m {
-            Surface::Sand
+            SurfaceKind::Sand
         } else {
-            Surface::Grass
+            SurfaceKind::Grass
         }
     }
 }

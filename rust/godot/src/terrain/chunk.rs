@@ -1,13 +1,13 @@
-use backroads_base::WorldPosition;
+//! One chunk's node and mesh.
+
 use backroads_terrain::{ChunkKey, ChunkLayout, ChunkStreams};
-use glam::DVec3;
 use godot::classes::mesh::BlendShapeMode;
+use godot::classes::node::InternalMode;
 use godot::classes::{ArrayMesh, Mesh, MeshInstance3D};
 use godot::prelude::*;
 
-use super::look::Look;
+use super::materials::TerrainMaterials;
 use crate::compat::saved_surface::{Indices, SavedSurface, set_surfaces};
-use crate::convert::IntoGodot;
 
 /// One square of a [QuadTreeTerrain]'s ground, which the terrain makes and frees.
 ///
@@ -36,27 +36,25 @@ pub struct QuadTreeTerrainChunk {
     base: Base<MeshInstance3D>,
 }
 
-/// A chunk's node, and what it needs to be drawn again.
-pub struct ChunkView {
-    pub node: Gd<MeshInstance3D>,
+/// What a chunk's node needs to be drawn again.
+pub struct ChunkMesh {
+    /// `None` while it is not drawn.
+    pub morph: Option<f64>,
     mesh: Gd<ArrayMesh>,
     sea: Option<Gd<MeshInstance3D>>,
-    centre_m: WorldPosition,
     size_m: f64,
     level: u8,
     lowest_m: f64,
-    /// `None` while it is not drawn.
-    morph: Option<f64>,
 }
 
-impl ChunkView {
+impl ChunkMesh {
     /// A chunk that is not in the tree and not drawn.
-    pub fn new(
+    pub fn with_node(
         layout: &ChunkLayout,
         key: ChunkKey,
         shape: &ChunkStreams,
         indices: &Indices,
-    ) -> Self {
+    ) -> (Gd<MeshInstance3D>, Self) {
         let (centre_m, size_m) = (layout.centre_m(key), layout.size_m(key.depth));
         let level = layout.max_depth() - key.depth;
         let node = Gd::from_init_fn(|base| QuadTreeTerrainChunk {
@@ -67,57 +65,41 @@ impl ChunkView {
             id: i64::from(key.depth) << 56 | i64::from(key.column) << 28 | i64::from(key.row),
             base,
         });
-        Self {
-            node: node.upcast(),
+        let mesh = Self {
+            morph: None,
             mesh: mesh_of(shape, indices),
             sea: None,
-            centre_m: DVec3::new(centre_m.x, 0.0, centre_m.y),
             size_m,
             level,
             lowest_m: shape.lowest_m,
-            morph: None,
-        }
-    }
-
-    /// Whether a script has freed the node, as it might by mistake.
-    pub fn is_lost(&self) -> bool {
-        !self.node.is_instance_valid()
-    }
-
-    pub fn morph(&self) -> Option<f64> {
-        self.morph
-    }
-
-    pub fn place(&mut self, origin_m: WorldPosition) {
-        self.node
-            .set_position((self.centre_m - origin_m).into_godot());
+        };
+        (node.upcast(), mesh)
     }
 
     /// Draws it, `morph` of the way to its parent's shape, or with `None` stops drawing it.
-    pub fn draw(&mut self, morph: Option<f64>) {
+    pub fn draw(&mut self, node: &mut Gd<MeshInstance3D>, morph: Option<f64>) {
         if morph.is_some() != self.morph.is_some() {
             let mesh = morph.map(|_| self.mesh.clone().upcast::<Mesh>());
-            self.node.set_mesh(mesh.as_ref());
+            node.set_mesh(mesh.as_ref());
             if let Some(sea) = self.sea.as_mut().filter(|sea| sea.is_instance_valid()) {
                 sea.set_visible(morph.is_some());
             }
         }
         if let Some(morph) = morph {
-            self.node.set_blend_shape_value(0, morph as f32);
+            node.set_blend_shape_value(0, morph as f32);
         }
         self.morph = morph;
     }
 
-    pub fn dress(&mut self, look: &Look) {
-        look.dress_ground(&mut self.node, self.level);
+    pub fn set_materials(&mut self, node: &mut Gd<MeshInstance3D>, materials: &TerrainMaterials) {
+        materials.apply(node, self.level);
         if let Some(sea) = self.sea.take().filter(Gd::is_instance_valid) {
             sea.free();
         }
-        self.sea = look.sea_over(self.lowest_m, self.size_m);
+        self.sea = materials.sea_over(self.lowest_m, self.size_m);
         if let Some(sea) = &mut self.sea {
             sea.set_visible(self.morph.is_some());
-            let internal = godot::classes::node::InternalMode::BACK;
-            self.node.add_child_ex(&*sea).internal(internal).done();
+            node.add_child_ex(&*sea).internal(InternalMode::BACK).done();
         }
     }
 }

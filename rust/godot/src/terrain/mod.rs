@@ -1,37 +1,16 @@
 //! The terrain's node and resources.
 
-mod bodies;
-mod body;
 pub(crate) mod cameras;
 mod chunk;
-mod colliders;
+mod chunk_nodes;
 mod collision;
 pub(crate) mod layers;
-mod look;
+mod materials;
 mod node;
-mod patches;
-mod rescue;
-mod roads;
+mod queries;
 mod settings;
-mod site;
-mod snapshot;
-mod solid;
-mod streamer;
-mod works;
+mod settings_cache;
 
-use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
-use godot::prelude::*;
+pub use backroads_terrain::UncutTerrain;
+pub use backroads_terrain::earthworks::CorridorHandle;
 pub use node::QuadTreeTerrain;
-pub use site::UncutTerrain;
-pub use works::CorridorHandle;
-
-/// Adds a generated node, which is never saved, and which the terrain places in the scene itself.
-fn adopt(terrain: &mut Gd<Node3D>, mut part: Gd<Node3D>) {
-    part.set_as_top_level(true);
-    part.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
-    part.add_to_group(crate::origin::SELF_PLACED_GROUP);
-    terrain
-        .add_child_ex(&part)
-        .internal(InternalMode::BACK)
-        .done();
-}

@@ -9,6 +9,7 @@ mod corridor;
 mod cut_and_fill;
 mod mesh_clearance;
 mod pad;
+mod registry;
 
 use std::sync::Arc;
 
@@ -20,6 +21,7 @@ use crate::{ChunkLayout, Region};
 pub use corridor::{Corridor, SlopeProfile};
 pub(crate) use mesh_clearance::VertexLattice;
 pub use pad::Pad;
+pub use registry::{CorridorHandle, CorridorRegistry};
 
 /// No slope reaches further than this from its verge. Over the second half it steepens to meet
 /// the land, however far above or below that is.

@@ -55,11 +55,18 @@ impl Flatten {
     }
 
     pub(super) fn region(&self) -> Region {
-        let radius_m = match self.shape {
-            FlattenShape::Rectangle { size_m, .. } => size_m.length() / 2.0,
-            FlattenShape::Disc { radius_m } => radius_m,
+        let reach_m = match self.shape {
+            FlattenShape::Rectangle {
+                size_m,
+                rotation_rad,
+            } => {
+                let turn = DVec2::new(libm::cos(rotation_rad), libm::sin(rotation_rad)).abs();
+                (turn * size_m.x + DVec2::new(turn.y, turn.x) * size_m.y) / 2.0
+            }
+            FlattenShape::Disc { radius_m } => DVec2::splat(radius_m),
         };
-        Region::around(self.centre_m, DVec2::splat(radius_m + 2.0 * self.falloff_m))
+        // A coarse level widens the level part by as much as the falloff.
+        Region::around(self.centre_m, reach_m + 2.0 * self.falloff_m)
     }
 
     pub(super) fn apply(&self, points: SampleBlock, heights_m: &mut [f64]) {
@@ -75,8 +82,8 @@ impl Flatten {
         // A coarse quad with one corner on the slope would rise through what stands on the patch.
         let margin_m = radius_m + (1.5 * points.blur_m).min(self.falloff_m);
         let falloff_m = self.falloff_m.max(f64::MIN_POSITIVE);
-        for ((height_m, &x_m), &z_m) in heights_m.iter_mut().zip(points.xs_m).zip(points.zs_m) {
-            let local_m = into_patch.rotate(DVec2::new(x_m, z_m) - self.centre_m);
+        for (height_m, point_m) in heights_m.iter_mut().zip(points.positions_m()) {
+            let local_m = into_patch.rotate(point_m - self.centre_m);
             let outside = (core.distance_m(local_m) - margin_m) / falloff_m;
             if outside < 1.0 {
                 *height_m = mix(self.height_m, *height_m, ease(outside));

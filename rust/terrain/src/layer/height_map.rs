@@ -1,5 +1,6 @@
 //! The layer that places a height file in the world.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use backroads_base::{InvalidValue, check};
@@ -9,6 +10,8 @@ use super::{Blend, SampleBlock, check_centre, check_height, ease};
 use crate::Region;
 use crate::height_file::HeightSamples;
 
+/// The distances that there may be between samples.
+pub const CELL_LIMITS_M: RangeInclusive<f64> = 1e-3..=1e6;
 /// The depth of the bed that a file's sea is given, far from the shore.
 pub(crate) const SEA_DEPTH_M: f64 = 20.0;
 /// How far from the shore that depth is reached.
@@ -53,8 +56,8 @@ impl HeightMap {
     /// Names the first value that cannot be used.
     pub fn check(&self) -> Result<(), InvalidValue> {
         check_centre(self.centre_m)?;
-        check::within("cell_size.x", self.cell_m.x, 1e-3..=1e6)?;
-        check::within("cell_size.y", self.cell_m.y, 1e-3..=1e6)?;
+        check::within("cell_size.x", self.cell_m.x, CELL_LIMITS_M)?;
+        check::within("cell_size.y", self.cell_m.y, CELL_LIMITS_M)?;
         check_height("min_height", self.range_m[0])?;
         check_height("max_height", self.range_m[1])?;
         check_height("offset", self.offset_m)?;
@@ -81,8 +84,7 @@ impl HeightMap {
 
     pub(super) fn apply(&self, points: SampleBlock, heights_m: &mut [f64]) {
         let (grid, falloff_m) = (self.grid(), self.falloff_m.max(f64::MIN_POSITIVE));
-        for ((height_m, &x_m), &z_m) in heights_m.iter_mut().zip(points.xs_m).zip(points.zs_m) {
-            let point_m = DVec2::new(x_m, z_m);
+        for (height_m, point_m) in heights_m.iter_mut().zip(points.positions_m()) {
             let outside = grid.distance_m(point_m) / falloff_m;
             if outside < 1.0 {
                 let at = (point_m - grid.min_m) / self.cell_m;

@@ -3,19 +3,23 @@
 mod flatten;
 mod height_map;
 mod noise_layer;
+mod stack;
+
+use std::ops::RangeInclusive;
 
 use backroads_base::{InvalidValue, check};
 use glam::DVec2;
 
 pub use flatten::{Flatten, FlattenShape};
-pub use height_map::HeightMap;
+pub use height_map::{CELL_LIMITS_M, HeightMap};
 pub(crate) use height_map::{SEA_DEPTH_M, is_awash};
 pub use noise_layer::{Blend, NoiseLayer};
+pub(crate) use stack::LayerStack;
 
 use crate::Region;
 
-/// No layer may ask for ground further than this from zero height.
-const HEIGHT_LIMIT_M: f64 = 1e5;
+/// The heights that a layer may ask for.
+pub const HEIGHT_LIMITS_M: RangeInclusive<f64> = -1e5..=1e5;
 
 /// One step of a [`Ground`](crate::Ground).
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +40,13 @@ pub(crate) struct SampleBlock<'a> {
     /// The size of the features that may be left out.
     pub blur_m: f64,
     pub world_seed: u32,
+}
+
+impl SampleBlock<'_> {
+    #[inline(always)]
+    fn positions_m(&self) -> impl Iterator<Item = DVec2> {
+        (self.xs_m.iter().zip(self.zs_m)).map(|(&x_m, &z_m)| DVec2::new(x_m, z_m))
+    }
 }
 
 impl Layer {
@@ -59,6 +70,8 @@ impl Layer {
 
     #[inline(always)]
     pub(crate) fn apply(&self, points: SampleBlock, heights_m: &mut [f64]) {
+        #[cfg(test)]
+        stack::tests::count_work();
         match self {
             Self::Noise(noise) => noise.apply(points, heights_m),
             Self::Flatten(flatten) => flatten.apply(points, heights_m),
@@ -68,7 +81,7 @@ impl Layer {
 }
 
 fn check_height(name: &'static str, height_m: f64) -> Result<f64, InvalidValue> {
-    check::within(name, height_m, -HEIGHT_LIMIT_M..=HEIGHT_LIMIT_M)
+    check::within(name, height_m, HEIGHT_LIMITS_M)
 }
 
 fn check_centre(centre_m: DVec2) -> Result<(), InvalidValue> {

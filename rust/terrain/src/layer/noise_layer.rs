@@ -56,9 +56,10 @@ pub struct NoiseLayer {
     pub coverage: f64,
     /// The size of the patches that have it.
     pub coverage_period_m: f64,
-    /// The layer is absent where the ground below it is at the first height, and whole at the
-    /// second. Equal heights mean no such limit.
-    pub fade_heights_m: [f64; 2],
+    /// The layer is absent where the ground below it is at this height.
+    pub absent_height_m: f64,
+    /// The layer is whole where that ground is at this one. Equal heights mean no such limit.
+    pub full_height_m: f64,
 }
 
 impl Default for NoiseLayer {
@@ -74,13 +75,15 @@ impl Default for NoiseLayer {
             warp_period_m: 2000.0,
             coverage: 1.0,
             coverage_period_m: 10_000.0,
-            fade_heights_m: [0.0; 2],
+            absent_height_m: 0.0,
+            full_height_m: 0.0,
         }
     }
 }
 
 impl NoiseLayer {
-    pub(super) fn check(&self) -> Result<(), InvalidValue> {
+    /// Names the first value that cannot be used.
+    pub fn check(&self) -> Result<(), InvalidValue> {
         self.fractal.check()?;
         self.curve.check()?;
         check_height("height", self.height_m)?;
@@ -89,8 +92,8 @@ impl NoiseLayer {
         check::within("warp_period", self.warp_period_m, 0.1..=1e8)?;
         check::within("mask_coverage", self.coverage, 0.0..=1.0)?;
         check::within("mask_period", self.coverage_period_m, 0.1..=1e8)?;
-        check_height("mask_absent_height", self.fade_heights_m[0])?;
-        check_height("mask_full_height", self.fade_heights_m[1]).map(drop)
+        check_height("mask_absent_height", self.absent_height_m)?;
+        check_height("mask_full_height", self.full_height_m).map(drop)
     }
 
     #[inline(always)]
@@ -145,7 +148,7 @@ impl NoiseLayer {
                 *weight = ease((*weight - threshold) / EDGE + 0.5);
             }
         }
-        let [absent_m, full_m] = self.fade_heights_m;
+        let (absent_m, full_m) = (self.absent_height_m, self.full_height_m);
         if absent_m != full_m {
             for (weight, height_m) in weights.iter_mut().zip(heights_m) {
                 *weight *= ease((height_m - absent_m) / (full_m - absent_m));

@@ -1,6 +1,7 @@
 //! Which chunks are made solid.
 
-use backroads_terrain::{ChunkLayout, ColliderFocus, ColliderPlan};
+use backroads_terrain::ChunkLayout;
+use backroads_terrain::collision::{ColliderFocus, ColliderPlan};
 use glam::DVec2;
 use proptest::prelude::*;
 

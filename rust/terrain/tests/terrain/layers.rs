@@ -1,7 +1,8 @@
 //! Flatten and height-map layers, and what an edit of them outdates.
 
+use backroads_base::SurfaceKind;
 use backroads_terrain::layer::{Blend, Flatten, FlattenShape, HeightMap, Layer, NoiseLayer};
-use backroads_terrain::{Ground, HeightCurve, Region, Surface, SurfaceRules};
+use backroads_terrain::{Ground, HeightCurve, Region, SurfaceRules};
 use glam::DVec2;
 
 use crate::{assert_near, ground_of, height_map, rugged_layer, spread};
@@ -78,9 +79,10 @@ fn coverage_is_about_the_share_of_the_world_that_has_the_layer() {
 
 #[test]
 fn a_height_mask_fades_a_layer_in_upwards_or_downwards() {
-    let added_m = |base_m: f64, fade_heights_m| {
+    let added_m = |base_m: f64, [absent_height_m, full_height_m]: [f64; 2]| {
         let masked = NoiseLayer {
-            fade_heights_m,
+            absent_height_m,
+            full_height_m,
             ..level(8.0, Blend::Add)
         };
         ground_of([level(base_m, Blend::Add), masked]).height_m(DVec2::ZERO) - base_m
@@ -248,6 +250,11 @@ fn surfaces_go_by_slope_first_and_then_by_height() {
         |(height_m, slope_deg): (f64, f64)| rules.surface(height_m, slope_deg.to_radians().cos());
     assert_eq!(
         [(1.0, 29.0), (50.0, 29.0), (101.0, 29.0), (101.0, 31.0)].map(at),
-        [Surface::Sand, Surface::Grass, Surface::Snow, Surface::Rock]
+        [
+            SurfaceKind::Sand,
+            SurfaceKind::Grass,
+            SurfaceKind::Snow,
+            SurfaceKind::Rock
+        ]
     );
 }

@@ -1,22 +1,28 @@
 //! The terrain crate, through its public interface.
 
+mod body_tracker;
 mod chunk_shape;
+mod chunk_streamer;
 mod chunk_tree;
 mod collider_plan;
+mod collider_set;
+mod corridor_registry;
 mod height_files;
 mod height_images;
 mod layers;
 mod lod_selection;
 mod noise_heights;
 mod patch_plan;
+mod rescue;
 mod sea;
 
 use std::sync::Arc;
 
+use backroads_terrain::collision::{ColliderFocus, CollisionTick};
 use backroads_terrain::height_file::{HeightFormat, HeightSamples, HeightSource};
-use backroads_terrain::layer::{Blend, HeightMap, Layer, NoiseLayer};
-use backroads_terrain::{Ground, Land};
-use glam::DVec2;
+use backroads_terrain::layer::{Blend, Flatten, FlattenShape, HeightMap, Layer, NoiseLayer};
+use backroads_terrain::{Ground, Land, TerrainSnapshot};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 use proptest::test_runner::{Config, RngSeed};
 
 #[global_allocator]
@@ -24,6 +30,8 @@ static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisable
 
 /// A property's name, and a change that spoils it.
 type Edit<T> = (&'static str, fn(&mut T));
+
+const TICK_S: f64 = 1.0 / 60.0;
 
 const LANDS: [Land; 5] = [
     Land::Countryside,
@@ -44,6 +52,33 @@ fn cases(cases: u32) -> Config {
 
 fn ground_of(layers: impl IntoIterator<Item = NoiseLayer>) -> Ground {
     Ground::new(0, layers.into_iter().map(Layer::Noise).collect()).unwrap()
+}
+
+/// Level ground at height 0, with a disc of 20 m at each of these places and heights.
+fn plain_with(discs_m: &[DVec3]) -> TerrainSnapshot {
+    let disc = |at_m: &DVec3| {
+        Layer::Flatten(Flatten {
+            centre_m: at_m.xz(),
+            shape: FlattenShape::Disc { radius_m: 20.0 },
+            height_m: at_m.y,
+            falloff_m: 10.0,
+        })
+    };
+    TerrainSnapshot {
+        ground: Ground::new(0, discs_m.iter().map(disc).collect()).unwrap(),
+        ..TerrainSnapshot::default()
+    }
+}
+
+fn tick_of<'a>(snapshot: &'a TerrainSnapshot, foci: &'a [ColliderFocus]) -> CollisionTick<'a> {
+    CollisionTick {
+        snapshot,
+        foci,
+        radius_m: 100.0,
+        rescue_depth_m: 0.5,
+        duration_s: TICK_S,
+        origin_m: DVec3::ZERO,
+    }
 }
 
 /// Nine octaves 1,000 m high, whose median slope is over 30°.

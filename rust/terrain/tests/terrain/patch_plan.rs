@@ -1,15 +1,11 @@
 //! The small colliders that loose bodies claim.
 
-use backroads_terrain::{
-    BodySample, ChunkKey, ChunkLayout, ChunkSizes, ColliderShape, HeightGrid, PatchClaim, PatchKey,
-    PatchPlan, Region,
-};
+use backroads_terrain::collision::{BodySample, ColliderShape, PatchClaim, PatchKey, PatchPlan};
+use backroads_terrain::{ChunkKey, ChunkLayout, ChunkSizes, HeightGrid, Region};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use proptest::prelude::*;
 
-use crate::{assert_near, cases, ground_of, rugged_layer, spread};
-
-const TICK_S: f64 = 1.0 / 60.0;
+use crate::{TICK_S, assert_near, cases, ground_of, rugged_layer, spread};
 
 fn layout(main_chunk_size_m: f64, detail: i32) -> ChunkLayout {
     let settings = ChunkSizes {

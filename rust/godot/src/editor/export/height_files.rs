@@ -73,7 +73,7 @@ impl HeightFileSearch {
         }
         match_class! { resource.clone(),
             map @ QuadTreeTerrainHeightMap => {
-                let path = map.bind().file_path().to_string();
+                let path = map.bind().get_file_path().to_string();
                 self.paths.extend((!path.is_empty()).then_some(path));
             },
             script @ Script => self.read_code(&script.get_source_code().to_string()),

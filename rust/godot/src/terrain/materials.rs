@@ -19,9 +19,9 @@ const DEBUG_COLOUR_COUNT: u8 = 8;
 
 /// What the user has chosen.
 #[derive(Clone, Default, PartialEq)]
-pub struct LookSettings {
-    pub material: Option<Gd<Material>>,
-    pub sea_material: Option<Gd<Material>>,
+pub struct MaterialSettings {
+    pub ground: Option<Gd<Material>>,
+    pub sea: Option<Gd<Material>>,
     pub render_layers: u32,
     pub casts_shadow: bool,
     pub shows_levels: bool,
@@ -30,8 +30,8 @@ pub struct LookSettings {
 }
 
 /// The chosen materials, or ours in their place.
-pub struct Look {
-    settings: LookSettings,
+pub struct TerrainMaterials {
+    settings: MaterialSettings,
     default_ground: Gd<Material>,
     default_sea: Gd<Material>,
     level_colours: Vec<Gd<Material>>,
@@ -39,12 +39,12 @@ pub struct Look {
     unit_square: Gd<PlaneMesh>,
 }
 
-impl Look {
+impl TerrainMaterials {
     pub fn new() -> Self {
         let mut unit_square = PlaneMesh::new_gd();
         unit_square.set_size(Vector2::ONE);
         Self {
-            settings: LookSettings::default(),
+            settings: MaterialSettings::default(),
             default_ground: shader_material(GROUND_SHADER),
             default_sea: shader_material(SEA_SHADER),
             level_colours: Vec::new(),
@@ -53,8 +53,8 @@ impl Look {
         }
     }
 
-    /// Returns whether the chunks must be dressed again.
-    pub fn set(&mut self, settings: LookSettings) -> bool {
+    /// Returns whether the chunks need their materials again.
+    pub fn set(&mut self, settings: MaterialSettings) -> bool {
         if settings.shows_levels && self.level_colours.is_empty() {
             self.level_colours = (0..DEBUG_COLOUR_COUNT).map(level_colour).collect();
         }
@@ -63,7 +63,7 @@ impl Look {
 
     /// Tells the shaders about the world. It goes by the server, so no user's material is saved
     /// with these values.
-    pub fn feed_shaders(&self, origin_m: WorldPosition) {
+    pub fn set_uniforms(&self, origin_m: WorldPosition) {
         let rules = self.settings.surfaces;
         let sea_level_m = self.settings.sea_level_m.unwrap_or(-1e9);
         let wrapped_origin_m = origin_m.rem_euclid(WorldPosition::splat(UV_PERIOD_M));
@@ -86,7 +86,7 @@ impl Look {
         }
     }
 
-    pub fn dress_ground(&self, chunk: &mut Gd<MeshInstance3D>, level: u8) {
+    pub fn apply(&self, chunk: &mut Gd<MeshInstance3D>, level: u8) {
         chunk.set_material_override(if self.settings.shows_levels {
             &self.level_colours[usize::from(level % DEBUG_COLOUR_COUNT)]
         } else {
@@ -119,16 +119,13 @@ impl Look {
 
     fn ground_material(&self) -> &Gd<Material> {
         self.settings
-            .material
+            .ground
             .as_ref()
             .unwrap_or(&self.default_ground)
     }
 
     fn sea_material(&self) -> &Gd<Material> {
-        self.settings
-            .sea_material
-            .as_ref()
-            .unwrap_or(&self.default_sea)
+        self.settings.sea.as_ref().unwrap_or(&self.default_sea)
     }
 }
 

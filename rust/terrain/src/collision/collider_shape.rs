@@ -2,8 +2,9 @@
 
 use glam::{DVec2, I64Vec2};
 
+use super::PatchKey;
 use crate::ground::span;
-use crate::{ChunkKey, ChunkLayout, Ground, HeightGrid, PatchKey};
+use crate::{ChunkKey, ChunkLayout, Ground, HeightGrid};
 
 /// How far a collider reaches into its neighbours, in quads. Jolt loses some rays at the corners
 /// of its blocks of 2 × 2 quads, and an odd number keeps those off the seam.

@@ -74,6 +74,18 @@ pub enum FallEvent {
     FallsOutside,
 }
 
+impl FallEvent {
+    /// Whether the body is under the ground, as opposed to past the world's edge.
+    pub fn is_under(self) -> bool {
+        matches!(self, Self::Sank | Self::FallsUnder)
+    }
+
+    /// Whether the game may have put the body there, over something to land on.
+    pub fn may_land(self) -> bool {
+        matches!(self, Self::FallsUnder | Self::FallsOutside)
+    }
+}
+
 /// One body's history, which tells a body that fell through the ground from one that was put there.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FallDetector {
@@ -85,8 +97,8 @@ pub struct FallDetector {
 
 impl FallDetector {
     /// Where it was last seen.
-    pub fn state(&self) -> Option<BodySample> {
-        self.last.map(|(state, _)| state)
+    pub fn last_position_m(&self) -> Option<DVec3> {
+        self.last.map(|(sample, _)| sample.position_m)
     }
 
     /// Takes the next sight of the body, `elapsed_s` after the last.
@@ -132,9 +144,10 @@ impl FallDetector {
     }
 
     /// Notes that it has been put on the ground.
-    pub fn note_lifted(&mut self, to_m: DVec3) {
-        if let Some((state, place)) = &mut self.last {
-            (state.position_m, *place) = (to_m, GroundSide::Above);
+    pub fn note_lifted(&mut self, by_m: f64) {
+        if let Some((sample, place)) = &mut self.last {
+            sample.position_m.y += by_m;
+            *place = GroundSide::Above;
         }
     }
 }

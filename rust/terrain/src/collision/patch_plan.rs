@@ -136,7 +136,7 @@ impl PatchPlan {
     /// Moves a body's claim to the ground that it may now touch: [`Region::NOWHERE`] for none.
     pub fn claim(&mut self, claim: &mut PatchClaim, region: Region) {
         let layout = self.layout;
-        let quad_m = layout.quad_m(layout.max_depth());
+        let quad_m = layout.smallest_quad_m();
         let limit_m = LARGEST_CLAIM * PatchKey::quad_count(&layout) as f64 * quad_m;
         let half_size_m = ((region.max_m - region.min_m) / 2.0).min(DVec2::splat(limit_m));
         let region = Region::around((region.min_m + region.max_m) / 2.0, half_size_m);
