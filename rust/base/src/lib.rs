@@ -20,7 +20,7 @@ pub use ground::{Foundation, Land};
 pub use mesh::MeshData;
 pub use rigid_motion::RigidMotion;
 pub use spatial::Spatial;
-pub use surface::{SurfaceKind, SurfaceProperties};
+pub use surface::{ColliderMotion, SurfaceKind, SurfaceProperties};
 pub use torque::{
     BundledGearbox, CrankDemand, CrankOutput, DamagedSource, SavedSource, TorqueSource,
 };

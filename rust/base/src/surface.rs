@@ -1,4 +1,15 @@
-//! What the ground is made of.
+//! What the ground is made of, and how it moves.
+
+/// How a collider moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColliderMotion {
+    /// Not at all.
+    Still,
+    /// As a platform or a conveyor, which forces do not move.
+    Driven,
+    /// As forces move it.
+    Free,
+}
 
 /// The built-in surfaces. Their order is the `type` that scripts see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

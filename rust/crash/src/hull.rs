@@ -1,9 +1,60 @@
 //! A vehicle's collision shapes.
 
+use std::f64::consts::TAU;
+
 use glam::{DAffine3, DMat3, DVec3};
 
 use crate::Penetration;
 use crate::overlap::{PlacedShape, overlap};
+
+/// A convex collision shape, by its sizes. Those with an axis stand along Y.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum ShapePrimitive {
+    Cuboid { size_m: DVec3 },
+    Points(Vec<DVec3>),
+    Sphere { radius_m: f64 },
+    Capsule { radius_m: f64, half_axis_m: f64 },
+    Cylinder { radius_m: f64, height_m: f64 },
+}
+
+impl ShapePrimitive {
+    /// The shape at `pose`, unless it has no volume.
+    pub fn placed(self, pose: DAffine3) -> Option<ConvexShape> {
+        let (mut points_m, radius_m) = match self {
+            Self::Cuboid { size_m } if size_m.min_element() > 0.0 => {
+                let (pose, half_m) = (DAffine3::IDENTITY, size_m / 2.0);
+                (OrientedBox { pose, half_m }.corners_m().into(), 0.0)
+            }
+            Self::Points(points_m) if points_m.len() > 3 => (points_m, 0.0),
+            Self::Sphere { radius_m } if radius_m > 0.0 => (vec![DVec3::ZERO], radius_m),
+            Self::Capsule {
+                radius_m,
+                half_axis_m,
+            } if radius_m > 0.0 => {
+                let end_m = DVec3::Y * half_axis_m;
+                (vec![end_m, -end_m], radius_m)
+            }
+            Self::Cylinder { radius_m, height_m } if radius_m.min(height_m) > 0.0 => {
+                (rims_m(radius_m, height_m), 0.0)
+            }
+            _ => return None,
+        };
+        for point_m in &mut points_m {
+            *point_m = pose.transform_point3(*point_m);
+        }
+        ConvexShape::new(points_m, radius_m * pose.matrix3.x_axis.length())
+    }
+}
+
+fn rims_m(radius_m: f64, height_m: f64) -> Vec<DVec3> {
+    const SIDE_COUNT: u32 = 16;
+    let side_m = |side: u32| {
+        let (sine, cosine) = (TAU * f64::from(side) / f64::from(SIDE_COUNT)).sin_cos();
+        [-0.5, 0.5].map(|end| DVec3::new(radius_m * cosine, height_m * end, radius_m * sine))
+    };
+    (0..SIDE_COUNT).flat_map(side_m).collect()
+}
 
 /// All that is within `radius_m` of the convex hull of some points.
 #[derive(Clone, Debug, PartialEq)]

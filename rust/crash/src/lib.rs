@@ -19,7 +19,7 @@ pub use body::CrashBody;
 pub use broad_phase::{BroadPhase, BroadPhaseProxy};
 pub use contact::{ContactPair, LANDING_M, Penetration, SKIN_M, SpeculativeContact};
 pub use free_space::{FreeSpaceCache, HullPath};
-pub use hull::{CollisionHull, ConvexShape, OrientedBox};
+pub use hull::{CollisionHull, ConvexShape, OrientedBox, ShapePrimitive};
 pub use impact_filter::{ImpactFilter, ImpactSample};
 pub use solver::ContactSolver;
 

@@ -6,11 +6,13 @@
 //! | A result that this tick or the next waits for | [`Task::urgent`], then [`Task::wait`] |
 //! | Work that takes longer than a few milliseconds | [`Task::sliced`] |
 //! | Many results, in any order | [`TaskSet`] |
+//! | Values that their owners may want back at any moment | [`Loan`] |
 //! | A job that delivers its own result | [`spawn`] |
 //!
 //! A running job is never interrupted, so an urgent one may wait for as long as one job or slice
 //! takes. A job that panics is reported by the panic hook, and gives no result.
 
+mod loan;
 mod pool;
 mod task;
 mod task_set;
@@ -20,6 +22,7 @@ mod tests;
 use std::sync::LazyLock;
 use std::thread;
 
+pub use loan::{Lendable, Loan};
 use pool::Pool;
 pub use pool::Priority;
 pub use task::Task;

@@ -1,7 +1,7 @@
 //! The chassis, as the physics engine reports it.
 
 use backroads_base::Spatial;
-use glam::{DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 
 use crate::simd::{F32x4, Vec3x4, splat};
 use crate::state::numbers;
@@ -35,6 +35,20 @@ pub struct ChassisState {
 }
 
 impl ChassisState {
+    /// The chassis at `pose`, whose scale is taken out. It has no gravity yet.
+    #[inline]
+    pub fn new(pose: DAffine3, velocity: Spatial, is_held: bool) -> Self {
+        let (up, back) = (pose.matrix3.y_axis.normalize(), pose.matrix3.z_axis);
+        let right = up.cross(back).normalize();
+        Self {
+            origin_m: pose.translation,
+            basis: DMat3::from_cols(right, up, right.cross(up)),
+            velocity,
+            gravity_m_s2: DVec3::ZERO,
+            is_held,
+        }
+    }
+
     /// The way that the nose points.
     pub fn forward(&self) -> DVec3 {
         -self.basis.z_axis

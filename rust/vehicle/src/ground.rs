@@ -35,6 +35,20 @@ impl WheelGround {
             surface: SurfaceProperties::default(),
         }
     }
+
+    /// Makes it a free body that gives way by `per_kg`, under a wheel that carries `carried_kg`.
+    /// Returns the share of the wheel's force to give that body back: a tick's whole force would
+    /// fling a plank or a can, so a light body is pushed as if it were heavier.
+    pub fn give_way(&mut self, per_kg: f64, carried_kg: f64) -> f64 {
+        /// The lightest that ground may act, as a share of the mass that the wheel carries.
+        const LIGHTEST_SHARE: f64 = 0.1;
+        self.mobility_per_kg = per_kg.min(LIGHTEST_SHARE.recip() / carried_kg);
+        if per_kg > 0.0 {
+            self.mobility_per_kg / per_kg
+        } else {
+            1.0
+        }
+    }
 }
 
 /// One wheel's line of travel, in the scene.

@@ -23,6 +23,10 @@ const CRATES: &[(&str, &[&str])] = &[
     ("terrain", SHARED),
     ("traffic", SHARED),
     ("vehicle", SHARED),
+    (
+        "vehicle-crash",
+        &["base", "crash", "replication", "vehicle"],
+    ),
     ("fuzz", ANY),
     ("godot", ANY),
     ("xtask", &[]),

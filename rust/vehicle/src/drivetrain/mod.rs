@@ -15,7 +15,7 @@ pub use motor::{MotorKind, MotorSpec};
 pub(crate) use shaft_batch::{ShaftBatch, ShaftLoads, SlipGovernors};
 pub(crate) use shafts::{Driveline, ShaftState, turning_rad_s};
 
-use backroads_base::BundledGearbox;
+use backroads_base::{BundledGearbox, InvalidValue, check};
 
 use crate::state::numbers;
 
@@ -146,6 +146,26 @@ impl DrivetrainSpec {
             self.final_drive = gearbox.final_drive;
             self.clutch_capacity_nm = gearbox.clutch_capacity_nm;
         }
+    }
+
+    /// Takes forward ratios, of which there must be some. A gear that is added as a zero, as an
+    /// inspector adds one, becomes the next step down.
+    pub fn set_forward_ratios(&mut self, ratios: &[f64]) -> Result<(), InvalidValue> {
+        let mut checked: Vec<f64> = Vec::new();
+        for &ratio in ratios {
+            let is_new_gear = ratio == 0.0 && checked.len() >= self.forward_ratios.len();
+            let step_down = checked
+                .last()
+                .filter(|_| is_new_gear)
+                .map(|last| 0.8 * last);
+            checked.push(check::within(
+                "gear_ratios",
+                step_down.unwrap_or(ratio),
+                0.01..=1000.0,
+            )?);
+        }
+        self.forward_ratios = checked;
+        Ok(())
     }
 
     /// The highest gear.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, Mat4};
 
+use super::TyreSpec;
 use crate::simd::{F32x4, LANE_COUNT, Vec2x4};
 
 const CELL_COUNT: usize = 256;
@@ -90,4 +91,41 @@ pub(super) fn secants(curves: &[Arc<GripCurve>; LANE_COUNT], slip: F32x4) -> Vec
         y: ends.w_axis,
     };
     low + (high - low) * (place - F32x4::from(cells.map(|cell| cell as i32 as f32)))
+}
+
+/// The numbers that make a [`GripCurve`], where none is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GripShape {
+    /// The normalised slip of the greatest force.
+    pub peak_slip: f64,
+    /// The share of friction left in a full slide.
+    pub sliding_share: f64,
+    /// Whether the Magic Formula replaces those two.
+    pub is_magic_formula: bool,
+    /// Its shape factors, lengthwise and sideways.
+    pub c: DVec2,
+    /// Its curvature factors.
+    pub e: DVec2,
+}
+
+impl Default for GripShape {
+    fn default() -> Self {
+        Self {
+            peak_slip: TyreSpec::PEAK_SLIP,
+            sliding_share: TyreSpec::SLIDING_SHARE,
+            is_magic_formula: false,
+            c: DVec2::new(1.65, 1.3),
+            e: DVec2::new(0.45, 0.0),
+        }
+    }
+}
+
+impl GripShape {
+    /// Its table.
+    pub fn curve(&self) -> GripCurve {
+        match self.is_magic_formula {
+            true => GripCurve::from_magic_formula(self.c, self.e),
+            false => GripCurve::from_peak(self.peak_slip, self.sliding_share),
+        }
+    }
 }

@@ -10,7 +10,7 @@ mod tread;
 use std::sync::{Arc, LazyLock};
 
 use backroads_base::SurfaceProperties;
-pub use curve::GripCurve;
+pub use curve::{GripCurve, GripShape};
 use glam::DVec2;
 pub use tread::TreadChange;
 pub(crate) use tread::TreadState;
