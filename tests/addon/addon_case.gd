@@ -8,7 +8,6 @@ const HIDDEN := [
 	&"BackroadsTestHooks",
 	&"EngineSimScriptLoader",
 	&"FloatingOriginStamp",
-	&"RaycastVehicleFleet",
 	&"SkidMarkRibbonKeeper"
 ]
 

@@ -19,13 +19,22 @@ pub enum ShapePrimitive {
 }
 
 impl ShapePrimitive {
+    /// Its corners. A round shape has none.
+    pub fn corners_m(self) -> Vec<DVec3> {
+        match self {
+            Self::Cuboid { size_m } => {
+                let (pose, half_m) = (DAffine3::IDENTITY, size_m / 2.0);
+                OrientedBox { pose, half_m }.corners_m().into()
+            }
+            Self::Points(points_m) => points_m,
+            _ => Vec::new(),
+        }
+    }
+
     /// The shape at `pose`, unless it has no volume.
     pub fn placed(self, pose: DAffine3) -> Option<ConvexShape> {
         let (mut points_m, radius_m) = match self {
-            Self::Cuboid { size_m } if size_m.min_element() > 0.0 => {
-                let (pose, half_m) = (DAffine3::IDENTITY, size_m / 2.0);
-                (OrientedBox { pose, half_m }.corners_m().into(), 0.0)
-            }
+            Self::Cuboid { size_m } if size_m.min_element() > 0.0 => (self.corners_m(), 0.0),
             Self::Points(points_m) if points_m.len() > 3 => (points_m, 0.0),
             Self::Sphere { radius_m } if radius_m > 0.0 => (vec![DVec3::ZERO], radius_m),
             Self::Capsule {

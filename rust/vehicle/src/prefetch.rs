@@ -38,8 +38,7 @@ pub fn prefetch_all<T>(items: &[T]) {
 
 impl Vehicle {
     /// Starts to fetch what [`Self::plan`] reads.
-    pub fn prefetch_for_plan(&self) {
-        prefetch(self, size_of::<Self>());
+    pub(crate) fn prefetch_for_plan(&self) {
         prefetch_all(&self.state.wheels);
         prefetch_all(&self.contacts);
         prefetch_all(&self.layout.corners);
@@ -52,14 +51,14 @@ impl Vehicle {
     }
 
     /// Starts to fetch what [`Self::advance`] leaves for the wheels' poses and readings.
-    pub fn prefetch_for_finish(&self) {
+    pub(crate) fn prefetch_for_finish(&self) {
         prefetch_all(&self.state.wheels);
         prefetch_all(&self.contacts);
         prefetch_all(&self.wheel_plans);
     }
 
     /// Starts to fetch what else [`Self::advance`] reads.
-    pub fn prefetch_for_advance(&self) {
+    pub(crate) fn prefetch_for_advance(&self) {
         prefetch_all(&self.wheel_batches);
         prefetch_all(&self.wheel_plans);
         prefetch_all(&self.spec.motor.torque_shares);

@@ -110,6 +110,17 @@ impl Vehicle {
         self.state.wheels.len()
     }
 
+    /// How many of them touched the ground in the last tick.
+    pub fn grounded_wheel_count(&self) -> usize {
+        self.contacts.iter().filter(|it| it.has_touched).count()
+    }
+
+    /// Whether a wheel touched the ground in the last tick.
+    #[inline]
+    pub fn is_wheel_grounded(&self, index: usize) -> bool {
+        self.contacts[index].has_touched
+    }
+
     /// What a wheel did in the last tick.
     #[inline(always)]
     pub fn wheel(&self, index: usize) -> WheelTelemetry {

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use backroads_base::ColliderMotion;
 use glam::DVec3;
 use godot::classes::physics_server_3d::BodyMode;
 use godot::classes::{PhysicsServer3D, SoftBody3D};
@@ -10,6 +11,7 @@ use godot::prelude::*;
 use super::SURFACE_METADATA;
 use super::label::{SurfaceLabel, label_of};
 use crate::convert::IntoGodot;
+use crate::support::diagnostics::Diagnostics;
 
 const CACHE_SIZE: usize = 61;
 
@@ -17,12 +19,15 @@ const CACHE_SIZE: usize = 61;
 struct ColliderCache {
     tick: u64,
     entries: [Option<(u64, Collider)>; CACHE_SIZE],
+    diagnostics: Diagnostics,
 }
 
 thread_local! {
-    static CACHE: RefCell<ColliderCache> = const {
-        RefCell::new(ColliderCache { tick: 0, entries: [None; CACHE_SIZE] })
-    };
+    static CACHE: RefCell<ColliderCache> = RefCell::new(ColliderCache {
+        tick: 0,
+        entries: [None; CACHE_SIZE],
+        diagnostics: Diagnostics::default(),
+    });
 }
 
 /// Makes the colliders met so far be read again.
@@ -35,12 +40,9 @@ pub fn tick() -> u64 {
     CACHE.with_borrow(|cache| cache.tick)
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum ColliderMotion {
-    Still,
-    /// A platform or a conveyor, which forces do not move.
-    Driven,
-    Free,
+/// Whether a collider's label has not been complained of before.
+pub(super) fn is_newly_mislabelled(collider: InstanceId) -> bool {
+    CACHE.with_borrow(|cache| cache.diagnostics.is_first(collider))
 }
 
 /// A collider in one tick.

@@ -1,16 +1,10 @@
 //! Reads the metadata or the group that names a collider's surface.
 
-use std::cell::RefCell;
-
 use backroads_base::{SurfaceKind, SurfaceProperties};
 use godot::prelude::*;
 
-use super::{RaycastVehicleSurface, SURFACE_METADATA};
+use super::{RaycastVehicleSurface, SURFACE_METADATA, collider};
 use crate::support::report;
-
-thread_local! {
-    static LAST_MISLABELLED: RefCell<Vec<InstanceId>> = const { RefCell::new(Vec::new()) };
-}
 
 /// A surface, and the resource that names it.
 #[derive(Clone, Copy, Default)]
@@ -28,7 +22,7 @@ impl SurfaceLabel {
     }
 
     /// What `value` stands for. Anything else is tarmac, with one warning for each collider.
-    pub(super) fn read(value: &Variant, collider: &Gd<Object>) -> Self {
+    pub(super) fn read(value: &Variant, object: &Gd<Object>) -> Self {
         let label = match value.get_type() {
             VariantType::NIL => Some(Self::default()),
             VariantType::STRING | VariantType::STRING_NAME => Self::built_in(&value.to_string()),
@@ -41,14 +35,9 @@ impl SurfaceLabel {
                 }),
         };
         label.unwrap_or_else(|| {
-            let id = collider.instance_id();
-            if !LAST_MISLABELLED.with_borrow(|ids| ids.contains(&id)) {
-                LAST_MISLABELLED.with_borrow_mut(|ids| {
-                    ids.retain(|id| id.lookup_validity());
-                    ids.push(id);
-                });
+            if collider::is_newly_mislabelled(object.instance_id()) {
                 report::warning(
-                    collider,
+                    object,
                     RaycastVehicleSurface::unknown(format_args!(
                         "`{SURFACE_METADATA}` \"{value}\""
                     )),

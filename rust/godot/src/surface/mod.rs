@@ -4,7 +4,8 @@ mod collider;
 mod label;
 mod resource;
 
-pub use collider::{Collider, ColliderMotion, forget_colliders, tick};
+pub use backroads_base::ColliderMotion;
+pub use collider::{Collider, forget_colliders, tick};
 pub use label::SurfaceLabel;
 pub use resource::RaycastVehicleSurface;
 

@@ -6,7 +6,8 @@ use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
 use godot::classes::{RayCast3D, RigidBody3D};
 use godot::prelude::*;
 
-use super::exceptions::Exceptions;
+use super::exceptions::VehicleExceptions;
+use super::server_body;
 use crate::compat::ptrcall::Ptrcall;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::surface::{self, Collider};
@@ -31,18 +32,18 @@ fn unit(normal: DVec3) -> DVec3 {
 
 /// What a wheel can stand on.
 #[derive(Clone, Copy)]
-pub struct Hit {
+pub struct GroundHit {
     pub ground: WheelGround,
     pub collider: Collider,
 }
 
 /// One `RayCast3D` for all of a vehicle's wheels. It costs a third of `intersect_ray`, which
 /// builds a dictionary.
-pub struct Caster {
+pub struct WheelCaster {
     ray: Gd<RayCast3D>,
     mask: u32,
     own_body: Rid,
-    exceptions: Exceptions,
+    exceptions: VehicleExceptions,
     /// The colliders that rays have met, and not looked through, since the exceptions were read.
     /// Each has the tick in which it was last read.
     met: Vec<(Collider, u64)>,
@@ -53,7 +54,7 @@ pub struct Caster {
     age_ticks: u32,
 }
 
-impl Caster {
+impl WheelCaster {
     pub fn new(body: &mut Gd<RigidBody3D>) -> Self {
         let mut ray = RayCast3D::new_alloc();
         ray.set_enabled(false);
@@ -64,7 +65,7 @@ impl Caster {
         Self {
             mask: ray.get_collision_mask(),
             own_body: body.get_rid(),
-            exceptions: Exceptions::new(body),
+            exceptions: VehicleExceptions::new(body),
             met: Vec::new(),
             debris: DebrisFilter::default(),
             has_exceptions: false,
@@ -95,12 +96,12 @@ impl Caster {
         }
     }
 
-    pub fn find_ground(&mut self, sim: &mut Vehicle, wheel: usize, mask: u32) -> Option<Hit> {
+    pub fn find_ground(&mut self, sim: &mut Vehicle, wheel: usize, mask: u32) -> Option<GroundHit> {
         self.debris = sim.debris_filter(wheel);
         let mut cast = |from_m, along_m| self.cast(from_m, along_m, mask);
         let (ground, collider) = sim.find_ground(wheel, &mut cast)?;
         let collider = self.met[collider].0;
-        Some(Hit { ground, collider })
+        Some(GroundHit { ground, collider })
     }
 
     pub fn cast(&mut self, from_m: DVec3, along_m: DVec3, mask: u32) -> Option<RayHit> {
@@ -142,7 +143,7 @@ impl Caster {
             return known;
         }
         let collider = Collider::find(rid, || self.ray.get_collider());
-        if super::ground::dynamic_body(&collider).is_some_and(|body| self.debris.ignores(&body)) {
+        if server_body::dynamic_body(&collider).is_some_and(|body| self.debris.ignores(&body)) {
             return None;
         }
         if let Some(index) = known {

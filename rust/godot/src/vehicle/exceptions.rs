@@ -1,11 +1,11 @@
 //! Which bodies a vehicle passes through. Either of two bodies can hold their collision exception.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 
 use godot::classes::{Engine, PhysicsBody3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
+use super::fleet;
 use crate::surface::{self, Collider};
 
 /// A list with an entry that Godot complains of is read once in this many ticks.
@@ -13,20 +13,19 @@ const STALE_LIST_TICKS: u64 = 60;
 /// The lists of bodies that no wheel has met for this many ticks are dropped.
 const KEPT_TICKS: u64 = 600;
 
-thread_local! {
-    /// Those of the colliders that wheels have met, shared by all vehicles.
-    static LISTS: RefCell<HashMap<InstanceId, List>> = RefCell::default();
-}
+/// Those of the colliders that wheels have met, shared by all vehicles.
+#[derive(Default)]
+pub struct ExceptionLists(HashMap<InstanceId, ExceptionList>);
 
 /// One body's exceptions.
 #[derive(Default)]
-struct List {
+struct ExceptionList {
     bodies: Vec<(InstanceId, Rid)>,
     /// The first tick in which to read it again.
     due_tick: u64,
 }
 
-impl List {
+impl ExceptionList {
     fn has(&mut self, owner: InstanceId, other: InstanceId) -> bool {
         if self.due_tick <= surface::tick() {
             self.read(owner);
@@ -60,16 +59,16 @@ impl List {
     }
 }
 
-pub struct Exceptions {
+pub struct VehicleExceptions {
     vehicle: InstanceId,
-    own: List,
+    own: ExceptionList,
 }
 
-impl Exceptions {
+impl VehicleExceptions {
     pub fn new(vehicle: &Gd<RigidBody3D>) -> Self {
         Self {
             vehicle: vehicle.instance_id(),
-            own: List::default(),
+            own: ExceptionList::default(),
         }
     }
 
@@ -78,7 +77,7 @@ impl Exceptions {
             return false;
         };
         self.own.has(self.vehicle, other)
-            || LISTS.with_borrow_mut(|lists| {
+            || fleet::with_exceptions(|ExceptionLists(lists)| {
                 if lists.len() == lists.capacity() {
                     lists.retain(|_, list| list.due_tick + KEPT_TICKS > surface::tick());
                 }

@@ -1,35 +1,27 @@
 //! The vehicle, its wheels and its settings.
 
-mod car;
+mod body;
 mod caster;
-mod copying;
-mod crash;
-mod debris;
-mod drawing;
+mod crash_world;
+mod debug_draw;
 mod exceptions;
 mod fleet;
-mod ground;
-mod handover;
-mod losses;
 mod node;
 mod placing;
-mod presence;
 pub(crate) mod properties;
-mod puppet;
 mod recovery;
 mod rig;
+mod runtime;
 mod saving;
+mod server_body;
 mod settings;
 mod signals;
-mod sleep;
-mod slot;
 mod source;
 mod tick;
-mod tyres;
-mod warnings;
 mod wheel;
+mod wheel_runtime;
 
+pub use body::is_pinned;
 pub use node::RaycastVehicle;
 pub use placing::is_placeable;
-pub use puppet::is_pinned;
 pub use wheel::RaycastVehicleWheel;

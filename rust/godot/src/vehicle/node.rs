@@ -1,160 +1,139 @@
 //! The vehicle node, as scripts and the editor see it.
 
 use backroads_base::units::{KM_H_PER_M_S, RAD_S_PER_RPM};
-use backroads_base::{WorldPosition, check};
-use backroads_vehicle::{ChassisSpec, SlipThresholds, Vehicle, VehicleControls, WheelTelemetry};
+use backroads_base::{InvalidValue, Spatial, WorldPosition, check};
+use backroads_replication::{CrashReports, PlaybackFrame, PredictionOffset};
+use backroads_vehicle::{
+    ChassisSpec, ChassisState, SlipThresholds, Vehicle, VehicleControls, WheelTelemetry,
+};
+use godot::classes::RigidBody3D;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::rigid_body_3d::DampMode;
-use godot::classes::{Engine, IRigidBody3D, RigidBody3D};
-use godot::prelude::*;
 
-use super::RaycastVehicleWheel;
-use super::car::SharedCar;
-use super::properties::{Revision, checked_class};
-use super::saving::Absence;
+use super::runtime::{SharedRuntime, VehicleRuntime};
+use super::saving::DetachedState;
 use super::settings::{RaycastVehicleAssists, RaycastVehicleDrivetrain, RaycastVehicleMotor};
+use super::{RaycastVehicleWheel, fleet, is_pinned, rig, signals, wheel_runtime};
+use crate::compat::local_copies::LocalCopies;
 use crate::compat::{copied_links, free_guard};
-use crate::origin;
-use crate::support::report;
-use crate::surface::SurfaceLabel;
+use crate::support::prelude::*;
+use crate::surface::{BODY_GROUP, SurfaceLabel};
+use crate::world;
 
-pub const DEFAULT_MASS_KG: f32 = 1200.0;
-
-#[derive(Default)]
-pub struct ForceLines {
-    pub is_enabled: bool,
-}
-
-fn new_car(mut body: Gd<RigidBody3D>) -> SharedCar {
-    body.set_mass(DEFAULT_MASS_KG);
-    // Godot's default damping is nine times a car's air drag.
-    body.set_linear_damp_mode(DampMode::REPLACE);
-    body.set_angular_damp_mode(DampMode::REPLACE);
-    SharedCar::new(body)
-}
-
-checked_class! {
+class! {
     /// A car, truck or tracked vehicle on any number of [RaycastVehicleWheel] children.
     ///
     /// Drive it with [member throttle], [member brake], [member handbrake] and [member steering].
     /// Forward is −Z. It needs nothing but its wheels: while `center_of_mass_mode` is automatic,
     /// `inertia` is zero or it has no collision shape, it works each out from where the wheels are.
-    pub struct RaycastVehicle: RigidBody3D, with car: SharedCar = new_car {
+    pub struct RaycastVehicle: RigidBody3D, with runtime: SharedRuntime = SharedRuntime::new {
+        pub(super) controls: VehicleControls,
+        pub(super) chassis: ChassisSpec,
+        thresholds: SlipThresholds,
+        origin_m: WorldPosition,
+        pub(super) detached: DetachedState,
+        /// The resources that a duplicate does not share with its original.
+        pub(super) copies: LocalCopies,
+    }
+    properties() {
         /// An [EngineSimPlayer] that drives the vehicle in place of [member motor]. It can be set
         /// or cleared while driving.
         #[export]
-        #[var(get, set)]
-        engine: PhantomVar<Option<Gd<Node>>>,
-        /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
-        #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
-        _unnamed_links: PhantomVar<VarDictionary>,
+        engine: Option<Gd<Node>>, get Self::living_engine, set Self::take_engine;
         /// Its own engine or electric motor, used while [member engine] is empty. Empty gives a
         /// petrol engine of 280 N·m.
         #[export]
-        #[var(set)]
-        pub(super) motor: Option<Gd<RaycastVehicleMotor>>,
+        motor: Option<Gd<RaycastVehicleMotor>>, then settings_changed;
         /// Clutch, gears and differentials. Empty gives rear drive and a six-speed automatic.
         #[export]
-        #[var(set)]
-        pub(super) drivetrain: Option<Gd<RaycastVehicleDrivetrain>>,
+        drivetrain: Option<Gd<RaycastVehicleDrivetrain>>, then settings_changed;
         /// The driving aids. Empty gives the defaults, which suit a keyboard.
         #[export]
-        #[var(set)]
-        pub(super) assists: Option<Gd<RaycastVehicleAssists>>,
-        /// Only `duplicate()` sets it. See [code]resource_local_to_scene[/code].
-        #[var(get = get_is_copy, set = set_is_copy, usage_flags = [STORAGE, INTERNAL])]
-        _is_copy: PhantomVar<bool>,
-        /// The places of the wheels that it has lost, which a copy of it keeps.
-        #[var(get = get_lost_wheels, set = set_lost_wheels, usage_flags = [STORAGE, INTERNAL])]
-        _lost_wheels: PhantomVar<PackedFloat64Array>,
+        assists: Option<Gd<RaycastVehicleAssists>>, then settings_changed;
         /// −1 is reverse, 0 is neutral and 1 is first. Setting it starts a shift. An automatic
         /// gearbox goes on choosing among the forward gears, and stays in neutral.
-        #[var(get, set)]
-        gear: PhantomVar<i64>,
+        gear: i64, get |this| this.read_sim(Vehicle::gear).into(), set Self::shift_to;
         /// Speed of the crank, in revolutions per minute. Setting it spins the crank at once.
-        #[var(get, set)]
-        engine_rpm: PhantomVar<f64>,
+        engine_rpm: f64, in 0.0..=100_000.0,
+            get |this| this.read_sim(Vehicle::crank_rad_s).abs() / RAD_S_PER_RPM,
+            set |this, rpm| this.refreshed(|it| it.sim.set_crank_rad_s(rpm * RAD_S_PER_RPM));
         /// While true it is not simulated, but moved by [method move_puppet]. It stays solid, its
         /// wheels roll and steer, and its gears and engine follow its speed. It needs no ground,
         /// and its wheels report no contact. Once cleared, it drives on at the speed that it was
         /// given.
-        #[var(get, set)]
-        puppet: PhantomVar<bool>,
-
-        pub(super) copies: crate::compat::local_copies::LocalCopies,
-        pub(super) revision: Revision,
-        pub(super) controls: VehicleControls,
-        pub(super) chassis: ChassisSpec,
-        thresholds: SlipThresholds,
-        pub(super) lines: ForceLines,
-        pub(super) origin_m: WorldPosition,
-        pub(super) absence: Absence,
+        puppet: bool,
+            get |this| this.runtime.read(|it| it.sim.puppet().is_some()), set Self::switch_puppet;
     }
-    settings {
+    properties(then: hand_on_controls) {
         /// The accelerator, 0 to 1.
         #[export_group(name = "Controls")]
         #[export(range = (0.0, 1.0, 0.01))]
-        throttle: f64 => controls.throttle;
+        throttle: f64 => controls.throttle, clamp 0.0..=1.0;
         /// The brake pedal, 0 to 1. Held at a standstill it drives backwards, unless the handbrake
         /// is on or the assists say otherwise.
         #[export(range = (0.0, 1.0, 0.01))]
-        brake: f64 => controls.brake;
+        brake: f64 => controls.brake, clamp 0.0..=1.0;
         /// The handbrake, 0 to 1.
         #[export(range = (0.0, 1.0, 0.01))]
-        handbrake: f64 => controls.handbrake;
+        handbrake: f64 => controls.handbrake, clamp 0.0..=1.0;
         /// −1 to 1, positive to the left.
         #[export(range = (-1.0, 1.0, 0.01))]
-        steering: f64 => controls.steering;
+        steering: f64 => controls.steering, clamp -1.0..=1.0;
         /// The clutch pedal, where 1 is open. Only a manual clutch needs it.
         #[export(range = (0.0, 1.0, 0.01))]
-        clutch: f64 => controls.clutch;
+        clutch: f64 => controls.clutch, clamp 0.0..=1.0;
         /// Whether [member motor] is switched on. A stalled motor restarts by itself once the
         /// clutch is open. An [member engine] node has its own switch.
         #[export]
         ignition: bool => controls.ignition;
+    }
+    properties(then: settings_changed) {
         /// The angle of the steered wheels at full [member steering], in radians. A road car has
         /// about 35°, and a drift car 55° or more.
         #[export_group(name = "Steering")]
         #[export(range = (0.0, 70.0, 0.1, radians_as_degrees))]
-        max_steer_angle: f64 => chassis.max_steer_rad in 0.0..=1.4;
+        max_steer_angle: f64 => chassis.max_steer_rad, in 0.0..=1.4;
         /// 0 keeps the steered wheels parallel. 1 turns the inner one further, so that neither
         /// scrubs at low speed. Racing cars use little.
         #[export(range = (-1.0, 1.0, 0.01))]
-        ackermann: f64 => chassis.ackermann in -1.0..=2.0;
+        ackermann: f64 => chassis.ackermann, in -1.0..=2.0;
         /// Drag coefficient × frontal area, in m²: 0.7 for a car, 5 for a truck.
         #[export_group(name = "Aerodynamics")]
         #[export(range = (0.0, 10.0, 0.01, suffix = "m²"))]
-        drag_area: f64 => chassis.drag_area_m2 in 0.0..=1000.0;
+        drag_area: f64 => chassis.drag_area_m2, in 0.0..=1000.0;
         /// Downforce coefficient × area at the front axle, in m². Negative is lift.
         #[export(range = (-1.0, 3.0, 0.01, suffix = "m²"))]
-        front_downforce_area: f64 => chassis.front_downforce_m2 in -100.0..=100.0;
+        front_downforce_area: f64 => chassis.front_downforce_m2, in -100.0..=100.0;
         /// The same at the rear axle, in m². More here than at the front steadies the car at speed.
         #[export(range = (-1.0, 3.0, 0.01, suffix = "m²"))]
-        rear_downforce_area: f64 => chassis.rear_downforce_m2 in -100.0..=100.0;
+        rear_downforce_area: f64 => chassis.rear_downforce_m2, in -100.0..=100.0;
         /// Density of the air, in kg/m³. It is about 1 at 2,000 m, and 0 turns drag and downforce
         /// off.
         #[export(range = (0.0, 2.0, 0.001, or_greater, suffix = "kg/m³"))]
-        air_density: f64 => chassis.air_density_kg_m3 in 0.0..=2000.0;
+        air_density: f64 => chassis.air_density_kg_m3, in 0.0..=2000.0;
+    }
+    properties(then: hand_on_thresholds) {
         /// A wheel slips when its [member RaycastVehicleWheel.slip_velocity] passes this many m/s.
         /// The default is 5 km/h. Raise it for fewer slip signals.
         #[export_group(name = "Slip Signals")]
         #[export(range = (0.1, 10.0, 0.01, suffix = "m/s"))]
-        slip_velocity_threshold: f64 => thresholds.velocity_m_s in 0.01..=1000.0;
+        slip_velocity_threshold: f64 => thresholds.velocity_m_s, in 0.01..=1000.0;
         /// A wheel skids when it travels at more than this many radians to its plane. Lower it to
         /// hear of a slide sooner.
         #[export(range = (1.0, 89.0, 0.1, radians_as_degrees))]
-        slip_angle_threshold: f64 => thresholds.angle_rad in 0.001..=1.57;
+        slip_angle_threshold: f64 => thresholds.angle_rad, in 0.001..=1.57;
+    }
+    properties(then: settings_changed) {
         /// The least rate of substeps, in hertz. Lower it for distant traffic.
         #[export_group(name = "Simulation")]
         #[export(range = (120.0, 1920.0, 1.0, suffix = "Hz"))]
-        substep_rate: f64 => chassis.substep_rate_hz in 120.0..=7680.0;
+        substep_rate: f64 => chassis.substep_rate_hz, in 120.0..=7680.0;
         /// Draws each wheel's travel, load and tyre force, and the centre of mass.
         #[export]
-        debug_draw: bool => lines.is_enabled;
+        debug_draw: bool;
     }
     readings {
         /// Forward speed over the ground that it is on, in m/s. Negative in reverse.
-        speed: f64 = |this| this.car.read(|car| car.sim.speed_m_s(&car.read_body()));
+        speed: f64 = |this| this.read_chassis(|sim, chassis| sim.speed_m_s(&chassis));
         /// [member speed] in km/h.
         speed_kmh: f64 = |this| this.get_speed() * KM_H_PER_M_S;
         /// The number of forward gears.
@@ -182,11 +161,17 @@ checked_class! {
         /// hardest bend gives about 0.6 in any vehicle, which leaves room for kerbs and downforce.
         force_feedback: f64 = |this| this.read_sim(Vehicle::force_feedback);
         /// How many wheels touch the ground.
-        grounded_wheel_count: i32 = |this| this.wheel_telemetry().filter(|wheel| wheel.is_grounded).count() as i32;
+        grounded_wheel_count: i32 = |this| this.read_sim(Vehicle::grounded_wheel_count) as i32;
         /// Whether any wheel slips lengthwise.
-        slipping: bool = |this| this.car.read(|car| car.slip.is_slipping);
+        slipping: bool = |this| this.runtime.read(|it| it.sim.events.slip().is_slipping);
         /// Whether any wheel slides sideways.
-        skidding: bool = |this| this.car.read(|car| car.slip.is_skidding);
+        skidding: bool = |this| this.runtime.read(|it| it.sim.events.slip().is_skidding);
+    }
+    hidden {
+        unnamed_links: VarDictionary, get copied_links::paths, set copied_links::restore;
+        is_copy: bool, get |_| false, set |this, _| this.own_resources();
+        /// The places of the wheels that it has lost, which a copy of it keeps.
+        lost_wheels: PackedFloat64Array, get Self::save_lost_wheels, set Self::restore_lost_wheels;
     }
     members {
         /// ABS is easing a brake.
@@ -248,146 +233,79 @@ checked_class! {
         /// it was freed.
         #[signal]
         fn wheel_slip_stopped(index: i32, wheel: Option<Gd<RaycastVehicleWheel>>, duration: f64);
-
-        #[func]
-        fn get_engine(&self) -> Option<Gd<Node>> {
-            self.car.read(|car| {
-                let engine = car.source.engine.as_ref().filter(|engine| engine.is_instance_valid());
-                engine.map(|engine| engine.clone().into_gd())
-            })
-        }
-
-        #[func]
-        fn set_engine(&mut self, engine: Option<Gd<Node>>) {
-            match engine.map(Gd::try_dynify).transpose() {
-                Ok(engine) => self.car.write(|car| {
-                    car.source.engine = engine;
-                    car.sim.forget_source();
-                }),
-                Err(node) => report::error(
-                    &self.to_gd(),
-                    format_args!(
-                        "`engine` must be an EngineSimPlayer, not a {}",
-                        node.get_class()
-                    ),
-                ),
-            }
-        }
-
-        #[func(rename = _get_unnamed_links)]
-        fn get_unnamed_links(&self) -> VarDictionary {
-            copied_links::paths(self)
-        }
-
-        #[func(rename = _set_unnamed_links)]
-        fn set_unnamed_links(&mut self, paths: VarDictionary) {
-            copied_links::restore(self, &paths);
-        }
-
-        #[func]
-        fn set_motor(&mut self, motor: Option<Gd<RaycastVehicleMotor>>) {
-            self.motor = motor;
-            self.settings_changed();
-        }
-
-        #[func]
-        fn set_drivetrain(&mut self, drivetrain: Option<Gd<RaycastVehicleDrivetrain>>) {
-            self.drivetrain = drivetrain;
-            self.settings_changed();
-        }
-
-        #[func]
-        fn set_assists(&mut self, assists: Option<Gd<RaycastVehicleAssists>>) {
-            self.assists = assists;
-            self.settings_changed();
-        }
-
-        #[func(rename = _get_is_copy)]
-        fn get_is_copy(&self) -> bool {
-            false
-        }
-
-        #[func(rename = _set_is_copy)]
-        fn set_is_copy(&mut self, _is_copy: bool) {
-            self.own_resources();
-        }
-
-        #[func(rename = _get_lost_wheels)]
-        fn get_lost_wheels(&self) -> PackedFloat64Array {
-            self.lost_wheel_numbers()
-        }
-
-        #[func(rename = _set_lost_wheels)]
-        fn set_lost_wheels(&mut self, numbers: PackedFloat64Array) {
-            self.take_lost_wheel_numbers(numbers.as_slice());
-        }
-
-        #[func]
-        pub fn get_puppet(&self) -> bool {
-            self.car.read(|car| car.puppet.is_some())
-        }
-
-        #[func]
-        pub fn set_puppet(&mut self, is_puppet: bool) {
-            match (self.car.read(|car| car.puppet), is_puppet) {
-                (None, true) => self.become_puppet(),
-                (Some(puppet), false) => self.release_puppet(puppet),
-                _ => {}
-            }
-        }
-
-        #[func]
-        pub fn get_gear(&self) -> i64 {
-            self.read_sim(Vehicle::gear).into()
-        }
-
-        #[func]
-        pub fn set_gear(&mut self, gear: i64) {
-            self.refresh_between_ticks();
-            match check::within("gear", gear as f64, -1.0..=self.get_gear_count().into()) {
-                Ok(_) => self.car.write(|car| car.sim.shift_to(gear as i32)),
-                Err(error) => report::error(&self.to_gd(), error),
-            }
-        }
-
-        #[func]
-        pub fn get_engine_rpm(&self) -> f64 {
-            self.read_sim(Vehicle::crank_rad_s).abs() / RAD_S_PER_RPM
-        }
-
-        #[func]
-        pub fn set_engine_rpm(&mut self, rpm: f64) {
-            self.refresh_between_ticks();
-            match check::within("engine_rpm", rpm, 0.0..=100_000.0) {
-                Ok(rpm) => self.car.write(|car| {
-                    car.sim.set_crank_rad_s(rpm * RAD_S_PER_RPM);
-                    car.sim.wake();
-                    car.puppet.iter_mut().for_each(|puppet| puppet.is_crank_given = true);
-                }),
-                Err(error) => report::error(&self.to_gd(), error),
-            }
-        }
     }
 }
 
-#[godot_api]
-impl IRigidBody3D for RaycastVehicle {
-    fn on_notification(&mut self, what: Node3DNotification) {
-        let is_spared = free_guard::notice(self, what);
-        match what {
-            Node3DNotification::PREDELETE if !is_spared => self.on_free(),
-            Node3DNotification::CHILD_ORDER_CHANGED => self.settings_changed(),
-            Node3DNotification::ENTER_TREE if !Engine::singleton().is_editor_hint() => {
-                self.on_enter_tree();
-            }
-            Node3DNotification::EXIT_TREE => self.on_exit_tree(),
-            Node3DNotification::Unknown(origin::NOTIFICATION_SHIFTED) => self.follow_origin(),
-            _ => {}
-        }
+impl Lifecycle for RaycastVehicle {
+    const FOLLOWS_ORIGIN: bool = true;
+
+    fn warnings(&self) -> Vec<String> {
+        let warnings = self.runtime.read(|it| rig::warnings(self, it));
+        warnings.into_iter().map(String::from).collect()
     }
 
-    fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+    fn on_enter(&mut self) {
+        self.origin_m = world::origin_m(&self.base());
+        self.take_restored_place();
+        self.settings_changed();
+        if !self.get_puppet() {
+            self.base_mut().add_to_group(BODY_GROUP);
+        }
+        let root = self.base().get_tree().get_root();
+        fleet::join(&self.runtime, &root.expect("a tree has a root"));
+    }
+
+    fn on_exit(&mut self) {
+        let runtime = self.runtime.clone();
+        fleet::leave(&runtime);
+        runtime.write(|it| {
+            it.crashes.forget_path();
+            it.sim.end_slips();
+            it.wheels.send_to_rest();
+        });
+        self.with_user_code(|node| {
+            // Not now, since Godot survives no handler that frees an ancestor of a leaving node.
+            if signals::are_waiting(&runtime) {
+                let runtime = runtime.clone();
+                node.linked_callable("emit_signals", move |_| signals::emit_all(&runtime))
+                    .call_deferred(&[]);
+            }
+            wheel_runtime::move_due(&runtime);
+        });
+    }
+
+    fn on_shift(&mut self) {
+        let origin_m = world::origin_m(&self.base());
+        let offset_m = std::mem::replace(&mut self.origin_m, origin_m) - origin_m;
+        self.runtime.write(|it| {
+            it.sim.shift(offset_m);
+            it.crashes.shift(offset_m);
+        });
+    }
+
+    /// Every slip that has started still gets its stop.
+    fn on_free(&mut self) {
+        let runtime = self.runtime.clone();
+        self.with_user_code(|node| {
+            if !(node.has_connections("slip_stopped") || node.has_connections("wheel_slip_stopped"))
+            {
+                return;
+            }
+            runtime.write(|it| it.sim.end_slips());
+            if node.is_inside_tree() || node.get_parent().is_none() {
+                signals::emit_all(&runtime);
+            } else if signals::are_waiting(&runtime) {
+                // Its parent may be half freed, and a handler could free that again.
+                free_guard::put_off_free(node);
+            }
+        });
+    }
+
+    fn on_notice(&mut self, what: Node3DNotification) {
+        if what == Node3DNotification::CHILD_ORDER_CHANGED {
+            self.settings_changed();
+            self.refresh_warning_icon();
+        }
     }
 }
 
@@ -414,27 +332,30 @@ impl RaycastVehicle {
             active.air_control,
             active.self_righting,
         ];
-        check::within("assist", assist as f64, 0.0..=(flags.len() - 1) as f64)
-            .inspect_err(|error| report::error(&self.to_gd(), error))
-            .is_ok_and(|index| flags[index as usize])
+        let index = check::within("assist", assist as f64, 0.0..=(flags.len() - 1) as f64);
+        self.accept(index)
+            .is_some_and(|index| flags[index as usize])
     }
 
     /// Sizes the springs again for the present mass and its centre, so that the vehicle stands
     /// as modelled. Without it, mass added after the first tick makes it sag, as cargo would.
     #[func]
     fn fit_suspension(&mut self) {
-        self.car.write(|car| car.rig.needs_fitting = true);
+        self.runtime.write(|it| it.sim.ask_for_refit());
         self.settings_changed();
     }
 
-    /// What is wrong with its set-up, each with its cure. The editor shows the same.
+    /// The height in metres of its origin over level ground, at rest.
     #[func]
-    fn get_setup_warnings(&self) -> PackedStringArray {
-        self.car
-            .read(|car| self.setup_warnings(car))
-            .into_iter()
-            .map(GString::from)
-            .collect()
+    pub fn get_ride_height(&mut self) -> f64 {
+        self.refreshed(|it| it.sim.vehicle.ride_height_m())
+    }
+
+    /// Gives every wheel a new tyre of the kind that it has, as at a pit stop. See
+    /// [method RaycastVehicleWheel.change_tyre].
+    #[func]
+    fn change_tyres(&self) {
+        (self.wheel_children()).for_each(|wheel| wheel.bind().change_tyre());
     }
 
     /// Changes up as a player's key should, and returns whether it did. It takes no forward gear
@@ -457,103 +378,170 @@ impl RaycastVehicle {
     /// player's key, use [method request_shift_up].
     #[func]
     fn shift_up(&mut self) {
-        self.refresh_between_ticks();
-        self.car.write(|car| car.sim.shift_to(car.sim.gear() + 1));
+        self.shift_by(1);
     }
 
     /// Changes down one gear, at any speed. From first it goes to neutral, and then to reverse. For
     /// a player's key, use [method request_shift_down].
     #[func]
     fn shift_down(&mut self) {
-        self.refresh_between_ticks();
-        self.car.write(|car| car.sim.shift_to(car.sim.gear() - 1));
+        self.shift_by(-1);
     }
 }
 
+/// For the addon's other nodes. No closure given to these may run a script.
 impl RaycastVehicle {
-    /// What each wheel did in the last tick, in the order of [`Self::get_wheels`].
-    pub fn wheel_telemetry(&self) -> impl ExactSizeIterator<Item = WheelTelemetry> {
-        let count = self.read_sim(Vehicle::wheel_count);
-        (0..count).map(|index| self.read_sim(|sim| sim.wheel(index)))
-    }
-
-    /// The same, each with its collider and that one's label, mapped through `read`, which must
-    /// run no script.
+    /// What each wheel did in the last tick, with its collider and that one's label, mapped through
+    /// `read`.
     pub fn map_wheels<T>(
         &self,
         read: impl Fn(WheelTelemetry, Option<(Option<InstanceId>, SurfaceLabel)>) -> T,
     ) -> Vec<T> {
-        self.car.read(|car| {
-            let wheels = (0..car.sim.wheel_count()).map(|index| {
-                let footing = car.slots.get(index).and_then(|slot| slot.footing.as_ref());
-                let ground = footing.map(|footing| (footing.collider.id, footing.label));
-                read(car.sim.wheel(index), ground)
+        self.runtime.read(|it| {
+            let wheels = it.wheels.iter().enumerate().map(|(index, wheel)| {
+                let ground = wheel.support.as_ref().map(|it| (it.collider.id, it.label));
+                read(it.sim.vehicle.wheel(index), ground)
             });
             wheels.collect()
         })
     }
 
-    /// Reads the simulation and the chassis. `read` must run no script.
-    pub fn read_chassis<T>(
-        &self,
-        read: impl FnOnce(&Vehicle, backroads_vehicle::ChassisState) -> T,
-    ) -> T {
-        self.car.read(|car| read(&car.sim, car.read_body()))
+    /// Reads the simulation and the chassis.
+    pub fn read_chassis<T>(&self, read: impl FnOnce(&Vehicle, ChassisState) -> T) -> T {
+        (self.runtime).read(|it| read(&it.sim.vehicle, it.read_chassis()))
     }
 
-    fn request_shift(&mut self, is_up: bool) -> bool {
-        self.refresh_between_ticks();
-        self.car.write(|car| {
-            let body = car.read_body();
-            car.sim.request_shift(&body, is_up)
+    /// The chassis as others see it move.
+    pub fn read_true_body(&self) -> ChassisState {
+        let mut chassis = self.runtime.read(VehicleRuntime::read_chassis);
+        if self.is_pinned() {
+            chassis.velocity = Spatial::default();
+        }
+        chassis
+    }
+
+    /// See [`is_pinned`]. A puppet moves whatever its `freeze`.
+    pub fn is_pinned(&self) -> bool {
+        !self.get_puppet() && is_pinned(&self.base())
+    }
+
+    /// Gives a puppet its gear for this tick, in place of its own gearbox's choice.
+    pub fn show_gear(&mut self, gear: i32) {
+        (self.runtime).write(|it| it.sim.vehicle.follow_with_gear(gear));
+    }
+
+    /// Makes it a puppet that another peer moves, and so no driver here.
+    pub fn become_remote(&mut self) {
+        self.switch_puppet(true);
+        (self.runtime).write(|it| it.sim.puppet_mut().map(|puppet| puppet.is_remote = true));
+    }
+
+    pub fn is_remote(&self) -> bool {
+        (self.runtime).read(|it| it.sim.puppet().is_some_and(|puppet| puppet.is_remote))
+    }
+
+    /// Has it keep account of its crashes with other peers' vehicles. Returns what to send.
+    pub fn claim_as(&self, stream: u16) -> CrashReports {
+        self.runtime.write(|it| it.crashes.link_as_local(stream))
+    }
+
+    /// For a puppet that has just been moved to `frame`.
+    pub fn take_claims(&self, frame: &PlaybackFrame) {
+        self.runtime.write(|it| it.crashes.link_as_remote(frame));
+    }
+
+    /// How far it is shown from where its states have it.
+    pub fn sway(&self) -> PredictionOffset {
+        self.runtime.read(|it| it.crashes.prediction_offset())
+    }
+
+    pub fn unlink(&self) {
+        self.runtime.write(|it| it.crashes.unlink());
+    }
+}
+
+impl RaycastVehicle {
+    fn read_sim<T>(&self, read: impl FnOnce(&Vehicle) -> T) -> T {
+        self.runtime.read(|it| read(&it.sim.vehicle))
+    }
+
+    /// Does `work` once the settings that a script has just made are taken up.
+    fn refreshed<T>(&mut self, work: impl FnOnce(&mut VehicleRuntime) -> T) -> T {
+        rig::refresh(self);
+        self.runtime.write(work)
+    }
+
+    fn shift_to(&mut self, gear: i64) -> Result<(), InvalidValue> {
+        self.refreshed(|it| {
+            let top_gear = it.sim.vehicle.spec().drivetrain.top_gear();
+            let gear = check::within("gear", gear as f64, -1.0..=top_gear.into())?;
+            it.sim.vehicle.shift_to(gear as i32);
+            Ok(())
         })
     }
 
-    fn read_sim<T>(&self, read: impl FnOnce(&Vehicle) -> T) -> T {
-        self.car.read(|car| read(&car.sim))
+    fn shift_by(&mut self, step: i32) {
+        self.refreshed(|it| {
+            let vehicle = &mut it.sim.vehicle;
+            vehicle.shift_to(vehicle.gear() + step);
+        });
+    }
+
+    fn request_shift(&mut self, is_up: bool) -> bool {
+        self.refreshed(|it| {
+            let chassis = it.read_chassis();
+            it.sim.vehicle.request_shift(&chassis, is_up)
+        })
+    }
+
+    fn living_engine(&self) -> Option<Gd<Node>> {
+        self.runtime.read(|it| {
+            let engine = it
+                .source
+                .engine
+                .as_ref()
+                .filter(|it| it.is_instance_valid());
+            engine.map(|engine| engine.clone().into_gd())
+        })
+    }
+
+    fn take_engine(&mut self, engine: Option<Gd<Node>>) -> Result<(), String> {
+        let engine = engine.map(Gd::try_dynify).transpose().map_err(|node| {
+            let class = node.get_class();
+            format!("`engine` must be an EngineSimPlayer, not a {class}")
+        })?;
+        self.runtime.write(|it| {
+            it.source.engine = engine;
+            it.sim.vehicle.forget_source();
+        });
+        Ok(())
     }
 
     pub(super) fn wheel_children(&self) -> impl Iterator<Item = Gd<RaycastVehicleWheel>> + use<> {
         let children: Vec<_> = self.base().get_children().iter_shared().collect();
-        children
-            .into_iter()
-            .filter_map(|child| child.try_cast().ok())
+        (children.into_iter()).filter_map(|child| child.try_cast().ok())
     }
 
-    fn settings_changed(&mut self) {
-        self.revision.bump();
-        if Engine::singleton().is_editor_hint() && self.base().is_inside_tree() {
-            self.base_mut()
-                .call_deferred("update_configuration_warnings", &[]);
-        }
-    }
-
-    pub(super) fn controls_changed(&mut self) {
-        let controls = &mut self.controls;
-        for pedal in [
-            &mut controls.throttle,
-            &mut controls.brake,
-            &mut controls.handbrake,
-            &mut controls.clutch,
-        ] {
-            *pedal = pedal.clamp(0.0, 1.0);
-        }
-        controls.steering = controls.steering.clamp(-1.0, 1.0);
-        self.car.write(|car| car.controls = *controls);
-    }
-
-    fn chassis_changed(&mut self) {
+    fn own_resources(&mut self) {
+        self.copies = LocalCopies::default();
+        self.motor = self.copies.of(self.motor.as_ref());
+        self.drivetrain = self.copies.of(self.drivetrain.as_ref());
+        self.assists = self.copies.of(self.assists.as_ref());
         self.settings_changed();
     }
 
-    fn thresholds_changed(&mut self) {
-        self.car.write(|car| {
-            car.thresholds = self.thresholds;
-            car.sim.wake();
-        });
+    pub(super) fn settings_changed(&self) {
+        self.revision().bump();
     }
 
-    fn lines_changed(&mut self) {
-        self.revision.bump();
+    pub(super) fn hand_on_controls(&self) {
+        self.runtime.write(|it| it.sim.controls = self.controls);
+    }
+
+    fn hand_on_thresholds(&self) {
+        self.runtime.write(|it| {
+            it.sim.thresholds = self.thresholds;
+            it.sim.vehicle.wake();
+        });
     }
 }

@@ -1,398 +1,255 @@
 //! Builds the simulation from the node, its wheels and its resources, and again when they change.
 
-use backroads_vehicle::{
-    Footprint, MassProperties, Vehicle, VehicleSpec, WheelGround, WheelSpec, prefetch_all,
-};
+use backroads_vehicle::{SceneSetup, VehicleSettings, WheelSpec, is_sane_rate};
 use glam::DVec3;
-use godot::classes::physics_server_3d::{BodyParameter, BodyState};
-use godot::classes::rigid_body_3d::CenterOfMassMode;
-use godot::classes::{
-    BoxShape3D, Engine, PhysicsDirectBodyState3D, PhysicsServer3D, ProjectSettings, RigidBody3D,
-};
-use godot::prelude::*;
+use godot::init::is_editor_hint;
 
-use super::car::Car;
-use super::caster::Caster;
-use super::properties::{Watch, all_revisions};
-use super::recovery::is_sane;
-use super::signals::end_slip;
-use super::slot::Slot;
+use super::caster::WheelCaster;
+use super::debug_draw::DebugDraw;
+use super::recovery::{self, BodySettings};
+use super::runtime::VehicleRuntime;
+use super::server_body::plain_id;
+use super::wheel_runtime::WheelRuntime;
 use super::{RaycastVehicle, RaycastVehicleWheel, settings};
-use crate::compat::free_guard;
-use crate::compat::ptrcall::Ptrcall;
-use crate::convert::{IntoCore, IntoGodot};
-use crate::support::report;
+use crate::convert::IntoCore;
+use crate::support::changes::Dirty;
+use crate::support::prelude::*;
 
 /// How often the body's rarely changed properties are read.
 const POLL_EVERY_TICKS: u32 = 8;
 
-/// The properties of `RigidBody3D` that the simulation depends on. They give no notice of change.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct BodySettings {
-    pub mass_kg: f32,
-    pub inertia_kg_m2: Vector3,
-    pub centre_m: Option<Vector3>,
-    pub gravity_scale: f32,
-    mask: u32,
-    pub can_sleep: bool,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RigChange {
+    /// A setting, or the set of wheels.
+    Settings,
+    /// What a script adds to a wheel, or a tyre's heat and wear. These need no rebuild.
+    WheelControls,
 }
 
-impl BodySettings {
-    pub fn read(body: &RigidBody3D) -> Self {
-        let is_custom = body.get_center_of_mass_mode() == CenterOfMassMode::CUSTOM;
-        Self {
-            mass_kg: body.get_mass(),
-            inertia_kg_m2: body.get_inertia(),
-            centre_m: is_custom.then(|| body.get_center_of_mass()),
-            gravity_scale: body.get_gravity_scale(),
-            mask: body.get_collision_mask(),
-            can_sleep: body.is_able_to_sleep(),
-        }
-    }
-
-    /// Compares those that, as NaN, would reach the body's pose in one step.
-    fn has_same_mass(&self, body: &Gd<RigidBody3D>) -> bool {
-        let body = Ptrcall::new(body);
-        body.get_mass() == self.mass_kg.into()
-            && body.get_inertia() == self.inertia_kg_m2
-            && body.get_gravity_scale() == self.gravity_scale.into()
-            && (self.centre_m).is_none_or(|centre_m| body.get_center_of_mass() == centre_m)
-    }
-}
-
-/// Work that a car needs from its node before a tick.
-#[derive(Clone, Copy)]
-pub enum Upkeep {
-    FirstTick,
-    Rebuild,
-    ResetUpright,
-}
-
-/// What the vehicle has set up in Godot, and whether that is up to date.
-#[derive(Default)]
-pub struct Rig {
-    pub is_stale: bool,
-    pub needs_fitting: bool,
-    /// The lost wheels for the next rebuild, in place of those on record.
-    pub given_lost_wheels: Option<Vec<backroads_vehicle::LostWheel>>,
-    pub is_built: bool,
-    pub has_ticked: bool,
-    /// The speed that the wheels were last set rolling at.
-    pub placed_speed_m_s: f64,
-    pub announced_gear: i32,
-    pub body: BodySettings,
-    pub caster: Option<Caster>,
-    /// It costs more to look up than to use.
-    pub physics: Option<Gd<PhysicsDirectBodyState3D>>,
-    pub grounds: Vec<Option<WheelGround>>,
-    /// `reset_upright` was called while the ground could not be probed.
-    pub is_due_upright: bool,
-    /// It has just stopped being a puppet.
-    pub assumes_ground: bool,
+#[derive(Clone, Copy, PartialEq)]
+pub enum RigState {
+    Ready,
     /// Adding a child runs scripts, and one that asked for another rebuild would never return.
-    is_rebuilding: bool,
-    has_reported_setup: bool,
+    AddingChildren,
+    /// `reset_upright` was called while the ground could not be probed.
+    DueUpright,
+}
+
+/// Whether a vehicle's simulation is up to date.
+pub struct VehicleRig {
+    state: RigState,
+    /// As it was last built with.
+    pub body: BodySettings,
+    changes: Dirty<RigChange>,
     unpolled_ticks: u32,
-    watches: Vec<Watch>,
-    seen_revisions: u64,
-    /// The shape owner of the box that stands in for a missing collision shape.
-    hull: Option<u32>,
 }
 
-impl Rig {
-    /// Whether a setting, or the set of wheels, has changed since it was built.
+impl Default for VehicleRig {
+    fn default() -> Self {
+        Self {
+            state: RigState::Ready,
+            body: BodySettings::default(),
+            changes: Dirty::marked(RigChange::Settings),
+            unpolled_ticks: 0,
+        }
+    }
+}
+
+impl VehicleRig {
+    /// While it is not, the wheel nodes are alive and still the vehicle's.
     pub fn is_outdated(&self) -> bool {
-        self.is_stale
-            || (self.seen_revisions != all_revisions()
-                && self.watches.iter().any(Watch::has_changed))
+        self.changes.is_marked()
     }
 
-    /// Returns whether the body is in a physics space.
-    pub fn find_physics(&mut self, body: &Gd<RigidBody3D>) -> bool {
-        if self.physics.is_none() {
-            self.physics = PhysicsServer3D::singleton().body_get_direct_state(body.get_rid());
+    /// Does nothing unless it is in the state `from`.
+    pub fn change_state(&mut self, from: RigState, to: RigState) {
+        if self.state == from {
+            self.state = to;
         }
-        self.physics.is_some()
     }
 
-    pub fn prefetch(&self) {
-        prefetch_all(&self.grounds);
-        self.caster.iter().for_each(Caster::prefetch);
+    pub fn outdate(&self) {
+        self.changes.mark(RigChange::Settings);
     }
 }
 
-/// The project's gravity, scaled for `body`.
-pub fn default_gravity_m_s2(body: &RigidBody3D) -> DVec3 {
-    let settings = ProjectSettings::singleton();
-    let size: f64 = settings
-        .get_setting("physics/3d/default_gravity")
-        .try_to_relaxed()
-        .unwrap_or(9.8);
-    let direction = settings
-        .get_setting("physics/3d/default_gravity_vector")
-        .try_to()
-        .unwrap_or(Vector3::DOWN);
-    direction.into_core() * size * f64::from(body.get_gravity_scale())
+/// Call it once in each tick. Takes up the changes that are cheap, and says whether [`keep_up`] has
+/// any left.
+pub fn needs_upkeep(it: &mut VehicleRuntime) -> bool {
+    if !it.sim.has_ticked() || it.rig.state == RigState::DueUpright {
+        return true;
+    }
+    it.rig.unpolled_ticks = (it.rig.unpolled_ticks + 1) % POLL_EVERY_TICKS;
+    it.caster.iter_mut().for_each(WheelCaster::age);
+    needs_rebuild(it, it.rig.unpolled_ticks == 0)
 }
 
-impl Car {
-    /// Takes up the changes that are cheap, and says whether any others are left.
-    pub fn due_upkeep(&mut self) -> Option<Upkeep> {
-        if !self.rig.has_reported_setup {
-            return Some(Upkeep::FirstTick);
-        }
-        if std::mem::take(&mut self.rig.is_due_upright) {
-            return Some(Upkeep::ResetUpright);
-        }
-        self.rig.unpolled_ticks = (self.rig.unpolled_ticks + 1) % POLL_EVERY_TICKS;
-        self.rig.caster.iter_mut().for_each(Caster::age);
-        self.needs_rebuild(self.rig.unpolled_ticks == 0)
-            .then_some(Upkeep::Rebuild)
-    }
-
-    fn needs_rebuild(&mut self, is_thorough: bool) -> bool {
-        let revisions = all_revisions();
-        let is_body_the_same = if is_thorough {
-            BodySettings::read(&self.body) == self.rig.body
-        } else {
-            self.rig.body.has_same_mass(&self.body)
-        };
-        if !self.rig.is_built || self.rig.is_outdated() || !is_body_the_same {
+fn needs_rebuild(it: &mut VehicleRuntime, is_thorough: bool) -> bool {
+    if it.rig.is_outdated() {
+        if it.rig.changes.take().contains(&RigChange::Settings) {
+            it.rig.outdate();
             return true;
         }
-        if std::mem::replace(&mut self.rig.seen_revisions, revisions) != revisions
-            && self.slots.iter().any(|slot| slot.controls.has_changed())
-        {
-            self.read_wheel_controls();
-        }
-        false
+        read_wheel_controls(it);
     }
-
-    fn read_wheel_controls(&mut self) {
-        for (slot, controls) in self.slots.iter_mut().zip(self.sim.wheel_controls_mut()) {
-            let wheel = slot.node.bind();
-            *controls = wheel.controls;
-            slot.controls = wheel.controls_revision.watch();
-        }
-        self.take_up_treads();
-    }
-
-    /// Returns the former number of each wheel, and the slots of those that have gone.
-    fn match_slots(
-        &mut self,
-        wheels: Vec<Gd<RaycastVehicleWheel>>,
-    ) -> (Vec<Option<usize>>, Vec<Slot>) {
-        let mut old: Vec<Option<Slot>> = self.slots.drain(..).map(Some).collect();
-        let mut former = Vec::new();
-        for node in wheels {
-            let is_same = |slot: &Slot| slot.node.instance_id_unchecked() == node.instance_id();
-            let index = old
-                .iter()
-                .position(|slot| slot.as_ref().is_some_and(is_same));
-            let kept = index.and_then(|index| old[index].take());
-            self.slots.push(kept.unwrap_or_else(|| Slot::new(node)));
-            former.push(index);
-        }
-        for (index, slot) in old.iter_mut().enumerate() {
-            let end = slot.as_mut().and_then(|slot| end_slip(index, slot));
-            self.events.extend(end);
-            slot.iter()
-                .for_each(|slot| self.hand_back_tread(index, slot));
-        }
-        (former, old.into_iter().flatten().collect())
-    }
-
-    /// Each wheel's settings. A wheel with a `former` number keeps its spring.
-    fn read_wheels(
-        &mut self,
-        former: impl Fn(usize) -> Option<usize>,
-        body_mask: u32,
-        watches: &mut Vec<Watch>,
-    ) -> Vec<WheelSpec> {
-        let read = |(index, slot): (usize, &mut Slot)| {
-            slot.adopt_move();
-            slot.has_script = slot.node.get_script().is_some();
-            let wheel = slot.node.bind();
-            let spec = WheelSpec {
-                position_m: slot.rest.origin.into_core(),
-                carried_kg: former(index).map(|former| self.sim.carried_kg(former)),
-                ..wheel.read_spec(watches)
-            };
-            slot.mask = match wheel.mask {
-                0 => body_mask,
-                mask => mask,
-            };
-            spec
-        };
-        self.slots.iter_mut().enumerate().map(read).collect()
-    }
-
-    /// Goes to the server, so that the node's own properties still read "automatic".
-    fn send_mass(&self, mass: &MassProperties) {
-        let (mut server, rid) = (PhysicsServer3D::singleton(), self.body.get_rid());
-        server.body_set_param(
-            rid,
-            BodyParameter::INERTIA,
-            &mass.inertia_kg_m2.into_godot().to_variant(),
-        );
-        server.body_set_param(
-            rid,
-            BodyParameter::CENTER_OF_MASS,
-            &mass.centre_m.into_godot().to_variant(),
-        );
-        // Godot would stop a car that is rolling slowly, so the vehicle decides when to sleep.
-        server.body_set_state(rid, BodyState::CAN_SLEEP, &false.to_variant());
-    }
-
-    fn fit_hull(&mut self, footprint: &Footprint, is_fitting: bool) {
-        let (body, hull) = (&mut self.body, &mut self.rig.hull);
-        let has_own_shape = body.get_shape_owners().len() > usize::from(hull.is_some());
-        if let Some(owner) = hull.take_if(|_| has_own_shape || is_fitting) {
-            body.remove_shape_owner(owner);
-        }
-        if hull.is_none() && !has_own_shape {
-            let (centre_m, size_m) = footprint.hull_m();
-            let mut shape = BoxShape3D::new_gd();
-            shape.set_size(size_m.into_godot());
-            let this = body.clone();
-            let owner = body.create_shape_owner(&this);
-            body.shape_owner_set_transform(
-                owner,
-                Transform3D::IDENTITY.translated(centre_m.into_godot()),
-            );
-            body.shape_owner_add_shape(owner, &shape);
-            *hull = Some(owner);
-        }
+    if is_thorough {
+        BodySettings::read(&it.body.node) != it.rig.body
+    } else {
+        !it.rig.body.has_same_mass(&it.body.node)
     }
 }
 
-impl RaycastVehicle {
-    /// Lets a script's call see the settings that it has just made. In the middle of a tick the
-    /// wheels must stay as they are.
-    pub(super) fn refresh_between_ticks(&mut self) {
-        let is_due =
-            |car: &mut Car| car.turn.is_none() && !car.rig.is_rebuilding && car.needs_rebuild(true);
-        if !Engine::singleton().is_editor_hint() && self.car.write(is_due) {
-            self.rebuild();
-        }
+pub fn keep_up(node: &mut RaycastVehicle) {
+    rebuild(node);
+    if !node.runtime.read(|it| it.sim.has_ticked()) {
+        // A game has no warning icons, so it gets them in its log.
+        node.show_warnings("set-up", &node.warnings());
     }
+    if node.runtime.read(|it| it.rig.state == RigState::DueUpright) {
+        node.runtime.write(|it| it.rig.state = RigState::Ready);
+        node.reset_upright();
+    }
+}
 
-    pub(super) fn keep_up(&mut self, upkeep: Upkeep) {
-        self.rebuild();
-        match upkeep {
-            Upkeep::FirstTick => {
-                self.car.write(|car| car.rig.has_reported_setup = true);
-                self.report_setup();
-            }
-            Upkeep::Rebuild => {}
-            Upkeep::ResetUpright => self.reset_upright(),
-        }
+/// Lets a script's call see the settings that it has just made. In the middle of a tick the wheels
+/// must stay as they are.
+pub fn refresh(node: &mut RaycastVehicle) {
+    let is_due = |it: &mut VehicleRuntime| {
+        it.sim.tick.is_none() && it.rig.state != RigState::AddingChildren && needs_rebuild(it, true)
+    };
+    if !is_editor_hint() && node.runtime.write(is_due) {
+        rebuild(node);
     }
+}
 
-    /// The settings for these wheels. Adds a watch on each source of them to `watches`.
-    pub(super) fn read_spec(
-        &self,
-        car: &Car,
-        wheels: Vec<WheelSpec>,
-        watches: &mut Vec<Watch>,
-    ) -> VehicleSpec {
-        let body = BodySettings::read(&car.body);
-        let mut spec = VehicleSpec::new(body.mass_kg.into(), wheels);
-        let given_kg_m2 = body.inertia_kg_m2.into_core();
-        spec.mass.inertia_kg_m2 = DVec3::select(
-            given_kg_m2.cmpgt(DVec3::ZERO),
-            given_kg_m2,
-            spec.mass.inertia_kg_m2,
-        );
-        spec.mass.centre_m = body
-            .centre_m
-            .map_or(spec.mass.centre_m, IntoCore::into_core);
-        // A game with its own gravity turns Godot's off, and gives the weight as a force.
-        spec.gravity_m_s2 = if body.gravity_scale == 0.0 {
-            Some(car.body.get_constant_force().into_core() / spec.mass.mass_kg)
-                .filter(|gravity_m_s2| is_sane(*gravity_m_s2))
-                .map_or(0.0, DVec3::length)
-        } else {
-            default_gravity_m_s2(&car.body).length()
-        };
-        spec.chassis = self.chassis.clone();
-        spec.motor = settings::read(self.motor.as_ref(), watches);
-        spec.drivetrain = settings::read(self.drivetrain.as_ref(), watches);
-        spec.assists = settings::read(self.assists.as_ref(), watches);
-        if let Some(gearbox) = &car.source.gearbox {
-            spec.drivetrain.adopt(gearbox);
+fn rebuild(node: &mut RaycastVehicle) {
+    recovery::refuse_bad_body_settings(node);
+    keep_helper_nodes(node);
+    let is_placed = |wheel: &Gd<RaycastVehicleWheel>| {
+        let is_finite = wheel.get_transform().is_finite();
+        if !is_finite {
+            (wheel.bind()).error("`transform` is not finite, so the wheel is left out");
         }
-        spec
-    }
+        is_finite
+    };
+    let wheels = node.wheel_children().filter(is_placed).collect();
+    let gone = node.runtime.write(|it| {
+        let gone = it.wheels.replace(wheels, &it.sim.vehicle);
+        reconfigure(node, it);
+        gone
+    });
+    node.with_user_code(|_| {
+        for mut wheel in gone.into_iter().filter(WheelRuntime::is_as_drawn) {
+            wheel.node.set_transform(wheel.rest);
+        }
+    });
+}
 
-    fn rebuild(&mut self) {
-        self.refuse_bad_body_settings();
-        self.car.write(|car| car.rig.is_rebuilding = true);
-        self.add_caster();
-        self.follow_debug_draw();
-        self.car.write(|car| car.rig.is_rebuilding = false);
-        let is_placed = |wheel: &Gd<RaycastVehicleWheel>| {
-            let is_finite = wheel.get_transform().is_finite();
-            if !is_finite {
-                report::error(wheel, "`transform` is not finite, so the wheel is left out");
-            }
-            is_finite
-        };
-        let wheels = self.wheel_children().filter(is_placed).collect();
-        let lost = self.car.write(|car| {
-            let (former, lost) = car.match_slots(wheels);
-            self.reconfigure(car, &former);
-            lost
-        });
-        let _scripts_may_run = free_guard::open(self);
-        for mut slot in lost.into_iter().filter(Slot::is_as_drawn) {
-            slot.node.set_transform(slot.rest);
+/// Adds the hidden children that it needs, and frees those that it does not.
+fn keep_helper_nodes(node: &mut RaycastVehicle) {
+    let (runtime, is_drawn) = (node.runtime.clone(), node.debug_draw);
+    let (state, has_caster, has_lines) = runtime.write(|it| {
+        it.caster.take_if(|caster| !caster.is_in(&it.body.node));
+        (it.debug_draw).take_if(|lines| !lines.instance.is_instance_valid());
+        if let Some(mut lines) = it.debug_draw.take_if(|_| !is_drawn) {
+            lines.instance.queue_free();
         }
+        let state = std::mem::replace(&mut it.rig.state, RigState::AddingChildren);
+        (state, it.caster.is_some(), it.debug_draw.is_some())
+    });
+    let mut body = node.base_mut();
+    if !has_caster && body.is_node_ready() {
+        let caster = WheelCaster::new(&mut body);
+        runtime.write(|it| it.caster = Some(caster));
     }
+    if is_drawn && !has_lines && body.is_node_ready() {
+        let lines = DebugDraw::new(&mut body);
+        runtime.write(|it| it.debug_draw = Some(lines));
+    }
+    runtime.write(|it| it.rig.state = state);
+}
 
-    fn add_caster(&mut self) {
-        self.car
-            .write(|car| car.rig.caster.take_if(|caster| !caster.is_in(&car.body)));
-        if self.car.read(|car| car.rig.caster.is_none()) && self.base().is_node_ready() {
-            let caster = Caster::new(&mut self.base_mut());
-            self.car.write(|car| car.rig.caster = Some(caster));
-        }
+fn reconfigure(node: &RaycastVehicle, it: &mut VehicleRuntime) {
+    let (changes, body) = (it.rig.changes.clone(), BodySettings::read(&it.body.node));
+    changes.take();
+    node.revision().subscribe(&changes, RigChange::Settings);
+    let read_wheel = |wheel: &mut WheelRuntime| {
+        wheel.adopt_move(wheel.node.get_transform());
+        wheel.has_script = wheel.node.get_script().is_some();
+        let settings = wheel.node.bind();
+        wheel.mask = Some(settings.mask)
+            .filter(|&it| it != 0)
+            .unwrap_or(body.mask);
+        let spec = settings.read_spec(wheel.rest, &changes);
+        (plain_id(wheel.node.instance_id()), spec)
+    };
+    let wheels = it.wheels.iter_mut().map(read_wheel).collect();
+    let settings = read_settings(node, it, &body);
+    let rebuilt = it.sim.rebuild(settings, wheels);
+    it.body.fit(&it.sim.vehicle.spec().mass, &rebuilt);
+    read_wheel_controls(it);
+    (it.source.motor, it.rig.body) = (node.motor.clone(), body);
+    if it.caster.is_none() {
+        it.rig.outdate();
     }
+}
 
-    fn reconfigure(&self, car: &mut Car, former: &[Option<usize>]) {
-        // A lost wheel leaves the other springs, and the body, as they were.
-        let is_fit_asked = std::mem::take(&mut car.rig.needs_fitting);
-        let is_fitting = is_fit_asked
-            || car.rig.given_lost_wheels.is_some()
-            || !car.rig.has_ticked
-            || former.contains(&None);
-        let body = BodySettings::read(&car.body);
-        let mut watches = vec![self.revision.watch()];
-        let kept_spring = |index: usize| former[index].filter(|_| !is_fitting);
-        let wheels = car.read_wheels(kept_spring, body.mask, &mut watches);
-        let lost_wheels = car.take_lost_wheels(&wheels, former, is_fit_asked);
-        let mut spec = VehicleSpec::with_lost_wheels(wheels, lost_wheels, |wheels| {
-            car.fit_hull(&Footprint::new(&wheels), is_fitting);
-            self.read_spec(car, wheels, &mut watches)
-        });
-        if !is_fitting && body.centre_m.is_none() && car.rig.body.centre_m.is_none() {
-            spec.mass.centre_m = car.sim.spec().mass.centre_m;
-        }
-        car.send_mass(&spec.mass);
-        if car.rig.is_built {
-            car.sim.reconfigure(spec, |index| former[index]);
-        } else {
-            car.sim = Vehicle::new(spec);
-            car.rig.announced_gear = car.sim.gear();
-        }
-        car.read_wheel_controls();
-        car.source.motor = self.motor.clone();
-        car.drawing.is_interpolated = false;
-        car.rig.grounds = vec![None; car.slots.len()];
-        car.rig.physics = None;
-        car.rig.watches = watches;
-        car.rig.body = body;
-        car.rig.is_built = true;
-        car.rig.is_stale = car.rig.caster.is_none();
+fn read_wheel_controls(it: &mut VehicleRuntime) {
+    let vehicle = &mut it.sim.vehicle;
+    vehicle.wake();
+    for (index, wheel) in it.wheels.iter().enumerate() {
+        let node = wheel.node.bind();
+        (node.controls_revision).subscribe(&it.rig.changes, RigChange::WheelControls);
+        vehicle.wheel_controls_mut()[index] = node.controls;
+        vehicle.change_tread(index, node.take_tread_change());
     }
+}
+
+fn read_settings(
+    node: &RaycastVehicle,
+    it: &VehicleRuntime,
+    body: &BodySettings,
+) -> VehicleSettings {
+    let (changes, mass_kg) = (&it.rig.changes, f64::from(body.mass_kg));
+    // A game with its own gravity turns Godot's off, and gives the weight as a force.
+    let gravity_m_s2 = if body.gravity_scale == 0.0 {
+        let given_m_s2 = it.body.node.get_constant_force().into_core() / mass_kg;
+        Some(given_m_s2).filter(|&it| is_sane_rate(it))
+    } else {
+        Some(it.body.default_gravity_m_s2())
+    };
+    let mut drivetrain = settings::read(node.drivetrain.as_ref(), changes);
+    if let Some(gearbox) = &it.source.gearbox {
+        drivetrain.adopt(gearbox);
+    }
+    VehicleSettings {
+        mass_kg,
+        inertia_kg_m2: body.inertia_kg_m2.into_core(),
+        centre_m: body.centre_m.map(IntoCore::into_core),
+        gravity_m_s2: gravity_m_s2.map_or(0.0, DVec3::length),
+        chassis: node.chassis.clone(),
+        motor: settings::read(node.motor.as_ref(), changes),
+        drivetrain,
+        assists: settings::read(node.assists.as_ref(), changes),
+    }
+}
+
+/// What is wrong with the vehicle as its nodes now are.
+pub fn warnings(node: &RaycastVehicle, it: &VehicleRuntime) -> Vec<&'static str> {
+    let body = BodySettings::read(&it.body.node);
+    let read_wheel = |wheel: Gd<RaycastVehicleWheel>| {
+        let known = it.wheels.index_of(wheel.instance_id());
+        let rest = known.map_or(wheel.get_transform(), |index| it.wheels[index].rest);
+        wheel.bind().read_spec(rest, &it.rig.changes)
+    };
+    let wheels: Vec<WheelSpec> = node.wheel_children().map(read_wheel).collect();
+    let scene = SceneSetup {
+        is_scaled: (it.body.pose().basis.get_scale() - Vector3::ONE).length() > 0.01,
+        has_own_motor: node.motor.is_some(),
+        lacks_torque_script: (node.motor.as_ref()).is_some_and(|it| !it.has_method("_get_torque")),
+        has_custom_integrator: it.body.node.is_using_custom_integrator(),
+        has_blind_wheel: body.mask == 0 && node.wheel_children().any(|it| it.bind().mask == 0),
+        hull_corners_m: it.body.shape_corners_m(),
+    };
+    (read_settings(node, it, &body).into_spec(wheels)).warnings(&scene)
 }

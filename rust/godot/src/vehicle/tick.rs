@@ -1,37 +1,27 @@
 //! The stages of one physics tick of a vehicle.
 //!
-//! Users' scripts run between the stages and within some, with the car released. They may move or
-//! free anything, so each piece of work first asks whether the turn still stands.
+//! Users' scripts run between the stages and within some, with the runtime released. They may move
+//! or free anything, so each piece of work first asks whether the tick still stands.
 
-use backroads_base::{CrankDemand, CrankOutput, Spatial};
-use backroads_vehicle::{ChassisState, prefetch_all};
+use backroads_base::{ColliderMotion, CrankDemand};
+use backroads_vehicle::{ChassisFault, ChassisState, prefetch_all};
+use backroads_vehicle_crash::{CrashResolver, CrashWorld, WatchedVehicle};
+use godot::classes::PhysicsServer3D;
+use godot::classes::physics_server_3d::BodyMode;
+use godot::prelude::*;
 
-use super::car::{Car, SharedCar, body_of};
-use super::caster::{Hit, prefetch_node};
-use super::ground::Footing;
-use super::placing::is_placeable;
-use super::recovery::is_sane;
-use super::rig::{Upkeep, default_gravity_m_s2};
+use super::caster::{GroundHit, WheelCaster, prefetch_node};
+use super::runtime::{SharedRuntime, VehicleRuntime};
+use super::server_body::plain_id;
+use super::{is_placeable, recovery, rig, source, wheel_runtime};
 use crate::compat::ptrcall::Ptrcall;
-use crate::convert::{IntoCore, IntoGodot};
+use crate::convert::IntoCore;
 use crate::support::report;
-use crate::surface::{ColliderMotion, SurfaceLabel};
 
-/// What the stages of a tick hand on.
-#[derive(Clone, Copy)]
-pub struct Turn {
-    pub dt_s: f64,
-    pub body: ChassisState,
-    /// Whether the hull touched anything in the last step.
-    pub has_contacts: bool,
-    source: Option<CrankOutput>,
-    pub push: Spatial,
-}
-
-/// What a car needs before it can go on with a tick.
-enum Need {
+/// What a vehicle needs, with its runtime released, to go on with a tick.
+enum TickNeed {
     Nothing,
-    Upkeep(Upkeep),
+    Upkeep,
     Recovery,
     /// It sleeps, but a script may have cause to wake it.
     Watching,
@@ -39,259 +29,314 @@ enum Need {
     Following,
 }
 
-impl SharedCar {
-    /// Reads the body, runs the driver's assists, and asks the torque source.
-    pub fn begin_turn(&self, dt_s: f64, is_paused: bool) {
-        let mut need = self.write(|car| car.begin_turn(dt_s, is_paused));
-        if let Need::Upkeep(upkeep) = need {
-            self.read(Car::node).bind_mut().keep_up(upkeep);
-            need = self.write(|car| car.sleep_or_plan(dt_s));
-        }
-        if let Need::Watching = need {
-            self.watch_asleep(dt_s);
-            need = self.write(|car| match car.asleep_s {
-                Some(_) => Need::Nothing,
-                None => car.sleep_or_plan(dt_s),
-            });
-        }
-        match need {
-            Need::Recovery => self.read(Car::node).bind_mut().recover(),
-            Need::Torque(demand) => {
-                let source = Some(self.ask_source(demand));
-                self.write(|car| car.turn.iter_mut().for_each(|turn| turn.source = source));
-            }
-            Need::Following => self.follow(dt_s),
-            _ => {}
+/// Reads the body, runs the driver's assists, and asks the torque source.
+pub fn begin(vehicle: &SharedRuntime, dt_s: f64, is_paused: bool) {
+    let mut need = vehicle.write(|it| first_need(it, dt_s, is_paused));
+    if let TickNeed::Upkeep = need {
+        rig::keep_up(&mut vehicle.read(VehicleRuntime::node).bind_mut());
+        need = vehicle.write(|it| sleep_or_plan(it, dt_s));
+    }
+    if let TickNeed::Watching = need {
+        watch_asleep(vehicle, dt_s);
+        if vehicle.read(|it| !it.sim.is_asleep()) {
+            need = vehicle.write(|it| sleep_or_plan(it, dt_s));
         }
     }
-
-    /// Casts each wheel.
-    pub fn find_grounds(&self) {
-        let mut next = 0;
-        while let Some((index, hit)) = self.write(|car| car.find_grounds_from(next)) {
-            let label = hit
-                .collider
-                .ask_label(hit.ground.point_m)
-                .unwrap_or_default();
-            self.write(|car| {
-                if car.turn.is_some() {
-                    car.stand_on(index, &hit, label);
-                }
-            });
-            next = index + 1;
+    match need {
+        TickNeed::Recovery => recovery::recover(&mut vehicle.read(VehicleRuntime::node).bind_mut()),
+        TickNeed::Torque(demand) => {
+            let output = source::ask(vehicle, demand);
+            vehicle.write(|it| it.sim.tick.as_mut().map(|tick| tick.source = Some(output)));
         }
-    }
-
-    /// Hands the forces to Godot, queues the signals and moves the wheel nodes.
-    pub fn finish_turn(&self) {
-        if self.write(Car::finish_turn) {
-            self.move_due_wheels();
-        }
+        TickNeed::Following => follow(vehicle, dt_s),
+        _ => {}
     }
 }
 
-impl Car {
-    /// Runs the substeps, with no call into Godot.
-    pub fn solve(&mut self) {
-        if let Some(turn) = &mut self.turn {
-            self.sim.prefetch_for_advance();
-            let source = turn.source.as_ref();
-            turn.push = self.sim.advance(&turn.body, &self.rig.grounds, source);
-        }
+fn first_need(it: &mut VehicleRuntime, dt_s: f64, is_paused: bool) -> TickNeed {
+    if !(it.is_in_fleet && Ptrcall::new(&it.body.node).can_process()) {
+        return TickNeed::Nothing;
     }
-
-    /// A tick of no length, at a time scale of zero.
-    pub fn stand_still(&mut self) {
-        if !(self.is_in_fleet && self.asleep_s.is_none() && self.body.can_process()) {
-            return;
-        }
-        for slot in &mut self.slots {
-            slot.poses[1].turned_rad = 0.0;
-            slot.poses[0] = slot.poses[1];
-        }
-        // Jolt saves up the gravity of such ticks, and gives it all in the next.
-        if let Some(state) = self.rig.physics.as_ref().map(Ptrcall::new) {
-            let weight_n = state.get_total_gravity() * self.rig.body.mass_kg;
-            state.apply_central_force(-weight_n);
-        }
+    // A pause stops Godot's physics even for a node that it spares, and forces would pile up.
+    if std::mem::replace(&mut it.was_stepped_in_pause, is_paused)
+        && it.sim.last_pose == Some(it.body.pose().into_core())
+    {
+        return TickNeed::Nothing;
     }
-
-    fn begin_turn(&mut self, dt_s: f64, is_paused: bool) -> Need {
-        if !(self.is_in_fleet && Ptrcall::new(&self.body).can_process()) {
-            return Need::Nothing;
-        }
-        // A pause stops Godot's physics even for a node that it spares, and forces would pile up.
-        if std::mem::replace(&mut self.was_stepped_in_pause, is_paused)
-            && self.last_pose == Some(self.body.get_global_transform())
-        {
-            return Need::Nothing;
-        }
-        if self.asleep_s.is_none() {
-            self.sim.prefetch_for_plan();
-            prefetch_all(&self.slots);
-        }
-        match self.due_upkeep() {
-            Some(upkeep) => Need::Upkeep(upkeep),
-            None => self.sleep_or_plan(dt_s),
-        }
+    if !it.sim.is_asleep() {
+        it.sim.prefetch();
+        prefetch_all(&it.wheels);
     }
+    if rig::needs_upkeep(it) {
+        TickNeed::Upkeep
+    } else {
+        sleep_or_plan(it, dt_s)
+    }
+}
 
-    fn sleep_or_plan(&mut self, dt_s: f64) -> Need {
-        if !self.is_in_fleet || !self.rig.find_physics(&self.body) {
-            Need::Nothing
-        } else if self.puppet.is_some() {
-            let pose = Ptrcall::new(&self.body).get_global_transform();
-            if is_placeable(pose) {
-                Need::Following
-            } else {
-                Need::Recovery
+fn sleep_or_plan(it: &mut VehicleRuntime, dt_s: f64) -> TickNeed {
+    if !(it.is_in_fleet && it.body.find_state()) {
+        TickNeed::Nothing
+    } else if it.sim.puppet().is_some() {
+        match is_placeable(Ptrcall::new(&it.body.node).get_global_transform()) {
+            true => TickNeed::Following,
+            false => TickNeed::Recovery,
+        }
+    } else if !(it.sim.is_asleep() && sleeps_on(it, dt_s)) {
+        it.wake();
+        plan(it, dt_s)
+    } else if it.has_outside_source() || has_surfaces_to_ask(it) {
+        TickNeed::Watching
+    } else {
+        TickNeed::Nothing
+    }
+}
+
+fn plan(it: &mut VehicleRuntime, dt_s: f64) -> TickNeed {
+    let Some((mut chassis, pose, has_contacts)) = it.body.read_for_tick(it.sim.has_ticked()) else {
+        return TickNeed::Nothing;
+    };
+    match it.sim.accept(&chassis, pose) {
+        Err(ChassisFault::OutOfRange) => return TickNeed::Recovery,
+        Err(ChassisFault::Flat) => return TickNeed::Nothing,
+        Ok(()) => {}
+    }
+    if has_contacts {
+        let stepped = it.read_chassis();
+        let crushed = (it.body).crush_debris(&it.sim.vehicle, &stepped, chassis.velocity);
+        chassis.velocity = crushed.unwrap_or(chassis.velocity);
+    }
+    let demand = it.sim.plan(chassis, has_contacts, dt_s);
+    it.caster.iter().for_each(WheelCaster::prefetch);
+    if it.has_outside_source() {
+        TickNeed::Torque(demand)
+    } else {
+        TickNeed::Nothing
+    }
+}
+
+/// Casts each wheel.
+pub fn find_grounds(vehicle: &SharedRuntime) {
+    let mut next = 0;
+    while let Some((index, hit)) = vehicle.write(|it| find_grounds_from(it, next)) {
+        let label = (hit.collider.ask_label(hit.ground.point_m)).unwrap_or_default();
+        vehicle.write(|it| {
+            if it.sim.tick.is_some() {
+                it.wheels.stand_on(index, hit, label, &mut it.sim);
             }
-        } else if !self.sleeps_on(dt_s) {
-            self.plan(dt_s)
-        } else if self.has_outside_source() || self.has_surfaces_to_ask() {
-            Need::Watching
-        } else {
-            Need::Nothing
-        }
-    }
-
-    fn plan(&mut self, dt_s: f64) -> Need {
-        let Some(state) = self.rig.physics.as_ref().map(Ptrcall::new) else {
-            return Need::Nothing;
-        };
-        let node = Ptrcall::new(&self.body);
-        let pose = node.get_global_transform();
-        let velocity = (state.get_linear_velocity(), state.get_angular_velocity());
-        let mut body = body_of(pose, velocity, node.is_freeze_enabled());
-        // Godot Physics has not worked out a body's gravity before its first step.
-        body.gravity_m_s2 = if self.rig.has_ticked {
-            state.get_total_gravity().into_core()
-        } else {
-            default_gravity_m_s2(&self.body).as_vec3().as_dvec3()
-        };
-        let rates = [
-            body.velocity.linear,
-            body.velocity.angular,
-            body.gravity_m_s2,
-        ];
-        if !(pose.is_finite() && rates.into_iter().all(is_sane)) {
-            return Need::Recovery;
-        }
-        // A scale of zero leaves it no directions.
-        if !body.basis.is_finite() {
-            return Need::Nothing;
-        }
-        (self.last_pose, self.is_recovering) = (Some(pose), false);
-        if !std::mem::replace(&mut self.rig.has_ticked, true) {
-            let speed_m_s = body.velocity.linear.dot(body.forward());
-            if (speed_m_s - self.rig.placed_speed_m_s).abs() > 0.01 {
-                self.sim.restart_at(speed_m_s);
-            }
-        }
-        let has_contacts = state.get_contact_count() > 0;
-        if has_contacts {
-            body.velocity = self.crush_debris(body.velocity).unwrap_or(body.velocity);
-        }
-        let demand = self.sim.plan(&body, &self.controls, dt_s);
-        self.turn = Some(Turn {
-            dt_s,
-            body,
-            has_contacts,
-            source: None,
-            push: Spatial::default(),
         });
-        self.rig.prefetch();
-        if self.has_outside_source() {
-            Need::Torque(demand)
-        } else {
-            Need::Nothing
-        }
+        next = index + 1;
     }
+}
 
-    /// Stops at a wheel whose surface only a `Callable` can name, and returns it.
-    fn find_grounds_from(&mut self, first: usize) -> Option<(usize, Hit)> {
-        self.turn.as_ref()?;
-        for index in first..self.slots.len() {
-            prefetch_node(&self.slots[index].node);
-            match self.cast_wheel(index) {
-                None => {
-                    self.slots[index].footing = None;
-                    self.rig.grounds[index] = self.assumed_ground(index);
+/// Stops at a wheel whose surface only a `Callable` can name, and returns it.
+fn find_grounds_from(it: &mut VehicleRuntime, first: usize) -> Option<(usize, GroundHit)> {
+    it.sim.tick.as_ref()?;
+    for index in first..it.wheels.len() {
+        prefetch_node(&it.wheels[index].node);
+        let Some(hit) = it.cast_wheel(index) else {
+            it.wheels[index].support = None;
+            it.sim.grounds[index] = it.sim.assumed_ground(index);
+            continue;
+        };
+        let Some(label) = hit.collider.label else {
+            return Some((index, hit));
+        };
+        it.wheels.stand_on(index, hit, label, &mut it.sim);
+    }
+    None
+}
+
+/// Shows the crashes a vehicle whose tick has been solved. It is at `place` in the fleet.
+pub fn watch_for_crashes(
+    it: &mut VehicleRuntime,
+    place: usize,
+    resolver: &mut CrashResolver,
+    world: &mut impl CrashWorld,
+) {
+    if !it.is_in_fleet || it.sim.last_pose.is_none() {
+        return;
+    }
+    let handle = it.body.rid.to_u64();
+    if !it.sim.is_asleep() && it.crashes.is_measuring_due(handle) {
+        it.crashes.measure(&it.sim, &it.body.shapes());
+        it.body.ask_for_contacts(it.sim.puppet().is_some());
+    }
+    let has_contacts = it.sim.tick.as_ref().is_some_and(|tick| tick.has_contacts);
+    let contacts = has_contacts.then(|| it.body.contacts());
+    let vehicle = WatchedVehicle {
+        place,
+        handle,
+        id: plain_id(it.body.node.instance_id_unchecked()),
+        sim: &mut it.sim,
+        monitor: &mut it.crashes,
+        contacts: contacts.as_deref().unwrap_or_default(),
+    };
+    let support = |index: usize| {
+        let collider = &it.wheels[index].support.as_ref()?.collider;
+        Some((collider.id.map_or(0, plain_id), collider.motion))
+    };
+    resolver.watch(vehicle, support, world);
+}
+
+/// Hands the forces to Godot, queues the signals and moves the wheel nodes.
+pub fn finish(vehicle: &SharedRuntime) {
+    if vehicle.write(apply_and_draw) {
+        wheel_runtime::move_due(vehicle);
+    }
+}
+
+/// Returns whether wheels with scripts are left to pose.
+fn apply_and_draw(it: &mut VehicleRuntime) -> bool {
+    let Ok(ended) = it.sim.end_tick() else {
+        let problem = "its forces overflowed, so it was reset. Look for a setting far out of scale";
+        report::error(&it.body.node, problem);
+        it.rig.outdate();
+        return false;
+    };
+    let Some((chassis, push)) = ended else {
+        return false;
+    };
+    let mut is_on_still_ground = true;
+    for (index, wheel) in it.wheels.iter_mut().enumerate() {
+        (wheel.support).take_if(|_| !it.sim.vehicle.is_wheel_grounded(index));
+        let motion = wheel
+            .support
+            .as_ref()
+            .map(|support| support.collider.motion);
+        is_on_still_ground &= motion.is_none_or(|motion| motion == ColliderMotion::Still);
+    }
+    if !is_on_still_ground {
+        it.wheels.push_back(&it.sim.vehicle, 1.0);
+    } else if it.sim.may_sleep() && it.rig.body.can_sleep && !chassis.is_held {
+        it.sim.fall_asleep();
+        it.body.fall_asleep();
+        // Moving a wheel that carries a body would wake the vehicle again.
+        return false;
+    }
+    if !chassis.is_held {
+        it.body.apply(push);
+    }
+    draw(it, &chassis)
+}
+
+fn draw(it: &mut VehicleRuntime, chassis: &ChassisState) -> bool {
+    if let Some(lines) = &mut it.debug_draw {
+        lines.draw(&it.sim.vehicle, chassis);
+    }
+    it.wheels.pose_for_tick(&it.sim, &it.body.node, &it.rig)
+}
+
+/// A puppet's whole tick.
+fn follow(vehicle: &SharedRuntime, dt_s: f64) {
+    let (demand, has_source) = vehicle.write(|it| {
+        let pose = it.body.pose();
+        // Setting `freeze` or `lock_rotation` takes the mode back.
+        if PhysicsServer3D::singleton().body_get_mode(it.body.rid) != BodyMode::KINEMATIC {
+            it.body.make_kinematic(pose);
+        }
+        let chassis = it.read_chassis();
+        let demand = it.sim.follow(&chassis, pose.into_core(), dt_s);
+        (demand, it.has_outside_source())
+    });
+    let output = has_source.then(|| source::ask(vehicle, demand));
+    let end = |it: &mut VehicleRuntime| {
+        it.is_in_fleet
+            && it.sim.end_following(output.as_ref(), dt_s)
+            && draw(it, &it.read_chassis())
+    };
+    if vehicle.write(end) {
+        wheel_runtime::move_due(vehicle);
+    }
+}
+
+fn is_moving(it: &VehicleRuntime) -> bool {
+    it.is_in_fleet && !it.sim.is_asleep() && it.body.node.can_process()
+}
+
+/// A tick of no length, at a time scale of zero.
+pub fn stand_still(it: &mut VehicleRuntime) {
+    if is_moving(it) {
+        it.sim.hold_wheel_poses();
+        it.body.cancel_weight(it.rig.body.mass_kg);
+    }
+}
+
+/// Poses the wheels for a frame that is `fraction` of the way through the last tick.
+pub fn draw_between(vehicle: &SharedRuntime, fraction: f64) {
+    let pose = |it: &mut VehicleRuntime| {
+        it.wheels.is_interpolated
+            && is_moving(it)
+            && it.wheels.pose(&it.sim, &it.body.node, &it.rig, fraction)
+    };
+    if vehicle.write(pose) {
+        wheel_runtime::move_due(vehicle);
+    }
+}
+
+/// Whether a sleeper is undisturbed in this tick.
+fn sleeps_on(it: &mut VehicleRuntime, dt_s: f64) -> bool {
+    it.sim.sleep_through(dt_s)
+        && (it.body.state.as_ref()).is_some_and(|state| state.is_sleeping())
+        && (!it.sim.is_ground_check_due()
+            || (0..it.wheels.len()).all(|at| stands_as_before(it, at)))
+}
+
+fn stands_as_before(it: &mut VehicleRuntime, index: usize) -> bool {
+    let wheel = &mut it.wheels[index];
+    if wheel.adopt_move(wheel.node.get_transform()) {
+        it.rig.outdate();
+        return false;
+    }
+    !it.sim.vehicle.is_wheel_grounded(index)
+        || it
+            .cast_wheel(index)
+            .is_some_and(|GroundHit { ground, collider }| {
+                if let Some(support) = &mut it.wheels[index].support {
+                    support.collider = collider;
                 }
-                Some(hit) => match hit.collider.label {
-                    Some(label) => self.stand_on(index, &hit, label),
-                    None => return Some((index, hit)),
-                },
-            }
+                let surface = collider.label.map(|label| label.surface);
+                collider.motion == ColliderMotion::Still
+                    && it.sim.is_same_ground(index, &ground, surface)
+            })
+}
+
+/// Whether a sleeper has just looked at its ground, and left a `Callable` unasked.
+fn has_surfaces_to_ask(it: &VehicleRuntime) -> bool {
+    let mut supports = it.wheels.iter().filter_map(|wheel| wheel.support.as_ref());
+    it.sim.is_ground_check_due() && supports.any(|support| support.collider.label.is_none())
+}
+
+/// The part of a sleeper's tick that runs scripts.
+fn watch_asleep(vehicle: &SharedRuntime, dt_s: f64) {
+    let idling = vehicle.write(|it| {
+        let is_engine = it
+            .has_outside_source()
+            .then(|| it.source.engine.is_some())?;
+        Some((is_engine, it.sim.idle_demand(is_engine, dt_s)?))
+    });
+    if let Some((is_engine, demand)) = idling {
+        let output = source::ask(vehicle, demand);
+        if is_engine {
+            vehicle.write(|it| it.sim.idle_crank(demand, &output));
+        } else if output.torque_nm > 0.0 {
+            vehicle.write(VehicleRuntime::wake);
         }
-        None
     }
-
-    pub fn cast_wheel(&mut self, index: usize) -> Option<Hit> {
-        let caster = self.rig.caster.as_mut()?;
-        caster.find_ground(&mut self.sim, index, self.slots[index].mask)
-    }
-
-    fn stand_on(&mut self, index: usize, hit: &Hit, label: SurfaceLabel) {
-        let is_on_it = |footing: Footing| footing.collider.rid == hit.collider.rid;
-        let sharing = || {
-            let slots = self.slots.iter();
-            let on_it = slots.filter(|slot| slot.footing.is_some_and(is_on_it));
-            on_it.count().max(1)
+    let has_same_surface = |index: usize| {
+        let stance = |it: &VehicleRuntime| {
+            Some((
+                it.wheels.get(index)?.support?.collider,
+                it.sim.vehicle.wheel(index),
+            ))
         };
-        let (footing, ground) = Footing::new(hit, label, self.sim.carried_kg(index), sharing);
-        (self.slots[index].footing, self.rig.grounds[index]) = (Some(footing), Some(ground));
-    }
-
-    /// Returns whether wheels with scripts are left to pose.
-    fn finish_turn(&mut self) -> bool {
-        let Some(turn) = self.turn.take() else {
-            return false;
-        };
-        let (force_n, torque_nm) = (
-            turn.push.linear.into_godot(),
-            turn.push.angular.into_godot(),
-        );
-        if !(force_n.is_finite() && torque_nm.is_finite()) {
-            report::error(
-                &self.body,
-                "its forces overflowed, so it was reset. Look for a setting far out of scale",
-            );
-            self.rig.is_built = false;
-            return false;
-        }
-        self.rig.assumes_ground = false;
-        self.finish_wheels(turn.dt_s);
-        if self.may_sleep(&turn.body) {
-            self.fall_asleep();
-            // Moving a wheel that carries a body would wake the vehicle again.
-            return false;
-        }
-        if let Some(state) = self.rig.physics.as_ref().map(Ptrcall::new)
-            && !turn.body.is_held
-        {
-            state.apply_central_force(force_n);
-            state.apply_torque(torque_nm);
-        }
-        self.draw_tick(&turn.body)
-    }
-
-    fn finish_wheels(&mut self, dt_s: f64) {
-        for index in 0..self.slots.len() {
-            let (slot, wheel) = (&mut self.slots[index], self.sim.wheel(index));
-            slot.footing.take_if(|_| !wheel.is_grounded);
-            if let Some(footing) = slot
-                .footing
-                .as_ref()
-                .filter(|footing| footing.collider.motion == ColliderMotion::Free)
-            {
-                footing.push_back(wheel.force_n(), wheel.contact_point_m);
-            }
-            slot.poses = [slot.poses[1], self.sim.wheel_pose(index)];
-            if let Some(change) = slot.slip.watch(&wheel, &self.thresholds, dt_s) {
-                self.announce_wheel_slip(index, change);
-            }
-        }
-        self.announce_vehicle(dt_s);
+        vehicle.read(stance).is_none_or(|(collider, wheel)| {
+            let label = (collider.label).or_else(|| collider.ask_label(wheel.contact_point_m));
+            Some(label.unwrap_or_default().surface) == wheel.surface
+        })
+    };
+    let wheel_count = vehicle.read(|it| it.wheels.len());
+    if vehicle.read(has_surfaces_to_ask) && !(0..wheel_count).all(has_same_surface) {
+        vehicle.write(VehicleRuntime::wake);
     }
 }

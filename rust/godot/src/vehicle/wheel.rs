@@ -1,29 +1,28 @@
 //! The wheel node: settings in, telemetry out. Its vehicle does the work.
 
 use std::cell::Cell;
-use std::ops::RangeInclusive;
 
-use backroads_base::check;
 use backroads_base::units::{KM_H_PER_M_S, RAD_S_PER_RPM};
 use backroads_vehicle::{TreadChange, WheelControls, WheelRole, WheelSpec, WheelTelemetry};
 use godot::builtin::math::ApproxEq;
-use godot::classes::Engine;
 use godot::classes::notify::Node3DNotification;
-use godot::prelude::*;
+use godot::init::is_editor_hint;
 
 use super::RaycastVehicle;
-use super::car::Car;
-use super::properties::{Choice, Revision, Watch, checked_class};
+use super::rig::RigChange;
+use super::runtime::VehicleRuntime;
+use super::server_body::WheelSupport;
 use super::settings::{self, RaycastVehicleSuspension, RaycastVehicleTyre};
-use super::slot::Slot;
-use crate::convert::IntoGodot;
-use crate::support::report;
+use crate::convert::{IntoCore, IntoGodot};
+use crate::support::changes::{Dirty, Revision};
+use crate::support::prelude::*;
+use crate::support::properties::Choice;
 
 impl Choice for WheelRole {
     const OPTIONS: &[Self] = &[Self::Auto, Self::On, Self::Off];
 }
 
-checked_class! {
+class! {
     /// A wheel of a [RaycastVehicle], which must be its parent.
     ///
     /// Place it where the hub rests, and give it a mesh as a child, with the axle along X. The
@@ -31,54 +30,51 @@ checked_class! {
     /// rear ones drive and have the handbrake. The read-only properties describe the last physics
     /// tick.
     pub struct RaycastVehicleWheel: Node3D {
-        /// Its tyre. Empty gives a good road tyre. Assigning another one fits a new tyre, as
-        /// [method change_tyre] does.
-        #[export]
-        #[var(set)]
-        tyre: Option<Gd<RaycastVehicleTyre>>,
-        /// Its suspension. Empty gives 1.6 Hz with 12 cm of travel each way.
-        #[export]
-        #[var(set)]
-        suspension: Option<Gd<RaycastVehicleSuspension>>,
-        /// Only `duplicate()` sets it. See [code]resource_local_to_scene[/code].
-        #[var(get = get_is_copy, set = set_is_copy, usage_flags = [STORAGE, INTERNAL])]
-        _is_copy: PhantomVar<bool>,
-        /// Temperature of the tread in °C, if its tyre has heat and wear. Set it for a tyre warmer.
-        #[var(get, set)]
-        temperature: PhantomVar<f64>,
-        /// 0 when new, to 1 when bald, if its tyre has heat and wear. Set it for a used tyre.
-        #[var(get, set)]
-        wear: PhantomVar<f64>,
-        /// Where it rests and where its vehicle has drawn it, while those differ. A copy of a moving
-        /// vehicle puts its wheels back by this.
-        #[var(get = get_rest_and_drawn, set = set_rest_and_drawn, usage_flags = [STORAGE, INTERNAL])]
-        _rest_and_drawn: Array<Transform3D>,
-        /// What its vehicle has yet to take up.
-        tread_change: Cell<TreadChange>,
         spec: WheelSpec,
         pub(super) mask: u32,
         pub(super) controls: WheelControls,
-        revision: Revision,
+        /// What its vehicle has yet to take up.
+        tread_change: Cell<TreadChange>,
+        /// It counts the changes to those two, which need no rebuild.
         pub(super) controls_revision: Revision,
+        /// The rest and the drawn pose of the wheel that it is a copy of.
+        copied_poses: Array<Transform3D>,
     }
-    settings {
+    properties() {
+        /// Temperature of the tread in °C, if its tyre has heat and wear. Set it for a tyre warmer.
+        temperature: f64, in -273.0..=10_000.0,
+            get |this| this.tread().temperature_c.unwrap_or_default(),
+            set |this, it| this.change_tread(TreadChange { temperature_c: Some(it), wear: None });
+        /// 0 when new, to 1 when bald, if its tyre has heat and wear. Set it for a used tyre.
+        wear: f64, in 0.0..=1.0,
+            get |this| this.tread().wear.unwrap_or_default(),
+            set |this, it| this.change_tread(TreadChange { temperature_c: None, wear: Some(it) });
+    }
+    properties(then: settings_changed) {
+        /// Its tyre. Empty gives a good road tyre. Assigning another one fits a new tyre, as
+        /// [method change_tyre] does.
+        #[export]
+        tyre: Option<Gd<RaycastVehicleTyre>>, then change_tyre;
+        /// Its suspension. Empty gives 1.6 Hz with 12 cm of travel each way.
+        #[export]
+        suspension: Option<Gd<RaycastVehicleSuspension>>;
         /// From the hub to the ground, in metres. Match it to the mesh. A larger wheel gears the
         /// vehicle higher.
         #[export(range = (0.05, 1.5, 0.001, or_greater, suffix = "m"))]
-        radius: f64 => spec.radius_m in 0.01..=50.0;
+        radius: f64 => spec.radius_m, in 0.01..=50.0;
         /// Width of the tread, for marks and for a swept wheel, in metres.
         #[export(range = (0.02, 1.0, 0.001, or_greater, suffix = "m"))]
-        width: f64 => spec.width_m in 0.001..=50.0;
+        width: f64 => spec.width_m, in 0.001..=50.0;
         /// Inertia about the axle, in kg·m². Zero takes it from the vehicle's mass and the radius.
         #[export(range = (0.0, 20.0, 0.01, or_greater, suffix = "kg·m²"))]
-        inertia: f64 => spec.inertia_kg_m2 in 0.0..=1e6;
+        inertia: f64 => spec.inertia_kg_m2, in 0.0..=1e6;
         /// Whether it steers. Automatic: the front wheels do.
         #[export_group(name = "Roles")]
         #[export(enum = (Auto, On, Off))]
         steering_role: i64 => spec.steering;
         /// Scales its steering angle. Negative steers a rear wheel the other way.
         #[export(range = (-1.0, 1.0, 0.01))]
-        steering_ratio: f64 => spec.steering_ratio in -2.0..=2.0;
+        steering_ratio: f64 => spec.steering_ratio, in -2.0..=2.0;
         /// Whether the motor turns it. Automatic: the drivetrain's `layout` decides.
         #[export(enum = (Auto, On, Off))]
         drive_role: i64 => spec.drive;
@@ -89,11 +85,11 @@ checked_class! {
         /// wheel, the front ones first.
         #[export_group(name = "Brakes")]
         #[export(range = (0.0, 10000.0, 1.0, or_greater, suffix = "N·m"))]
-        max_brake_torque: f64 => spec.max_brake_nm in 0.0..=1e9;
+        max_brake_torque: f64 => spec.max_brake_nm, in 0.0..=1e9;
         /// Torque in N·m at full [member RaycastVehicle.handbrake]. Zero takes enough to lock the
         /// wheel at once.
         #[export(range = (0.0, 10000.0, 1.0, or_greater, suffix = "N·m"))]
-        max_handbrake_torque: f64 => spec.max_handbrake_nm in 0.0..=1e9;
+        max_handbrake_torque: f64 => spec.max_handbrake_nm, in 0.0..=1e9;
         /// Meets the ground with its whole rim and tread, and not only under its hub. It then rolls
         /// up a kerb from the first touch, and bridges gaps. On smooth ground it casts three rays in
         /// place of one.
@@ -103,26 +99,28 @@ checked_class! {
         /// The layers that it drives on. With none ticked it uses the vehicle's `collision_mask`.
         #[export(flags_3d_physics)]
         collision_mask: i64 => mask;
+    }
+    properties(then: controls_changed) {
         /// Scales this tyre's friction. It is cheap to change while driving, for a puncture or a
         /// drift button.
         #[export(range = (0.0, 2.0, 0.01, or_greater))]
-        grip: f64 => controls.grip in 0.0..=100.0;
+        grip: f64 => controls.grip, in 0.0..=100.0;
         /// Torque from a script, in N·m, on top of the drivetrain's. Positive drives forwards.
-        extra_drive_torque: f64 => controls.drive_nm in -1e8..=1e8;
+        extra_drive_torque: f64 => controls.drive_nm, in -1e8..=1e8;
         /// Brake torque from a script, in N·m, on top of the pedals'. ABS leaves it alone.
-        extra_brake_torque: f64 => controls.brake_nm in 0.0..=1e9;
+        extra_brake_torque: f64 => controls.brake_nm, in 0.0..=1e9;
         /// Steering from a script, in radians, on top of the driver's. Positive is left.
-        extra_steer_angle: f64 => controls.steer_rad in -7.0..=7.0;
+        extra_steer_angle: f64 => controls.steer_rad, in -7.0..=7.0;
     }
     readings {
         /// Whether it has no contact. In the air, everything about contact and slip reads zero.
         in_air: bool = |this| !this.telemetry().is_grounded;
         /// The middle of the contact, in global coordinates. It keeps up with the vehicle.
-        contact_point: Vector3 = |this| this.read_car(Car::contact_point_m).into_godot();
+        contact_point: Vector3 = |this| this.read_runtime(contact_point);
         /// The ground's normal at the contact.
         contact_normal: Vector3 = |this| this.telemetry().contact_normal.into_godot();
         /// What it stands on, or null.
-        contact_collider: Option<Gd<Object>> = |this| this.read_slot(Slot::collider);
+        contact_collider: Option<Gd<Object>> = |this| Gd::try_from_instance_id(this.support()?.collider.id?).ok();
         /// The whole force of the ground on the wheel, in newtons and global axes.
         contact_force: Vector3 = |this| this.telemetry().force_n().into_godot();
         /// Force along the contact's normal, in newtons.
@@ -181,13 +179,19 @@ checked_class! {
         /// slip. Drive marks, smoke and squeal from it.
         slide: f64 = |this| this.telemetry().slide();
         /// Whether it is past the vehicle's `slip_velocity_threshold` or `slip_angle_threshold`.
-        slipping: bool = |this| this.read_slot(|slot| slot.slip.is_active());
+        slipping: bool = |this| this.read_runtime(|it, index| it.sim.is_wheel_slipping(index));
         /// The name of the surface that it stands on. Empty in the air.
-        surface_name: StringName = |this| this.read_slot(Slot::surface_name);
+        surface_name: StringName = |this| this.support().map(|it| it.label.name()).unwrap_or_default();
         /// One of the `TYPE_` constants of [RaycastVehicleSurface], or −1 in the air.
         surface_type: i32 = |this| this.telemetry().surface.map_or(-1, |surface| surface.kind as i32);
         /// Whether the surface that it stands on takes tyre marks.
         surface_takes_marks: bool = |this| this.telemetry().surface.is_some_and(|surface| surface.takes_marks);
+    }
+    hidden {
+        is_copy: bool, get |_| false, set |this, _| this.own_resources();
+        /// Where it rests and where its vehicle has drawn it, while those differ. A copy of a moving
+        /// vehicle puts its wheels back by this.
+        rest_and_drawn: Array<Transform3D>, get Self::poses, set |this, it| this.copied_poses = it;
     }
     members {
         /// The wheel's place in the vehicle decides.
@@ -199,91 +203,35 @@ checked_class! {
         /// The wheel does not do this job.
         #[constant]
         const ROLE_OFF: i32 = 2;
-
-        #[func(rename = _get_rest_and_drawn)]
-        fn get_rest_and_drawn(&self) -> Array<Transform3D> {
-            let is_away = |slot: &Slot| slot.rest != slot.drawn && slot.is_as_drawn();
-            let poses = self.read_slot(|slot| is_away(slot).then(|| array![slot.rest, slot.drawn]));
-            poses.unwrap_or_else(|| self._rest_and_drawn.duplicate_shallow())
-        }
-
-        #[func(rename = _set_rest_and_drawn)]
-        fn set_rest_and_drawn(&mut self, poses: Array<Transform3D>) {
-            self._rest_and_drawn = poses;
-        }
-
-        #[func]
-        fn set_tyre(&mut self, tyre: Option<Gd<RaycastVehicleTyre>>) {
-            if tyre != self.tyre {
-                self.change_tyre();
-            }
-            self.tyre = tyre;
-            self.spec_changed();
-        }
-
-        #[func]
-        fn get_temperature(&self) -> f64 {
-            self.tread().temperature_c.unwrap_or_default()
-        }
-
-        #[func]
-        fn set_temperature(&mut self, temperature_c: f64) {
-            let temperature_c = self.accept("temperature", temperature_c, -273.0..=10_000.0);
-            self.change_tread(TreadChange { temperature_c, wear: None });
-        }
-
-        #[func]
-        fn get_wear(&self) -> f64 {
-            self.tread().wear.unwrap_or_default()
-        }
-
-        #[func]
-        fn set_wear(&mut self, wear: f64) {
-            let wear = self.accept("wear", wear, 0.0..=1.0);
-            self.change_tread(TreadChange { temperature_c: None, wear });
-        }
-
-        #[func(rename = _get_is_copy)]
-        fn get_is_copy(&self) -> bool {
-            false
-        }
-
-        /// A wheel that is duplicated alone has no vehicle yet, and goes on sharing.
-        #[func(rename = _set_is_copy)]
-        fn set_is_copy(&mut self, _is_copy: bool) {
-            if let Some(mut vehicle) = self.get_vehicle() {
-                let mut vehicle = vehicle.bind_mut();
-                self.tyre = vehicle.own_copy_of(self.tyre.as_ref());
-                self.suspension = vehicle.own_copy_of(self.suspension.as_ref());
-                self.revision.bump();
-            }
-        }
-
-        #[func]
-        fn set_suspension(&mut self, suspension: Option<Gd<RaycastVehicleSuspension>>) {
-            self.suspension = suspension;
-            self.spec_changed();
-        }
     }
 }
 
-#[godot_api]
-impl INode3D for RaycastVehicleWheel {
-    fn on_notification(&mut self, what: Node3DNotification) {
-        match what {
-            Node3DNotification::ENTER_TREE => {
-                self.go_back_to_rest();
-                if Engine::singleton().is_editor_hint() {
-                    self.base_mut().set_notify_local_transform(true);
-                }
-            }
-            Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.refresh_in_editor(),
-            _ => {}
+impl Lifecycle for RaycastVehicleWheel {
+    const RUNS_IN_EDITOR: bool = true;
+
+    fn warnings(&self) -> Vec<String> {
+        let text =
+            "A RaycastVehicleWheel does nothing here. Make it a direct child of a RaycastVehicle.";
+        Vec::from_iter(self.get_vehicle().is_none().then(|| text.into()))
+    }
+
+    fn on_enter(&mut self) {
+        // The pose that it was copied in is undone, unless it has been placed since.
+        let poses = std::mem::take(&mut self.copied_poses);
+        if let (Some(rest), Some(drawn)) = (poses.get(0), poses.get(1))
+            && self.base().get_transform().approx_eq(&drawn)
+        {
+            self.base_mut().set_transform(rest);
+        }
+        if is_editor_hint() {
+            self.base_mut().set_notify_local_transform(true);
         }
     }
 
-    fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
+    fn on_notice(&mut self, what: Node3DNotification) {
+        if what == Node3DNotification::LOCAL_TRANSFORM_CHANGED {
+            self.refresh_in_editor();
+        }
     }
 }
 
@@ -301,29 +249,29 @@ impl RaycastVehicleWheel {
     pub fn change_tyre(&self) {
         self.change_tread(TreadChange::NEW_TYRE);
     }
-
-    /// What is wrong with its set-up, each with its cure. The editor shows the same.
-    #[func]
-    fn get_setup_warnings(&self) -> PackedStringArray {
-        let warning =
-            "A RaycastVehicleWheel does nothing here. Make it a direct child of a RaycastVehicle.";
-        self.get_vehicle()
-            .is_none()
-            .then(|| GString::from(warning))
-            .into_iter()
-            .collect()
-    }
 }
 
 impl RaycastVehicleWheel {
     /// What it did in the last tick. Its vehicle must not be bound mutably.
-    pub fn telemetry(&self) -> WheelTelemetry {
-        self.read_car(|car, index| car.sim.wheel(index))
+    fn telemetry(&self) -> WheelTelemetry {
+        self.read_runtime(|it, index| it.sim.vehicle.wheel(index))
+    }
+
+    fn support(&self) -> Option<WheelSupport> {
+        self.read_runtime(|it, index| it.wheels[index].support)
+    }
+
+    /// Gives `read` its vehicle's state, and its own number there.
+    fn read_runtime<T: Default>(&self, read: impl FnOnce(&VehicleRuntime, usize) -> T) -> T {
+        let id = self.base().instance_id();
+        let read = |it: &VehicleRuntime| Some(read(it, it.wheels.index_of(id)?));
+        let value = (self.get_vehicle()).and_then(|vehicle| vehicle.bind().runtime.read(read));
+        value.unwrap_or_default()
     }
 
     pub(super) fn change_tread(&self, change: TreadChange) {
         self.tread_change.set(change.or(self.tread_change.get()));
-        self.controls_revision.bump();
+        self.controls_changed();
     }
 
     pub(super) fn take_tread_change(&self) -> TreadChange {
@@ -332,80 +280,58 @@ impl RaycastVehicleWheel {
 
     /// Its heat and wear, with any change that is waiting.
     fn tread(&self) -> TreadChange {
-        let simulated = self.read_car(|car, index| car.sim.tread(index));
-        let known = self.tread_change.get().or(simulated);
-        known.or(TreadChange::NEW_TYRE)
+        let simulated = self.read_runtime(|it, index| it.sim.vehicle.tread(index));
+        (self.tread_change.get().or(simulated)).or(TreadChange::NEW_TYRE)
     }
 
-    /// As a setting does, it reports a value that is refused in every tick only once.
-    fn accept(
-        &mut self,
-        name: &'static str,
-        value: f64,
-        limits: RangeInclusive<f64>,
-    ) -> Option<f64> {
-        let checked = check::within(name, value, limits);
-        match &checked {
-            Ok(_) => self.last_refused = self.last_refused.filter(|&refused| refused != name),
-            Err(_) if self.last_refused.replace(name) == Some(name) => {}
-            Err(error) => report::error(&self.to_gd(), error),
-        }
-        checked.ok()
-    }
-
-    fn read_slot<T: Default>(&self, read: impl FnOnce(&Slot) -> T) -> T {
-        self.read_car(|car, index| read(&car.slots[index]))
-    }
-
-    /// Gives `read` its vehicle's state, and its own number there.
-    fn read_car<T: Default>(&self, read: impl FnOnce(&Car, usize) -> T) -> T {
-        let id = self.base().instance_id();
-        let read = |car: &Car| Some(read(car, car.slot_index(id)?));
-        let value = (self.get_vehicle()).and_then(|vehicle| vehicle.bind().car.read(read));
-        value.unwrap_or_default()
-    }
-
-    /// Its settings, but for its position. Adds a watch on each source of them to `watches`.
-    pub(super) fn read_spec(&self, watches: &mut Vec<Watch>) -> WheelSpec {
-        watches.push(self.revision.watch());
+    /// Its settings, if it rests at `rest`. Their next edit marks `reader`.
+    pub(super) fn read_spec(&self, rest: Transform3D, reader: &Dirty<RigChange>) -> WheelSpec {
+        self.revision().subscribe(reader, RigChange::Settings);
         WheelSpec {
-            tyre: settings::read(self.tyre.as_ref(), watches),
-            suspension: settings::read(self.suspension.as_ref(), watches),
+            position_m: rest.origin.into_core(),
+            tyre: settings::read(self.tyre.as_ref(), reader),
+            suspension: settings::read(self.suspension.as_ref(), reader),
             ..self.spec.clone()
         }
     }
 
-    /// Undoes the pose that it was copied in, unless it has been placed since.
-    fn go_back_to_rest(&mut self) {
-        let poses = std::mem::take(&mut self._rest_and_drawn);
-        if let (Some(rest), Some(drawn)) = (poses.get(0), poses.get(1))
-            && self.base().get_transform().approx_eq(&drawn)
-        {
-            self.base_mut().set_transform(rest);
+    fn poses(&self) -> Array<Transform3D> {
+        let poses = self.read_runtime(|it, index| {
+            let wheel = &it.wheels[index];
+            (wheel.rest != wheel.drawn && wheel.is_as_drawn())
+                .then(|| array![wheel.rest, wheel.drawn])
+        });
+        poses.unwrap_or_else(|| self.copied_poses.duplicate_shallow())
+    }
+
+    /// The copies are its vehicle's, so that an axle still shares its tyre. A wheel that is
+    /// duplicated alone has no vehicle yet, and goes on sharing.
+    fn own_resources(&mut self) {
+        if let Some(mut vehicle) = self.get_vehicle() {
+            let copies = &mut vehicle.bind_mut().copies;
+            self.tyre = copies.of(self.tyre.as_ref());
+            self.suspension = copies.of(self.suspension.as_ref());
+            self.revision().bump();
         }
     }
 
-    fn spec_changed(&mut self) {
-        self.revision.bump();
+    fn settings_changed(&self) {
+        self.revision().bump();
         self.refresh_in_editor();
     }
 
-    fn mask_changed(&mut self) {
-        self.revision.bump();
-    }
-
-    fn controls_changed(&mut self) {
+    fn controls_changed(&self) {
         self.controls_revision.bump();
     }
 
     fn refresh_in_editor(&self) {
-        if let Some(mut parent) = self
-            .base()
-            .get_parent()
-            .filter(|_| Engine::singleton().is_editor_hint())
-        {
+        if let Some(mut parent) = is_editor_hint().then(|| self.base().get_parent()).flatten() {
             parent.call_deferred("update_configuration_warnings", &[]);
             self.base().clone().call_deferred("update_gizmos", &[]);
         }
     }
+}
+
+fn contact_point(it: &VehicleRuntime, index: usize) -> Vector3 {
+    (it.sim.contact_point_m(index, it.body.pose().into_core())).into_godot()
 }

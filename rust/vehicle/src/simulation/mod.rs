@@ -132,6 +132,11 @@ impl VehicleSimulation {
         prefetch_all(&self.grounds);
     }
 
+    /// Starts to fetch what [`Self::end_tick`] reads.
+    pub fn prefetch_for_end(&self) {
+        self.vehicle.prefetch_for_finish();
+    }
+
     /// Takes the chassis for a tick, before [`Self::plan`]. `pose` may have a scale.
     pub fn accept(&mut self, chassis: &ChassisState, pose: DAffine3) -> Result<(), ChassisFault> {
         let Spatial { linear, angular } = chassis.velocity;

@@ -1,10 +1,10 @@
-use backroads_base::check;
-use backroads_vehicle::{Coupling, DifferentialKind, DriveLayout, DrivetrainSpec, SkidSteering};
-use godot::prelude::*;
+//! The resource for clutch, gearbox and differentials.
 
-use super::settings_resource;
-use crate::support::report;
-use crate::vehicle::properties::{Choice, Revision, checked_class};
+use backroads_vehicle::{Coupling, DifferentialKind, DriveLayout, DrivetrainSpec, SkidSteering};
+
+use super::SpecResource;
+use crate::support::prelude::*;
+use crate::support::properties::{Choice, Refusal};
 
 impl Choice for DriveLayout {
     const OPTIONS: &[Self] = &[Self::Rear, Self::Front, Self::All];
@@ -31,34 +31,33 @@ impl Choice for SkidSteering {
     ];
 }
 
-checked_class! {
+class! {
     /// Everything between a [RaycastVehicle]'s crank and its wheels: clutch, gearbox, differentials
     /// and skid steering.
     pub struct RaycastVehicleDrivetrain: Resource {
+        spec: DrivetrainSpec,
+    }
+    properties() {
         /// The forward ratios, first gear first, each lower than the last. It needs at least one.
         #[export]
-        #[var(get, set)]
-        gear_ratios: PhantomVar<PackedFloat64Array>,
-        spec: DrivetrainSpec,
-        revision: Revision,
-    }
-    settings {
+        gear_ratios: PackedFloat64Array,
+            get |this| this.spec.forward_ratios.as_slice().into(), set Self::take_gear_ratios;
         /// The ratio of reverse, as a positive number. It is usually about that of first gear.
         #[export(range = (0.5, 20.0, 0.001, or_greater))]
-        reverse_ratio: f64 => spec.reverse_ratio in 0.01..=1000.0;
+        reverse_ratio: f64 => spec.reverse_ratio, in 0.01..=1000.0;
         /// Multiplies every gear. Raise it for more pull and less top speed.
         #[export(range = (0.5, 20.0, 0.001, or_greater))]
-        final_drive: f64 => spec.final_drive in 0.01..=1000.0;
+        final_drive: f64 => spec.final_drive, in 0.01..=1000.0;
         /// The share of torque that reaches the wheels. About 0.92 suits two driven wheels, and
         /// 0.85 four.
         #[export(range = (0.5, 1.0, 0.01))]
-        efficiency: f64 => spec.efficiency in 0.1..=1.0;
+        efficiency: f64 => spec.efficiency, in 0.1..=1.0;
         /// Which wheels are driven, among those whose `drive_role` is automatic.
         #[export(enum = (Rear, Front, All))]
         layout: i64 => spec.layout;
         /// The front axles' share of the torque when both ends are driven. Use 0.33 for a 6×6.
         #[export(range = (0.0, 1.0, 0.01))]
-        front_torque_share: f64 => spec.front_share in 0.0..=1.0;
+        front_torque_share: f64 => spec.front_share, in 0.0..=1.0;
         /// Chooses the forward gears by road speed and throttle. When off, set the vehicle's
         /// `gear`.
         #[export_group(name = "Shifting")]
@@ -67,15 +66,15 @@ checked_class! {
         /// How long the drive is cut in a shift, in seconds. Use 0.05 for a racer, and 0.5 for a
         /// truck.
         #[export(range = (0.0, 1.0, 0.01, suffix = "s"))]
-        shift_time: f64 => spec.shift_time_s in 0.0..=10.0;
+        shift_time: f64 => spec.shift_time_s, in 0.0..=10.0;
         /// The share of the redline at which it changes up with a light foot. Lower it for a quiet
         /// cruise.
         #[export(range = (0.2, 0.98, 0.01))]
-        gentle_shift_point: f64 => spec.gentle_shift_point in 0.1..=0.98;
+        gentle_shift_point: f64 => spec.gentle_shift_point, in 0.1..=0.98;
         /// The share of the redline at which it changes up at full throttle. Lower it for an engine
         /// whose power peaks early.
         #[export(range = (0.2, 0.98, 0.01))]
-        hard_shift_point: f64 => spec.hard_shift_point in 0.1..=0.98;
+        hard_shift_point: f64 => spec.hard_shift_point, in 0.1..=0.98;
         /// What joins the crank to the gearbox. The vehicle's `clutch` pedal opens any of them.
         #[export_group(name = "Clutch")]
         #[export]
@@ -83,15 +82,15 @@ checked_class! {
             i64 => spec.coupling;
         /// The torque that the clutch holds, in N·m. Zero takes 1.6 times the source's peak.
         #[export(range = (0.0, 5000.0, 1.0, or_greater, suffix = "N·m"))]
-        clutch_capacity: f64 => spec.clutch_capacity_nm in 0.0..=1e8;
+        clutch_capacity: f64 => spec.clutch_capacity_nm, in 0.0..=1e8;
         /// The share of the redline at which a full-throttle start holds the engine: the clutch's
         /// bite, or the converter's stall speed. Lower it if starts spin the tyres, and raise it if
         /// the engine bogs down.
         #[export(range = (0.1, 0.9, 0.01))]
-        launch_point: f64 => spec.launch_point in 0.05..=0.95;
+        launch_point: f64 => spec.launch_point, in 0.05..=0.95;
         /// How much a torque converter multiplies torque at a standstill. Road cars have about 2.
         #[export(range = (1.0, 3.0, 0.01))]
-        converter_ratio: f64 => spec.converter_ratio in 1.0..=10.0;
+        converter_ratio: f64 => spec.converter_ratio, in 1.0..=10.0;
         /// The differential between the wheels of each front axle.
         #[export_group(name = "Front Differential", prefix = "front_differential_")]
         #[export]
@@ -100,18 +99,18 @@ checked_class! {
         /// Limited slip: the difference of torque in N·m that it holds with no drive. Raise it if a
         /// lifted wheel spins the drive away.
         #[export(range = (0.0, 1000.0, 1.0, or_greater, suffix = "N·m"))]
-        front_differential_preload: f64 => spec.front.preload_nm in 0.0..=1e8;
+        front_differential_preload: f64 => spec.front.preload_nm, in 0.0..=1e8;
         /// Limited slip: what it holds besides, as a share of the driving torque. Raise it if one
         /// side spins out of bends.
         #[export(range = (0.0, 1.0, 0.01))]
-        front_differential_power_lock: f64 => spec.front.power_lock in 0.0..=2.0;
+        front_differential_power_lock: f64 => spec.front.power_lock, in 0.0..=2.0;
         /// Limited slip: the same under engine braking. Raise it to calm the way into a bend.
         #[export(range = (0.0, 1.0, 0.01))]
-        front_differential_coast_lock: f64 => spec.front.coast_lock in 0.0..=2.0;
+        front_differential_coast_lock: f64 => spec.front.coast_lock, in 0.0..=2.0;
         /// Viscous: the difference of torque in N·m per rad/s of difference in speed. Higher comes
         /// nearer to locked.
         #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "N·m·s"))]
-        front_differential_viscosity: f64 => spec.front.viscosity_nm_s in 0.0..=1e8;
+        front_differential_viscosity: f64 => spec.front.viscosity_nm_s, in 0.0..=1e8;
         /// The differential between the wheels of each other axle.
         #[export_group(name = "Rear Differential", prefix = "rear_differential_")]
         #[export]
@@ -120,18 +119,18 @@ checked_class! {
         /// Limited slip: the difference of torque in N·m that it holds with no drive. Raise it if a
         /// lifted wheel spins the drive away.
         #[export(range = (0.0, 1000.0, 1.0, or_greater, suffix = "N·m"))]
-        rear_differential_preload: f64 => spec.rear.preload_nm in 0.0..=1e8;
+        rear_differential_preload: f64 => spec.rear.preload_nm, in 0.0..=1e8;
         /// Limited slip: what it holds besides, as a share of the driving torque. Raise it if one
         /// side spins out of bends.
         #[export(range = (0.0, 1.0, 0.01))]
-        rear_differential_power_lock: f64 => spec.rear.power_lock in 0.0..=2.0;
+        rear_differential_power_lock: f64 => spec.rear.power_lock, in 0.0..=2.0;
         /// Limited slip: the same under engine braking. Raise it to calm the way into a bend.
         #[export(range = (0.0, 1.0, 0.01))]
-        rear_differential_coast_lock: f64 => spec.rear.coast_lock in 0.0..=2.0;
+        rear_differential_coast_lock: f64 => spec.rear.coast_lock, in 0.0..=2.0;
         /// Viscous: the difference of torque in N·m per rad/s of difference in speed. Higher comes
         /// nearer to locked.
         #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "N·m·s"))]
-        rear_differential_viscosity: f64 => spec.rear.viscosity_nm_s in 0.0..=1e8;
+        rear_differential_viscosity: f64 => spec.rear.viscosity_nm_s, in 0.0..=1e8;
         /// The differential between driven axles.
         #[export_group(name = "Center Differential", prefix = "center_differential_")]
         #[export]
@@ -140,18 +139,18 @@ checked_class! {
         /// Limited slip: the difference of torque in N·m that it holds with no drive. Raise it if a
         /// lifted wheel spins the drive away.
         #[export(range = (0.0, 1000.0, 1.0, or_greater, suffix = "N·m"))]
-        center_differential_preload: f64 => spec.centre.preload_nm in 0.0..=1e8;
+        center_differential_preload: f64 => spec.centre.preload_nm, in 0.0..=1e8;
         /// Limited slip: what it holds besides, as a share of the driving torque. Raise it if one
         /// side spins out of bends.
         #[export(range = (0.0, 1.0, 0.01))]
-        center_differential_power_lock: f64 => spec.centre.power_lock in 0.0..=2.0;
+        center_differential_power_lock: f64 => spec.centre.power_lock, in 0.0..=2.0;
         /// Limited slip: the same under engine braking. Raise it to calm the way into a bend.
         #[export(range = (0.0, 1.0, 0.01))]
-        center_differential_coast_lock: f64 => spec.centre.coast_lock in 0.0..=2.0;
+        center_differential_coast_lock: f64 => spec.centre.coast_lock, in 0.0..=2.0;
         /// Viscous: the difference of torque in N·m per rad/s of difference in speed. Higher comes
         /// nearer to locked.
         #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "N·m·s"))]
-        center_differential_viscosity: f64 => spec.centre.viscosity_nm_s in 0.0..=1e8;
+        center_differential_viscosity: f64 => spec.centre.viscosity_nm_s, in 0.0..=1e8;
         /// Turns the vehicle by the speeds of its sides. With any but off, the driven wheels of
         /// each side turn together as a track, and no wheel steers unless told to.
         #[export_group(name = "Skid Steering", prefix = "skid_")]
@@ -161,10 +160,10 @@ checked_class! {
         /// The turn that full steering asks for, in radians per second. Tracks slip, so the vehicle
         /// turns more slowly.
         #[export(range = (5.0, 360.0, 0.1, radians_as_degrees))]
-        skid_turn_rate: f64 => spec.skid_turn_rate_rad_s in 0.01..=20.0;
+        skid_turn_rate: f64 => spec.skid_turn_rate_rad_s, in 0.01..=20.0;
         /// The steering torque on each side, in N·m. Zero takes enough to slide that side's wheels.
         #[export(range = (0.0, 50000.0, 1.0, or_greater, suffix = "N·m"))]
-        skid_torque: f64 => spec.skid_torque_nm in 0.0..=1e9;
+        skid_torque: f64 => spec.skid_torque_nm, in 0.0..=1e9;
         /// In reverse, the tail goes the way that it is steered, as a car's does. When off, left
         /// always turns the nose left.
         #[export]
@@ -213,39 +212,22 @@ checked_class! {
         /// Adds torque to one side and takes it from the other.
         #[constant]
         const SKID_STEERING_DIRECT: i32 = 3;
-
-        #[func]
-        fn get_gear_ratios(&self) -> PackedFloat64Array {
-            self.spec.forward_ratios.as_slice().into()
-        }
-
-        #[func]
-        fn set_gear_ratios(&mut self, ratios: PackedFloat64Array) {
-            if ratios.is_empty() {
-                return report::error(
-                    &self.to_gd(),
-                    "`gear_ratios` is empty, but it needs at least one gear",
-                );
-            }
-            // The inspector adds a gear as a zero, which here becomes the next step down.
-            let mut checked: Vec<f64> = Vec::new();
-            for &ratio in ratios.as_slice() {
-                let is_new_gear = ratio == 0.0 && checked.len() >= self.spec.forward_ratios.len();
-                let ratio = checked
-                    .last()
-                    .filter(|_| is_new_gear)
-                    .map_or(ratio, |last| 0.8 * last);
-                match check::within("gear_ratios", ratio, 0.01..=1000.0) {
-                    Ok(ratio) => checked.push(ratio),
-                    Err(error) => return report::error(&self.to_gd(), error),
-                }
-            }
-            self.spec.forward_ratios = checked;
-            self.spec_changed();
-        }
     }
 }
 
-settings_resource!(RaycastVehicleDrivetrain, DrivetrainSpec, |this| this
-    .spec
-    .clone());
+impl RaycastVehicleDrivetrain {
+    fn take_gear_ratios(&mut self, ratios: PackedFloat64Array) -> Result<(), Refusal> {
+        if ratios.is_empty() {
+            return Err("`gear_ratios` is empty, but it needs at least one gear".into());
+        }
+        Ok(self.spec.set_forward_ratios(ratios.as_slice())?)
+    }
+}
+
+impl SpecResource for RaycastVehicleDrivetrain {
+    type Spec = DrivetrainSpec;
+
+    fn spec(&self) -> DrivetrainSpec {
+        self.spec.clone()
+    }
+}

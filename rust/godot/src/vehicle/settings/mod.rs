@@ -6,55 +6,58 @@ mod motor;
 mod suspension;
 mod tyre;
 
+use std::sync::Arc;
+
 pub use assists::RaycastVehicleAssists;
 pub use drivetrain::RaycastVehicleDrivetrain;
-use godot::obj::Bounds;
-use godot::obj::bounds::DeclUser;
-use godot::prelude::*;
+use godot::classes::Curve;
 pub use motor::RaycastVehicleMotor;
 pub use suspension::RaycastVehicleSuspension;
 pub use tyre::RaycastVehicleTyre;
 
-use super::properties::{Revision, Watch};
+use super::rig::RigChange;
+use crate::support::changes::{Connection, Dirty, Revision};
+use crate::support::prelude::*;
 
 /// A resource that stands for one of the core's specs.
-pub trait Settings: GodotClass + Bounds<Declarer = DeclUser> {
+pub trait SpecResource: Class {
     type Spec: Default;
+
     fn spec(&self) -> Self::Spec;
-    fn revision(&self) -> &Revision;
+
+    fn curve_edits(&self) -> Option<&CurveEdits> {
+        None
+    }
 }
 
-/// The spec of `resource`, or the default one. Adds a watch on it to `watches`.
-pub fn read<T: Settings>(resource: Option<&Gd<T>>, watches: &mut Vec<Watch>) -> T::Spec {
+/// The spec of `resource`, or the default one. Its next edit marks `reader`.
+pub fn read<T: SpecResource>(resource: Option<&Gd<T>>, reader: &Dirty<RigChange>) -> T::Spec {
     resource.map_or_else(T::Spec::default, |resource| {
         let resource = resource.bind();
-        watches.push(resource.revision().watch());
+        resource.revision().subscribe(reader, RigChange::Settings);
+        if let Some(edits) = resource.curve_edits() {
+            edits.revision.subscribe(reader, RigChange::Settings);
+        }
         resource.spec()
     })
 }
 
-/// Implements [`Settings`], and the `spec_changed` that a class's setters call.
-macro_rules! settings_resource {
-    ($class:ident, $spec:ty, |$this:ident| $read:expr) => {
-        impl $crate::vehicle::settings::Settings for $class {
-            type Spec = $spec;
-
-            fn spec(&self) -> $spec {
-                let $this = self;
-                $read
-            }
-
-            fn revision(&self) -> &Revision {
-                &self.revision
-            }
-        }
-
-        impl $class {
-            fn spec_changed(&mut self) {
-                self.revision.bump();
-                self.base_mut().emit_changed();
-            }
-        }
-    };
+/// Counts the edits of a resource's `Curve`.
+#[derive(Default)]
+pub struct CurveEdits {
+    revision: Arc<Revision>,
+    connection: Option<Connection>,
 }
-use settings_resource;
+
+impl CurveEdits {
+    fn follow(&mut self, curve: Option<&Gd<Curve>>) {
+        let revision = self.revision.clone();
+        self.connection = curve.map(|it| Connection::new(it, "changed", move |_| revision.bump()));
+    }
+}
+
+/// A curve's value at `x`, made finite and not negative.
+fn sample(curve: &Gd<Curve>, x: f64) -> f64 {
+    let value = f64::from(curve.sample(x as f32));
+    if value > 0.0 { value.min(100.0) } else { 0.0 }
+}

@@ -1,10 +1,12 @@
+//! The resource for a vehicle's own motor.
+
 use backroads_base::units::RAD_S_PER_RPM;
 use backroads_vehicle::{MotorKind, MotorSpec};
 use godot::classes::Curve;
-use godot::prelude::*;
 
-use super::{Settings, settings_resource};
-use crate::vehicle::properties::{Choice, CurveLink, Revision, checked_class, sample};
+use super::{CurveEdits, SpecResource, sample};
+use crate::support::prelude::*;
+use crate::support::properties::Choice;
 
 const CURVE_STEPS: u32 = 64;
 
@@ -12,7 +14,7 @@ impl Choice for MotorKind {
     const OPTIONS: &[Self] = &[Self::Curve, Self::Electric, Self::Script];
 }
 
-checked_class! {
+class! {
     /// A [RaycastVehicle]'s own torque source: an engine with a torque curve, an electric motor, or
     /// a script.
     ///
@@ -22,40 +24,38 @@ checked_class! {
     /// script's, while the clutch and the gearbox still go by [member idle_rpm] and
     /// [member redline_rpm].
     pub struct RaycastVehicleMotor: Resource {
+        curve_edits: CurveEdits,
+        spec: MotorSpec,
+    }
+    properties() {
         /// Share of [member peak_torque] (Y) over share of [member redline_rpm] (X), both 0 to 1.
         /// Empty gives a petrol engine's curve, with its peak at 60% of the redline.
         #[export]
-        #[var(set)]
-        torque_curve: Option<Gd<Curve>>,
-        curve_link: Option<CurveLink>,
-        spec: MotorSpec,
-        revision: Revision,
-    }
-    settings {
+        torque_curve: Option<Gd<Curve>>, then follow_curve;
         /// Where the torque comes from. Give an electric motor a gearbox with one ratio.
         #[export(enum = (Curve, Electric, Script))]
         motor_type: i64 => spec.kind;
         /// The greatest torque, in N·m. It also sizes the clutch, unless the drivetrain gives a
         /// capacity.
         #[export(range = (1.0, 3000.0, 0.1, or_greater, suffix = "N·m"))]
-        peak_torque: f64 => spec.peak_torque_nm in 0.01..=1e7;
+        peak_torque: f64 => spec.peak_torque_nm, in 0.01..=1e7;
         /// The greatest power of an electric motor, in watts. The other types ignore it.
         #[export(range = (1000.0, 1000000.0, 100.0, or_greater, suffix = "W"))]
-        peak_power: f64 => spec.peak_power_w in 1.0..=1e9;
+        peak_power: f64 => spec.peak_power_w, in 1.0..=1e9;
         /// The speed with no throttle and no load. The engine stalls under 40% of it. An electric
         /// motor has none.
         #[export(range = (0.0, 3000.0, 1.0, suffix = "rpm"))]
-        idle_rpm: f64 => spec.idle_rpm in 0.0..=20_000.0;
+        idle_rpm: f64 => spec.idle_rpm, in 0.0..=20_000.0;
         /// The speed at which the limiter leaves no torque. An automatic gearbox shifts by it.
         #[export(range = (1000.0, 20000.0, 1.0, suffix = "rpm"))]
-        redline_rpm: f64 => spec.redline_rpm in 100.0..=100_000.0;
+        redline_rpm: f64 => spec.redline_rpm, in 100.0..=100_000.0;
         /// Inertia of crank and flywheel, in kg·m². Lower revs faster.
         #[export(range = (0.01, 5.0, 0.001, or_greater, suffix = "kg·m²"))]
-        inertia: f64 => spec.inertia_kg_m2 in 0.001..=1e4;
+        inertia: f64 => spec.inertia_kg_m2, in 0.001..=1e4;
         /// Braking torque at the redline with no throttle, as a share of [member peak_torque]. For
         /// an electric motor it is regeneration, at any speed.
         #[export(range = (0.0, 1.0, 0.01))]
-        engine_braking: f64 => spec.braking_share in 0.0..=2.0;
+        engine_braking: f64 => spec.braking_share, in 0.0..=2.0;
     }
     members {
         /// A combustion engine that follows [member torque_curve].
@@ -67,15 +67,6 @@ checked_class! {
         /// The script's `_get_torque`.
         #[constant]
         const TYPE_SCRIPT: i32 = 2;
-
-        #[func]
-        fn set_torque_curve(&mut self, curve: Option<Gd<Curve>>) {
-            self.curve_link = curve
-                .clone()
-                .map(|curve| CurveLink::new(curve, &self.revision));
-            self.torque_curve = curve;
-            self.spec_changed();
-        }
     }
 }
 
@@ -86,17 +77,25 @@ impl RaycastVehicleMotor {
     fn get_full_torque(&self, rpm: f64) -> f64 {
         self.spec().full_torque_nm(rpm * RAD_S_PER_RPM)
     }
+
+    fn follow_curve(&mut self) {
+        self.curve_edits.follow(self.torque_curve.as_ref());
+    }
 }
 
-settings_resource!(RaycastVehicleMotor, MotorSpec, |this| {
-    let mut spec = this.spec.clone();
-    if let Some(curve) = this
-        .torque_curve
-        .as_ref()
-        .filter(|curve| curve.get_point_count() > 0)
-    {
-        let share_at = |step: u32| sample(curve, f64::from(step) / f64::from(CURVE_STEPS));
-        spec.torque_shares = (0..=CURVE_STEPS).map(share_at).collect();
+impl SpecResource for RaycastVehicleMotor {
+    type Spec = MotorSpec;
+
+    fn spec(&self) -> MotorSpec {
+        let mut spec = self.spec.clone();
+        if let Some(curve) = (self.torque_curve.as_ref()).filter(|it| it.get_point_count() > 0) {
+            let share_at = |step: u32| sample(curve, f64::from(step) / f64::from(CURVE_STEPS));
+            spec.torque_shares = (0..=CURVE_STEPS).map(share_at).collect();
+        }
+        spec
     }
-    spec
-});
+
+    fn curve_edits(&self) -> Option<&CurveEdits> {
+        Some(&self.curve_edits)
+    }
+}

@@ -1,7 +1,9 @@
+//! The resource for a wheel's suspension.
+
 use backroads_vehicle::SuspensionSpec;
 
+use super::SpecResource;
 use crate::support::prelude::*;
-use crate::vehicle::properties::Revision;
 
 class! {
     /// The spring, damper and links of a [RaycastVehicleWheel]. Share one across an axle.
@@ -10,9 +12,8 @@ class! {
     /// was modelled.
     pub struct RaycastVehicleSuspension: Resource {
         spec: SuspensionSpec,
-        old_revision: Revision,
     }
-    properties(then: bump_old_revision) {
+    properties() {
         /// How fast this corner bounces, in hertz: 1.2 for a soft saloon, 2 for a sports car, 3 or
         /// more for a racer. Make the rear a tenth higher than the front for a level ride.
         #[export_group(name = "Spring")]
@@ -80,21 +81,10 @@ class! {
     }
 }
 
-// TRANSITIONAL: readers should subscribe to `Class::revision`, which needs no `then`.
-impl RaycastVehicleSuspension {
-    fn bump_old_revision(&mut self) {
-        self.old_revision.bump();
-    }
-}
-
-impl super::Settings for RaycastVehicleSuspension {
+impl SpecResource for RaycastVehicleSuspension {
     type Spec = SuspensionSpec;
 
     fn spec(&self) -> SuspensionSpec {
         self.spec.clone()
-    }
-
-    fn revision(&self) -> &Revision {
-        &self.old_revision
     }
 }
