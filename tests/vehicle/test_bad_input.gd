@@ -66,9 +66,9 @@ func test_every_number_refuses_nan_and_infinity_by_name() -> void:
 				continue
 			var before: float = object.get(property.name)
 			expect_logged("`%s` is NaN" % property.name)
-			object.set(property.name, NAN)
-			if property.name != "engine_rpm":
-				object.set(property.name, INF)
+			expect_logged("`%s` is inf" % property.name)
+			for value in [NAN, NAN, INF]:
+				object.set(property.name, value)
 			assert_equal(object.get(property.name), before, property.name)
 	await _assert_drives_on(car)
 

@@ -1,12 +1,8 @@
 //! Declares a class whose properties are checked views of a core type's fields.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use backroads_base::{InvalidValue, check};
-use godot::classes::Curve;
-use godot::prelude::*;
 
 /// Declares a Godot tool class in four parts.
 ///
@@ -166,71 +162,4 @@ impl<T: Choice> Setting<i64> for T {
         let last = T::OPTIONS.len() - 1;
         check::within(name, value as f64, 0.0..=last as f64).map(|index| T::OPTIONS[index as usize])
     }
-}
-
-/// The sum of every [`Revision`].
-static ALL_REVISIONS: AtomicU64 = AtomicU64::new(0);
-
-/// While this stays the same no [`Watch`] has changed, so a vehicle need not visit its own.
-pub fn all_revisions() -> u64 {
-    ALL_REVISIONS.load(Ordering::Acquire)
-}
-
-/// Counts the changes to some settings. A vehicle reads it each tick with no call into Godot.
-#[derive(Clone, Default)]
-pub struct Revision(Arc<AtomicU64>);
-
-impl Revision {
-    pub fn bump(&self) {
-        self.0.fetch_add(1, Ordering::Relaxed);
-        ALL_REVISIONS.fetch_add(1, Ordering::Release);
-    }
-
-    pub fn watch(&self) -> Watch {
-        Watch {
-            revision: self.clone(),
-            seen: self.0.load(Ordering::Relaxed),
-        }
-    }
-}
-
-/// A [`Revision`] as it was at one moment.
-pub struct Watch {
-    revision: Revision,
-    seen: u64,
-}
-
-impl Watch {
-    pub fn has_changed(&self) -> bool {
-        self.revision.0.load(Ordering::Relaxed) != self.seen
-    }
-}
-
-/// Bumps a [`Revision`] whenever a `Curve` is edited, until it is dropped.
-pub struct CurveLink {
-    curve: Gd<Curve>,
-    on_changed: Callable,
-}
-
-impl CurveLink {
-    pub fn new(mut curve: Gd<Curve>, revision: &Revision) -> Self {
-        let revision = revision.clone();
-        // gdext keeps an unbound closure for hot reload, and warns of it as the editor quits.
-        let on_changed =
-            Callable::from_sync_fn("curve_changed", move |_| revision.bump()).bind(vslice![true]);
-        curve.connect("changed", &on_changed);
-        Self { curve, on_changed }
-    }
-}
-
-impl Drop for CurveLink {
-    fn drop(&mut self) {
-        self.curve.disconnect("changed", &self.on_changed);
-    }
-}
-
-/// A curve's value at `x`, made finite and not negative.
-pub fn sample(curve: &Gd<Curve>, x: f64) -> f64 {
-    let value = f64::from(curve.sample(x as f32));
-    if value > 0.0 { value.min(100.0) } else { 0.0 }
 }
