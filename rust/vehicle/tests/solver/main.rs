@@ -10,6 +10,8 @@ mod handling;
 mod obstacles;
 mod robustness;
 mod rough_ground;
+mod set_up;
+mod simulation;
 mod world;
 
 #[global_allocator]
