@@ -36,6 +36,8 @@ pub enum ChunkEvent {
     Built(ChunkKey, ChunkStreams),
     /// Show, hide or free a chunk.
     Changed(ChunkKey, ChunkChange),
+    /// Use these triangles, over so many vertices, for every mesh from now on. It precedes the first.
+    Triangles(Vec<u32>, usize),
     /// Free every chunk.
     Cleared,
 }
@@ -45,7 +47,8 @@ pub struct ChunkStreamer {
     tree: ChunkTree,
     /// What the chunks are built from.
     snapshot: TerrainSnapshot,
-    has_skirts: bool,
+    /// `None` until the triangles have been handed over.
+    has_skirts: Option<bool>,
     jobs: TaskSet<(ChunkJob, ChunkStreams)>,
 }
 
@@ -55,7 +58,7 @@ impl ChunkStreamer {
         Self {
             tree: ChunkTree::new(snapshot.layout),
             snapshot: snapshot.clone(),
-            has_skirts: true,
+            has_skirts: None,
             jobs: TaskSet::default(),
         }
     }
@@ -72,7 +75,16 @@ impl ChunkStreamer {
             *self = Self::new(frame.snapshot);
             apply(ChunkEvent::Cleared);
         }
-        self.follow_edits(frame);
+        if self.has_skirts.replace(frame.has_skirts) != Some(frame.has_skirts) {
+            let layout = &frame.snapshot.layout;
+            let indices = ChunkShape::indices(layout, frame.has_skirts);
+            apply(ChunkEvent::Triangles(
+                indices,
+                ChunkShape::vertex_count(layout),
+            ));
+            self.tree.invalidate(Region::EVERYWHERE);
+        }
+        self.follow_edits(frame.snapshot);
 
         let budget = match frame.is_loading {
             true => LOADING_FRAME_BUDGET,
@@ -97,17 +109,14 @@ impl ChunkStreamer {
         self.start_jobs();
     }
 
-    fn follow_edits(&mut self, frame: &StreamingFrame) {
-        let (ground, old_ground) = (&frame.snapshot.ground, &self.snapshot.ground);
+    fn follow_edits(&mut self, snapshot: &TerrainSnapshot) {
+        let (ground, old_ground) = (&snapshot.ground, &self.snapshot.ground);
         for region in ground.changes_from(old_ground) {
             self.tree.invalidate(region);
         }
         let road_changes = ground.earthworks().changes_from(old_ground.earthworks());
         self.tree.follow_roads(&road_changes);
-        if std::mem::replace(&mut self.has_skirts, frame.has_skirts) != frame.has_skirts {
-            self.tree.invalidate(Region::EVERYWHERE);
-        }
-        self.snapshot = frame.snapshot.clone();
+        self.snapshot = snapshot.clone();
     }
 
     fn start_jobs(&mut self) {

@@ -21,6 +21,16 @@ pub enum Land {
 }
 
 impl Land {
+    /// Every one, in the order of the numbers that scenes store.
+    pub const ALL: [Self; 6] = [
+        Self::Countryside,
+        Self::Flat,
+        Self::Plains,
+        Self::Mountains,
+        Self::Islands,
+        Self::Desert,
+    ];
+
     /// The layers, from the bottom up.
     pub fn layers(self) -> Vec<NoiseLayer> {
         match self {

@@ -38,7 +38,7 @@ pub use ground::Ground;
 pub use height_grid::HeightGrid;
 pub use land::Land;
 pub use layout::{ChunkKey, ChunkLayout, ChunkSizes};
-pub use lod_selection::{LodSelection, Viewer};
+pub use lod_selection::{FieldOfView, LodSelection, Viewer};
 pub use region::Region;
 pub use snapshot::{TerrainSnapshot, UncutTerrain};
 pub use surface::SurfaceRules;

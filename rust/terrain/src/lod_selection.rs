@@ -18,6 +18,27 @@ pub struct Viewer {
     pub range_m: f64,
 }
 
+/// How wide a camera's view is, along the side of its picture that it keeps.
+#[derive(Clone, Copy, Debug)]
+pub enum FieldOfView {
+    /// The whole angle of a perspective camera.
+    Degrees(f64),
+    /// The whole side of any other.
+    Metres(f64),
+}
+
+impl FieldOfView {
+    /// The distance to a corner of the far plane, for a picture whose diagonal is `diagonal_ratio`
+    /// times that side.
+    pub fn range_m(self, far_m: f64, diagonal_ratio: f64) -> f64 {
+        let half_side_m = match self {
+            Self::Degrees(angle_deg) => far_m * (angle_deg / 2.0).to_radians().tan(),
+            Self::Metres(side_m) => side_m / 2.0,
+        };
+        far_m.hypot(half_side_m * diagonal_ratio)
+    }
+}
+
 /// Whether any of a chunk is within `scale` times some viewer's range.
 pub(crate) fn is_in_range(
     layout: &ChunkLayout,

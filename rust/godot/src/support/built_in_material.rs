@@ -15,10 +15,16 @@ pub fn shared(code: &'static str) -> Gd<Material> {
     if let Some(Ok(material)) = living {
         return material;
     }
+    let material = unshared(code);
+    made.insert(code, material.instance_id());
+    material
+}
+
+/// A new material with this shader code, for an owner that sets its uniforms.
+pub fn unshared(code: &str) -> Gd<Material> {
     let mut shader = Shader::new_gd();
     shader.set_code(code);
     let mut material = ShaderMaterial::new_gd();
     material.set_shader(&shader);
-    made.insert(code, material.instance_id());
     material.upcast()
 }

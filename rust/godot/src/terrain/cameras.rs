@@ -1,11 +1,13 @@
 //! Finds the cameras that look at a terrain.
 
 use backroads_base::WorldPosition;
-use backroads_terrain::Viewer;
+use backroads_terrain::{FieldOfView, Viewer};
 use godot::classes::camera_3d::{KeepAspect, ProjectionType};
-use godot::classes::{Camera3D, EditorInterface, Engine};
+use godot::classes::{Camera3D, EditorInterface};
+use godot::init::is_editor_hint;
 use godot::prelude::*;
 
+use crate::compat::collection::Objects;
 use crate::convert::IntoCore;
 use crate::support::tree;
 
@@ -13,8 +15,8 @@ use crate::support::tree;
 const DEPTH_RATIO_LIMIT: f32 = 2e6;
 
 /// The cameras to build for: in the editor, its own.
-pub fn find(terrain: &Node3D, chosen: &Array<Option<Gd<Camera3D>>>) -> Vec<Gd<Camera3D>> {
-    if Engine::singleton().is_editor_hint() {
+pub fn find(terrain: &Node3D, chosen: &Objects<Camera3D>) -> Vec<Gd<Camera3D>> {
+    if is_editor_hint() {
         let viewport = EditorInterface::singleton().get_editor_viewport_3d();
         return Vec::from_iter(viewport.and_then(|viewport| viewport.get_camera_3d()));
     }
@@ -22,18 +24,15 @@ pub fn find(terrain: &Node3D, chosen: &Array<Option<Gd<Camera3D>>>) -> Vec<Gd<Ca
 }
 
 /// The chosen cameras, or with none chosen, that of each viewport which shows the terrain's world.
-pub fn in_game(terrain: &Node3D, chosen: &Array<Option<Gd<Camera3D>>>) -> Vec<Gd<Camera3D>> {
+pub fn in_game(terrain: &Node3D, chosen: &Objects<Camera3D>) -> Vec<Gd<Camera3D>> {
     if !terrain.is_inside_tree() {
         return Vec::new();
     }
     if !chosen.is_empty() {
-        // As variants, since a freed camera is no `Gd`.
-        let slots = chosen.clone().upcast_any_array();
-        let cameras = slots.iter_shared();
-        let cameras = cameras.filter_map(|slot| slot.try_to::<Gd<Camera3D>>().ok());
+        let cameras = chosen.living().into_iter().flatten();
         return cameras.filter(|camera| camera.is_inside_tree()).collect();
     }
-    if Engine::singleton().is_editor_hint() {
+    if is_editor_hint() {
         // This is the edited scene's camera, not the editor's.
         return Vec::from_iter(terrain.get_viewport().and_then(|view| view.get_camera_3d()));
     }
@@ -53,12 +52,9 @@ pub fn viewer(camera: &Gd<Camera3D>, origin_m: WorldPosition) -> Option<Viewer> 
 }
 
 fn distance_to_far_corner_m(camera: &Gd<Camera3D>) -> f64 {
-    let far_m = f64::from(camera.get_far());
-    let half_kept_side_m = match camera.get_projection() {
-        ProjectionType::PERSPECTIVE => {
-            far_m * (f64::from(camera.get_fov()) / 2.0).to_radians().tan()
-        }
-        _ => f64::from(camera.get_size()) / 2.0,
+    let field = match camera.get_projection() {
+        ProjectionType::PERSPECTIVE => FieldOfView::Degrees(camera.get_fov().into()),
+        _ => FieldOfView::Metres(camera.get_size().into()),
     };
     let size = camera
         .get_viewport()
@@ -68,7 +64,7 @@ fn distance_to_far_corner_m(camera: &Gd<Camera3D>) -> f64 {
         KeepAspect::WIDTH => size.x,
         _ => size.y,
     };
-    far_m.hypot(half_kept_side_m * f64::from(size.length() / kept_side))
+    field.range_m(camera.get_far().into(), (size.length() / kept_side).into())
 }
 
 /// What is wrong with a camera, and the cure.

@@ -1,11 +1,7 @@
 //! Keeps a node for each chunk that the streamer has built.
 
 use backroads_base::WorldPosition;
-use backroads_terrain::{
-    ChunkChange, ChunkEvent, ChunkKey, ChunkLayout, ChunkShape, ChunkStreamer, ChunkStreams,
-    StreamingFrame,
-};
-use glam::DVec3;
+use backroads_terrain::{ChunkChange, ChunkEvent, ChunkKey, ChunkLayout};
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 
@@ -18,20 +14,16 @@ use crate::support::signal;
 pub struct ChunkNodes {
     pieces: Pieces<ChunkKey, MeshInstance3D, ChunkMesh>,
     materials: TerrainMaterials,
-    layout: ChunkLayout,
-    has_skirts: bool,
-    /// The triangles that all chunks of that layout share.
-    indices: Indices,
+    /// The triangles that all chunks share.
+    indices: Option<Indices>,
 }
 
 impl ChunkNodes {
-    pub fn new(layout: ChunkLayout) -> Self {
+    pub fn new() -> Self {
         Self {
             pieces: Pieces::default(),
             materials: TerrainMaterials::new(),
-            layout,
-            has_skirts: true,
-            indices: indices(&layout, true),
+            indices: None,
         }
     }
 
@@ -54,43 +46,36 @@ impl ChunkNodes {
         }
     }
 
-    /// Runs one frame of `streamer`. Adding children runs scripts.
-    pub fn stream(
-        &mut self,
-        terrain: &mut Gd<Node3D>,
-        streamer: &mut ChunkStreamer,
-        frame: &StreamingFrame,
-    ) {
-        if (self.layout, self.has_skirts) != (frame.snapshot.layout, frame.has_skirts) {
-            (self.layout, self.has_skirts) = (frame.snapshot.layout, frame.has_skirts);
-            self.indices = indices(&self.layout, self.has_skirts);
-        }
-        streamer.update(frame, |event| match event {
-            ChunkEvent::Built(key, streams) => self.add(terrain, key, &streams),
+    /// Adding children runs scripts.
+    pub fn apply(&mut self, terrain: &mut Gd<Node3D>, layout: &ChunkLayout, event: ChunkEvent) {
+        match event {
+            ChunkEvent::Triangles(indices, count) => {
+                self.indices = Some(Indices::new(&indices, count))
+            }
+            ChunkEvent::Built(key, streams) => {
+                let indices = self.indices.as_ref().expect("the triangles come first");
+                let (mut node, mut mesh) = ChunkMesh::with_node(layout, key, &streams, indices);
+                // A rebuilt chunk is a new node, so that scripts scatter on the new ground.
+                if let Some(old) = self.pieces.remove(&key) {
+                    mesh.draw(&mut node, old.1.morph);
+                    remove(terrain, old);
+                }
+                mesh.set_materials(&mut node, &self.materials);
+                let (argument, centre_m) = (node.to_variant(), layout.centre_m(key));
+                let centre_m = WorldPosition::new(centre_m.x, 0.0, centre_m.y);
+                self.pieces.insert(terrain, key, node, centre_m, mesh);
+                signal::emit_later(terrain, "chunk_added", &[argument]);
+            }
             ChunkEvent::Changed(key, ChunkChange::Show(morph)) => self.draw(key, Some(morph)),
             ChunkEvent::Changed(key, ChunkChange::Hide) => self.draw(key, None),
             ChunkEvent::Changed(key, ChunkChange::Remove) => {
                 (self.pieces.remove(&key).into_iter()).for_each(|old| remove(terrain, old));
             }
             ChunkEvent::Cleared => {
-                (std::mem::take(&mut *self.pieces).into_values())
-                    .for_each(|old| remove(terrain, old));
+                let pieces = std::mem::take(&mut *self.pieces);
+                pieces.into_values().for_each(|old| remove(terrain, old));
             }
-        });
-    }
-
-    fn add(&mut self, terrain: &mut Gd<Node3D>, key: ChunkKey, streams: &ChunkStreams) {
-        let (mut node, mut mesh) = ChunkMesh::with_node(&self.layout, key, streams, &self.indices);
-        // A rebuilt chunk is a new node, so that scripts scatter on the new ground.
-        if let Some(old) = self.pieces.remove(&key) {
-            mesh.draw(&mut node, old.1.morph);
-            remove(terrain, old);
         }
-        mesh.set_materials(&mut node, &self.materials);
-        let (argument, centre_m) = (node.to_variant(), self.layout.centre_m(key));
-        let centre_m = DVec3::new(centre_m.x, 0.0, centre_m.y);
-        self.pieces.insert(terrain, key, node, centre_m, mesh);
-        signal::emit_later(terrain, "chunk_added", &[argument]);
     }
 
     fn draw(&mut self, key: ChunkKey, morph: Option<f64>) {
@@ -100,11 +85,6 @@ impl ChunkNodes {
             mesh.draw(node, morph);
         }
     }
-}
-
-fn indices(layout: &ChunkLayout, has_skirts: bool) -> Indices {
-    let indices = ChunkShape::indices(layout, has_skirts);
-    Indices::new(&indices, ChunkShape::vertex_count(layout))
 }
 
 /// It stays in the tree until the frame ends, so that the signal's handlers find its children there.

@@ -4,12 +4,13 @@ use backroads_base::WorldPosition;
 use backroads_terrain::{SurfaceRules, UV_PERIOD_M, grain};
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::{
-    Image, ImageTexture, Material, MeshInstance3D, PlaneMesh, RenderingServer, Shader,
-    ShaderMaterial, StandardMaterial3D, image,
+    Image, ImageTexture, Material, MeshInstance3D, PlaneMesh, RenderingServer, StandardMaterial3D,
+    image,
 };
 use godot::prelude::*;
 
 use crate::convert::IntoGodot;
+use crate::support::built_in_material;
 
 // Built in, so that they work wherever the addon is put and whatever an export leaves out.
 const GROUND_SHADER: &str = include_str!("../../../../addons/backroads/shaders/terrain.gdshader");
@@ -45,8 +46,8 @@ impl TerrainMaterials {
         unit_square.set_size(Vector2::ONE);
         Self {
             settings: MaterialSettings::default(),
-            default_ground: shader_material(GROUND_SHADER),
-            default_sea: shader_material(SEA_SHADER),
+            default_ground: built_in_material::unshared(GROUND_SHADER),
+            default_sea: built_in_material::unshared(SEA_SHADER),
             level_colours: Vec::new(),
             grain: grain_texture(),
             unit_square,
@@ -65,16 +66,14 @@ impl TerrainMaterials {
     /// with these values.
     pub fn set_uniforms(&self, origin_m: WorldPosition) {
         let rules = self.settings.surfaces;
+        let rock_slope_rad = rules.rock_slope_deg.to_radians();
         let sea_level_m = self.settings.sea_level_m.unwrap_or(-1e9);
         let wrapped_origin_m = origin_m.rem_euclid(WorldPosition::splat(UV_PERIOD_M));
         let grain = self.grain.as_ref().map(|texture| texture.get_rid());
         let uniforms = [
             ("terrain_sand_height", rules.sand_height_m.to_variant()),
             ("terrain_snow_height", rules.snow_height_m.to_variant()),
-            (
-                "terrain_rock_slope",
-                rules.rock_slope_deg.to_radians().to_variant(),
-            ),
+            ("terrain_rock_slope", rock_slope_rad.to_variant()),
             ("terrain_sea_level", sea_level_m.to_variant()),
             ("terrain_origin", wrapped_origin_m.into_godot().to_variant()),
             ("terrain_grain", grain.unwrap_or(Rid::Invalid).to_variant()),
@@ -102,10 +101,7 @@ impl TerrainMaterials {
 
     /// The water for a chunk, if any of it is under the sea.
     pub fn sea_over(&self, lowest_m: f64, size_m: f64) -> Option<Gd<MeshInstance3D>> {
-        let level_m = self
-            .settings
-            .sea_level_m
-            .filter(|&level_m| lowest_m < level_m)?;
+        let level_m = self.settings.sea_level_m.filter(|&it| lowest_m < it)?;
         let mut sea = MeshInstance3D::new_alloc();
         sea.set_name("Sea");
         sea.set_mesh(&self.unit_square);
@@ -118,23 +114,12 @@ impl TerrainMaterials {
     }
 
     fn ground_material(&self) -> &Gd<Material> {
-        self.settings
-            .ground
-            .as_ref()
-            .unwrap_or(&self.default_ground)
+        (self.settings.ground.as_ref()).unwrap_or(&self.default_ground)
     }
 
     fn sea_material(&self) -> &Gd<Material> {
         self.settings.sea.as_ref().unwrap_or(&self.default_sea)
     }
-}
-
-fn shader_material(code: &str) -> Gd<Material> {
-    let mut shader = Shader::new_gd();
-    shader.set_code(code);
-    let mut material = ShaderMaterial::new_gd();
-    material.set_shader(&shader);
-    material.upcast()
 }
 
 fn level_colour(level: u8) -> Gd<Material> {

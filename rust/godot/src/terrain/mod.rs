@@ -1,6 +1,6 @@
 //! The terrain's node and resources.
 
-pub(crate) mod cameras;
+mod cameras;
 mod chunk;
 mod chunk_nodes;
 mod collision;

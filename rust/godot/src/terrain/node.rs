@@ -10,7 +10,7 @@ use godot::classes::{Camera3D, Material, PhysicsMaterial};
 use super::cameras;
 use super::chunk::QuadTreeTerrainChunk;
 use super::chunk_nodes::ChunkNodes;
-use super::collision::{self, CollisionOptions, StaticBodySettings, TerrainCollision};
+use super::collision::{self, CollisionOptions, TerrainCollision};
 use super::materials::MaterialSettings;
 use super::settings::QuadTreeTerrainSettings;
 use super::settings_cache::{SettingsCache, Subscriptions};
@@ -38,7 +38,7 @@ class! {
         pub(super) collision: Option<TerrainCollision>,
         /// From the first frame with a camera on.
         chunks: Option<(ChunkStreamer, ChunkNodes)>,
-        static_body: StaticBodySettings,
+        collision_options: CollisionOptions,
         has_loaded: bool,
     }
     properties() {
@@ -74,7 +74,7 @@ class! {
         /// [member collision_radius] round the cameras.
         #[export_group(name = "Collision", prefix = "collision_")]
         #[export]
-        collision_enabled: bool = true;
+        collision_enabled: bool => collision_options.is_enabled;
         /// How far the ground is solid round each camera and each node in the group
         /// [code]backroads_terrain_bodies[/code], which every [RaycastVehicle] joins, in metres.
         /// Raise it for long rays. It counts as 16 m at least, and as 8 of the smallest chunks at
@@ -83,21 +83,21 @@ class! {
         collision_radius: f64 = 100.0, in check::not_negative;
         /// The physics layers that the ground is in.
         #[export(flags_3d_physics)]
-        collision_layer: i64 => static_body.layer;
+        collision_layer: i64 => collision_options.layer;
         /// The physics layers that the ground scans.
         #[export(flags_3d_physics)]
-        collision_mask: i64 => static_body.mask;
+        collision_mask: i64 => collision_options.mask;
         /// The friction and bounce that hulls and other bodies meet. Tyres go by
         /// [method get_surface].
         #[export]
-        physics_material: Option<Gd<PhysicsMaterial>> => static_body.material;
+        physics_material: Option<Gd<PhysicsMaterial>> => collision_options.material;
 
         /// Whether a body that has fallen through the ground is put back on it. One that was put in
         /// a cave is left there, unless it is in the group, as vehicles are: switch this off for
         /// tunnels.
         #[export_group(name = "Rescue", prefix = "rescue_")]
         #[export]
-        rescue_enabled: bool = true;
+        rescue_enabled: bool => collision_options.does_rescue;
         /// How far under the ground a body must be, in metres. In the group its origin counts, so
         /// raise this if an origin lies below its body. Otherwise the middle of its shapes counts.
         #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
@@ -250,19 +250,16 @@ impl Lifecycle for QuadTreeTerrain {
         };
         // Between two cameras there may be a frame with none, which should cost nothing.
         let is_streaming = !self.debug_paused && !viewers.is_empty();
-        let first = || {
-            (
-                ChunkStreamer::new(&snapshot),
-                ChunkNodes::new(snapshot.layout),
-            )
-        };
+        let first = || (ChunkStreamer::new(&snapshot), ChunkNodes::new());
         let chunks = self.chunks.take().or_else(|| is_streaming.then(first));
         if let Some((mut streamer, mut nodes)) = chunks {
             self.with_user_code(|terrain| {
                 nodes.follow_origin(origin_m);
                 nodes.set_materials(materials, origin_m);
                 if is_streaming {
-                    nodes.stream(terrain, &mut streamer, &frame);
+                    streamer.update(&frame, |event| {
+                        nodes.apply(terrain, &snapshot.layout, event)
+                    });
                 }
             });
             self.chunks = Some((streamer, nodes));
@@ -276,8 +273,9 @@ impl Lifecycle for QuadTreeTerrain {
     fn on_tick(&mut self) {
         let snapshot = self.snapshot().clone();
         let origin_m = world::origin_m(&self.base());
+        let options = self.collision_options.clone();
         let (mut members, mut cameras) = (Vec::new(), Vec::new());
-        if self.collision_enabled {
+        if options.is_enabled {
             members = collision::members(&self.base());
             cameras = cameras::find(&self.base(), &self.cameras);
         }
@@ -290,15 +288,10 @@ impl Lifecycle for QuadTreeTerrain {
             duration_s: self.base().get_physics_process_delta_time(),
             origin_m,
         };
-        let options = CollisionOptions {
-            is_enabled: self.collision_enabled,
-            does_rescue: self.rescue_enabled,
-            bodies: self.static_body.clone(),
-        };
         let mut collision = self.collision.take().unwrap_or_else(TerrainCollision::new);
         let leavers = self.with_user_code(|node| collision.update(node, &tick, &members, &options));
         self.collision = Some(collision);
-        for body in leavers.iter().filter(|body| body.is_instance_valid()) {
+        for body in (leavers.iter()).filter(|it| it.is_instance_valid() && it.is_inside_tree()) {
             self.report_leaving(body);
         }
     }
@@ -309,7 +302,7 @@ impl Lifecycle for QuadTreeTerrain {
             nodes.follow_origin(origin_m);
         }
         if let Some(collision) = &mut self.collision {
-            collision.static_bodies.follow_origin(origin_m);
+            collision.static_bodies.pieces.follow_origin(origin_m);
         }
     }
 

@@ -14,14 +14,7 @@ use crate::support::properties::Choice;
 pub type Layers = Converted<Array<Option<DynGd<Resource, dyn LayerResource>>>>;
 
 impl Choice for Land {
-    const OPTIONS: &[Self] = &[
-        Self::Countryside,
-        Self::Flat,
-        Self::Plains,
-        Self::Mountains,
-        Self::Islands,
-        Self::Desert,
-    ];
+    const OPTIONS: &[Self] = &Self::ALL;
 }
 
 class! {

@@ -30,12 +30,15 @@ pub enum PhysicsEngine {
 }
 
 impl PhysicsEngine {
-    pub(super) fn pieces(self, shape: &ColliderShape) -> Vec<ColliderPiece> {
+    /// The parts of `shape`, for a body at `body_m`.
+    pub(super) fn pieces(self, shape: &ColliderShape, body_m: DVec2) -> Vec<ColliderPiece> {
         let most_quads = match self {
             Self::GodotPhysics => GODOT_PHYSICS_QUADS,
             Self::Jolt => usize::MAX,
         };
-        shape.pieces(most_quads).collect()
+        let mut pieces = Vec::from_iter(shape.pieces(most_quads));
+        pieces.iter_mut().for_each(|piece| piece.centre_m -= body_m);
+        pieces
     }
 }
 
@@ -53,9 +56,9 @@ pub enum ColliderBody {
 pub enum ColliderEdit {
     /// Give it these shapes, making it first if it is new.
     Add {
-        /// The true position of a new body.
-        centre_m: DVec2,
-        /// Each with the patch that it is part of, unless the body is a tile.
+        /// The body's true position.
+        position_m: WorldPosition,
+        /// Each with its centre measured from the body, and with its patch unless it is a tile's.
         pieces: Vec<(Option<PatchKey>, ColliderPiece)>,
     },
     /// Take away the shapes of these patches.
@@ -216,9 +219,9 @@ impl ColliderSet {
     fn add_tile(&mut self, key: ChunkKey) {
         let prefetched = self.prefetched.remove(&key).and_then(|mut it| it.poll());
         let shape = prefetched.unwrap_or_else(|| tile_shape(&self.snapshot, key));
-        let pieces = self.engine.pieces(&shape).into_iter();
+        let pieces = self.engine.pieces(&shape, shape.centre_m).into_iter();
         let edit = ColliderEdit::Add {
-            centre_m: shape.centre_m,
+            position_m: shape.centre_m.extend(0.0).xzy(),
             pieces: pieces.map(|piece| (None, piece)).collect(),
         };
         self.edits.push((ColliderBody::Tile(key), edit));

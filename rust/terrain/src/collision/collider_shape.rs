@@ -38,7 +38,7 @@ pub struct ColliderShape {
 /// All or part of a [`ColliderShape`], as a physics engine takes it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ColliderPiece {
-    /// The true position of its middle.
+    /// Where its middle is.
     pub centre_m: DVec2,
     /// The number of vertices along each side.
     pub side: usize,

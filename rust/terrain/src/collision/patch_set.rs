@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use glam::{DVec2, Vec3Swizzles};
+
 use super::{ColliderBody, ColliderEdit, ColliderShape, PatchKey, PhysicsEngine};
 use crate::{ChunkKey, HeightGrid, TerrainSnapshot};
 
@@ -13,7 +15,13 @@ type Edits = Vec<(ColliderBody, ColliderEdit)>;
 pub struct PatchSet {
     engine: PhysicsEngine,
     grids: BTreeMap<PatchKey, HeightGrid>,
-    patch_counts: BTreeMap<ColliderBody, usize>,
+    bodies: BTreeMap<ColliderBody, PatchBody>,
+}
+
+struct PatchBody {
+    /// That of its first patch.
+    centre_m: DVec2,
+    patch_count: usize,
 }
 
 impl PatchSet {
@@ -21,7 +29,7 @@ impl PatchSet {
         Self {
             engine,
             grids: BTreeMap::new(),
-            patch_counts: BTreeMap::new(),
+            bodies: BTreeMap::new(),
         }
     }
 
@@ -41,16 +49,20 @@ impl PatchSet {
     pub fn add(&mut self, mut keys: Vec<PatchKey>, snapshot: &TerrainSnapshot, edits: &mut Edits) {
         keys.retain(|key| !self.grids.contains_key(key));
         for (body, keys) in self.by_body(keys) {
-            *self.patch_counts.entry(body).or_default() += keys.len();
-            let (mut centre_m, mut pieces) = (None, Vec::new());
+            let mut pieces = Vec::new();
             for key in keys {
                 let shape = ColliderShape::of_patch(&snapshot.ground, &snapshot.layout, key);
-                centre_m.get_or_insert(shape.centre_m);
-                let own = self.engine.pieces(&shape).into_iter();
+                let holder = self.bodies.entry(body).or_insert(PatchBody {
+                    centre_m: shape.centre_m,
+                    patch_count: 0,
+                });
+                holder.patch_count += 1;
+                let own = self.engine.pieces(&shape, holder.centre_m).into_iter();
                 pieces.extend(own.map(|piece| (Some(key), piece)));
                 self.grids.insert(key, shape.grid);
             }
-            edits.extend(centre_m.map(|centre_m| (body, ColliderEdit::Add { centre_m, pieces })));
+            let position_m = self.bodies[&body].centre_m.extend(0.0).xzy();
+            edits.push((body, ColliderEdit::Add { position_m, pieces }));
         }
     }
 
@@ -58,13 +70,13 @@ impl PatchSet {
     pub fn remove(&mut self, mut keys: Vec<PatchKey>, edits: &mut Edits) {
         keys.retain(|key| self.grids.remove(key).is_some());
         for (body, keys) in self.by_body(keys) {
-            match self.patch_counts.get_mut(&body) {
-                Some(count) if *count > keys.len() => {
-                    *count -= keys.len();
+            match self.bodies.get_mut(&body) {
+                Some(holder) if holder.patch_count > keys.len() => {
+                    holder.patch_count -= keys.len();
                     edits.push((body, ColliderEdit::Remove(keys)));
                 }
                 _ => {
-                    self.patch_counts.remove(&body);
+                    self.bodies.remove(&body);
                     edits.push((body, ColliderEdit::Free));
                 }
             }

@@ -44,6 +44,21 @@ pub enum HeightFormat {
     Gsi,
 }
 
+impl HeightFormat {
+    /// Every one, in the order of the numbers that scenes store.
+    pub const ALL: [Self; 9] = [
+        Self::Auto,
+        Self::Srtm,
+        Self::Raw16,
+        Self::ExrMetres,
+        Self::ExrRange,
+        Self::PngGrey,
+        Self::Terrarium,
+        Self::TerrainRgb,
+        Self::Gsi,
+    ];
+}
+
 /// What must be known to decode a file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct HeightSource {

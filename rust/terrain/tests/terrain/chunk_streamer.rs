@@ -13,6 +13,7 @@ use crate::{plain_with, spread};
 /// What a renderer would hold: each chunk's vertices, and whether it is drawn.
 struct Scene {
     streamer: ChunkStreamer,
+    vertex_count: usize,
     meshes: BTreeMap<ChunkKey, (Vec<u8>, bool)>,
 }
 
@@ -32,6 +33,7 @@ impl Scene {
     fn new(snapshot: &TerrainSnapshot) -> Self {
         Self {
             streamer: ChunkStreamer::new(snapshot),
+            vertex_count: 0,
             meshes: BTreeMap::new(),
         }
     }
@@ -51,6 +53,7 @@ impl Scene {
         let mut built = Vec::new();
         self.streamer.update(&frame, |event| match event {
             ChunkEvent::Built(key, streams) => {
+                assert_eq!(streams.vertex_count, self.vertex_count);
                 self.meshes.entry(key).or_default().0 = streams.vertices;
                 built.push(key);
             }
@@ -58,6 +61,7 @@ impl Scene {
             ChunkEvent::Changed(key, change) => {
                 self.meshes.get_mut(&key).unwrap().1 = change != ChunkChange::Hide;
             }
+            ChunkEvent::Triangles(_, vertex_count) => self.vertex_count = vertex_count,
             ChunkEvent::Cleared => self.meshes.clear(),
         });
         for point_m in spread(20, 3999.0).map(|at_m| at_m + 0.1) {

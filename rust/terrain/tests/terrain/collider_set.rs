@@ -7,7 +7,7 @@ use backroads_terrain::collision::{
     PatchPlan, PhysicsEngine,
 };
 use backroads_terrain::{ChunkLayout, Region, TerrainSnapshot};
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::{TICK_S, plain_with, spread, tick_of};
 
@@ -42,7 +42,11 @@ impl Space {
         for (body, edit) in self.colliders.take_edits() {
             edited.push(body);
             match edit {
-                ColliderEdit::Add { pieces, .. } => {
+                ColliderEdit::Add {
+                    position_m,
+                    mut pieces,
+                } => {
+                    (pieces.iter_mut()).for_each(|(_, piece)| piece.centre_m += position_m.xz());
                     self.bodies.entry(body).or_default().extend(pieces);
                 }
                 ColliderEdit::Remove(keys) => {

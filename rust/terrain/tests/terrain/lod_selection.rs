@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use backroads_terrain::{ChunkKey, ChunkLayout, ChunkSizes, Ground, LodSelection, Viewer};
+use backroads_terrain::{
+    ChunkKey, ChunkLayout, ChunkSizes, FieldOfView, Ground, LodSelection, Viewer,
+};
 use glam::{DVec2, DVec3};
 use proptest::prelude::*;
 
@@ -162,5 +164,12 @@ proptest! {
         let y_m = ground.height_m(DVec2::new(x_m, z_m)) + above_m;
         let viewers = [viewer(DVec3::new(x_m, y_m, z_m).into())];
         assert_balanced(&leaves(&ground, &layout.unwrap(), &viewers));
+    }
+}
+
+#[test]
+fn a_square_view_of_90_degrees_reaches_the_corner_of_a_cube() {
+    for field in [FieldOfView::Degrees(90.0), FieldOfView::Metres(200.0)] {
+        crate::assert_near(field.range_m(100.0, 2f64.sqrt()), 100.0 * 3f64.sqrt(), 1e-9);
     }
 }

@@ -113,6 +113,9 @@ impl BodyNode {
     }
 
     pub fn wake(&mut self) {
+        if !self.is_present() {
+            return;
+        }
         match &mut self.class {
             BodyClass::Rigid(body, _) => body.set_sleeping(false),
             BodyClass::Bone(bone) => PhysicsServer3D::singleton().body_set_state(

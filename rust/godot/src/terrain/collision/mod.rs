@@ -11,23 +11,37 @@ use backroads_terrain::collision::{
     PhysicsEngine,
 };
 use glam::Vec3Swizzles;
-use godot::classes::{CharacterBody3D, ProjectSettings, RigidBody3D};
+use godot::classes::{CharacterBody3D, PhysicsMaterial, ProjectSettings, RigidBody3D};
 use godot::prelude::*;
 
 use self::body::BodyNode;
 use self::body_watch::BodyWatch;
 use self::static_bodies::StaticBodies;
-pub use self::static_bodies::StaticBodySettings;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::support::signal;
 use crate::support::tree::is_leaving;
 use crate::surface::BODY_GROUP;
 
 /// What the user has chosen.
+#[derive(Clone)]
 pub struct CollisionOptions {
     pub is_enabled: bool,
     pub does_rescue: bool,
-    pub bodies: StaticBodySettings,
+    pub layer: u32,
+    pub mask: u32,
+    pub material: Option<Gd<PhysicsMaterial>>,
+}
+
+impl Default for CollisionOptions {
+    fn default() -> Self {
+        Self {
+            is_enabled: true,
+            does_rescue: true,
+            layer: 1,
+            mask: 1,
+            material: None,
+        }
+    }
 }
 
 pub struct TerrainCollision {
@@ -74,7 +88,7 @@ impl TerrainCollision {
             return Vec::new();
         }
         let mut watch = (self.watch.take()).unwrap_or_else(|| BodyWatch::new(terrain, layout));
-        watch.look(tick, options.bodies.layer);
+        watch.look(tick, options.layer);
         self.update_colliders(terrain, tick, &mut watch.tracker.claims);
 
         let incidents = watch.tracker.incidents(&self.colliders, tick);
@@ -82,7 +96,7 @@ impl TerrainCollision {
         // The origin may belong to the level that replaces this one.
         if terrain.is_instance_valid() && !is_leaving(terrain) {
             for member in members.iter().filter(|_| options.does_rescue) {
-                self.rescue_member(terrain, member, tick, options.bodies.layer);
+                self.rescue_member(terrain, member, tick, options.layer);
             }
             for incident in incidents {
                 leavers.extend(self.attend(terrain, &mut watch, incident, tick, options));
@@ -96,19 +110,15 @@ impl TerrainCollision {
     }
 
     fn follow_edits(&mut self, tick: &CollisionTick, options: &CollisionOptions) {
-        self.static_bodies.follow_origin(tick.origin_m);
+        self.static_bodies.pieces.follow_origin(tick.origin_m);
         let mut changes = self.colliders.follow_edits(tick.snapshot);
-        if self.static_bodies.configure(&options.bodies) {
+        if self.static_bodies.configure(options) {
             changes = vec![Region::EVERYWHERE];
         }
         let Some(watch) = &mut self.watch else {
             return;
         };
-        watch.tracker.wake_in(&changes, |(body, _)| {
-            if body.is_present() {
-                body.wake();
-            }
-        });
+        watch.tracker.wake_in(&changes, |(body, _)| body.wake());
         if !options.is_enabled || watch.tracker.claims.layout() != tick.snapshot.layout {
             self.leave_world();
         }
@@ -155,14 +165,11 @@ impl TerrainCollision {
         &self,
         terrain: &Gd<Node3D>,
         watch: &mut BodyWatch,
-        FallIncident {
-            id,
-            position_m,
-            event,
-        }: FallIncident,
+        incident: FallIncident,
         tick: &CollisionTick,
         options: &CollisionOptions,
     ) -> Option<Gd<Node3D>> {
+        let (id, position_m, event) = (incident.id, incident.position_m, incident.event);
         let mut body = watch.tracker.handle(id)?.0.clone();
         let has_own_rule = || body.node.is_in_group(BODY_GROUP) && body.kind() != BodyKind::Soft;
         if !body.is_present()

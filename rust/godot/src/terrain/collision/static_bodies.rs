@@ -1,64 +1,28 @@
 //! The static bodies and height-map shapes that the colliders are made of.
 
-use backroads_base::WorldPosition;
 use backroads_terrain::collision::{ColliderBody, ColliderEdit, ColliderPiece, PatchKey};
-use glam::{DVec2, DVec3};
-use godot::classes::{HeightMapShape3D, PhysicsMaterial, StaticBody3D};
+use godot::classes::{HeightMapShape3D, StaticBody3D};
 use godot::prelude::*;
 
-use crate::convert::IntoGodot;
+use super::CollisionOptions;
 use crate::support::generated::Pieces;
 use crate::surface::SURFACE_METADATA;
 
-/// What the user has chosen.
-#[derive(Clone, PartialEq)]
-pub struct StaticBodySettings {
-    pub layer: u32,
-    pub mask: u32,
-    pub material: Option<Gd<PhysicsMaterial>>,
-}
-
-impl Default for StaticBodySettings {
-    fn default() -> Self {
-        Self {
-            layer: 1,
-            mask: 1,
-            material: None,
-        }
-    }
-}
-
-impl StaticBodySettings {
-    fn apply(&self, body: &mut Gd<StaticBody3D>) {
-        body.set_collision_layer(self.layer);
-        body.set_collision_mask(self.mask);
-        body.set_physics_material_override(self.material.as_ref());
-    }
-}
-
-/// One body's shapes.
-struct ShapeOwners {
-    centre_m: DVec2,
-    owners: Vec<(Option<PatchKey>, u32)>,
-}
-
 #[derive(Default)]
 pub struct StaticBodies {
-    pieces: Pieces<ColliderBody, StaticBody3D, ShapeOwners>,
-    settings: StaticBodySettings,
+    /// Each with the numbers of its shape owners, by patch.
+    pub pieces: Pieces<ColliderBody, StaticBody3D, Vec<(Option<PatchKey>, u32)>>,
+    options: CollisionOptions,
 }
 
 impl StaticBodies {
-    pub fn follow_origin(&mut self, origin_m: WorldPosition) {
-        self.pieces.follow_origin(origin_m);
-    }
-
-    /// Returns whether anything has changed.
-    pub fn configure(&mut self, settings: &StaticBodySettings) -> bool {
-        let has_changed = self.settings != *settings;
+    /// Returns whether other bodies would feel a change.
+    pub fn configure(&mut self, new: &CollisionOptions) -> bool {
+        let old = std::mem::replace(&mut self.options, new.clone());
+        let has_changed =
+            (old.layer, old.mask) != (new.layer, new.mask) || old.material != new.material;
         if has_changed {
-            self.settings = settings.clone();
-            (self.pieces.living()).for_each(|(body, _)| settings.apply(body));
+            (self.pieces.living()).for_each(|(body, _)| configure(body, new));
         }
         has_changed
     }
@@ -71,23 +35,28 @@ impl StaticBodies {
     /// Adding and freeing bodies runs scripts.
     pub fn edit(&mut self, terrain: &mut Gd<Node3D>, key: ColliderBody, edit: ColliderEdit) {
         let existing = self.pieces.get_mut(&key);
-        let existing = existing.and_then(|(piece, shapes)| Some((piece.node()?, shapes)));
+        let existing = existing.and_then(|(piece, owners)| Some((piece.node()?, owners)));
         match (edit, existing) {
-            (ColliderEdit::Add { pieces, .. }, Some((body, shapes))) => {
-                shapes.add(body, terrain, pieces);
+            (ColliderEdit::Add { pieces, .. }, Some((body, owners))) => {
+                owners.extend(
+                    (pieces.iter()).map(|(patch, it)| (*patch, add_shape(body, terrain, it))),
+                );
             }
-            (ColliderEdit::Add { centre_m, pieces }, None) => {
+            (ColliderEdit::Add { position_m, pieces }, None) => {
                 let mut body = StaticBody3D::new_alloc();
                 let surface = Callable::from_object_method(terrain, "get_surface_at");
                 body.set_meta(SURFACE_METADATA, &surface.to_variant());
-                self.settings.apply(&mut body);
+                configure(&mut body, &self.options);
                 // Before it is in the tree, since Jolt builds a body anew for each later shape.
-                let owners = Vec::new();
-                let mut shapes = ShapeOwners { centre_m, owners };
-                shapes.add(&mut body, terrain, pieces);
-                (self.pieces).insert(terrain, key, body, level(centre_m), shapes);
+                let add = |(patch, piece)| (patch, add_shape(&mut body, terrain, &piece));
+                let owners = pieces.into_iter().map(add).collect();
+                self.pieces.insert(terrain, key, body, position_m, owners);
             }
-            (ColliderEdit::Remove(patches), Some((body, shapes))) => shapes.remove(body, &patches),
+            (ColliderEdit::Remove(keys), Some((body, owners))) => {
+                let removed =
+                    owners.extract_if(.., |it| it.0.is_some_and(|key| keys.contains(&key)));
+                removed.for_each(|(_, owner)| body.remove_shape_owner(owner));
+            }
             (ColliderEdit::Remove(_), None) => {}
             (ColliderEdit::Free, _) => {
                 (self.pieces.remove(&key).into_iter()).for_each(|(piece, _)| piece.discard());
@@ -96,36 +65,22 @@ impl StaticBodies {
     }
 }
 
-impl ShapeOwners {
-    fn add(
-        &mut self,
-        body: &mut Gd<StaticBody3D>,
-        terrain: &Gd<Node3D>,
-        pieces: Vec<(Option<PatchKey>, ColliderPiece)>,
-    ) {
-        for (patch, piece) in pieces {
-            let mut shape = HeightMapShape3D::new_gd();
-            shape.set_map_width(piece.side as i32);
-            shape.set_map_depth(piece.side as i32);
-            shape.set_map_data(&PackedArray::from(piece.heights.as_slice()));
-            let scale = Basis::from_scale(Vector3::splat(piece.scale_m));
-            let pose = Transform3D::new(scale, level(piece.centre_m - self.centre_m).into_godot());
-            let owner = body.create_shape_owner(terrain);
-            body.shape_owner_set_transform(owner, pose);
-            body.shape_owner_add_shape(owner, &shape);
-            self.owners.push((patch, owner));
-        }
-    }
-
-    fn remove(&mut self, body: &mut Gd<StaticBody3D>, patches: &[PatchKey]) {
-        let is_removed =
-            |(patch, _): &mut (Option<_>, _)| patch.is_some_and(|it| patches.contains(&it));
-        for (_, owner) in self.owners.extract_if(.., is_removed) {
-            body.remove_shape_owner(owner);
-        }
-    }
+fn configure(body: &mut Gd<StaticBody3D>, options: &CollisionOptions) {
+    body.set_collision_layer(options.layer);
+    body.set_collision_mask(options.mask);
+    body.set_physics_material_override(options.material.as_ref());
 }
 
-fn level(point_m: DVec2) -> DVec3 {
-    DVec3::new(point_m.x, 0.0, point_m.y)
+/// Returns the number by which to remove it.
+fn add_shape(body: &mut Gd<StaticBody3D>, terrain: &Gd<Node3D>, piece: &ColliderPiece) -> u32 {
+    let mut shape = HeightMapShape3D::new_gd();
+    shape.set_map_width(piece.side as i32);
+    shape.set_map_depth(piece.side as i32);
+    shape.set_map_data(&PackedArray::from(piece.heights.as_slice()));
+    let scale = Basis::from_scale(Vector3::splat(piece.scale_m));
+    let position = Vector3::new(piece.centre_m.x as f32, 0.0, piece.centre_m.y as f32);
+    let owner = body.create_shape_owner(terrain);
+    body.shape_owner_set_transform(owner, Transform3D::new(scale, position));
+    body.shape_owner_add_shape(owner, &shape);
+    owner
 }

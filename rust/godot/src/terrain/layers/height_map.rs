@@ -17,17 +17,7 @@ use crate::support::prelude::*;
 use crate::support::properties::Choice;
 
 impl Choice for HeightFormat {
-    const OPTIONS: &[Self] = &[
-        Self::Auto,
-        Self::Srtm,
-        Self::Raw16,
-        Self::ExrMetres,
-        Self::ExrRange,
-        Self::PngGrey,
-        Self::Terrarium,
-        Self::TerrainRgb,
-        Self::Gsi,
-    ];
+    const OPTIONS: &[Self] = &Self::ALL;
 }
 
 class! {
