@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use backroads_bench::{Target, cpu_seconds, median, peak_heap_mb, report, report_curve};
-use backroads_engine::acoustics::{GainCalibration, LayerMix};
+use backroads_engine::acoustics::LayerMix;
 use backroads_engine::layout::{Arrangement, Collectors};
 use backroads_engine::runtime::{CrankMode, DetailLevel, EngineRuntime, EngineTick, EngineVoice};
 use backroads_engine::{EngineControls, EngineLayout, EngineModel, EngineSpec};
@@ -46,7 +46,7 @@ impl Rig {
     fn new(spec: &EngineSpec) -> Self {
         let model = Arc::new(EngineModel::new(spec).unwrap());
         let mut runtime = EngineRuntime::new(Arc::clone(&model), 0);
-        let calibration = Arc::new(GainCalibration::measure(&model));
+        let calibration = model.calibration();
         runtime.set_voice(Box::new(EngineVoice::new(
             &model,
             calibration,

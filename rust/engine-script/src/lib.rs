@@ -4,8 +4,11 @@
 //! engine and `assemble` turns that into plain data. The built-in nodes are scripts in `library/`.
 
 mod assemble;
+mod cache;
+mod definition;
 mod diagnostic;
 mod entry;
+mod file_log;
 mod files;
 mod interpreter;
 pub mod limits;
@@ -19,7 +22,10 @@ use backroads_base::BundledGearbox;
 use backroads_engine::{EngineModel, EngineSpec};
 
 pub use assemble::ScriptVehicle;
+pub use cache::{EmbeddedScript, LoadedScript, ScriptCache};
+pub use definition::EngineDefinition;
 pub use diagnostic::{Caller, Diagnostic, LoadError, Location};
+pub use file_log::FileLog;
 pub use files::{DiskFiles, Files, find_in_any_case};
 
 use interpreter::Interpreter;

@@ -36,11 +36,11 @@ fn check(folder: &Path, files: &[&str]) {
             .unwrap()
             .spec;
         let model = Arc::new(EngineModel::new(&spec).unwrap());
-        let calibration = Arc::new(GainCalibration::measure(&model));
+        let calibration = model.calibration();
         let idle_db = rms_db(&idle_sound(&model, &calibration));
         let margins_db = [0.3, 0.45, 0.6, 0.75, 0.9].map(|share| {
             let take = RenderRequest::steady(share * model.redline_rad_s(), 1.0, 0.5);
-            let sound = render(&model, &calibration, &take).unwrap();
+            let sound = render(&model, &take).unwrap();
             assert!(
                 sound.iter().all(|sample| sample.abs() < 0.99),
                 "{file} clips"

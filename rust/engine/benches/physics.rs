@@ -16,12 +16,7 @@ const TICK_STEPS: usize = STEP_RATE_HZ as usize / TICKS_PER_S;
 const DURATION_S: usize = 4;
 
 /// CPU milliseconds per simulated second, at half the redline with the pedal moving.
-fn cost_ms(
-    model: &Arc<EngineModel>,
-    detail: PhysicsDetail,
-    is_traced: bool,
-    level: DetailLevel,
-) -> f64 {
+fn cost_ms(model: &Arc<EngineModel>, detail: PhysicsDetail, is_traced: bool, level: Level) -> f64 {
     let mut engine = Engine::new(Arc::clone(model), 0);
     engine.set_detail(detail);
     engine.set_simd_level(level);
@@ -58,7 +53,7 @@ fn main() {
         Target::None,
     );
 
-    let best = DetailLevel::new();
+    let best = Level::new();
     for (name, detail, is_traced, target) in [
         ("full", PhysicsDetail::Full, true, Target::AtMost(20.0)),
         ("reduced", PhysicsDetail::Reduced, true, Target::None),
@@ -72,7 +67,7 @@ fn main() {
         "V8 physics, full: times faster than the baseline instruction set",
         Target::None,
         || {
-            let [plain_ms, best_ms] = [DetailLevel::baseline(), best]
+            let [plain_ms, best_ms] = [Level::baseline(), best]
                 .map(|level| cost_ms(&model, PhysicsDetail::Full, true, level));
             plain_ms / best_ms
         },

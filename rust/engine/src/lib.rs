@@ -3,20 +3,24 @@
 pub mod acoustics;
 mod air;
 mod baked;
+mod cache;
 mod codec;
 mod curve;
 mod cycle;
+pub mod diagram;
 pub mod dyno;
 mod engine;
 mod gas;
 pub mod layout;
 mod model;
+pub mod player;
 pub mod runtime;
 mod simd;
 pub mod spec;
 mod trace;
 
 pub use baked::Baker;
+pub use cache::{ModelCache, WeakCache};
 pub use curve::Curve;
 pub use cycle::CycleRecording;
 pub use engine::{

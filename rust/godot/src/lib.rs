@@ -29,14 +29,13 @@ struct Backroads;
 unsafe impl ExtensionLibrary for Backroads {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {
-            engine::import::register();
+            engine::loader::register();
         }
     }
 
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
-            engine::import::unregister();
-            engine::player::shut_down();
+            engine::shut_down();
             world::shut_down();
             compat::audio_shutdown::wait();
             backroads_jobs::shut_down();

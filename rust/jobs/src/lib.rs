@@ -8,11 +8,13 @@
 //! | Many results, in any order | [`TaskSet`] |
 //! | Values that their owners may want back at any moment | [`Loan`] |
 //! | A job that delivers its own result | [`spawn`] |
+//! | Work that follows a clock, such as sound | [`PeriodicThread`] |
 //!
 //! A running job is never interrupted, so an urgent one may wait for as long as one job or slice
 //! takes. A job that panics is reported by the panic hook, and gives no result.
 
 mod loan;
+mod periodic;
 mod pool;
 mod task;
 mod task_set;
@@ -23,6 +25,7 @@ use std::sync::LazyLock;
 use std::thread;
 
 pub use loan::{Lendable, Loan};
+pub use periodic::PeriodicThread;
 use pool::Pool;
 pub use pool::Priority;
 pub use task::Task;

@@ -3,10 +3,11 @@
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Barrier};
 use std::thread;
+use std::time::Duration;
 
 use crate::Priority::{Background, Urgent};
 use crate::pool::Pool;
-use crate::{Task, TaskSet};
+use crate::{PeriodicThread, Task, TaskSet};
 
 /// A pool of two workers. Each is held until its sender is dropped.
 fn held_pool() -> (&'static Pool, [Sender<()>; 2]) {
@@ -119,4 +120,19 @@ fn a_set_gives_each_result_once_and_forgets_jobs_that_panic() {
     }
     results.sort_unstable();
     assert_eq!(results, Vec::from_iter((0..40).step_by(2)));
+}
+
+#[test]
+fn a_periodic_job_runs_until_it_declines_or_its_thread_ends() {
+    let thread = PeriodicThread::start("test", Duration::from_micros(100)).unwrap();
+    let ((log, calls), (endless_log, endless_calls)) = (mpsc::channel(), mpsc::channel());
+    let mut count = 0;
+    thread.add(move || endless_log.send(()).is_ok());
+    thread.add(move || {
+        count += 1;
+        log.send(count).is_ok() && count < 3
+    });
+    assert_eq!(Vec::from_iter(calls), [1, 2, 3]);
+    thread.shut_down();
+    assert!(endless_calls.iter().count() >= 3);
 }

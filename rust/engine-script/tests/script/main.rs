@@ -1,6 +1,7 @@
 //! The loader, as scripts see it.
 
 mod catalogue;
+mod definition;
 mod entry;
 mod errors;
 mod imports;

@@ -28,7 +28,7 @@ const LOADED_OPENING: f32 = 0.06;
 
 type GainCurve = [f32; SPEED_COUNT];
 
-/// The gains of one engine. Finding them takes about a tenth of a second, so share the result.
+/// The gains of one engine, from [`EngineModel::calibration`].
 #[derive(Clone, Debug)]
 pub struct GainCalibration {
     speeds_rad_s: GainCurve,
@@ -42,7 +42,7 @@ pub struct GainCalibration {
 
 impl GainCalibration {
     /// Runs the engine at full throttle through its range, and at idle.
-    pub fn measure(model: &Arc<EngineModel>) -> Self {
+    pub(crate) fn measure(model: &Arc<EngineModel>) -> Self {
         let top_rad_s = 0.97
             * model
                 .redline_rad_s()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use backroads_base::{InvalidValue, check};
 
-use super::{Acoustics, BLOCK_FRAMES, BLOCK_S, GainCalibration, LayerMix, Resampler};
+use super::{Acoustics, BLOCK_FRAMES, BLOCK_S, LayerMix, Resampler};
 use crate::{CrankLoad, Engine, EngineControls, EngineModel, Trace};
 
 /// The longest sound that can be rendered.
@@ -59,19 +59,14 @@ impl RenderRequest {
 }
 
 /// Samples from −1 to 1, at a steady speed or through a sweep.
-pub fn render(
-    model: &Arc<EngineModel>,
-    calibration: &Arc<GainCalibration>,
-    request: &RenderRequest,
-) -> Result<Vec<f32>, InvalidValue> {
+pub fn render(model: &Arc<EngineModel>, request: &RenderRequest) -> Result<Vec<f32>, InvalidValue> {
     request.check(model)?;
-    Ok(record(model, calibration, request))
+    Ok(record(model, request))
 }
 
 /// Samples at `from_rad_s` whose end joins their start. The length is rounded to whole cycles.
 pub fn render_loop(
     model: &Arc<EngineModel>,
-    calibration: &Arc<GainCalibration>,
     request: &RenderRequest,
 ) -> Result<Vec<f32>, InvalidValue> {
     request.check(model)?;
@@ -83,7 +78,7 @@ pub fn render_loop(
         duration_s: loop_s + seam_s,
         ..*request
     };
-    let mut samples = record(model, calibration, &longer);
+    let mut samples = record(model, &longer);
     // What follows the end is in phase with the start, so it can fade into it.
     let overhang = samples.split_off(request.sample_count(loop_s));
     for (index, (sample, following)) in samples.iter_mut().zip(&overhang).enumerate() {
@@ -93,13 +88,9 @@ pub fn render_loop(
     Ok(samples)
 }
 
-fn record(
-    model: &Arc<EngineModel>,
-    calibration: &Arc<GainCalibration>,
-    request: &RenderRequest,
-) -> Vec<f32> {
+fn record(model: &Arc<EngineModel>, request: &RenderRequest) -> Vec<f32> {
     let mut engine = Engine::new(Arc::clone(model), 0);
-    let mut acoustics = Acoustics::new(model, Arc::clone(calibration), 0);
+    let mut acoustics = Acoustics::new(model, model.calibration(), 0);
     acoustics.mix = request.mix;
     let mut resampler = Resampler::new(request.mix_rate_hz);
     let mut trace = Trace::new(model.cylinder_count(), BLOCK_FRAMES);

@@ -3,11 +3,13 @@
 //! Tables are read by speed and *load*: how full the manifold is, from 0 with the throttle sealed
 //! to 1 with it wide open at that speed. There is a set with sparks and a set without.
 
+mod background;
 mod baker;
 mod grid;
 
 use fearless_simd::{f32x8, prelude::*};
 
+pub(crate) use background::BackgroundBake;
 pub use baker::Baker;
 use grid::{GridCorner, SpeedLoadGrid};
 

@@ -5,7 +5,6 @@
 use super::Engine;
 use super::crank::wrap;
 use super::management::STEPS_PER_TICK;
-use super::playback::PlaybackPhase;
 use crate::codec::{LARGEST, StateCodec};
 use crate::model::{EngineModel, MAX_SPEED_RAD_S};
 
@@ -38,11 +37,6 @@ impl EngineModel {
 }
 
 impl Engine {
-    /// Whether its torque comes from the baked tables, wholly or in part.
-    pub fn uses_tables(&self) -> bool {
-        self.common.playback.source != PlaybackPhase::Gas || self.common.playback.share > 0.0
-    }
-
     pub(crate) fn visit(&mut self, codec: &mut StateCodec) {
         let (model, common) = (&*self.model, &mut self.common);
         codec.number(&mut common.crank.phase, 0.0..=1.0);

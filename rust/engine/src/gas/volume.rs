@@ -326,7 +326,7 @@ fn nozzle_squared<S: Simd>(drop: f32x8<S>) -> f32x8<S> {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{DetailLevel, dispatch};
+    use fearless_simd::{Level, dispatch};
 
     use super::*;
 
@@ -336,8 +336,7 @@ mod tests {
             let drop = percent as f32 / 100.0;
             let x = (1.0 - drop).max(0.5283);
             let exact = (7.0 * (x.powf(2.0 / 1.4) - x.powf(2.4 / 1.4))).sqrt();
-            let ours =
-                dispatch!(DetailLevel::new(), simd => nozzle_squared(f32x8::splat(simd, drop))[0]);
+            let ours = dispatch!(Level::new(), simd => nozzle_squared(f32x8::splat(simd, drop))[0]);
             assert!((ours.sqrt() / exact - 1.0).abs() < 1e-3, "at {drop}");
         }
     }

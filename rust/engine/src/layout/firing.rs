@@ -5,13 +5,13 @@ use super::{Arrangement, CrankPlane, EngineLayout, LayoutError};
 /// The cycle angle of each cylinder's firing top dead centre, by its number.
 pub(super) fn angles_rad(layout: &EngineLayout) -> Result<Vec<f64>, LayoutError> {
     let count = layout.cylinder_count;
-    let gaps_deg = &layout.firing_gaps_deg;
+    let gaps_deg = &layout.firing_gaps_degrees;
     if layout.arrangement == Arrangement::Radial {
         if !layout.firing_order.is_empty() {
             return Err(LayoutError::RadialFiring("firing_order"));
         }
         if !gaps_deg.is_empty() {
-            return Err(LayoutError::RadialFiring("firing_gaps_deg"));
+            return Err(LayoutError::RadialFiring("firing_gaps_degrees"));
         }
     }
     let order = if layout.firing_order.is_empty() {
@@ -33,7 +33,8 @@ pub(super) fn angles_rad(layout: &EngineLayout) -> Result<Vec<f64>, LayoutError>
     let shares_pins =
         layout.arrangement == Arrangement::V && (layout.shared_crank_pins || count == 2);
     // On a shared pin the second bank follows by the bank angle, not by a whole number of gaps.
-    let lag_deg = layout.bank_angle_deg - (layout.bank_angle_deg / even_deg).round() * even_deg;
+    let lag_deg =
+        layout.bank_angle_degrees - (layout.bank_angle_degrees / even_deg).round() * even_deg;
     let mut angles_rad = vec![0.0; count];
     for (turn, number) in order.into_iter().enumerate() {
         let angle_deg = if gaps_deg.is_empty() {

@@ -1,12 +1,14 @@
 //! An engine described by a few figures. The rest is sized from them.
 
 mod firing;
+mod lazy_model;
 mod sizing;
 
 use backroads_base::units::RAD_S_PER_RPM;
 use backroads_base::{InvalidValue, check};
 
-use crate::spec::{BuiltInResponse, EngineSpec, ImpulseResponse};
+pub use self::lazy_model::LazyModel;
+use crate::spec::{BuiltInResponse, EngineSpec};
 
 /// The most cylinders that a layout may have.
 pub const MAX_LAYOUT_CYLINDERS: usize = 24;
@@ -17,7 +19,7 @@ pub const MAX_LAYOUT_CYLINDERS: usize = 24;
 pub enum Arrangement {
     /// One row. A single or a parallel twin is this too.
     Inline,
-    /// Two rows at `bank_angle_deg`.
+    /// Two rows at `bank_angle_degrees`.
     #[default]
     V,
     /// Two opposed rows: a boxer.
@@ -58,7 +60,7 @@ pub struct EngineLayout {
     /// From 1 to [`MAX_LAYOUT_CYLINDERS`]. A single is upright whatever its arrangement.
     pub cylinder_count: usize,
     /// Between the banks of a V, 10 to 180.
-    pub bank_angle_deg: f64,
+    pub bank_angle_degrees: f64,
     /// Chooses the usual firing order of a V8.
     pub crank_plane: CrankPlane,
     /// Makes the banks of a V share crank pins, so that it fires unevenly unless its angle suits
@@ -68,7 +70,7 @@ pub struct EngineLayout {
     pub firing_order: Vec<usize>,
     /// From each firing to the next, adding up to 720: `[270, 450]` is a cross-plane twin. Empty
     /// spaces them as the crank does. A radial cannot have any.
-    pub firing_gaps_deg: Vec<f64>,
+    pub firing_gaps_degrees: Vec<f64>,
     /// 30 to 200.
     pub bore_mm: f64,
     /// 30 to 200, and from 0.4 to 2 times the bore.
@@ -77,9 +79,9 @@ pub struct EngineLayout {
     pub compression_ratio: f64,
     /// Crank angle for which a valve is more than a tenth open, 170 to 290. More moves the torque
     /// up the rev range and roughens the idle.
-    pub cam_duration_deg: f64,
+    pub cam_duration_degrees: f64,
     /// Cam angle between the exhaust's peak lift and the intake's, 100 to 125. Less overlaps more.
-    pub lobe_separation_deg: f64,
+    pub lobe_separation_degrees: f64,
     /// Scales the ports, runners and throttle, 0.3 to 2. More keeps the torque up at high revs.
     pub breathing: f64,
     /// Which cylinders share a collector.
@@ -91,7 +93,7 @@ pub struct EngineLayout {
     /// From the collector to the open end, 0.2 to 6.
     pub exhaust_length_m: f64,
     /// The silencer and surroundings.
-    pub response: ImpulseResponse,
+    pub silencer: BuiltInResponse,
     /// 2,000 to 20,000, and a mean piston speed of at most 30 m/s. The limiter is 3% above it.
     pub redline_rpm: f64,
     /// From 400 to 40% of the redline. With none, it is chosen to suit.
@@ -107,22 +109,22 @@ impl Default for EngineLayout {
             name: "V8".into(),
             arrangement: Arrangement::V,
             cylinder_count: 8,
-            bank_angle_deg: 90.0,
+            bank_angle_degrees: 90.0,
             crank_plane: CrankPlane::Cross,
             shared_crank_pins: false,
             firing_order: Vec::new(),
-            firing_gaps_deg: Vec::new(),
+            firing_gaps_degrees: Vec::new(),
             bore_mm: 94.0,
             stroke_mm: 90.0,
             compression_ratio: 11.0,
-            cam_duration_deg: 225.0,
-            lobe_separation_deg: 114.0,
+            cam_duration_degrees: 225.0,
+            lobe_separation_degrees: 114.0,
             breathing: 1.0,
             collectors: Collectors::PerBank,
             header_length_m: 0.7,
             header_inequality_m: 0.0,
             exhaust_length_m: 2.5,
-            response: ImpulseResponse::BuiltIn(BuiltInResponse::Sport),
+            silencer: BuiltInResponse::Sport,
             redline_rpm: 6500.0,
             idle_rpm: None,
             flywheel_scale: 1.0,
@@ -140,7 +142,7 @@ pub enum LayoutError {
     #[error("`firing_order` must be empty, or name each cylinder from 1 to {0} once")]
     FiringOrder(usize),
     /// Gaps that do not make one cycle.
-    #[error("`firing_gaps_deg` must be empty, or {0} angles of 0 or more that add up to 720")]
+    #[error("`firing_gaps_degrees` must be empty, or {0} angles of 0 or more that add up to 720")]
     FiringGaps(usize),
     /// A radial with an order or gaps of its own.
     #[error("`{0}` must be empty for a radial, which fires every second cylinder round the star")]
@@ -150,26 +152,28 @@ pub enum LayoutError {
 impl EngineLayout {
     /// The whole engine, sized to suit these figures.
     pub fn to_spec(&self) -> Result<EngineSpec, LayoutError> {
-        self.check()?;
+        self.check_each_field()?;
+        self.check_between_fields()?;
         Ok(sizing::spec(self, &firing::angles_rad(self)?))
     }
 
-    fn check(&self) -> Result<(), InvalidValue> {
+    /// Finds a figure that no value of the others could mend.
+    pub fn check_each_field(&self) -> Result<(), InvalidValue> {
         let count = self.cylinder_count as f64;
         check::within("cylinder_count", count, 1.0..=MAX_LAYOUT_CYLINDERS as f64)?;
-        if self.arrangement == Arrangement::Radial {
-            let is_odd = self.cylinder_count % 2 == 1;
-            check::that("cylinder_count", count, is_odd, "odd for a radial")?;
-        }
         for (name, value, range) in [
-            ("bank_angle_deg", self.bank_angle_deg, 10.0..=180.0),
+            ("bank_angle_degrees", self.bank_angle_degrees, 10.0..=180.0),
             ("bore_mm", self.bore_mm, 30.0..=200.0),
             ("stroke_mm", self.stroke_mm, 30.0..=200.0),
             ("compression_ratio", self.compression_ratio, 5.0..=16.0),
-            ("cam_duration_deg", self.cam_duration_deg, 170.0..=290.0),
             (
-                "lobe_separation_deg",
-                self.lobe_separation_deg,
+                "cam_duration_degrees",
+                self.cam_duration_degrees,
+                170.0..=290.0,
+            ),
+            (
+                "lobe_separation_degrees",
+                self.lobe_separation_degrees,
                 100.0..=125.0,
             ),
             ("breathing", self.breathing, 0.3..=2.0),
@@ -180,6 +184,18 @@ impl EngineLayout {
             ("flywheel_scale", self.flywheel_scale, 0.3..=10.0),
         ] {
             check::within(name, value, range)?;
+        }
+        if let Some(idle_rpm) = self.idle_rpm {
+            check::within("idle_rpm", idle_rpm, 400.0..=8000.0)?;
+        }
+        Ok(())
+    }
+
+    fn check_between_fields(&self) -> Result<(), InvalidValue> {
+        let count = self.cylinder_count as f64;
+        if self.arrangement == Arrangement::Radial {
+            let is_odd = self.cylinder_count % 2 == 1;
+            check::that("cylinder_count", count, is_odd, "odd for a radial")?;
         }
         let is_in_proportion = (0.4..=2.0).contains(&(self.stroke_mm / self.bore_mm));
         let expected = "between 0.4 and 2 times `bore_mm`";
@@ -221,7 +237,7 @@ impl EngineLayout {
         let side = 0.5 - bank as f64;
         let angle_deg = match self.arrangement {
             _ if self.bank_count() == 1 => 0.0,
-            Arrangement::V => side * self.bank_angle_deg,
+            Arrangement::V => side * self.bank_angle_degrees,
             Arrangement::Flat => side * 180.0,
             _ => bank as f64 * -360.0 / self.cylinder_count as f64,
         };

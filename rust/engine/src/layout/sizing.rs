@@ -175,7 +175,7 @@ fn bank(layout: &EngineLayout, size: &CylinderSize, index: usize, firing_rad: &[
         }
     };
     let camshaft = |from_overlap_deg: f64| Camshaft {
-        lobe: lobe(lift_m, layout.cam_duration_deg.to_radians()),
+        lobe: lobe(lift_m, layout.cam_duration_degrees.to_radians()),
         advance_rad: 0.0,
         centrelines_rad: (firing_rad.iter())
             .map(|angle_rad| angle_rad + TAU + from_overlap_deg.to_radians())
@@ -191,8 +191,8 @@ fn bank(layout: &EngineLayout, size: &CylinderSize, index: usize, firing_rad: &[
             intake_port: port(60.0, 5e-4),
             exhaust_port: port(50.0, 3.5e-4),
             cams: Cams {
-                intake: camshaft(layout.lobe_separation_deg),
-                exhaust: camshaft(-layout.lobe_separation_deg),
+                intake: camshaft(layout.lobe_separation_degrees),
+                exhaust: camshaft(-layout.lobe_separation_degrees),
             },
             vtec: None,
             flip_display: index == 0 && layout.bank_count() == 2,
@@ -300,6 +300,6 @@ fn exhaust(layout: &EngineLayout, size: &CylinderSize, cylinder_count: usize) ->
         primary_flow: 100.0 * size.demand * FLOW_PER_CFM_AT_1_5_IN_HG,
         velocity_decay: 1.0,
         sound_gain: 1.0,
-        response: layout.response.clone(),
+        response: ImpulseResponse::BuiltIn(layout.silencer),
     }
 }

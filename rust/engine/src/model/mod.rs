@@ -7,9 +7,10 @@ mod geometry;
 mod mechanism;
 mod validate;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock, Weak};
 
 use backroads_base::units::RAD_S_PER_RPM;
+use parking_lot::Mutex;
 
 pub(crate) use block::{BlockModel, Vessel, mixture_oxygen};
 pub(crate) use breathing::{Breathing, idle_flow, idle_losses_nm};
@@ -17,7 +18,8 @@ pub use error::{EnginePart, SpecError, SpecFault};
 use mechanism::PistonMotion;
 pub(crate) use mechanism::{CYCLE_RAD, ROW_COUNT, ROW_RAD, row_at};
 
-use crate::baked::BakedTables;
+use crate::acoustics::GainCalibration;
+use crate::baked::{BackgroundBake, BakedTables};
 use crate::simd::LANE_COUNT;
 use crate::spec::{EngineSpec, Throttle};
 
@@ -57,6 +59,9 @@ pub struct EngineModel {
     pub(crate) cranking_nm: f64,
     pub(crate) breathing: Breathing,
     pub(crate) baked: OnceLock<BakedTables>,
+    /// The bake that its players share, while it has any.
+    pub(crate) background_bake: Mutex<Weak<BackgroundBake>>,
+    calibration: OnceLock<Arc<GainCalibration>>,
 }
 
 impl EngineModel {
@@ -99,6 +104,8 @@ impl EngineModel {
             breathing: Breathing::new(spec, &blocks, displacement_m3),
             blocks,
             baked: OnceLock::new(),
+            background_bake: Mutex::default(),
+            calibration: OnceLock::new(),
             spec: spec.clone(),
         })
     }
@@ -106,6 +113,12 @@ impl EngineModel {
     /// What it was made from.
     pub fn spec(&self) -> &EngineSpec {
         &self.spec
+    }
+
+    /// The gains of its sound. The first call measures them, in about a tenth of a second.
+    pub fn calibration(self: &Arc<Self>) -> Arc<GainCalibration> {
+        let measure = || Arc::new(GainCalibration::measure(self));
+        Arc::clone(self.calibration.get_or_init(measure))
     }
 
     /// The number of cylinders.

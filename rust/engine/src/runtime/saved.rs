@@ -28,7 +28,7 @@ pub struct PlayerState {
     pub level: DetailLevel,
     /// The result that the game sees.
     pub shown: EngineStatus,
-    /// The result that the game gets in its next tick.
+    /// The result that the game gets in its next tick. Until it is saved, the worker has it.
     pub next: EngineStatus,
     /// Fuel used by the engines that this one replaced.
     pub earlier_fuel_m3: f64,

@@ -185,9 +185,9 @@ fn a_mirrored_engine_runs_backwards_with_the_same_torque() {
 
 #[test]
 fn vtec_is_the_mild_engine_below_its_limits_and_the_wild_one_above() {
-    let [mild, wild] = [180.0, 250.0].map(|cam_duration_deg| {
+    let [mild, wild] = [180.0, 250.0].map(|cam_duration_degrees| {
         let layout = EngineLayout {
-            cam_duration_deg,
+            cam_duration_degrees,
             ..layout(Arrangement::Inline, 4)
         };
         layout.to_spec().unwrap()

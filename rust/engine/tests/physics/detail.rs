@@ -147,9 +147,9 @@ fn greatest_step(model: &Arc<EngineModel>, rpm: f64, throttle: f64) -> f64 {
 #[test]
 fn torque_steps_by_under_six_percent_at_any_speed_pedal_and_cam() {
     let mut misses = Vec::new();
-    for (cylinder_count, cam_duration_deg) in [(1, 225.0), (4, 270.0), (8, 225.0)] {
+    for (cylinder_count, cam_duration_degrees) in [(1, 225.0), (4, 270.0), (8, 225.0)] {
         let layout = EngineLayout {
-            cam_duration_deg,
+            cam_duration_degrees,
             ..layout(Arrangement::V, cylinder_count)
         };
         let mut spec = layout.to_spec().unwrap();

@@ -46,8 +46,8 @@ fn the_default_is_a_five_litre_v8_of_about_600_nm() {
 
 #[test]
 fn cranks_fire_as_the_real_ones_do() {
-    let v = |cylinder_count, bank_angle_deg| EngineLayout {
-        bank_angle_deg,
+    let v = |cylinder_count, bank_angle_degrees| EngineLayout {
+        bank_angle_degrees,
         shared_crank_pins: true,
         ..layout(Arrangement::V, cylinder_count)
     };
@@ -56,7 +56,7 @@ fn cranks_fire_as_the_real_ones_do() {
         ..v(8, 90.0)
     };
     let twin_270 = EngineLayout {
-        firing_gaps_deg: vec![270.0, 450.0],
+        firing_gaps_degrees: vec![270.0, 450.0],
         ..layout(Arrangement::Inline, 2)
     };
     assert_eq!(gaps_deg(&v(8, 90.0), None), [90; 8]);
@@ -122,7 +122,10 @@ fn an_error_names_the_property() {
             |l| l.firing_order = vec![0, 1, 2, 3, 4, 5, 6, 7],
             "`firing_order`",
         ),
-        (|l| l.firing_gaps_deg = vec![100.0; 8], "`firing_gaps_deg`"),
+        (
+            |l| l.firing_gaps_degrees = vec![100.0; 8],
+            "`firing_gaps_degrees`",
+        ),
     ];
     for (damage, text) in cases {
         let mut layout = EngineLayout::default();
@@ -138,7 +141,7 @@ fn complaint(layout: &EngineLayout) -> Option<String> {
     let mut engine = engine(&model, PhysicsDetail::Reduced);
     let has_started = start(&mut engine);
     // A wild cam needs far more air than the idle control first expects.
-    let settle_s = if layout.cam_duration_deg > 240.0 {
+    let settle_s = if layout.cam_duration_degrees > 240.0 {
         14.0
     } else {
         7.0
@@ -168,9 +171,9 @@ proptest! {
         arrangement in prop::sample::select(&[Arrangement::Inline, Arrangement::V, Arrangement::Flat]),
         cylinder_count in prop_oneof![1..=4usize, 1..=16usize],
         (bore_mm, stroke_share, piston_m_s) in (50.0..130.0, 0.6..1.25, 13.0..24.0_f64),
-        (compression_ratio, cam_duration_deg) in (8.0..13.5, 190.0..265.0),
-        (lobe_separation_deg, flywheel_scale) in (106.0..120.0, 0.6..3.0),
-        (bank_angle_deg, shared_crank_pins) in (45.0..120.0, any::<bool>()),
+        (compression_ratio, cam_duration_degrees) in (8.0..13.5, 190.0..265.0),
+        (lobe_separation_degrees, flywheel_scale) in (106.0..120.0, 0.6..3.0),
+        (bank_angle_degrees, shared_crank_pins) in (45.0..120.0, any::<bool>()),
     ) {
         let stroke_mm: f64 = bore_mm * stroke_share;
         let layout = EngineLayout {
@@ -178,10 +181,10 @@ proptest! {
             stroke_mm,
             redline_rpm: (piston_m_s * 30_000.0 / stroke_mm).min(18_000.0),
             compression_ratio,
-            cam_duration_deg,
-            lobe_separation_deg,
+            cam_duration_degrees,
+            lobe_separation_degrees,
             flywheel_scale,
-            bank_angle_deg,
+            bank_angle_degrees,
             shared_crank_pins,
             ..layout(arrangement, cylinder_count)
         };

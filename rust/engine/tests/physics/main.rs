@@ -2,10 +2,12 @@
 
 mod cycle;
 mod detail;
+mod diagrams;
 mod drivetrain;
 mod extremes;
 mod layouts;
 mod management;
+mod player;
 mod repeatability;
 mod resources;
 mod rig;

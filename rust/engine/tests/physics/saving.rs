@@ -90,26 +90,28 @@ proptest! {
 
 #[test]
 fn a_state_from_the_tables_keeps_its_torque_in_an_engine_that_has_none_yet() {
+    // Tables give one torque at one speed, and simulated gas never does.
+    let is_steady = |statuses: &[EngineStatus]| statuses[58].torque_nm == statuses[59].torque_nm;
     let mut baked = EngineRuntime::new(Arc::clone(&V8), 0);
-    run(&mut baked, &held(DetailLevel::Distant), 60);
-    assert!(baked.engine().uses_tables());
+    assert!(is_steady(&run(&mut baked, &held(DetailLevel::Distant), 60)));
     let mut unbaked = EngineRuntime::new(model(&v8_spec()), 0);
     unbaked
         .restore(&baked.save(PlayerState::default()))
         .unwrap();
     let expected_nm = baked.tick(&held(DetailLevel::Distant)).torque_nm;
-    for status in run(&mut unbaked, &held(DetailLevel::Distant), 60) {
+    let statuses = run(&mut unbaked, &held(DetailLevel::Distant), 60);
+    for status in &statuses {
         assert!(status.is_running);
         assert!(
             (status.torque_nm / expected_nm - 1.0).abs() < 0.1,
             "{status:?}, not {expected_nm}"
         );
     }
-    assert!(!unbaked.engine().uses_tables());
+    assert!(!is_steady(&statuses));
 }
 
 #[test]
-fn a_state_of_another_engine_gives_only_its_panel() {
+fn a_state_of_another_engine_gives_only_its_players_part() {
     let player = PlayerState {
         throttle: 0.25,
         ..PlayerState::default()

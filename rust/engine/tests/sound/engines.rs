@@ -3,23 +3,18 @@
 use std::sync::{Arc, LazyLock};
 
 use backroads_base::units::RAD_S_PER_RPM;
-use backroads_engine::acoustics::GainCalibration;
 use backroads_engine::acoustics::render::{RenderRequest, render};
 use backroads_engine::layout::{Arrangement, Collectors, CrankPlane};
 use backroads_engine::{EngineLayout, EngineModel, EngineSpec};
 
-pub struct Calibrated {
+pub struct TestEngine {
     pub model: Arc<EngineModel>,
-    pub calibration: Arc<GainCalibration>,
 }
 
-impl Calibrated {
+impl TestEngine {
     pub fn new(spec: &EngineSpec) -> Self {
         let model = Arc::new(EngineModel::new(spec).unwrap());
-        Self {
-            calibration: Arc::new(GainCalibration::measure(&model)),
-            model,
-        }
+        Self { model }
     }
 
     fn of(layout: EngineLayout) -> Self {
@@ -30,7 +25,6 @@ impl Calibrated {
     pub fn sound(&self, rpm: f64, throttle: f64, duration_s: f64) -> Vec<f32> {
         render(
             &self.model,
-            &self.calibration,
             &RenderRequest::steady(rpm * RAD_S_PER_RPM, throttle, duration_s),
         )
         .unwrap()
@@ -41,7 +35,6 @@ impl Calibrated {
         let start = RenderRequest::steady(from_rpm * RAD_S_PER_RPM, 1.0, duration_s);
         render(
             &self.model,
-            &self.calibration,
             &RenderRequest {
                 to_rad_s: to_rpm * RAD_S_PER_RPM,
                 ..start
@@ -53,9 +46,9 @@ impl Calibrated {
 
 macro_rules! engine {
     ($name:ident, $($field:ident: $value:expr),*) => {
-        pub fn $name() -> &'static Calibrated {
-            static ENGINE: LazyLock<Calibrated> = LazyLock::new(|| {
-                Calibrated::of(EngineLayout { name: stringify!($name).into(), $($field: $value,)* ..EngineLayout::default() })
+        pub fn $name() -> &'static TestEngine {
+            static ENGINE: LazyLock<TestEngine> = LazyLock::new(|| {
+                TestEngine::of(EngineLayout { name: stringify!($name).into(), $($field: $value,)* ..EngineLayout::default() })
             });
             &ENGINE
         }
@@ -64,7 +57,7 @@ macro_rules! engine {
 
 engine!(v8, crank_plane: CrankPlane::Cross);
 engine!(flat_plane_v8, crank_plane: CrankPlane::Flat);
-engine!(v12, cylinder_count: 12, bank_angle_deg: 60.0, stroke_mm: 75.0, redline_rpm: 8_000.0);
+engine!(v12, cylinder_count: 12, bank_angle_degrees: 60.0, stroke_mm: 75.0, redline_rpm: 8_000.0);
 engine!(single, cylinder_count: 1, exhaust_length_m: 0.8);
 engine!(inline_four, arrangement: Arrangement::Inline, cylinder_count: 4, bore_mm: 84.0);
 engine!(
@@ -76,16 +69,16 @@ engine!(
 );
 
 /// The V8 without the rush of gas, which would mask a click.
-pub fn noiseless_v8() -> &'static Calibrated {
-    static ENGINE: LazyLock<Calibrated> = LazyLock::new(|| {
+pub fn noiseless_v8() -> &'static TestEngine {
+    static ENGINE: LazyLock<TestEngine> = LazyLock::new(|| {
         let mut spec = v8().model.spec().clone();
         (spec.tone.noise, spec.tone.jitter) = (0.0, 0.0);
-        Calibrated::new(&spec)
+        TestEngine::new(&spec)
     });
     &ENGINE
 }
 
-pub fn all() -> [&'static Calibrated; 6] {
+pub fn all() -> [&'static TestEngine; 6] {
     [
         single(),
         inline_four(),

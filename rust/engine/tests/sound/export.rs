@@ -27,7 +27,7 @@ fn a_loop_is_whole_cycles_long_and_has_no_click_or_dip_at_its_seam() {
     let engine = engines::noiseless_v8();
     for rpm in [900.0, 2_345.0, 6_010.0] {
         let take = RenderRequest::steady(rpm * RAD_S_PER_RPM, 0.7, 1.0);
-        let sound = render_loop(&engine.model, &engine.calibration, &take).unwrap();
+        let sound = render_loop(&engine.model, &take).unwrap();
         let cycle_frames = 120.0 / rpm * 44_100.0;
         let cycle_count = sound.len() as f64 / cycle_frames;
         assert!(
@@ -57,11 +57,6 @@ fn a_bad_argument_is_refused_by_name() {
         ("seconds", RenderRequest::steady(100.0, 1.0, 1e9)),
     ];
     for (name, take) in takes {
-        assert_eq!(
-            render(&engine.model, &engine.calibration, &take)
-                .unwrap_err()
-                .name,
-            name
-        );
+        assert_eq!(render(&engine.model, &take).unwrap_err().name, name);
     }
 }

@@ -10,7 +10,7 @@ use backroads_engine::runtime::{
     CrankMode, DetailLevel, EngineRuntime, EngineStatus, EngineTick, EngineVoice,
 };
 
-use crate::engines::Calibrated;
+use crate::engines::TestEngine;
 
 const CLOCK_STEP_S: f64 = 0.000_25;
 /// The pump sleeps for 2 ms, and waking takes a little longer.
@@ -47,11 +47,11 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn new(engine: &Calibrated, rpm: f64, throttle: f64, rate_hz: u32) -> Self {
+    pub fn new(engine: &TestEngine, rpm: f64, throttle: f64, rate_hz: u32) -> Self {
         let mut runtime = EngineRuntime::new(engine.model.clone(), 7);
         runtime.set_voice(Box::new(EngineVoice::new(
             &engine.model,
-            engine.calibration.clone(),
+            engine.model.calibration(),
             7,
             rate_hz,
         )));

@@ -5,7 +5,7 @@ use backroads_engine::runtime::CrankMode;
 use backroads_engine::spec::ImpulseResponse;
 
 use crate::analysis::{Spectrum, peak, rms_db};
-use crate::engines::{self, Calibrated};
+use crate::engines::{self, TestEngine};
 use crate::game::Game;
 
 const MUTE: LayerMix = LayerMix {
@@ -103,7 +103,7 @@ fn a_stopped_engine_is_silent() {
     assert!(peak(game.run(1.0)) < 1e-3);
 }
 
-fn v8_through(samples: Vec<f32>, rate_hz: u32) -> Calibrated {
+fn v8_through(samples: Vec<f32>, rate_hz: u32) -> TestEngine {
     let mut spec = engines::v8().model.spec().clone();
     for exhaust in &mut spec.exhausts {
         exhaust.response = ImpulseResponse::Recorded {
@@ -111,7 +111,7 @@ fn v8_through(samples: Vec<f32>, rate_hz: u32) -> Calibrated {
             rate_hz,
         };
     }
-    Calibrated::new(&spec)
+    TestEngine::new(&spec)
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod layers;
 mod pacing;
 mod pedal;
 mod spectrum;
+mod streams;
 
 #[global_allocator]
 static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisabler;

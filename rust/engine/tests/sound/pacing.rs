@@ -5,7 +5,7 @@ use backroads_engine::acoustics::LayerMix;
 use backroads_engine::runtime::{CrankMode, DetailLevel, EngineTick};
 
 use crate::analysis::{Spectrum, peak, rms_db, sharpest_corner};
-use crate::engines::{self, Calibrated};
+use crate::engines::{self, TestEngine};
 use crate::game::Game;
 
 const LEVELS: [DetailLevel; 4] = [
@@ -40,7 +40,7 @@ fn longest_delay_s(new_game: impl Fn() -> Game, from_s: f64) -> f64 {
 }
 
 /// With the noisy layers off, a click has nothing to hide behind.
-fn quiet_game(engine: &Calibrated, rpm: f64) -> Game {
+fn quiet_game(engine: &TestEngine, rpm: f64) -> Game {
     let mut game = Game::new(engine, rpm, 0.6, 48_000);
     game.input.mix = LayerMix {
         intake: 0.0,

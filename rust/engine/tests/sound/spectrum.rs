@@ -5,10 +5,10 @@ use backroads_engine::STEP_RATE_HZ;
 use backroads_engine::runtime::{CrankMode, DetailLevel};
 
 use crate::analysis::{Spectrum, decibels, peak, rms_db};
-use crate::engines::{self, Calibrated};
+use crate::engines::{self, TestEngine};
 use crate::game::Game;
 
-fn spectrum(engine: &Calibrated, rpm: f64) -> Spectrum {
+fn spectrum(engine: &TestEngine, rpm: f64) -> Spectrum {
     Spectrum::of(&engine.sound(rpm, 1.0, 2.0), 44_100)
 }
 
@@ -40,7 +40,7 @@ fn the_firing_order_and_its_double_are_lines_at_the_right_frequency() {
 #[test]
 fn uneven_pulses_give_half_orders_and_a_flat_plane_v8_has_none() {
     for rpm in [2_400.0, 4_200.0] {
-        let half_orders_db = |engine: &Calibrated| {
+        let half_orders_db = |engine: &TestEngine| {
             let spectrum = spectrum(engine, rpm);
             let strongest = [0.5, 1.5, 2.5, 3.5]
                 .map(|order| spectrum.level_db(order * rpm / 60.0))

@@ -20,7 +20,7 @@ const V8: &str = include_str!("../../../../addons/backroads/engines/v8_cross_pla
 /// Measuring an engine's own gains takes as long as hundreds of inputs.
 static VOICING: LazyLock<Arc<GainCalibration>> = LazyLock::new(|| {
     let twin = load(&mut store(TWIN.as_bytes()), ROOT).expect("the twin loads");
-    Arc::new(GainCalibration::measure(&twin.model))
+    twin.model.calibration()
 });
 
 pub fn seeds() -> Vec<Vec<u8>> {

@@ -7,6 +7,7 @@ pub mod collection;
 pub mod copied_links;
 pub mod first_import;
 pub mod free_guard;
+pub mod generator_queue;
 pub mod local_copies;
 pub mod physics_thread;
 pub mod ptrcall;

@@ -3,8 +3,7 @@
 use godot::classes::{EditorInspectorPlugin, IEditorInspectorPlugin};
 use godot::prelude::*;
 
-use crate::engine::definition::EngineSimDefinition;
-use crate::engine::view::EngineSimDynoPlot;
+use crate::engine::{EngineSimDefinition, EngineSimDynoPlot};
 
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = EditorInspectorPlugin)]
@@ -20,7 +19,8 @@ impl IEditorInspectorPlugin for EngineSimInspector {
 
     fn parse_begin(&mut self, object: Option<Gd<Object>>) {
         let mut plot = EngineSimDynoPlot::new_alloc();
-        plot.bind_mut().definition = object.and_then(|object| object.try_cast().ok());
+        let definition = object.and_then(|object| object.try_cast().ok());
+        plot.bind_mut().set_definition(definition);
         self.base_mut().add_custom_control(&plot);
     }
 }

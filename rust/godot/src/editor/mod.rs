@@ -13,7 +13,7 @@ use godot::classes::{
 use godot::prelude::*;
 
 use crate::compat::first_import;
-use crate::engine::definition;
+use crate::engine::loader;
 
 const ROAD_TOOLS_PATH: &str = "res://addons/backroads/editor/road_tools.gd";
 
@@ -87,6 +87,6 @@ impl IEditorPlugin for BackroadsEditorPlugin {
 impl BackroadsEditorPlugin {
     #[func(gd_self)]
     fn _on_sources_changed(_this: Gd<Self>, _exist: bool) {
-        definition::reload_all();
+        loader::reload_all();
     }
 }

@@ -6,13 +6,13 @@ mod named_files;
 
 use std::collections::HashSet;
 
+use backroads_engine_script::FileLog;
 use godot::classes::editor_export_platform::ExportMessageType;
 use godot::classes::{EditorExportPlatform, EditorExportPlugin, FileAccess, IEditorExportPlugin};
 use godot::prelude::*;
 
 use self::addon::{Autoloads, EXTENSION_PATH};
-use crate::engine::definition::script;
-use crate::engine::import;
+use crate::engine::script_files::{GodotFiles, is_script};
 
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = EditorExportPlugin)]
@@ -36,19 +36,19 @@ impl BackroadsExporter {
     /// Packs an engine script with all that it reads. Godot alone would pack no import that the
     /// preset leaves out, and only its own conversion of a WAV. Returns false for any other file.
     fn pack_engine(&mut self, path: &GString) -> bool {
-        if !import::is_script(path) {
+        if !is_script(path) {
             return false;
         }
         if !self.engine_paths.insert(path.clone()) {
             return true;
         }
-        let mut reading = script::Reading::default();
-        if let Err(error) = script::load(&mut reading, &path.to_string(), "")
+        let mut log = FileLog::default();
+        if let Err(error) = log.load(&mut GodotFiles, &path.to_string(), "")
             && !error.is_parts_only
         {
             godot_error!("EngineSimDefinition: exporting a script with an error: {error}");
         }
-        for (file, bytes) in reading.snapshot() {
+        for (file, bytes) in log.contents() {
             self.pack(&GString::from(&file), || bytes.into());
         }
         true

@@ -1,9 +1,7 @@
 //! Controls that show an engine.
 
-mod canvas;
-mod cutaway;
 mod dyno_plot;
 mod engine_view;
-mod instruments;
+mod painter;
 
 pub use dyno_plot::EngineSimDynoPlot;

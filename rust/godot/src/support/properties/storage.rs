@@ -74,6 +74,10 @@ stored! {
     u32 as i64: |it| (*it).into(), it as u32;
     u64 as i64: |it| *it as i64, it as u64;
     usize as i64: |it| *it as i64, it as usize;
+    Option<f64> as f64: |it| it.unwrap_or(0.0), (it != 0.0).then_some(it);
+    Vec<usize> as PackedInt32Array: |it| it.iter().map(|&it| it as i32).collect(),
+        it.as_slice().iter().map(|&it| it as usize).collect();
+    Vec<f64> as PackedFloat64Array: |it| it.as_slice().into(), it.to_vec();
     String as GString: |it| it.into(), it.to_string();
     DVec2 as Vector2: |it| it.as_vec2().into_godot(), DVec2::new(it.x.into(), it.y.into());
     DVec3 as Vector3: |it| it.into_godot(), it.into_core();

@@ -3,14 +3,14 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use backroads_engine::EngineModel;
-use backroads_engine::runtime::{EngineRuntime, EngineStatus, EngineTick};
 use backroads_jobs::Priority;
 use parking_lot::{Condvar, Mutex};
 
-use super::baking::Baking;
+use crate::EngineModel;
+use crate::baked::BackgroundBake;
+use crate::runtime::{EngineRuntime, EngineStatus, EngineTick};
 
-/// Shared by the pool, which ticks it, and the pump, which draws its sound.
+/// Shared by the pool, which ticks it, and the sound thread, which draws its sound.
 pub type SharedRuntime = Arc<Mutex<EngineRuntime>>;
 
 #[derive(Default)]
@@ -20,13 +20,13 @@ struct Mailbox {
     status: EngineStatus,
 }
 
-struct Shared {
+struct WorkerLink {
     runtime: SharedRuntime,
     mailbox: Mutex<Mailbox>,
     finished: Condvar,
 }
 
-impl Shared {
+impl WorkerLink {
     /// Runs whatever is queued, unless another thread is doing so.
     fn work(&self) {
         let mut mailbox = self.mailbox.lock();
@@ -45,20 +45,22 @@ impl Shared {
     }
 }
 
-pub struct Worker {
-    model: Arc<EngineModel>,
-    baking: Arc<Baking>,
-    shared: Arc<Shared>,
+pub struct TickWorker {
+    pub model: Arc<EngineModel>,
+    pub seed: u64,
+    pub bake: Arc<BackgroundBake>,
+    link: Arc<WorkerLink>,
 }
 
-impl Worker {
+impl TickWorker {
     /// `status` is the answer until its first tick is done.
     pub fn new(model: Arc<EngineModel>, seed: u64, status: EngineStatus) -> Self {
         let runtime = Arc::new(Mutex::new(EngineRuntime::new(Arc::clone(&model), seed)));
         Self {
-            baking: Baking::of(&model),
+            bake: BackgroundBake::of(&model),
             model,
-            shared: Arc::new(Shared {
+            seed,
+            link: Arc::new(WorkerLink {
                 runtime,
                 mailbox: Mutex::new(Mailbox {
                     status,
@@ -69,21 +71,13 @@ impl Worker {
         }
     }
 
-    pub fn model(&self) -> &Arc<EngineModel> {
-        &self.model
-    }
-
     pub fn runtime(&self) -> &SharedRuntime {
-        &self.shared.runtime
-    }
-
-    pub fn baking(&self) -> &Arc<Baking> {
-        &self.baking
+        &self.link.runtime
     }
 
     /// Queues a tick. One that is still waiting is merged into it, so no time is lost.
     pub fn send(&self, mut tick: EngineTick) {
-        let mut mailbox = self.shared.mailbox.lock();
+        let mut mailbox = self.link.mailbox.lock();
         let waiting = mailbox.queued.take();
         if let Some(waiting) = &waiting {
             tick.dt_s += waiting.dt_s;
@@ -92,14 +86,14 @@ impl Worker {
         mailbox.queued = Some(tick);
         drop(mailbox);
         if waiting.is_none() {
-            let shared = Arc::clone(&self.shared);
-            backroads_jobs::spawn(Priority::Urgent, move || shared.work());
+            let link = Arc::clone(&self.link);
+            backroads_jobs::spawn(Priority::Urgent, move || link.work());
         }
     }
 
     /// The latest result, and whether it is that of the last tick sent.
     pub fn poll(&self) -> (EngineStatus, bool) {
-        let mailbox = self.shared.mailbox.lock();
+        let mailbox = self.link.mailbox.lock();
         (
             mailbox.status,
             mailbox.queued.is_none() && !mailbox.is_running,
@@ -108,15 +102,15 @@ impl Worker {
 
     /// Replaces the result of the last tick sent, which must be done.
     pub fn answer_with(&self, status: EngineStatus) {
-        self.shared.mailbox.lock().status = status;
+        self.link.mailbox.lock().status = status;
     }
 
     /// The result of the last tick sent. If no worker has begun it, this thread does.
     pub fn wait(&self) -> EngineStatus {
-        self.shared.work();
+        self.link.work();
         let is_busy = |mailbox: &mut Mailbox| mailbox.is_running || mailbox.queued.is_some();
-        let mut mailbox = self.shared.mailbox.lock();
-        self.shared.finished.wait_while(&mut mailbox, is_busy);
+        let mut mailbox = self.link.mailbox.lock();
+        self.link.finished.wait_while(&mut mailbox, is_busy);
         mailbox.status
     }
 }

@@ -1,59 +1,57 @@
-//! Bakes an engine's tables a little each tick, once for all the players that use it.
+//! Bakes a model a little each tick, once for all the players that use it.
 //!
 //! In lockstep, the tick in which a player takes up the tables must not depend on threads, or on
 //! who baked before it. So each player counts the steps that a bake of its own would have done.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use backroads_engine::{Baker, EngineModel};
-use backroads_jobs::Priority;
+use backroads_jobs::Task;
 use parking_lot::Mutex;
+
+use crate::{Baker, EngineModel};
 
 /// Leaves the worker free for most of each tick.
 const JOB_DURATION: Duration = Duration::from_millis(4);
 
-pub struct Baking {
+pub(crate) struct BackgroundBake {
     model: Arc<EngineModel>,
     baker: Mutex<Option<Baker>>,
     /// The baker's count, which can be read while it works.
     step_count: AtomicU64,
-    has_job: AtomicBool,
+    task: Mutex<Task<()>>,
 }
 
-impl Baking {
+impl BackgroundBake {
     pub fn of(model: &Arc<EngineModel>) -> Arc<Self> {
-        static ALL: Mutex<Vec<Weak<Baking>>> = Mutex::new(Vec::new());
-        let mut all = ALL.lock();
-        all.retain(|baking| baking.strong_count() > 0);
-        let known = all
-            .iter()
-            .filter_map(Weak::upgrade)
-            .find(|baking| Arc::ptr_eq(&baking.model, model));
-        known.unwrap_or_else(|| {
-            let baking = Arc::new(Self {
+        let mut known = model.background_bake.lock();
+        known.upgrade().unwrap_or_else(|| {
+            let bake = Arc::new(Self {
                 model: Arc::clone(model),
                 baker: Mutex::default(),
                 step_count: 0.into(),
-                has_job: false.into(),
+                task: Mutex::default(),
             });
-            all.push(Arc::downgrade(&baking));
-            baking
+            *known = Arc::downgrade(&bake);
+            bake
         })
     }
 
     /// Has a worker do some more, unless one is doing so or the tables are ready.
     pub fn advance(self: &Arc<Self>) {
-        if self.model.is_baked() || self.has_job.swap(true, Ordering::Relaxed) {
+        if self.model.is_baked() {
             return;
         }
-        let this = Arc::clone(self);
-        backroads_jobs::spawn(Priority::Background, move || {
-            let start = Instant::now();
-            while !this.run_slice() && start.elapsed() < JOB_DURATION {}
-            this.has_job.store(false, Ordering::Relaxed);
-        });
+        let mut task = self.task.lock();
+        task.poll();
+        if task.is_idle() {
+            let this = Arc::clone(self);
+            *task = Task::spawn(move || {
+                let start = Instant::now();
+                while !this.run_slice() && start.elapsed() < JOB_DURATION {}
+            });
+        }
     }
 
     /// Whether the bake takes no more than `step_count` steps. If the workers have not got that
