@@ -13,6 +13,14 @@ const CLAMPED := {
 }
 ## What the inspector offers only from 0 up, but a script may make negative.
 const SIGNED := []
+## The volumes that take `linear_to_db(0.0)`, which is minus infinity, as silence.
+const SILENCED := [
+	"EngineSimPlayer.exhaust_volume_db",
+	"EngineSimPlayer.intake_volume_db",
+	"EngineSimPlayer.mechanical_volume_db",
+	"EngineSimPlayer.starter_volume_db",
+	"EngineSimPlayer.crackle_volume_db",
+]
 ## A mask keeps its low 32 bits, as Godot's own do.
 const MASK_HINTS := [PROPERTY_HINT_LAYERS_3D_PHYSICS, PROPERTY_HINT_LAYERS_3D_RENDER]
 const WHOLE_TYPES := [TYPE_INT, TYPE_PACKED_INT32_ARRAY, TYPE_PACKED_INT64_ARRAY]
@@ -41,8 +49,10 @@ func _exit_tree() -> void:
 func test_what_is_not_finite_is_refused() -> void:
 	var cases := _cases(REAL_TYPES)
 	assert_greater(cases.size(), 250, "the number of properties")
-	for number in [NAN, INF, -INF]:
+	for number in [NAN, INF]:
 		_assert_all(cases, number, ["refused"])
+	_assert_all(cases.filter(func(it): return it.title not in SILENCED), -INF, ["refused"])
+	_assert_all(cases.filter(func(it): return it.title in SILENCED), -INF, ["taken"])
 
 
 func test_any_other_number_is_taken_as_it_is_or_refused() -> void:
