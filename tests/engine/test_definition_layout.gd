@@ -100,7 +100,9 @@ func test_figures_that_disagree_give_one_error_and_keep_the_last_good_engine() -
 
 func test_a_value_that_means_nothing_is_refused() -> void:
 	var definition := EngineSimDefinition.new()
-	var values := {"bore_mm": NAN, "idle_rpm": INF, "layout": 4, "cylinder_count": -1}
+	var values := {
+		"bore_mm": NAN, "stroke_mm": 500.0, "idle_rpm": INF, "layout": 4, "cylinder_count": -1
+	}
 	for property: String in values:
 		var before: Variant = definition.get(property)
 		expect_logged("`%s` is" % property)

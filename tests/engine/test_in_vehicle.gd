@@ -2,6 +2,8 @@
 extends TestCase
 ## EngineSimPlayer as a vehicle's torque source.
 
+const ScriptFolder := preload("script_folder.gd")
+
 var car: RaycastVehicle = load("res://addons/backroads/presets/sports_car.tscn").instantiate()
 var player: EngineSimPlayer = car.engine
 
@@ -91,6 +93,23 @@ func test_another_definition_takes_over_while_driving_and_brings_its_gearbox() -
 	assert_equal(car.redline_rpm, player.get_redline_rpm())
 	var ratio := definition.get_gear_ratios()[2] * definition.get_final_drive()
 	assert_near(car.engine_rpm / car.get_wheels()[3].rpm, ratio, 0.01 * ratio, "third gear")
+
+
+func test_an_edit_of_the_files_gearbox_alone_reaches_the_car() -> void:
+	var folder := ScriptFolder.new("user://gearbox_%d" % get_instance_id())
+	player.definition = EngineSimDefinition.from_file(folder.engine_path)
+	player.use_gearbox = true
+	await simulate_ticks(2)
+	folder.edit(folder.engine_path, "diff_ratio: 6.8", "diff_ratio: 3.4")
+	player.definition.reload()
+	folder.remove()
+	car.drivetrain = car.drivetrain.duplicate()
+	car.drivetrain.automatic = false
+	car.teleport(Transform3D.IDENTITY, 20.0)
+	car.gear = 3
+	car.throttle = 0.5
+	await simulate_seconds(3.0)
+	assert_near(car.engine_rpm / car.get_wheels()[3].rpm, 1.19 * 3.4, 0.05, "third gear")
 
 
 func test_a_shift_from_top_gear_to_first_at_speed_breaks_nothing() -> void:

@@ -73,7 +73,7 @@ impl Pool {
             state.workers = (0..self.worker_count()).filter_map(start).collect();
         }
         if state.workers.is_empty() {
-            // The system gives us no thread, or the last is ending: a slow frame is the lesser harm.
+            // The system gives us no thread, or the last is ending: a slow frame does less harm.
             drop(state);
             while slice() {}
             return;

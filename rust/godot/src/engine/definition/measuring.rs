@@ -64,10 +64,8 @@ impl EngineSimDefinition {
     }
 
     fn record(&self, renderer: Renderer, request: &RenderRequest) -> Vec<f32> {
-        let model = self.accept(
-            self.model()
-                .ok_or("it has no engine to render: see its `error`"),
-        );
+        let message = "it has no engine to render: see its `error`";
+        let model = self.accept(self.model().ok_or(message));
         let samples = model.and_then(|model| self.accept(renderer(&model, request)));
         samples.unwrap_or_default()
     }

@@ -85,14 +85,16 @@ class! {
         #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
         warnings: PhantomVar<PackedStringArray>,
         /// The volume that all the pistons sweep, in litres.
-        #[var(get, no_set, hint = NONE, hint_string = "suffix:L", usage_flags = [EDITOR, READ_ONLY])]
+        #[var(
+            get, no_set, hint = NONE, hint_string = "suffix:L", usage_flags = [EDITOR, READ_ONLY]
+        )]
         displacement_litres: PhantomVar<f64>,
     }
     properties(then: follow_figures, guard: check_figure) {
         /// The name to show to players.
         #[export]
         engine_name: GString => figures.name,
-                get |this| this.shown(&this.figures.name, |it| GString::from(&it.spec().name));
+            get |this| this.shown(&this.figures.name, |it| GString::from(&it.spec().name));
         #[export_group(name = "Block")]
         /// How the cylinders are placed: one of the `LAYOUT_` constants. In a V or a flat engine
         /// they are numbered from the front, the odd ones in one bank and the even ones in the
@@ -102,23 +104,23 @@ class! {
         /// The number of cylinders; odd for a radial. Zero if a script has never loaded.
         #[export(range = (1.0, 24.0))]
         cylinder_count: i64 => figures.cylinder_count, in 1..=MAX_LAYOUT_CYLINDERS as i64,
-                get |this| this.shown(&this.figures.cylinder_count, |it| it.cylinder_count() as i64);
+            get |this| this.shown(&this.figures.cylinder_count, |it| it.cylinder_count() as i64);
         /// The angle between the banks of a V, in degrees.
         #[export(range = (10.0, 180.0, 0.5, degrees))]
         bank_angle_degrees: f64 => figures.bank_angle_degrees;
         /// The diameter of a cylinder, in millimetres. Torque grows with its square.
         #[export(range = (30.0, 200.0, 0.01, suffix = "mm"))]
         bore_mm: f64 => figures.bore_mm,
-                get |this| this.shown(&this.figures.bore_mm, |it| 1e3 * it.spec().banks[0].bore_m);
+            get |this| this.shown(&this.figures.bore_mm, |it| 1e3 * it.spec().banks[0].bore_m);
         /// The travel of a piston, in millimetres, from 0.4 to 2 times the bore. A short stroke
         /// allows a higher redline.
         #[export(range = (30.0, 200.0, 0.01, suffix = "mm"))]
         stroke_mm: f64 => figures.stroke_mm,
-                get |this| this.shown(&this.figures.stroke_mm, |it| 1e3 * it.stroke_m(0));
+            get |this| this.shown(&this.figures.stroke_mm, |it| 1e3 * it.stroke_m(0));
         /// A cylinder's greatest volume over its least. More gives more torque from the same fuel.
         #[export(range = (5.0, 16.0, 0.1))]
         compression_ratio: f64 => figures.compression_ratio,
-                get |this| this.shown(&this.figures.compression_ratio, |it| it.compression_ratio(0));
+            get |this| this.shown(&this.figures.compression_ratio, |it| it.compression_ratio(0));
         #[export_group(name = "Firing")]
         /// The crank of a V8: one of the `CRANK_PLANE_` constants. Cross burbles and flat howls.
         #[export(enum = (Cross, Flat))]
@@ -150,7 +152,7 @@ class! {
         /// Which cylinders share a collector: one of the `COLLECTORS_` constants.
         #[export]
         collectors(hint = ENUM, hint_string = "Single,Per Bank,Per Cylinder"): i64
-                => figures.collectors;
+            => figures.collectors;
         /// The length of the shortest pipe from a cylinder to its collector, in metres.
         #[export(range = (0.1, 2.0, 0.01, suffix = "m"))]
         header_length: f64 => figures.header_length_m;
@@ -164,18 +166,20 @@ class! {
         /// torque.
         #[export]
         silencer(hint = ENUM, hint_string = "Sport,Mild,Mild Reverberant,Open,Sharp"): i64
-                => figures.silencer;
+            => figures.silencer;
         #[export_group(name = "Speeds")]
         /// The highest speed worth using, in rpm. The limiter is 3% above it, and the mean piston
         /// speed may not pass 30 m/s.
         #[export(range = (2000.0, 20000.0, 50.0, suffix = "rpm"))]
         redline_rpm: f64 => figures.redline_rpm,
-                get |this| this.shown(&this.figures.redline_rpm, |it| it.redline_rad_s() / RAD_S_PER_RPM);
+            get |this| {
+                this.shown(&this.figures.redline_rpm, |it| it.redline_rad_s() / RAD_S_PER_RPM)
+            };
         /// The speed that the idle control holds, in rpm, from 400 to 40% of the redline. Zero
         /// chooses one to suit.
         #[export(range = (0.0, 8000.0, 10.0, suffix = "rpm"))]
         idle_rpm: f64 => figures.idle_rpm,
-                get |this| this.shown(&this.figures.idle_rpm, |it| it.idle_rad_s() / RAD_S_PER_RPM);
+            get |this| this.shown(&this.figures.idle_rpm, |it| it.idle_rad_s() / RAD_S_PER_RPM);
         /// Scales the flywheel that suits the engine. Less revs faster and stalls sooner.
         #[export(range = (0.3, 10.0, 0.01))]
         flywheel_scale: f64 => figures.flywheel_scale;

@@ -121,11 +121,11 @@ class! {
         /// movie.
         #[export]
         sync_mode(hint = ENUM, hint_string = "Auto,Real Time,Lockstep"): i64,
-                in 0..=Self::SYNC_LOCKSTEP, then mark_edited;
+            in 0..=Self::SYNC_LOCKSTEP, then mark_edited;
         /// Crank speed in revolutions per minute. Setting it spins the engine up at once.
         rpm: f64, in 0.0..=FASTEST_RPM,
-                get |this| this.player.speed_rad_s() / RAD_S_PER_RPM,
-                set |this, rpm| this.player.state.spin_to_rad_s = Some(rpm * RAD_S_PER_RPM);
+            get |this| this.player.speed_rad_s() / RAD_S_PER_RPM,
+            set |this, rpm| this.player.state.spin_to_rad_s = Some(rpm * RAD_S_PER_RPM);
     }
     readings {
         /// Torque at the crank after friction, in N·m. It is negative when the engine brakes.
