@@ -72,6 +72,15 @@ func test_the_shared_budget_is_the_largest_and_a_newcomer_wipes_nothing() -> voi
 	assert_equal(ribbon.get_point_count(), 400, "the points")
 
 
+func test_the_last_lifetime_that_is_set_holds_even_if_its_ribbon_had_it_already() -> void:
+	add_ground()
+	var ribbon: SkidMarkRibbon = _spawn_fitted().get_node("Marks")
+	_spawn_fitted(16384, 10.0).get_node("Marks").lifetime = 0.1
+	ribbon.lifetime = 0.0
+	await simulate_seconds(1.0)
+	assert_greater(ribbon.get_point_count(), 8 * 0.5 * 60, "the points of eight tyres")
+
+
 func test_marks_run_on_unbroken_where_the_surface_changes() -> void:
 	add_ground().set_meta(
 		"backroads_surface",

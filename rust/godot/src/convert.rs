@@ -1,7 +1,7 @@
 //! Conversions between the core crates' types and Godot's. gdext has its own copy of glam, so
 //! they go by field.
 
-use backroads_base::MeshData;
+use backroads_base::{Bounds, MeshData};
 use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3};
 use godot::classes::mesh::ArrayType;
 use godot::obj::IndexEnum;
@@ -60,6 +60,13 @@ impl IntoGodot for DAffine3 {
     type Godot = Transform3D;
     fn into_godot(self) -> Transform3D {
         Transform3D::new(self.matrix3.into_godot(), self.translation.into_godot())
+    }
+}
+
+impl IntoGodot for Bounds {
+    type Godot = Aabb;
+    fn into_godot(self) -> Aabb {
+        Aabb::new(self.min_m.into_godot(), self.size_m().into_godot())
     }
 }
 

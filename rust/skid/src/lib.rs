@@ -3,8 +3,10 @@
 
 pub mod effects;
 pub mod marks;
+mod stock_wheel;
 mod tyre_contact;
 
+pub use stock_wheel::{DEFAULT_WIDTH_M, StockWheel};
 pub use tyre_contact::TyreContact;
 
 /// Eases from 0 at `from` to 1 at `to`.

@@ -17,8 +17,8 @@ const MOVING_GROUP: &str = "backroads_moving_ground";
 /// they outlast a terrain's tiles and share their meshes.
 pub fn may_move(collider: &Gd<Node3D>) -> bool {
     let group = StringName::from(MOVING_GROUP);
-    let mut lineage = std::iter::once(collider.clone().upcast()).chain(ancestors(collider));
-    lineage.any(|node: Gd<Node>| {
+    let mut holders = std::iter::once(collider.clone().upcast()).chain(ancestors(collider));
+    holders.any(|node: Gd<Node>| {
         match_class! { node.clone(),
             _ @ AnimatableBody3D => true,
             _ @ RigidBody3D => true,
@@ -29,27 +29,28 @@ pub fn may_move(collider: &Gd<Node3D>) -> bool {
     })
 }
 
-/// The node that a sheet's `ground` stands for, unless it has been freed.
-pub fn node_of(ground: i64) -> Option<Gd<Node3D>> {
-    Gd::try_from_instance_id(InstanceId::try_from_i64(ground)?).ok()
+/// The node that the core knows by this number, unless it has been freed.
+pub fn node_of<T: GodotClass>(number: i64) -> Option<Gd<T>> {
+    Gd::try_from_instance_id(InstanceId::try_from_i64(number)?).ok()
 }
 
-/// Where the node is in the scene.
-pub fn pose(node: &Gd<Node3D>) -> Option<DAffine3> {
-    unscaled(node.is_inside_tree().then(|| node.get_global_transform())?)
+/// Where a ground is in the scene.
+pub fn pose(ground: i64) -> Option<DAffine3> {
+    let node = node_of::<Node3D>(ground).filter(|node| node.is_inside_tree())?;
+    unscaled(node.get_global_transform())
 }
 
 /// Where rays find it in this tick. A script may have moved the node on already.
-pub fn physical_pose(node: &Gd<Node3D>) -> Option<DAffine3> {
-    let Ok(body) = node.clone().try_cast::<PhysicsBody3D>() else {
-        return pose(node);
+pub fn physical_pose(ground: i64) -> Option<DAffine3> {
+    let Some(body) = node_of::<PhysicsBody3D>(ground) else {
+        return pose(ground);
     };
     let state = PhysicsServer3D::singleton().body_get_state(body.get_rid(), BodyState::TRANSFORM);
     unscaled(state.try_to().ok()?)
 }
 
 /// Where it is drawn in this frame, if it is.
-pub fn drawn_pose(node: &mut Gd<Node3D>) -> Option<DAffine3> {
+pub fn drawn_pose(mut node: Gd<Node3D>) -> Option<DAffine3> {
     let is_drawn = node.is_inside_tree() && node.is_visible_in_tree();
     unscaled(is_drawn.then(|| node.get_global_transform_interpolated())?)
 }

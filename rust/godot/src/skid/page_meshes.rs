@@ -1,187 +1,187 @@
 //! The pages of marks on the rendering server.
 
-use backroads_base::{MeshData, WorldPosition};
-use backroads_skid::marks::{
-    BoundingBox, MarkQuad, MarkRing, MeshPage, PageKey, PageRenderer, VertexStream,
-};
-use glam::{DAffine3, DVec3, Vec2, Vec3};
+use backroads_base::{Bounds, WorldPosition};
+use backroads_skid::marks::{MarkMesh, MeshPage, PageRenderer, VertexLayout, VertexStream};
+use glam::DAffine3;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::rendering_server::ShadowCastingSetting;
+use godot::classes::rendering_server::{ArrayFormat, ShadowCastingSetting};
 use godot::classes::{ArrayMesh, RenderingServer, World3D};
-use godot::obj::IndexEnum;
+use godot::obj::{EngineBitfield, IndexEnum};
 use godot::prelude::*;
 
 use super::moving_ground;
-use super::palette::Palette;
-use crate::convert::IntoGodot;
+use super::palette::LookPalette;
+use crate::convert::{IntoGodot, packed};
+use crate::support::report;
 
 /// An upload of up to this many quads, as a frame's new points are, keeps its array.
 const KEPT_QUADS: usize = 8;
 
-/// How all pages are shown.
-#[derive(Clone, Copy)]
-pub struct View {
+pub struct PageMeshes {
+    pub world: Gd<World3D>,
+    server: Gd<RenderingServer>,
+    instances: Vec<Option<PageInstance>>,
+    page_quads: usize,
+    /// The last small upload to each stream. The next is mostly of the same size, and reuses it.
+    uploads: [PackedByteArray; 3],
+}
+
+impl PageMeshes {
+    pub fn new(world: Gd<World3D>, page_quads: usize) -> Self {
+        Self {
+            world,
+            server: RenderingServer::singleton(),
+            instances: Vec::new(),
+            page_quads,
+            uploads: Default::default(),
+        }
+    }
+}
+
+/// The meshes, and how they are shown in one flush.
+pub struct PageWriter<'a> {
+    pub meshes: &'a mut PageMeshes,
+    pub looks: &'a LookPalette,
     pub origin_m: WorldPosition,
     pub layers: u32,
     pub is_visible: bool,
 }
 
-/// A page's mesh, in an instance with no node. It is made at the page's first use, and kept.
-struct PageInstance {
-    instance: Rid,
-    mesh: Gd<ArrayMesh>,
-    mesh_rid: Rid,
-    /// The page's sheet and anchor, while it is in use.
-    content: Option<(PageKey, DVec3)>,
-}
-
-impl Drop for PageInstance {
-    fn drop(&mut self) {
-        RenderingServer::singleton().free_rid(self.instance);
-    }
-}
-
-pub struct PageMeshes {
-    server: Gd<RenderingServer>,
-    leaves: Vec<Option<PageInstance>>,
-    page_quads: usize,
-    pub world: Gd<World3D>,
-    /// Pages that have been opened, or that lie on moving ground, need placing.
-    to_place: Vec<usize>,
-    to_dress: Vec<usize>,
-    /// The last small upload to each buffer. The next is mostly of the same size, and reuses it.
-    uploads: [PackedByteArray; 3],
-}
-
-impl PageMeshes {
-    pub fn new(world: Gd<World3D>, marks: &mut MarkRing) -> Self {
-        marks.redraw();
-        Self {
-            server: RenderingServer::singleton(),
-            leaves: Vec::new(),
-            page_quads: marks.page_quads(),
-            world,
-            to_place: Vec::new(),
-            to_dress: Vec::new(),
-            uploads: Default::default(),
-        }
-    }
-
-    /// Has the next update set every page's material, layers, place and visibility.
-    pub fn refresh(&mut self) {
-        self.to_dress = (0..self.leaves.len()).collect();
-    }
-
-    pub fn update(&mut self, marks: &mut MarkRing, palette: &Palette, view: View) {
-        marks.flush(self);
-        for index in self.to_dress.drain(..) {
-            let Some(leaf) = &mut self.leaves[index] else {
-                continue;
-            };
-            let material = leaf
-                .content
-                .and_then(|(page_key, _)| palette.material(page_key.look));
-            leaf.mesh.surface_set_material(0, material);
-            self.server
-                .instance_set_layer_mask(leaf.instance, view.layers);
-            if !self.to_place.contains(&index) {
-                self.to_place.push(index);
+impl PageWriter<'_> {
+    /// `ground` is its ground's pose in the scene. With none it is hidden.
+    fn place(&mut self, index: usize, page: &MeshPage, ground: Option<DAffine3>) {
+        let server = &mut self.meshes.server;
+        if let Some(Some(instance)) = self.meshes.instances.get(index) {
+            if let Some(ground) = ground {
+                let pose = ground * DAffine3::from_translation(page.anchor_m);
+                server.instance_set_transform(instance.rid, pose.into_godot());
             }
+            server.instance_set_visible(instance.rid, self.is_visible && ground.is_some());
         }
-        self.to_place.retain(|&index| {
-            let leaf = self.leaves[index].as_ref();
-            leaf.is_some_and(|leaf| leaf.place(&mut self.server, marks, view))
-        });
     }
 }
 
-impl PageRenderer for PageMeshes {
+impl PageRenderer for PageWriter<'_> {
     fn open(&mut self, index: usize, page: &MeshPage) {
-        if self.leaves.len() <= index {
-            self.leaves.resize_with(index + 1, || None);
+        let meshes = &mut *self.meshes;
+        if meshes.instances.len() <= index {
+            meshes.instances.resize_with(index + 1, || None);
         }
-        let leaf = self.leaves[index]
-            .get_or_insert_with(|| PageInstance::new(self.page_quads, &self.world));
-        leaf.content = Some((page.key, page.anchor_m));
-        self.to_dress.push(index);
+        let instance = meshes.instances[index]
+            .get_or_insert_with(|| PageInstance::new(meshes.page_quads, &meshes.world));
+        (instance.mesh).surface_set_material(0, self.looks.material(page.key.look));
+        (meshes.server).instance_set_layer_mask(instance.rid, self.layers);
+        if page.key.ground.is_none() {
+            self.place(
+                index,
+                page,
+                Some(DAffine3::from_translation(-self.origin_m)),
+            );
+        }
+    }
+
+    fn follow_ground(&mut self, index: usize, page: &MeshPage) -> bool {
+        let ground = page.key.ground.and_then(moving_ground::node_of);
+        let exists = ground.is_some();
+        self.place(index, page, ground.and_then(moving_ground::drawn_pose));
+        exists
     }
 
     fn close(&mut self, index: usize) {
-        if let Some(Some(leaf)) = self.leaves.get_mut(index) {
-            leaf.content = None;
-            self.server.instance_set_visible(leaf.instance, false);
+        if let Some(Some(instance)) = self.meshes.instances.get(index) {
+            self.meshes.server.instance_set_visible(instance.rid, false);
         }
     }
 
-    fn write(&mut self, index: usize, buffer: VertexStream, first_quad: usize, bytes: &[u8]) {
-        let Some(leaf) = &self.leaves[index] else {
+    fn write(&mut self, index: usize, stream: VertexStream, first_quad: usize, bytes: &[u8]) {
+        let Some(instance) = &self.meshes.instances[index] else {
             return;
         };
-        let (server, mut run) = (&mut self.server, None);
-        let upload = if bytes.len() <= KEPT_QUADS * buffer.quad_bytes() {
-            refill(&mut self.uploads[buffer as usize], bytes)
-        } else {
-            &*run.insert(PackedByteArray::from(bytes))
+        let Some(starts) = instance.stream_starts else {
+            return;
         };
-        let mut start = first_quad * buffer.quad_bytes();
-        // Godot's vertex buffer holds all positions, and then all normals and tangents.
-        if buffer == VertexStream::Frames {
-            start += self.page_quads * VertexStream::Positions.quad_bytes();
-        }
-        if buffer == VertexStream::Attributes {
-            server.mesh_surface_update_attribute_region(leaf.mesh_rid, 0, start as i32, upload);
+        let (server, mesh) = (&mut self.meshes.server, instance.mesh_rid);
+        let upload = if bytes.len() <= KEPT_QUADS * stream.quad_bytes() {
+            refill(&mut self.meshes.uploads[stream as usize], bytes)
         } else {
-            server.mesh_surface_update_vertex_region(leaf.mesh_rid, 0, start as i32, upload);
+            &PackedByteArray::from(bytes)
+        };
+        let start = (starts[stream as usize] + first_quad * stream.quad_bytes()) as i32;
+        if stream == VertexStream::Attributes {
+            server.mesh_surface_update_attribute_region(mesh, 0, start, upload);
+        } else {
+            server.mesh_surface_update_vertex_region(mesh, 0, start, upload);
         }
     }
 
-    fn bound(&mut self, index: usize, bounds: BoundingBox) {
-        if let Some(leaf) = &self.leaves[index] {
-            self.server
-                .instance_set_custom_aabb(leaf.instance, aabb(bounds));
+    fn bound(&mut self, index: usize, bounds: Bounds) {
+        if let Some(instance) = &self.meshes.instances[index] {
+            (self.meshes.server).instance_set_custom_aabb(instance.rid, bounds.into_godot());
         }
     }
+}
+
+/// A page's mesh, in an instance with no node. It is made at the page's first use, and kept.
+struct PageInstance {
+    rid: Rid,
+    mesh: Gd<ArrayMesh>,
+    mesh_rid: Rid,
+    stream_starts: Option<[usize; 3]>,
 }
 
 impl PageInstance {
     fn new(quad_count: usize, world: &Gd<World3D>) -> Self {
         let mut mesh = ArrayMesh::new_gd();
-        mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &blank_arrays(quad_count));
+        let arrays = mesh_arrays(&MarkMesh::blank(quad_count));
+        mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
+        let stream_starts = layout_of(&mesh).stream_starts();
+        if stream_starts.is_none() {
+            let problem =
+                "tyre marks cannot be drawn in this Godot's mesh format. Update the addon";
+            report::error(&mesh, problem);
+        }
         let mut server = RenderingServer::singleton();
-        let instance = server.instance_create2(mesh.get_rid(), world.get_scenario());
-        server.instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
+        let rid = server.instance_create2(mesh.get_rid(), world.get_scenario());
+        server.instance_geometry_set_cast_shadows_setting(rid, ShadowCastingSetting::OFF);
         // Marks lie under smoke and all else that is transparent, so they are drawn first.
-        server.instance_set_pivot_data(instance, -1e5, false);
+        server.instance_set_pivot_data(rid, -1e5, false);
         Self {
-            instance,
+            rid,
             mesh_rid: mesh.get_rid(),
             mesh,
-            content: None,
+            stream_starts,
         }
     }
+}
 
-    /// Returns whether it needs placing in the next frame too.
-    fn place(&self, server: &mut Gd<RenderingServer>, marks: &mut MarkRing, view: View) -> bool {
-        let Some((page_key, anchor_m)) = self.content else {
-            return false;
-        };
-        let frame = match page_key
-            .ground
-            .map(|ground| (ground, moving_ground::node_of(ground)))
-        {
-            None => Some(DAffine3::from_translation(-view.origin_m)),
-            Some((_, Some(mut node))) => moving_ground::drawn_pose(&mut node),
-            Some((ground, None)) => {
-                marks.remove_ground(ground);
-                None
-            }
-        };
-        if let Some(frame) = frame {
-            let pose = frame * DAffine3::from_translation(anchor_m);
-            server.instance_set_transform(self.instance, pose.into_godot());
-        }
-        server.instance_set_visible(self.instance, view.is_visible && frame.is_some());
-        page_key.ground.is_some()
+impl Drop for PageInstance {
+    fn drop(&mut self) {
+        RenderingServer::singleton().free_rid(self.rid);
+    }
+}
+
+fn layout_of(mesh: &ArrayMesh) -> VertexLayout {
+    use ArrayType as A;
+    let format = ArrayFormat::from_ord(mesh.surface_get_format(0).ord());
+    let (server, count) = (RenderingServer::singleton(), mesh.surface_get_array_len(0));
+    let offset =
+        |array: A| server.mesh_surface_get_format_offset(format, count, array.ord()) as usize;
+    let strides = [
+        server.mesh_surface_get_format_vertex_stride(format, count),
+        server.mesh_surface_get_format_normal_tangent_stride(format, count),
+        server.mesh_surface_get_format_attribute_stride(format, count),
+    ];
+    VertexLayout {
+        offsets: [
+            A::VERTEX,
+            A::NORMAL,
+            A::TANGENT,
+            A::COLOR,
+            A::TEX_UV,
+            A::TEX_UV2,
+        ]
+        .map(offset),
+        strides: strides.map(|stride| stride as usize),
     }
 }
 
@@ -193,35 +193,20 @@ fn refill<'a>(array: &'a mut PackedByteArray, bytes: &[u8]) -> &'a PackedByteArr
     array
 }
 
-pub fn aabb(bounds: BoundingBox) -> Aabb {
-    let size_m = bounds.max_m - bounds.min_m;
-    Aabb::new(bounds.min_m.into_godot(), size_m.into_godot())
-}
-
-/// Mesh arrays of separate quads, from the rest of their `mesh` and a colour for each vertex.
-pub fn quad_arrays(mut mesh: MeshData, colors: &[Color]) -> VarArray {
-    mesh.indices = (0..colors.len() as u32 / 4)
-        .flat_map(|quad| MarkQuad::INDICES.map(|corner| 4 * quad + corner))
-        .collect();
-    let mut arrays = (&mesh).into_godot();
-    let colors = PackedColorArray::from(colors).to_variant();
-    arrays.set(ArrayType::COLOR.to_index(), &colors);
-    arrays
-}
-
-/// Mesh arrays in the format of [`VertexStream`].
-fn blank_arrays(quad_count: usize) -> VarArray {
-    let count = 4 * quad_count;
-    let mesh = MeshData {
-        positions_m: vec![Vec3::ZERO; count],
-        normals: vec![Vec3::Y; count],
-        uvs: vec![Vec2::ZERO; count],
-        indices: Vec::new(),
-    };
-    let mut arrays = quad_arrays(mesh, &vec![Color::TRANSPARENT_WHITE; count]);
-    let tangents = PackedFloat32Array::from([1.0, 0.0, 0.0, 1.0].repeat(count));
-    arrays.set(ArrayType::TANGENT.to_index(), &tangents.to_variant());
-    let uvs = arrays.at(ArrayType::TEX_UV.to_index());
-    arrays.set(ArrayType::TEX_UV2.to_index(), &uvs);
+/// What `ArrayMesh.add_surface_from_arrays` takes.
+pub fn mesh_arrays(marks: &MarkMesh) -> VarArray {
+    let tangents = marks.tangents.iter().flat_map(|tangent| tangent.to_array());
+    let colors = (marks.alphas.iter()).map(|&alpha| Color::WHITE.with_alpha(alpha));
+    let mut arrays = (&marks.mesh).into_godot();
+    let mut set = |kind: ArrayType, array: Variant| arrays.set(kind.to_index(), &array);
+    set(
+        ArrayType::TANGENT,
+        PackedArray::from_iter(tangents).to_variant(),
+    );
+    set(
+        ArrayType::COLOR,
+        PackedArray::from_iter(colors).to_variant(),
+    );
+    set(ArrayType::TEX_UV2, packed(&marks.uv2s).to_variant());
     arrays
 }

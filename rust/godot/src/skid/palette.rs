@@ -1,41 +1,33 @@
-//! The looks that marks are drawn with.
-
-use std::collections::HashSet;
+//! Reads the looks that marks are drawn with, and notices their edits.
 
 use backroads_base::SurfaceKind;
-use backroads_skid::marks::{MarkLook, MarkRing};
+use backroads_skid::marks::{MarkLook, MarkRing, Palette, PaletteEntry};
 use godot::classes::Material;
-use godot::prelude::*;
 
-use super::look::{self, SkidMarkRibbonLook};
+use super::look::SkidMarkRibbonLook;
+use crate::support::changes::Dirty;
+use crate::support::prelude::*;
 
-/// Looks that no mark uses are let go once there are more than this.
-const TIDY_COUNT: usize = 24;
-
-struct Paint {
-    key: i64,
-    resource: Gd<SkidMarkRibbonLook>,
-    look: MarkLook,
-    material: Gd<Material>,
-}
+/// A look's resource, and what draws it now.
+type LookMaterial = (Gd<SkidMarkRibbonLook>, Gd<Material>);
 
 #[derive(Default)]
-pub struct Palette {
+pub struct LookPalette {
     /// The ribbon's own material.
     rubber: Option<Gd<Material>>,
-    paints: Vec<Paint>,
+    palette: Palette<LookMaterial>,
     built_in: [Option<Gd<SkidMarkRibbonLook>>; SurfaceKind::ALL.len()],
-    /// The count of edits that the paints are up to date with.
-    seen_edits: Option<u64>,
+    edits: Dirty,
 }
 
-impl Palette {
+impl LookPalette {
     pub fn set_rubber(&mut self, rubber: Option<Gd<Material>>) {
-        (self.rubber, self.seen_edits) = (rubber, None);
+        self.rubber = rubber;
+        self.edits.mark(());
     }
 
     /// Holds the look for a surface: a user's `entry` if there is one, or else `kind`'s. Returns
-    /// what a sheet calls it, and its settings, unless the surface takes no marks.
+    /// its id and its settings, unless the surface takes no marks.
     pub fn choose(
         &mut self,
         entry: Option<Option<Gd<SkidMarkRibbonLook>>>,
@@ -48,55 +40,47 @@ impl Palette {
                 self.built_in[kind as usize].get_or_insert_with(|| SkidMarkRibbonLook::of(kind))
             }
         };
-        let key = resource.instance_id_unchecked().to_i64();
-        let is_current = self.seen_edits == Some(look::edit_count());
-        let look = match self.paints.iter().find(|paint| paint.key == key) {
-            Some(paint) if is_current => paint.look,
-            Some(_) => resource.bind().look,
+        let id = resource.instance_id_unchecked().to_i64();
+        match self.palette.get(id) {
+            // Binding a resource would cost more than the rest of a point.
+            Some(entry) if !self.edits.is_marked() => return Some((id, entry.look)),
+            Some(_) => {}
             None => {
-                let paint = Paint::new(resource.clone(), self.rubber.as_ref());
-                let look = paint.look;
-                self.paints.push(paint);
-                look
+                (self.palette).insert(read(resource.clone(), self.rubber.as_ref(), &self.edits))
             }
-        };
-        Some((key, look))
+        }
+        Some((id, resource.bind().look))
     }
 
-    pub fn material(&self, key: i64) -> Option<&Gd<Material>> {
-        let paint = self.paints.iter().find(|paint| paint.key == key);
-        paint.map(|paint| &paint.material)
+    pub fn material(&self, id: i64) -> Option<&Gd<Material>> {
+        self.palette.get(id).map(|entry| &entry.material.1)
     }
 
-    /// Picks up edits to the looks. Returns whether any has another material now.
-    pub fn refresh(&mut self, marks: &MarkRing) -> bool {
-        if self.paints.len() > TIDY_COUNT {
-            let in_use: HashSet<_> = marks.keys().map(|page_key| page_key.look).collect();
-            self.paints.retain(|paint| in_use.contains(&paint.key));
+    /// Picks up edits to the looks, and has the pages take any new material.
+    pub fn refresh(&mut self, marks: &mut MarkRing) {
+        self.palette.tidy(marks);
+        if !self.edits.take().is_empty() {
+            for entry in self.palette.entries_mut() {
+                let fresh = read(entry.material.0.clone(), self.rubber.as_ref(), &self.edits);
+                if std::mem::replace(entry, fresh).material != entry.material {
+                    marks.restyle();
+                }
+            }
         }
-        let edits = look::edit_count();
-        if self.seen_edits.replace(edits) == Some(edits) {
-            return false;
-        }
-        let mut has_changed = false;
-        for paint in &mut self.paints {
-            let fresh = Paint::new(paint.resource.clone(), self.rubber.as_ref());
-            has_changed |= fresh.material != paint.material;
-            *paint = fresh;
-        }
-        has_changed
     }
 }
 
-impl Paint {
-    fn new(mut resource: Gd<SkidMarkRibbonLook>, rubber: Option<&Gd<Material>>) -> Self {
-        let material = resource.bind_mut().drawn_with(rubber);
-        let look = resource.bind().look;
-        Self {
-            key: resource.instance_id().to_i64(),
-            resource,
-            look,
-            material,
-        }
+fn read(
+    resource: Gd<SkidMarkRibbonLook>,
+    rubber: Option<&Gd<Material>>,
+    edits: &Dirty,
+) -> PaletteEntry<LookMaterial> {
+    let mut handle = resource.clone();
+    let mut look = handle.bind_mut();
+    look.revision().subscribe(edits, ());
+    PaletteEntry {
+        id: resource.instance_id().to_i64(),
+        look: look.look,
+        material: (resource, look.drawn_with(rubber)),
     }
 }

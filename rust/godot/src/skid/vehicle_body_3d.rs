@@ -1,7 +1,7 @@
-//! Works out the contacts of a stock `VehicleBody3D`, which reports little.
+//! Reads the wheels of a stock `VehicleBody3D`.
 
-use backroads_skid::TyreContact;
-use glam::{DVec2, DVec3};
+use backroads_skid::StockWheel;
+use glam::DVec3;
 use godot::classes::{PhysicsRayQueryParameters3D, PhysicsServer3D, VehicleBody3D, VehicleWheel3D};
 use godot::prelude::*;
 
@@ -9,8 +9,6 @@ use super::contacts::{StockHints, WheelContact};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::surface::{self, Collider, ColliderMotion};
 
-/// Its wheels never spin faster than they roll. One with no grip at all is taken to gain this.
-const WHEELSPIN_M_S: f64 = 12.0;
 /// How far above and below a contact its collider is looked for.
 const PROBE_M: f32 = 0.1;
 
@@ -42,44 +40,25 @@ fn contact(
     }
     let (point, normal) = (wheel.get_contact_point(), wheel.get_contact_normal());
     let collider = collider_at(body, point, normal)?;
-    let normal = normal.into_core().try_normalize()?;
-    let axle = wheel.get_global_basis().col_a().into_core();
-    let heading = axle.cross(normal).try_normalize()?;
     let mut velocity_m_s = velocity_at_m_s(body.get_rid(), point);
     if collider.motion != ColliderMotion::Still {
         velocity_m_s -= velocity_at_m_s(collider.rid, point);
     }
-    let travel_m_s = DVec2::new(
-        velocity_m_s.dot(heading),
-        velocity_m_s.dot(normal.cross(heading)),
-    );
-
-    // The share of the force asked of the tyre that it could give.
-    let grip = f64::from(wheel.get_skidinfo()).clamp(0.01, 1.0);
-    let free_slip_m_s = match f64::from(wheel.get_engine_force()) {
-        0.0 if wheel.get_brake() > 0.0 => -travel_m_s.x,
-        0.0 => 0.0,
-        force_n => WHEELSPIN_M_S.copysign(force_n),
-    };
-    let touch = TyreContact {
+    let stock = StockWheel {
         position_m: point.into_core(),
-        normal,
-        heading,
-        width_m: hints.width_m,
-        travel_m_s: travel_m_s.is_finite().then_some(travel_m_s)?,
-        slip_velocity_m_s: free_slip_m_s * (1.0 - grip),
-        slip_over_peak: grip.recip(),
-        load_share: 1.0,
+        normal: normal.into_core(),
+        axle: wheel.get_global_basis().col_a().into_core(),
+        velocity_m_s,
+        grip_share: wheel.get_skidinfo().into(),
+        engine_force_n: wheel.get_engine_force().into(),
+        is_braking: wheel.get_brake() > 0.0,
     };
-    let label = collider
-        .label
-        .or_else(|| collider.ask_label(touch.position_m));
-    let label = label.unwrap_or_default();
+    let tyre = stock.contact(hints.width_m)?;
+    let label = (collider.label).or_else(|| collider.ask_label(tyre.position_m));
     Some(WheelContact {
-        touch,
-        surface: label.surface,
+        tyre,
+        label: label.unwrap_or_default(),
         collider: collider.id,
-        label,
     })
 }
 

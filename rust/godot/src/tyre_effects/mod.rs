@@ -1,6 +1,6 @@
 //! Tyre smoke, dust and squeal.
 
-mod loop_player;
+mod audio;
 mod multimesh;
 mod node;
 mod profile;

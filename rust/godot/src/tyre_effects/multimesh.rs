@@ -1,20 +1,16 @@
-//! A cloud on the rendering server. It is placed anew in each frame, so an origin shift needs
+//! Particles on the rendering server. They are placed anew in each frame, so an origin shift needs
 //! nothing from the renderer.
 
-use backroads_base::WorldPosition;
-use backroads_skid::effects::ParticleSprite;
-use backroads_skid::marks::BoundingBox;
+use backroads_skid::effects::{INSTANCE_FLOATS, VehicleEffects};
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::classes::{Material, MultiMesh, QuadMesh, RenderingServer, World3D};
 use godot::prelude::*;
 
-use crate::skid::page_meshes::aabb;
+use crate::convert::IntoGodot;
 use crate::support::built_in_material;
 
 const SHADER: &str = include_str!("../../../../addons/backroads/shaders/tyre_cloud.gdshader");
-/// A transform, a colour and custom data.
-const SPRITE_FLOATS: usize = 20;
 
 /// An instance with no node, so its sprites are in the scene's space.
 pub struct ParticleMultiMesh {
@@ -38,7 +34,7 @@ impl ParticleMultiMesh {
         let instance = server.instance_create2(multimesh.get_rid(), world.get_scenario());
         server.instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
         let mut floats = PackedFloat32Array::new();
-        floats.resize(budget * SPRITE_FLOATS);
+        floats.resize(budget * INSTANCE_FLOATS);
         Self {
             instance,
             multimesh,
@@ -48,7 +44,7 @@ impl ParticleMultiMesh {
         }
     }
 
-    pub fn dress(&mut self, material: Option<Gd<Material>>, layers: u32) {
+    pub fn set_look(&mut self, material: Option<Gd<Material>>, layers: u32) {
         let material = material.unwrap_or_else(|| built_in_material::shared(SHADER));
         self.quad.set_material(&material);
         let mut server = RenderingServer::singleton();
@@ -56,31 +52,21 @@ impl ParticleMultiMesh {
         server.instance_set_visible(self.instance, self.count > 0);
     }
 
-    pub fn draw(&mut self, sprites: impl Iterator<Item = ParticleSprite>, origin_m: WorldPosition) {
-        let (mut bounds, mut count) = (BoundingBox::EMPTY, 0);
-        let (slots, _) = self.floats.as_mut_slice().as_chunks_mut::<SPRITE_FLOATS>();
-        for (slot, sprite) in slots.iter_mut().zip(sprites) {
-            let position_m = sprite.position_m - origin_m;
-            bounds.include(position_m, sprite.size_m);
-            let ([x, y, z], size) = (position_m.as_vec3().to_array(), sprite.size_m as f32);
-            let rows = [
-                [size, 0.0, 0.0, x],
-                [0.0, size, 0.0, y],
-                [0.0, 0.0, size, z],
-                sprite.color,
-                [sprite.seed, sprite.age, sprite.is_solid.into(), 0.0],
-            ];
-            slot.copy_from_slice(rows.as_flattened());
-            count += 1;
-        }
+    pub fn draw(&mut self, effects: &VehicleEffects, is_visible: bool) {
+        let count = if is_visible {
+            effects.particles.count()
+        } else {
+            0
+        };
         // While it is hidden, the renderer is spared the depth texture too.
         if (count > 0) != (std::mem::replace(&mut self.count, count) > 0) {
             RenderingServer::singleton().instance_set_visible(self.instance, count > 0);
         }
         if count > 0 {
+            let bounds = effects.write_instances(self.floats.as_mut_slice());
             // The resource would emit `changed` for each new box.
             let (mut server, rid) = (RenderingServer::singleton(), self.multimesh.get_rid());
-            server.multimesh_set_custom_aabb(rid, aabb(bounds));
+            server.multimesh_set_custom_aabb(rid, bounds.into_godot());
             server.multimesh_set_buffer(rid, &self.floats);
             server.multimesh_set_visible_instances(rid, count as i32);
         }

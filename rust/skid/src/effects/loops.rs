@@ -60,6 +60,27 @@ pub fn scrub() -> Vec<f32> {
     })
 }
 
+/// Starts each slide elsewhere in its loop, so that no two sound alike.
+#[derive(Debug)]
+pub struct StartPoints(u32);
+
+impl StartPoints {
+    const COUNT: u32 = 97;
+    /// Near the golden section, so that the next few starts are all far apart.
+    const STRIDE: u32 = 37;
+
+    /// Give each player a seed of its own.
+    pub fn new(seed: u32) -> Self {
+        Self(seed % Self::COUNT)
+    }
+
+    /// Where the next slide starts, as a share of the loop's length.
+    pub fn next_share(&mut self) -> f32 {
+        self.0 = (self.0 + Self::STRIDE) % Self::COUNT;
+        self.0 as f32 / Self::COUNT as f32
+    }
+}
+
 /// Takes a little more than a loop, and fades what is over into the start.
 fn looped(next: impl FnMut() -> f32) -> Vec<f32> {
     let mut samples: Vec<f32> = std::iter::repeat_with(next)

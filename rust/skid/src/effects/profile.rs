@@ -1,5 +1,7 @@
 //! Each surface's particles and sounds.
 
+use backroads_base::SurfaceKind;
+
 /// What a tyre throws up from one surface, and how it sounds there. Amounts are about 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct EffectProfile {
@@ -40,8 +42,8 @@ impl Default for EffectProfile {
 }
 
 impl EffectProfile {
-    /// The profile of a built-in surface. Any other name gives tarmac's.
-    pub fn of(surface_name: &str) -> Self {
+    /// The profile of a built-in surface.
+    pub fn of(surface: SurfaceKind) -> Self {
         let hard = |sliding_cloud, squeal, squeal_pitch, scrub| Self {
             sliding_cloud,
             squeal,
@@ -59,17 +61,17 @@ impl EffectProfile {
             scrub,
             ..Self::default()
         };
-        match surface_name {
-            "rock" => hard(0.6, 0.6, 0.92, 0.35),
-            "wood" => hard(0.4, 0.6, 0.75, 0.15),
-            "metal" => hard(0.3, 0.9, 1.3, 0.05),
-            "ice" => hard(0.0, 0.0, 1.0, 0.2),
-            "dirt" => loose([0.76, 0.63, 0.47, 0.55], 0.6, 2.6, 4.2, 0.7, 0.8),
-            "gravel" => loose([0.8, 0.74, 0.64, 0.5], 0.55, 2.6, 4.2, 1.0, 1.0),
-            "sand" => loose([0.88, 0.76, 0.56, 0.55], 0.7, 2.0, 3.6, 0.3, 0.6),
-            "grass" => loose([0.42, 0.39, 0.24, 0.22], 0.0, 1.2, 1.8, 0.8, 0.45),
-            "snow" => loose([0.97, 0.98, 1.0, 0.6], 0.5, 1.3, 2.8, 0.6, 0.5),
-            _ => Self::default(),
+        match surface {
+            SurfaceKind::Rock => hard(0.6, 0.6, 0.92, 0.35),
+            SurfaceKind::Wood => hard(0.4, 0.6, 0.75, 0.15),
+            SurfaceKind::Metal => hard(0.3, 0.9, 1.3, 0.05),
+            SurfaceKind::Ice => hard(0.0, 0.0, 1.0, 0.2),
+            SurfaceKind::Dirt => loose([0.76, 0.63, 0.47, 0.55], 0.6, 2.6, 4.2, 0.7, 0.8),
+            SurfaceKind::Gravel => loose([0.8, 0.74, 0.64, 0.5], 0.55, 2.6, 4.2, 1.0, 1.0),
+            SurfaceKind::Sand => loose([0.88, 0.76, 0.56, 0.55], 0.7, 2.0, 3.6, 0.3, 0.6),
+            SurfaceKind::Grass => loose([0.42, 0.39, 0.24, 0.22], 0.0, 1.2, 1.8, 0.8, 0.45),
+            SurfaceKind::Snow => loose([0.97, 0.98, 1.0, 0.6], 0.5, 1.3, 2.8, 0.6, 0.5),
+            SurfaceKind::Tarmac => Self::default(),
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use backroads_base::Bounds;
 use glam::{DVec3, Vec3};
 
 use super::fade::FadeClock;
-use super::{BoundingBox, MarkQuad, VertexStream, vertices};
+use super::{MarkQuad, VertexStream, vertices};
 
 /// Vertices are 32-bit offsets from the anchor, and within this they are good to 0.1 mm.
 const REACH_M: f64 = 1000.0;
@@ -25,14 +26,17 @@ pub struct PageKey {
 
 /// Where pages are drawn, each as a mesh of [`super::MarkRing::page_quads`] quads.
 pub trait PageRenderer {
-    /// Shows a page that has come into use.
+    /// Shows a page that has come into use, with its material and in its place. It comes again after
+    /// [`super::MarkRing::restyle`].
     fn open(&mut self, index: usize, page: &MeshPage);
+    /// Moves a page to where its moving ground is now. Returns whether that still exists.
+    fn follow_ground(&mut self, index: usize, page: &MeshPage) -> bool;
     /// Hides a page that is no longer in use. It may never have been opened.
     fn close(&mut self, index: usize);
     /// Overwrites a run of quads.
     fn write(&mut self, index: usize, buffer: VertexStream, first_quad: usize, bytes: &[u8]);
     /// Gives a box, from the anchor, that holds the page's quads.
-    fn bound(&mut self, index: usize, bounds: BoundingBox);
+    fn bound(&mut self, index: usize, bounds: Bounds);
 }
 
 /// A run of quads that is drawn as one mesh. It fills at one end and empties from the other.
@@ -48,7 +52,7 @@ pub struct MeshPage {
     drawn: Option<Range<usize>>,
     /// How many flushes have left dropped quads on it.
     blank_delay: u32,
-    drawn_bounds: BoundingBox,
+    drawn_bounds: Bounds,
     /// Quads whose alpha has changed since.
     faded: Option<Range<usize>>,
     pub(super) is_listed: bool,
@@ -63,7 +67,7 @@ impl MeshPage {
             first_live: 0,
             drawn: None,
             blank_delay: 0,
-            drawn_bounds: BoundingBox::EMPTY,
+            drawn_bounds: Bounds::EMPTY,
             faded: None,
             is_listed: false,
         }
@@ -112,7 +116,7 @@ impl MeshPage {
     }
 
     pub(super) fn forget_drawing(&mut self) {
-        (self.drawn, self.faded, self.drawn_bounds) = (None, None, BoundingBox::EMPTY);
+        (self.drawn, self.faded, self.drawn_bounds) = (None, None, Bounds::EMPTY);
     }
 
     pub(super) fn fade(&mut self, slot: usize) {

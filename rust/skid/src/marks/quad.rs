@@ -1,6 +1,6 @@
 //! The geometry of a mark.
 
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 /// A line across a mark, in the frame of its ground.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,6 +23,22 @@ impl MarkEdge {
     /// Its two ends, where U is 0 and 1.
     pub fn ends_m(&self) -> [DVec3; 2] {
         [-1.0, 1.0].map(|side| self.center_m + self.half_span_m.as_dvec3() * side)
+    }
+
+    /// The way that U grows, and the handedness.
+    pub(super) fn tangent(&self) -> Vec4 {
+        self.half_span_m.normalize_or(Vec3::X).extend(1.0)
+    }
+
+    /// The same edge, seen through a rigid transform.
+    pub(super) fn transformed(self, transform: DAffine3) -> Self {
+        let turn = transform.matrix3.as_mat3();
+        Self {
+            center_m: transform.transform_point3(self.center_m),
+            half_span_m: turn * self.half_span_m,
+            normal: turn * self.normal,
+            ..self
+        }
     }
 
     /// The way that the mark runs.
@@ -53,33 +69,5 @@ impl MarkQuad {
     pub fn corners_m(&self) -> [DVec3; 4] {
         let [[a, b], [c, d]] = self.edges.map(|edge| edge.ends_m());
         [a, b, c, d]
-    }
-}
-
-/// A box along the axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct BoundingBox {
-    /// The least corner.
-    pub min_m: DVec3,
-    /// The greatest corner.
-    pub max_m: DVec3,
-}
-
-impl BoundingBox {
-    /// Holds nothing.
-    pub const EMPTY: Self = Self {
-        min_m: DVec3::INFINITY,
-        max_m: DVec3::NEG_INFINITY,
-    };
-
-    /// Grows to hold everything within `margin_m` of a point.
-    pub fn include(&mut self, point_m: DVec3, margin_m: f64) {
-        self.min_m = self.min_m.min(point_m - margin_m);
-        self.max_m = self.max_m.max(point_m + margin_m);
-    }
-
-    /// Whether a point is inside, or on a face.
-    pub fn holds(&self, point_m: DVec3) -> bool {
-        self.min_m.cmple(point_m).all() && point_m.cmple(self.max_m).all()
     }
 }

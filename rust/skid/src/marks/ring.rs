@@ -31,6 +31,9 @@ pub struct MarkRing {
     /// The pages that may have room, which spares a search of them all.
     filling_pages: Vec<usize>,
     changed_pages: Vec<usize>,
+    /// The pages on moving ground, which each flush places.
+    moving_pages: Vec<usize>,
+    needs_restyle: bool,
     /// Oldest first. The last has the serial before `age.next_serial`.
     entries: VecDeque<QuadSlot>,
     point_count: usize,
@@ -58,6 +61,8 @@ impl MarkRing {
             free_pages: (0..page_count).rev().collect(),
             filling_pages: Vec::with_capacity(page_count),
             changed_pages: Vec::with_capacity(page_count),
+            moving_pages: Vec::with_capacity(page_count),
+            needs_restyle: false,
             entries: VecDeque::with_capacity(budget),
             point_count: 0,
             sweep: FadeSweep::default(),
@@ -145,14 +150,13 @@ impl MarkRing {
 
     /// Removes every mark.
     pub fn clear(&mut self) {
-        self.remove_pages(|_| true);
+        for index in 0..self.pages.len() {
+            if !self.pages[index].is_free() {
+                self.remove_page(index);
+            }
+        }
         self.entries.clear();
         self.epoch += 1;
-    }
-
-    /// Removes the marks on a ground that has gone.
-    pub fn remove_ground(&mut self, ground: i64) {
-        self.remove_pages(|key| key.ground == Some(ground));
     }
 
     /// Removes the marks of the parts of the level that have gone. Others stay as they are.
@@ -176,7 +180,12 @@ impl MarkRing {
         }
     }
 
-    /// Writes what has changed since the last flush.
+    /// Has the next flush open every page again, for another material or place. No vertex is sent.
+    pub fn restyle(&mut self) {
+        self.needs_restyle = true;
+    }
+
+    /// Writes what has changed since the last flush. Marks on a ground that has gone are removed.
     pub fn flush(&mut self, renderer: &mut impl PageRenderer) {
         self.sweep_fading();
         self.changed_pages.retain(|&index| {
@@ -190,6 +199,21 @@ impl MarkRing {
             page.is_listed = page.awaits_blanking();
             page.is_listed
         });
+        if std::mem::take(&mut self.needs_restyle) {
+            let in_use = self
+                .pages
+                .iter()
+                .enumerate()
+                .filter(|(_, page)| !page.is_free());
+            in_use.for_each(|(index, page)| renderer.open(index, page));
+        }
+        // Backwards, since a removal shortens the list.
+        for at in (0..self.moving_pages.len()).rev() {
+            let index = self.moving_pages[at];
+            if !renderer.follow_ground(index, &self.pages[index]) {
+                self.remove_page(index);
+            }
+        }
     }
 
     /// Returns the new quad's serial.
@@ -251,6 +275,7 @@ impl MarkRing {
         loop {
             if let Some(index) = self.free_pages.pop() {
                 self.filling_pages.push(index);
+                self.moving_pages.extend(key.ground.map(|_| index));
                 return index;
             }
             self.drop_oldest();
@@ -279,19 +304,16 @@ impl MarkRing {
         self.entries.pop_front();
     }
 
-    fn remove_pages(&mut self, is_removed: impl Fn(PageKey) -> bool) {
-        for index in 0..self.pages.len() {
-            let page = &self.pages[index];
-            if !page.is_free() && is_removed(page.key) {
-                self.point_count -= page.quads().iter().filter(|quad| quad.is_point).count();
-                self.change(index).empty();
-                self.release(index);
-            }
-        }
+    fn remove_page(&mut self, index: usize) {
+        let quads = self.pages[index].quads();
+        self.point_count -= quads.iter().filter(|quad| quad.is_point).count();
+        self.change(index).empty();
+        self.release(index);
     }
 
     fn release(&mut self, index: usize) {
         self.filling_pages.retain(|&filling| filling != index);
+        self.moving_pages.retain(|&moving| moving != index);
         self.free_pages.push(index);
     }
 

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::{MarkEdge, MarkRing, PageKey};
+use crate::DEFAULT_WIDTH_M;
 
 /// Past this turn between two points, a shared edge would twist the quad into a bow tie.
 const MIN_JOIN_COSINE: f32 = 0.5;
@@ -16,6 +17,8 @@ const FLAT_M: f64 = 0.002;
 /// How marks are laid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MarkStyle {
+    /// The tyre's width, where nothing else gives it.
+    pub default_width_m: f64,
     /// Height above the ground, along its normal.
     pub normal_offset_m: f64,
     /// A point nearer than this to its track's last is skipped.
@@ -31,6 +34,7 @@ pub struct MarkStyle {
 impl Default for MarkStyle {
     fn default() -> Self {
         Self {
+            default_width_m: DEFAULT_WIDTH_M,
             normal_offset_m: 0.02,
             min_distance_m: 0.1,
             max_distance_m: 20.0,

@@ -1,7 +1,7 @@
 //! Quads as the bytes of a renderer's buffers. Each writer replaces what `bytes` held.
 
 use backroads_base::streams;
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use super::MarkQuad;
 use super::fade::FadeClock;
@@ -28,6 +28,27 @@ impl VertexStream {
     }
 }
 
+/// Where a renderer says that it keeps each part of a page's first vertex, in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct VertexLayout {
+    /// The position, the normal and the tangent in one buffer; the colour, UV and UV2 in another.
+    pub offsets: [usize; 6],
+    /// From one vertex to the next, in each [`VertexStream`].
+    pub strides: [usize; 3],
+}
+
+impl VertexLayout {
+    /// Where each [`VertexStream`] starts in its buffer, unless the renderer packs them otherwise.
+    pub fn stream_starts(&self) -> Option<[usize; 3]> {
+        use VertexStream::*;
+        let [position, normal, tangent, color, uv, uv2] = self.offsets;
+        let strides = [Positions, Frames, Attributes].map(|stream| stream.quad_bytes() / 4);
+        let fits =
+            self.strides == strides && [tangent, uv, uv2] == [normal + 4, color + 4, color + 12];
+        fits.then_some([position, normal, color])
+    }
+}
+
 pub(super) fn blanks(count: usize, bytes: &mut Vec<u8>) {
     bytes.clear();
     bytes.resize(count * VertexStream::Positions.quad_bytes(), 0);
@@ -44,8 +65,7 @@ pub(super) fn positions(quads: &[MarkQuad], anchor_m: DVec3, bytes: &mut Vec<u8>
 pub(super) fn frames(quads: &[MarkQuad], bytes: &mut Vec<u8>) {
     bytes.clear();
     for edge in quads.iter().flat_map(|quad| &quad.edges) {
-        let tangent = edge.half_span_m.normalize_or(Vec3::X).extend(1.0);
-        let frame = streams::frame(edge.normal.to_array(), tangent.to_array());
+        let frame = streams::frame(edge.normal.to_array(), edge.tangent().to_array());
         bytes.extend_from_slice([frame; 2].as_flattened());
     }
 }

@@ -2,7 +2,7 @@
 
 use assert_no_alloc::assert_no_alloc;
 use backroads_skid::marks::{
-    MAX_BLANK_DELAY, MarkPoint, MarkQuad, MarkRing, MarkStyle, MarkTrack, PageKey,
+    MAX_BLANK_DELAY, MarkPoint, MarkQuad, MarkRing, MarkStyle, MarkTrack, PageKey, VertexLayout,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -141,6 +141,33 @@ fn another_budget_keeps_the_newest_marks_and_their_tracks_run_on() {
     assert!((starts_m.map(|quad| quad.edges[0].center_m.z)).eq((400..500).map(f64::from)));
 }
 
+#[test]
+fn a_new_style_opens_each_page_once_and_uploads_nothing() {
+    let (mut marks, mut track) = (MarkRing::new(1000), MarkTrack::default());
+    for step in 0..200 {
+        track.add_point(point(0.0, step.into()), &mut marks, &MarkStyle::default());
+    }
+    marks.flush(&mut Meter::default());
+    let mut meter = Meter::default();
+    marks.restyle();
+    (0..2).for_each(|_| marks.flush(&mut meter));
+    assert_eq!(
+        (meter.opens, meter.bytes),
+        (200_usize.div_ceil(marks.page_quads()), 0)
+    );
+}
+
+#[test]
+fn streams_start_where_the_renderer_says_unless_it_packs_them_otherwise() {
+    let starts = |offsets, strides| VertexLayout { offsets, strides }.stream_starts();
+    assert_eq!(
+        starts([0, 3072, 3076, 0, 4, 12], [12, 8, 20]),
+        Some([0, 3072, 0])
+    );
+    assert_eq!(starts([0, 12, 16, 0, 4, 12], [20, 20, 20]), None);
+    assert_eq!(starts([0, 3072, 3076, 16, 0, 8], [12, 8, 20]), None);
+}
+
 /// Three parts of a level take turns every 8 m.
 fn part_at(z_m: f64) -> i64 {
     (z_m / 8.0) as i64 % 3
@@ -173,7 +200,12 @@ proptest! {
             *z_m += step_m;
             match action {
                 0 => marks.clear(),
-                1..3 => marks.remove_ground(1),
+                1..3 => {
+                    screen.lost_ground = Some(1);
+                    marks.flush(&mut screen);
+                    screen.lost_ground = None;
+                    prop_assert!(marks.keys().all(|key| key.ground.is_none()));
+                }
                 3 => {
                     screen = Screen::new(&marks);
                     marks.redraw();

@@ -2,9 +2,12 @@
 
 mod budget;
 mod effects;
+mod fleet;
 mod screen;
 mod shape;
 mod sound;
+mod stock_wheel;
+mod store;
 mod wheel_track;
 
 use assert_no_alloc::AllocDisabler;

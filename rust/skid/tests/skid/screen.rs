@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use backroads_skid::marks::{BoundingBox, MarkRing, MeshPage, PageKey, PageRenderer, VertexStream};
+use backroads_base::Bounds;
+use backroads_skid::marks::{MarkRing, MeshPage, PageKey, PageRenderer, VertexStream};
 use glam::DVec3;
 
 /// Counts what it is sent.
@@ -10,12 +11,18 @@ use glam::DVec3;
 pub struct Meter {
     pub bytes: usize,
     pub writes: usize,
+    pub opens: usize,
 }
 
 impl PageRenderer for Meter {
-    fn open(&mut self, _: usize, _: &MeshPage) {}
+    fn open(&mut self, _: usize, _: &MeshPage) {
+        self.opens += 1;
+    }
+    fn follow_ground(&mut self, _: usize, _: &MeshPage) -> bool {
+        true
+    }
     fn close(&mut self, _: usize) {}
-    fn bound(&mut self, _: usize, _: BoundingBox) {}
+    fn bound(&mut self, _: usize, _: Bounds) {}
     fn write(&mut self, _: usize, _: VertexStream, _: usize, bytes: &[u8]) {
         self.bytes += bytes.len();
         self.writes += 1;
@@ -24,12 +31,13 @@ impl PageRenderer for Meter {
 
 struct Mesh {
     content: Option<(PageKey, DVec3)>,
-    bounds: BoundingBox,
+    bounds: Bounds,
     buffers: [Vec<u8>; 3],
 }
 
 /// Keeps what it is sent, as a graphics card would.
 pub struct Screen {
+    pub lost_ground: Option<i64>,
     page_quads: usize,
     meshes: BTreeMap<usize, Mesh>,
 }
@@ -45,6 +53,7 @@ pub struct Drawn {
 impl Screen {
     pub fn new(marks: &MarkRing) -> Self {
         Self {
+            lost_ground: None,
             page_quads: marks.page_quads(),
             meshes: BTreeMap::new(),
         }
@@ -84,17 +93,22 @@ impl PageRenderer for Screen {
     fn open(&mut self, index: usize, page: &MeshPage) {
         let mesh = self.meshes.entry(index).or_insert_with(|| Mesh {
             content: None,
-            bounds: BoundingBox::EMPTY,
+            bounds: Bounds::EMPTY,
             buffers: [48, 32, 80].map(|size| vec![0; size * self.page_quads]),
         });
         mesh.content = Some((page.key, page.anchor_m));
+    }
+
+    fn follow_ground(&mut self, index: usize, page: &MeshPage) -> bool {
+        assert!(page.key.ground.is_some() && self.meshes[&index].content.is_some());
+        page.key.ground != self.lost_ground
     }
 
     fn close(&mut self, index: usize) {
         self.meshes.entry(index).and_modify(|it| it.content = None);
     }
 
-    fn bound(&mut self, index: usize, bounds: BoundingBox) {
+    fn bound(&mut self, index: usize, bounds: Bounds) {
         self.meshes.get_mut(&index).unwrap().bounds = bounds;
     }
 

@@ -1,5 +1,6 @@
 //! The loops and their levels.
 
+use backroads_base::SurfaceKind::{self, *};
 use backroads_skid::TyreContact;
 use backroads_skid::effects::loops::{self, RATE_HZ, SQUEAL_HZ};
 use backroads_skid::effects::{EffectProfile, ParticlePool, SoundMixer, TyreSound, WheelEmitter};
@@ -7,7 +8,7 @@ use realfft::RealFftPlanner;
 
 use crate::{DT_S, locked, rolling};
 
-fn noise(surface: &str, contact: TyreContact) -> TyreSound {
+fn noise(surface: SurfaceKind, contact: TyreContact) -> TyreSound {
     let profile = EffectProfile::of(surface);
     WheelEmitter::default().touch(&contact, &profile, 0.0, DT_S, &mut ParticlePool::new(1, 0))
 }
@@ -50,22 +51,22 @@ fn the_loops_neither_clip_nor_click_at_their_join() {
 
 #[test]
 fn the_squeal_follows_slide_load_and_surface() {
-    assert_eq!(noise("tarmac", rolling(40.0, 0)), TyreSound::default());
-    let base = noise("tarmac", locked(3.0, 0));
-    let faster = noise("tarmac", locked(15.0, 0));
+    assert_eq!(noise(Tarmac, rolling(40.0, 0)), TyreSound::default());
+    let base = noise(Tarmac, locked(3.0, 0));
+    let faster = noise(Tarmac, locked(15.0, 0));
     assert!(faster.squeal > base.squeal && faster.squeal_pitch > base.squeal_pitch);
     let [mut heavier, mut milder] = [locked(3.0, 0); 2];
     (heavier.load_share, milder.slip_over_peak) = (2.0, 1.2);
-    let heavier = noise("tarmac", heavier);
+    let heavier = noise(Tarmac, heavier);
     assert!(heavier.squeal > base.squeal && heavier.squeal_pitch < base.squeal_pitch);
-    assert!((0.01..0.5 * base.squeal).contains(&noise("tarmac", milder).squeal));
-    let gravel = noise("gravel", locked(3.0, 0));
+    assert!((0.01..0.5 * base.squeal).contains(&noise(Tarmac, milder).squeal));
+    let gravel = noise(Gravel, locked(3.0, 0));
     assert!(gravel.squeal == 0.0 && gravel.scrub > 3.0 * base.scrub);
 }
 
 #[test]
 fn four_tyres_are_twice_as_loud_as_one_and_fall_silent_within_a_second() {
-    let tyre = noise("tarmac", locked(3.0, 0));
+    let tyre = noise(Tarmac, locked(3.0, 0));
     let mut mix = SoundMixer::default();
     let mut play = |tyres: usize| {
         for _ in 0..60 {
@@ -94,4 +95,14 @@ fn the_sound_goes_on_through_one_missed_tick_but_not_two() {
         [emitter.miss(), emitter.miss()],
         [noise, TyreSound::default()]
     );
+}
+
+#[test]
+fn five_slides_in_a_row_start_far_apart_in_the_loop() {
+    for seed in [0, 1, 96, u32::MAX] {
+        let mut starts = loops::StartPoints::new(seed);
+        let mut shares = [(); 5].map(|()| starts.next_share());
+        shares.sort_by(f32::total_cmp);
+        assert!(shares[4] < 1.0 && shares.windows(2).all(|two| two[1] - two[0] > 0.1));
+    }
 }

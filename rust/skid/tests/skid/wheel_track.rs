@@ -1,5 +1,6 @@
 //! When a wheel marks.
 
+use backroads_base::SurfaceKind::{self, *};
 use backroads_skid::TyreContact;
 use backroads_skid::marks::{
     MarkContact, MarkLook, MarkQuad, MarkRing, MarkStyle, PageKey, WheelTrack,
@@ -8,7 +9,10 @@ use backroads_skid::marks::{
 use crate::{DT_S, locked, quads_of, rolling};
 
 /// `None` is a tick in the air.
-fn drive(surface: &str, ticks: impl IntoIterator<Item = Option<TyreContact>>) -> Vec<MarkQuad> {
+fn drive(
+    surface: SurfaceKind,
+    ticks: impl IntoIterator<Item = Option<TyreContact>>,
+) -> Vec<MarkQuad> {
     let (mut marks, mut tread, style) = (
         MarkRing::new(1024),
         WheelTrack::default(),
@@ -60,13 +64,16 @@ fn only_sliding_past_the_peak_counts_and_more_so_with_speed_and_load() {
 #[test]
 fn rolling_marks_soft_ground_only_and_sliding_smears_and_darkens_it() {
     let roll = || (0..10).map(|tick| Some(rolling(10.0, tick)));
-    for surface in ["tarmac", "rock", "wood", "metal", "ice"] {
-        assert!(drive(surface, roll()).is_empty(), "{surface}");
+    for surface in [Tarmac, Rock, Wood, Metal, Ice] {
+        assert!(drive(surface, roll()).is_empty(), "{surface:?}");
     }
-    for surface in ["dirt", "gravel", "grass", "sand", "snow"] {
+    for surface in [Dirt, Gravel, Grass, Sand, Snow] {
         let rolled = drive(surface, roll())[5].edges[0];
         let slid = drive(surface, (0..10).map(|tick| Some(locked(10.0, tick))))[5].edges[0];
-        assert!(0.2 < rolled.alpha && rolled.alpha < slid.alpha, "{surface}");
+        assert!(
+            0.2 < rolled.alpha && rolled.alpha < slid.alpha,
+            "{surface:?}"
+        );
         assert_eq!((rolled.smear, slid.smear), (0.0, 1.0));
     }
 }
@@ -75,7 +82,7 @@ fn rolling_marks_soft_ground_only_and_sliding_smears_and_darkens_it() {
 fn one_missed_tick_leaves_a_mark_whole_and_two_end_it_where_the_ground_did() {
     let with_gap = |gap: std::ops::Range<u32>| {
         let ticks = (0..20).map(|tick| (!gap.contains(&tick)).then(|| locked(60.0, tick)));
-        drive("tarmac", ticks)
+        drive(Tarmac, ticks)
     };
     assert_eq!(count_marks(&with_gap(10..11)), 1);
     let quads = with_gap(10..12);
@@ -88,7 +95,7 @@ fn one_missed_tick_leaves_a_mark_whole_and_two_end_it_where_the_ground_did() {
 #[test]
 fn a_teleport_of_two_metres_starts_a_new_mark() {
     let ticks = (0..20).map(|tick| Some(locked(12.0, tick + tick / 10 * 10)));
-    assert_eq!(count_marks(&drive("tarmac", ticks)), 2);
+    assert_eq!(count_marks(&drive(Tarmac, ticks)), 2);
 }
 
 #[test]
@@ -97,8 +104,8 @@ fn a_tyre_that_spins_on_the_spot_leaves_one_patch_and_a_chirp_none() {
         slip_velocity_m_s: 15.0,
         ..locked(0.0, 0)
     };
-    assert!(drive("tarmac", [Some(spinning); 5]).is_empty());
-    let quads = drive("tarmac", [Some(spinning); 300]);
+    assert!(drive(Tarmac, [Some(spinning); 5]).is_empty());
+    let quads = drive(Tarmac, [Some(spinning); 300]);
     let ends_m = quads
         .iter()
         .map(|it| it.edges.map(|edge| edge.center_m.z as f32));

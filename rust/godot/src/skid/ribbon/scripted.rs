@@ -1,53 +1,17 @@
 //! Marks from a script's points.
 
-use std::collections::BTreeSet;
+use backroads_base::{InvalidValue, SurfaceKind};
+use backroads_skid::marks::{ScriptPoint, ScriptTrack};
 
-use backroads_base::SurfaceKind;
-use backroads_base::{InvalidValue, check};
-use backroads_skid::marks::{MarkPoint, MarkTrack, PageKey};
-use glam::DAffine3;
-use godot::prelude::*;
-
-use super::SkidMarkRibbon;
-use crate::convert::{IntoCore, IntoGodot};
+use super::{BufferUse, SkidMarkRibbon};
+use crate::convert::IntoCore;
+use crate::skid::mark_buffer::MarkBuffer;
 use crate::skid::{level_parts, moving_ground};
-use crate::support::report;
+use crate::support::prelude::*;
 use crate::surface::RaycastVehicleSurface;
 
-const TRACK_COUNT: usize = 1024;
-/// How far a track runs before the part of the level under it is looked for again.
-const PART_STEP_M: f32 = 2.0;
-
-#[derive(Default)]
-struct ScriptTrack {
-    track: MarkTrack,
-    /// Its name, and the built-in surface of that name. Tarmac when it was never set.
-    surface: Option<(StringName, Option<SurfaceKind>)>,
-    ground: Option<i64>,
-    /// The part of the level that was last found under it, and where.
-    part: Option<(i64, Vector3)>,
-}
-
-#[derive(Default)]
-pub struct ScriptTracks {
-    tracks: Vec<ScriptTrack>,
-    /// The arguments whose faults have been reported, since scripts repeat them every tick.
-    reported: BTreeSet<&'static str>,
-}
-
-impl ScriptTracks {
-    pub fn forget_tips(&mut self) {
-        (self.tracks.iter_mut()).for_each(|track| track.track = MarkTrack::default());
-    }
-
-    fn get(&mut self, track: i64) -> Result<&mut ScriptTrack, InvalidValue> {
-        let index = check::within("track", track as f64, 0.0..=(TRACK_COUNT - 1) as f64)? as usize;
-        if self.tracks.len() <= index {
-            self.tracks.resize_with(index + 1, ScriptTrack::default);
-        }
-        Ok(&mut self.tracks[index])
-    }
-}
+/// A surface's name, and the built-in surface of that name. Tarmac when it was never set.
+pub type TrackSurface = Option<(StringName, Option<SurfaceKind>)>;
 
 #[godot_api(secondary)]
 impl SkidMarkRibbon {
@@ -62,16 +26,31 @@ impl SkidMarkRibbon {
         intensity: f64,
         #[opt(default = 0)] track: i64,
     ) {
-        let result = self.lay(position, normal, intensity, track);
-        self.report(result);
+        self.with_track(track, |track| {
+            let point = ScriptPoint::new(position.into_core(), normal.into_core(), intensity)?;
+            let (entry, kind) = match &track.surface {
+                Some((name, kind)) => (self.looks.get(name), *kind),
+                None if self.looks.is_empty() => (None, Some(SurfaceKind::Tarmac)),
+                None => (self.looks.get("tarmac"), Some(SurfaceKind::Tarmac)),
+            };
+            let MarkBuffer { store, looks, .. } = &mut *self.buffer.borrow_mut();
+            let (ground, pose) = (track.ground, track.ground.and_then(moving_ground::pose));
+            let find_part = || self.part_under(point, ground);
+            match looks.choose(entry, kind) {
+                Some(look) => track.add_point(point, look, pose, store, &self.style, find_part),
+                None => track.end(&mut store.ring, &self.style),
+            }
+            Ok(())
+        });
     }
 
     /// Fades out the mark on [param track]. Its next point starts a new one.
     #[func]
     fn end_section(&mut self, #[opt(default = 0)] track: i64) {
-        let result = (self.tracks.get_mut().get(track))
-            .map(|track| (track.track).end(&mut self.board.borrow_mut().marks, &self.style));
-        self.report(result);
+        self.with_track(track, |track| {
+            track.end(&mut self.buffer.borrow_mut().store.ring, &self.style);
+            Ok(())
+        });
     }
 
     /// Gives the later points of [param track] the look of a surface: a built-in one such as
@@ -83,100 +62,41 @@ impl SkidMarkRibbon {
             let label = format!("`surface_name` \"{surface_name}\" is not in `looks`, and");
             self.warn_once("surface_name", RaycastVehicleSurface::unknown(label));
         }
-        let result =
-            (self.tracks.get_mut().get(track)).map(|it| it.surface = Some((surface_name, kind)));
-        self.report(result);
+        self.with_track(track, |track| {
+            track.surface = Some((surface_name, kind));
+            Ok(())
+        });
     }
 
     /// Has the later points of [param track] move with [param ground], and go when it is freed.
     /// They are still given in global space. With null they stay where they are laid.
     #[func]
     fn set_track_ground(&mut self, track: i64, ground: Option<Gd<Node3D>>) {
-        let ground = ground.map(|node| node.instance_id().to_i64());
-        let result = self
-            .tracks
-            .get_mut()
-            .get(track)
-            .map(|track| track.ground = ground);
-        self.report(result);
+        self.with_track(track, |track| {
+            track.ground = ground.map(|node| node.instance_id().to_i64());
+            Ok(())
+        });
     }
 }
 
 impl SkidMarkRibbon {
-    pub(super) fn end_script_marks(&mut self) {
-        for track in &mut self.tracks.get_mut().tracks {
-            (track.track).end(&mut self.board.borrow_mut().marks, &self.style);
-        }
-    }
-
-    fn lay(
+    /// Warns once of each bad argument, since scripts repeat them in every tick.
+    fn with_track(
         &self,
-        position: Vector3,
-        normal: Vector3,
-        intensity: f64,
         track: i64,
-    ) -> Result<(), InvalidValue> {
-        let mut tracks = self.tracks.lock();
-        let track = tracks.get(track)?;
-        let (position_m, normal) = (position.into_core(), normal.into_core());
-        check::finite("position", position_m.length())?;
-        let length = normal.length();
-        check::that("normal", length, length > 0.0, "a direction")?;
-        check::finite("intensity", intensity)?;
-
-        let board = &mut *self.board.borrow_mut();
-        let (entry, kind) = match &track.surface {
-            Some((name, kind)) => (self.looks.get(name), *kind),
-            None if self.looks.is_empty() => (None, Some(SurfaceKind::Tarmac)),
-            None => (self.looks.get("tarmac"), Some(SurfaceKind::Tarmac)),
-        };
-        let Some((key, look)) = board.palette.choose(entry, kind) else {
-            track.track.end(&mut board.marks, &self.style);
-            return Ok(());
-        };
-        let ground_pose =
-            (track.ground).and_then(|id| moving_ground::pose(&moving_ground::node_of(id)?));
-        let to_frame = ground_pose.map_or_else(
-            || DAffine3::from_translation(board.origin_m()),
-            |pose| pose.inverse(),
-        );
-        let width_m = self.width_m * look.width_scale;
-        let is_stale = |&mut (part, at): &mut (i64, Vector3)| {
-            at.distance_to(position) > PART_STEP_M || !board.parts.has(part)
-        };
-        track.part.take_if(is_stale);
-        if self.is_carried && track.part.is_none() {
-            let ground = (track.ground.and_then(moving_ground::node_of)).or_else(|| {
-                level_parts::collider_at(&self.base(), position, (normal / length).into_godot())
-            });
-            track.part = Some((board.parts.add(ground, &self.node()), position));
-        }
-        let point = MarkPoint {
-            part: track.part.map_or(0, |(part, _)| part),
-            page_key: PageKey {
-                ground: ground_pose.and(track.ground),
-                look: key,
-            },
-            position_m: to_frame.transform_point3(position_m),
-            normal: to_frame.transform_vector3(normal / length),
-            intensity,
-            smear: 0.0,
-            width_m,
-        };
-        track.track.add_point(point, &mut board.marks, &self.style);
-        Ok(())
-    }
-
-    fn report(&self, result: Result<(), InvalidValue>) {
+        work: impl FnOnce(&mut ScriptTrack<TrackSurface>) -> Result<(), InvalidValue>,
+    ) {
+        let result = self.script_tracks.lock().get(track).and_then(work);
         if let Err(error) = result {
             self.warn_once(error.name, error);
         }
     }
 
-    fn warn_once(&self, argument: &'static str, message: impl std::fmt::Display) {
-        let is_new = self.tracks.lock().reported.insert(argument);
-        if is_new {
-            report::warning(&self.to_gd(), message);
-        }
+    /// Only shared marks go with a part of the level.
+    fn part_under(&self, point: ScriptPoint, ground: Option<i64>) -> Option<i64> {
+        let node = (self.buffer_use == BufferUse::Shared).then(|| self.base())?;
+        let ground = ground.and_then(moving_ground::node_of);
+        let collider = ground.or_else(|| level_parts::collider_at(&node, point));
+        Some(level_parts::find(collider, &node))
     }
 }

@@ -19,7 +19,7 @@
 /// `properties` and `fields` may repeat. Methods go in a `#[godot_api(secondary)]` block. A node
 /// implements [`Lifecycle`](crate::support::lifecycle::Lifecycle). A resource bumps its revision and
 /// emits `changed` after each change. `: Base, with field: Type = function` makes a field from the
-/// new base object.
+/// new base object. `: Base as internal` hides the class from the editor.
 ///
 /// A row is its help and `#[export]`, then `name: Type`, then any of these, in this order:
 ///
@@ -40,7 +40,8 @@
 macro_rules! class {
     (
         $(#[$($class_attribute:tt)*])*
-        pub struct $class:ident: $base:ident $(, with $made:ident: $made_type:ty = $make:path)? {
+        pub struct $class:ident: $base:ident $(as $visibility:ident)?
+            $(, with $made:ident: $made_type:ty = $make:path)? {
             $($fields:tt)*
         }
         $(
@@ -65,7 +66,7 @@ macro_rules! class {
     ) => { pastey::paste! {
         #[derive(GodotClass)]
         $(#[$($class_attribute)*])*
-        #[class(tool, init, base = $base)]
+        #[class(tool, init, base = $base $(, $visibility)?)]
         #[allow(dead_code)] // gdext reads no `PhantomVar`.
         pub struct $class {
             $($fields)*
