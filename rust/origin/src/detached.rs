@@ -6,7 +6,7 @@ use backroads_base::WorldPosition;
 use glam::{DAffine3, DVec3};
 
 use crate::rechecks::is_moved_by;
-use crate::{NodeId, NodeMap};
+use crate::{LocalMoves, NodeId, NodeMap, Scene, ShiftRole};
 
 /// Where a node left the tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,18 +43,35 @@ impl<Id: NodeId> DetachedNodes<Id> {
         self.carried.remove(node)
     }
 
-    /// Call for a node that a shift has moved while it is out.
-    pub fn note_carried(&mut self, mut node: CarriedNode<Id>) {
-        let earlier = self.carried.get(node.id);
-        if let Some(earlier) = earlier.filter(|it| it.carried_m == node.own_m) {
-            node.own_m = earlier.own_m;
-        }
-        self.carried.insert(node.id, node);
-    }
-
-    /// Call for a node that a script has moved in place of a shift.
-    pub fn note_placed(&mut self, node: Id) {
-        self.carried.remove(node);
+    /// What a shift to `origin_m` does to a branch, whose nodes are now at `local_m`. It leaves
+    /// alone those that a script has moved meanwhile.
+    pub fn carry(
+        &mut self,
+        branch: &DetachedBranch<Id>,
+        origin_m: WorldPosition,
+        local_m: impl Fn(Id) -> Option<DVec3>,
+    ) -> Vec<CarriedNode<Id>> {
+        let is_whole = (branch.containers.iter()).all(|&(id, at_m)| local_m(id) == at_m);
+        let mixers = branch.scene.mixers().collect();
+        let carry = |&(id, at): &(Id, LoosePosition)| {
+            let earlier = self
+                .carried
+                .remove(id)
+                .filter(|it| it.carried_m == at.local_m);
+            let is_ours = is_whole && local_m(id) == Some(at.local_m);
+            let mut node = at.carry(id, origin_m, &mixers).filter(|_| is_ours)?;
+            node.last_parent = (id == branch.root).then_some(branch.last_parent);
+            let own_m = earlier.map_or(node.own_m, |it| it.own_m);
+            self.carried.insert(
+                id,
+                CarriedNode {
+                    own_m,
+                    ..node.clone()
+                },
+            );
+            Some(node)
+        };
+        branch.movers.iter().filter_map(carry).collect()
     }
 
     /// The top node of each branch that has left. It may have a parent, since a pool may keep its
@@ -68,15 +85,55 @@ impl<Id: NodeId> DetachedNodes<Id> {
     }
 }
 
+/// A node that has left the tree and all under it, before any script has heard of a shift.
+pub struct DetachedBranch<Id> {
+    /// Its nodes.
+    pub scene: Scene<Id>,
+    root: Id,
+    last_parent: Id,
+    movers: Vec<(Id, LoosePosition)>,
+    /// If a script moves one of these, it has moved the whole branch.
+    containers: Vec<(Id, Option<DVec3>)>,
+}
+
+impl<Id: NodeId> DetachedBranch<Id> {
+    /// `scene` must not be empty. `locate` reads a mover's place, and `local_m` a node's position.
+    pub fn new(
+        scene: Scene<Id>,
+        last_parent: Id,
+        locate: impl Fn(Id) -> Option<LoosePosition>,
+        local_m: impl Fn(Id) -> Option<DVec3>,
+    ) -> Self {
+        let movers = scene.with_role(ShiftRole::Mover);
+        let containers = scene.with_role(ShiftRole::Container);
+        Self {
+            root: scene.id(0),
+            last_parent,
+            movers: movers.filter_map(|it| Some((it, locate(it)?))).collect(),
+            containers: containers.map(|it| (it, local_m(it))).collect(),
+            scene,
+        }
+    }
+
+    /// Adds its movers to `moves`. An animation may still find its root by `name`.
+    pub fn add_to(&self, moves: &mut LocalMoves<Id>, name: impl Fn(Id) -> Option<String>) {
+        for &(id, at) in &self.movers {
+            moves.add_detached(id, at.space);
+            if let Some(name) = (id == self.root).then(|| name(id)).flatten() {
+                moves.add_orphan(id, self.last_parent, name);
+            }
+        }
+    }
+}
+
 /// The place of a node that is out of the tree, and so has no global position.
 #[derive(Clone, Copy)]
 pub struct LoosePosition {
     /// Its own position.
-    pub local_m: DVec3,
+    local_m: DVec3,
     /// From the space of that to the scene.
-    pub space: DAffine3,
-    /// Its true position.
-    pub true_m: WorldPosition,
+    space: DAffine3,
+    true_m: WorldPosition,
 }
 
 impl LoosePosition {
@@ -93,34 +150,31 @@ impl LoosePosition {
         }
     }
 
-    /// The record of a move from here. See [`CarriedNode`]'s fields.
-    pub fn carried<Id>(
+    /// The move that keeps its true position under a new origin. A flat space allows none.
+    pub fn carry<Id>(
         &self,
         id: Id,
-        carried_m: DVec3,
-        last_parent: Option<Id>,
+        origin_m: WorldPosition,
         mixers: &Rc<[Id]>,
-    ) -> CarriedNode<Id> {
-        CarriedNode {
-            id,
-            own_m: self.local_m,
-            carried_m,
-            last_parent,
-            mixers: mixers.clone(),
-        }
-    }
-
-    /// The 32-bit position that keeps its true one under a new origin. A flat space has none.
-    pub fn under_origin_m(&self, origin_m: WorldPosition) -> Option<DVec3> {
-        let local_m = self
+    ) -> Option<CarriedNode<Id>> {
+        let exact_m = self
             .space
             .inverse()
             .transform_point3(self.true_m - origin_m);
-        Some(local_m.as_vec3().as_dvec3()).filter(|it| it.is_finite())
+        let carried_m = exact_m.as_vec3().as_dvec3();
+        carried_m.is_finite().then(|| CarriedNode {
+            id,
+            own_m: self.local_m,
+            carried_m,
+            true_m: self.true_m,
+            last_parent: None,
+            mixers: mixers.clone(),
+        })
     }
 }
 
 /// What shifts have done to a node's own position since a script last set it.
+#[derive(Clone)]
 pub struct CarriedNode<Id> {
     /// The node.
     pub id: Id,
@@ -128,8 +182,10 @@ pub struct CarriedNode<Id> {
     pub own_m: DVec3,
     /// The position that the shifts made of that.
     pub carried_m: DVec3,
+    /// The true position that both stand for.
+    pub true_m: WorldPosition,
     /// Under this parent the carried position is right, whatever has become of the parent.
-    pub last_parent: Option<Id>,
+    last_parent: Option<Id>,
     /// The mixers whose keys for it were moved along.
     pub mixers: Rc<[Id]>,
 }

@@ -8,6 +8,7 @@ mod far_players;
 mod keys;
 mod late_maps;
 mod local_moves;
+mod node_kind;
 mod node_map;
 mod placements;
 mod precision;
@@ -17,16 +18,19 @@ mod shift;
 mod teleport;
 mod tweens;
 
-pub use detached::{CarriedNode, DetachedNodes, LoosePosition, ReentryVerdict, TreeExit};
-pub use far_players::{PlayerChecks, PlayerProblem, PlayerReach, is_driving};
+pub use detached::{
+    CarriedNode, DetachedBranch, DetachedNodes, LoosePosition, ReentryVerdict, TreeExit,
+};
+pub use far_players::{PlayerChecks, PlayerProblem, PlayerVehicle, Players};
 pub use keys::PositionProperty;
 pub use late_maps::{LateMap, LateMaps};
 pub use local_moves::LocalMoves;
+pub use node_kind::{KindFilter, NodeKind};
 pub use node_map::NodeMap;
 pub use placements::Placements;
 pub use precision::{PARENT_DISTANCE_M, PrecisionCheck};
 pub use rechecks::{Rechecks, StepCount};
-pub use scene::{NodeFacts, NodeKind, Scene, ShiftRole, Standing};
+pub use scene::{NodeFacts, Scene, ShiftRole, Standing};
 pub use shift::{OriginChange, ShiftRule, checked_position, stored_position, wrapped_origin_m};
 pub use teleport::{Teleport, TeleportPlanner};
 pub use tweens::TweenSuspects;

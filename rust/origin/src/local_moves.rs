@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3};
 
-use crate::{NodeId, Scene, ShiftRole, Teleport};
+use crate::{NodeId, OriginChange, Scene, ShiftRole, Teleport};
 
 /// The nodes that move one by one, and do not just follow a parent.
 pub struct LocalMoves<Id> {
@@ -35,24 +35,24 @@ impl<Id: NodeId> LocalMoves<Id> {
     }
 
     /// The moves of a whole scene. A node whose parent is teleported keeps its own position.
-    pub fn of_scene(scene_move_m: DVec3, scene: &Scene<Id>, teleport: &Teleport<Id>) -> Self {
+    pub fn of_scene(change: OriginChange, scene: &Scene<Id>, teleport: &Teleport<Id>) -> Self {
         let rides = |index| (scene.carrier(index)).is_some_and(|it| teleport.takes(scene.id(it)));
         let is_mover =
             |&index: &usize| scene.standing(index).role == ShiftRole::Mover && !rides(index);
         let movers = scene.indices().filter(is_mover).map(|it| scene.id(it));
-        let mut moves = Self::new(scene_move_m, movers);
+        let mut moves = Self::new(change.scene_move_m(), movers);
         let fixed = scene.with_role(ShiftRole::PutBack);
         moves.nodes.extend(fixed.map(|it| (it, LocalMove::PutBack)));
         moves
     }
 
     /// Adds a node that is out of the tree, and whose position is in `space`.
-    pub fn add_detached(&mut self, node: Id, space: DAffine3) {
+    pub(crate) fn add_detached(&mut self, node: Id, space: DAffine3) {
         self.nodes.insert(node, LocalMove::Detached(space));
     }
 
     /// Notes the parent that a node has left, and its name there.
-    pub fn add_orphan(&mut self, node: Id, parent: Id, name: String) {
+    pub(crate) fn add_orphan(&mut self, node: Id, parent: Id, name: String) {
         self.orphans.insert((parent, name), node);
     }
 

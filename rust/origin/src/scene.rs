@@ -2,86 +2,7 @@
 
 use std::iter::successors;
 
-use crate::NodeId;
-
-/// What matters to a shift about a node's class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NodeKind {
-    /// Has no position, and does nothing but hold others.
-    Folder,
-    /// May show another world.
-    Viewport,
-    /// Plays animations.
-    Mixer,
-    /// Follows a navigation path.
-    Agent,
-    /// Any other node with no position.
-    Other,
-    /// Has a position, and does nothing but hold others.
-    Folder3D,
-    /// A body that physics moves.
-    RigidBody,
-    /// A body that walks.
-    CharacterBody,
-    /// A static or animated body, or a bone.
-    OtherBody,
-    /// A collision object that is no body.
-    Area,
-    /// Keeps bodies of its own on the physics server.
-    ColliderOwner,
-    /// Ties two bodies, or one to the world.
-    Joint,
-    /// Its points are in the world's space, while its node stays at zero.
-    SoftBody,
-    /// A camera.
-    Camera,
-    /// Hears sounds in place of the camera.
-    Listener,
-    /// Plays a sound.
-    Sound,
-    /// Emits particles.
-    Particles,
-    /// A part of a navigation map.
-    Region,
-    /// Places its children at its end.
-    SpringArm,
-    /// Its parent, a path, places it.
-    PathFollower,
-    /// A ray or shape cast.
-    Cast,
-    /// Anything else that is drawn.
-    Visual,
-    /// Any other node with a position.
-    Other3D,
-}
-
-impl NodeKind {
-    /// Whether it has a position.
-    pub fn is_3d(self) -> bool {
-        !matches!(
-            self,
-            Self::Folder | Self::Viewport | Self::Mixer | Self::Agent | Self::Other
-        )
-    }
-
-    /// Whether it is a physics body with one pose.
-    pub fn is_body(self) -> bool {
-        matches!(
-            self,
-            Self::RigidBody | Self::CharacterBody | Self::OtherBody
-        )
-    }
-
-    /// Whether the physics server must be told of its move.
-    pub fn collides(self) -> bool {
-        self.is_body() || matches!(self, Self::Area | Self::ColliderOwner)
-    }
-
-    /// Whether its speed makes a Doppler effect.
-    pub fn has_doppler(self) -> bool {
-        matches!(self, Self::Camera | Self::Listener | Self::Sound)
-    }
-}
+use crate::{KindFilter, NodeId, NodeKind};
 
 /// What a shift does to a node's position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -213,7 +134,7 @@ impl<Id: NodeId> Scene<Id> {
     }
 
     /// The nodes of some kinds that end up moved.
-    pub fn moved(&self, is_wanted: impl Fn(NodeKind) -> bool) -> impl Iterator<Item = Id> {
+    pub fn moved(&self, is_wanted: KindFilter) -> impl Iterator<Item = Id> {
         self.select(move |_, it| it.is_moved() && is_wanted(it.kind))
     }
 

@@ -51,6 +51,15 @@ pub struct ShiftRule {
     pub shifts_y: bool,
 }
 
+impl Default for ShiftRule {
+    fn default() -> Self {
+        Self {
+            threshold_m: 2000.0,
+            shifts_y: true,
+        }
+    }
+}
+
 impl ShiftRule {
     /// The next origin, if a target at the scene position `target_m` has gone too far.
     pub fn follow(self, origin_m: WorldPosition, target_m: DVec3) -> Option<WorldPosition> {

@@ -2,15 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use backroads_base::WorldPosition;
 use godot::classes::{Engine, World3D};
-use godot::prelude::*;
 use parking_lot::Mutex;
 
-use super::ids;
 use super::node::FloatingOrigin;
+use super::prelude::*;
 use crate::support::tree::ancestors;
-use crate::world;
 
 /// The origins that have been out of the tree with a place of their own.
 static ABSENT: Mutex<BTreeSet<InstanceId>> = Mutex::new(BTreeSet::new());

@@ -4,7 +4,8 @@
 use glam::DVec3;
 use godot::prelude::*;
 
-use crate::convert::IntoCore;
+use crate::compat::shift::platforms;
+use crate::convert::{IntoCore, IntoGodot};
 
 /// The node, if it still exists.
 pub fn node<T: GodotClass>(id: InstanceId) -> Option<Gd<T>> {
@@ -24,4 +25,15 @@ pub fn position_m(id: InstanceId) -> Option<DVec3> {
 /// A node's own position, in the tree or out of it.
 pub fn local_position_m(id: InstanceId) -> Option<DVec3> {
     Some(node::<Node3D>(id)?.get_position().into_core())
+}
+
+pub fn set_local_position(id: InstanceId, local_m: DVec3) {
+    node(id).inspect(|node| platforms::set_position(node, local_m.into_godot()));
+}
+
+/// What a warning calls a node.
+pub fn path(id: InstanceId) -> String {
+    in_tree::<Node>(id)
+        .map(|it| it.get_path().to_string())
+        .unwrap_or_default()
 }

@@ -1,10 +1,10 @@
 //! The floating origin: reads the scene for `backroads_origin`, and moves what that says.
 
 mod absent_origins;
-mod after_shift;
 mod animation;
 mod detached;
 mod far_players;
+mod follow_ups;
 mod ids;
 mod navigation;
 mod node;
@@ -18,7 +18,7 @@ mod scene_scan;
 mod shift;
 mod soft_bodies;
 mod spaces;
-mod teleport;
+mod teleport_plan;
 mod tree_watch;
 mod tween_warning;
 
@@ -29,3 +29,19 @@ pub use scene_scan::CONTAINER_GROUP;
 pub use spaces::{pose_of, space_of};
 
 pub use crate::support::generated::SELF_PLACED_GROUP;
+
+/// What nearly every file here needs.
+mod prelude {
+    pub use backroads_base::WorldPosition;
+    pub use glam::{DAffine3, DVec3};
+
+    pub(super) use super::ids;
+    pub use crate::convert::{IntoCore, IntoGodot};
+    pub use crate::support::prelude::*;
+    pub(super) use crate::world;
+
+    /// A point that is moved in 64 bits, and rounded once.
+    pub fn shifted(point: Vector3, by_m: DVec3) -> Vector3 {
+        (point.into_core() + by_m).into_godot()
+    }
+}

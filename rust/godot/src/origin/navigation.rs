@@ -4,14 +4,11 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use backroads_origin::{LateMap, LateMaps, NodeKind, Rechecks};
-use glam::DVec3;
-use godot::prelude::*;
 
-use super::ids;
+use super::prelude::*;
 use super::shift::Shift;
 use crate::compat::shift::navigation::{AgentPath, NavigationAgent, iteration_of, map_of};
 use crate::compat::shift::step_count;
-use crate::convert::{IntoCore, IntoGodot};
 
 /// An agent's target and path, before any script has heard of a shift.
 pub struct AgentRoute {
@@ -45,17 +42,16 @@ impl AgentRoute {
         if finish.is_some() && !(has_path && agent.0.is_inside_tree()) {
             return;
         }
-        let target = moved(self.target, by_m);
+        let target = shifted(self.target, by_m);
         agent.set_target(target);
         if agent.path_index() < path.points.len() as i64 {
-            agent.set_path(&path, |point| moved(point, by_m));
+            agent.set_path(&path, |point| shifted(point, by_m));
         }
         finish.inspect(|&finish| agent.restore(finish));
         let same = agent.clone();
         let read = move || (same.0.is_instance_valid()).then(|| same.target().into_core());
-        rechecks.add(target.into_core(), by_m, read, move || {
-            agent.set_target(target)
-        });
+        let restore = move || agent.set_target(target);
+        rechecks.add(target.into_core(), by_m, read, restore);
     }
 }
 
@@ -69,13 +65,8 @@ pub struct LateMapWatch {
 impl LateMapWatch {
     pub fn start(&mut self, shift: &Shift) {
         let regions = shift.moved(|kind| kind == NodeKind::Region);
-        let (mut maps, tick) = (self.maps.borrow_mut(), step_count().ticks);
-        maps.note_shift(
-            shift.change,
-            tick,
-            regions.map(|it| map_of(&it)),
-            iteration_of,
-        );
+        let (mut maps, regions) = (self.maps.borrow_mut(), regions.map(|it| map_of(&it)));
+        maps.note_shift(shift.change, step_count().ticks, regions, iteration_of);
         let agents = shift.scene.agents().filter(|_| !maps.is_empty());
         for mut agent in agents.filter_map(ids::node::<Node>) {
             let (maps, this) = (self.maps.clone(), NavigationAgent(agent.clone()));
@@ -119,13 +110,9 @@ fn find_again(agent: &NavigationAgent, map: LateMap) {
     if !is_old && gap_m < agent.0.get("path_max_distance").to() {
         return;
     }
-    let old_from = moved(from, map.lag_m);
-    let path = agent.find_path(old_from, moved(agent.target(), map.lag_m));
+    let old_from = shifted(from, map.lag_m);
+    let path = agent.find_path(old_from, shifted(agent.target(), map.lag_m));
     if agent.path_index() == 0 && (is_old || path.gap_m(old_from) < gap_m) {
-        agent.set_path(&path, |point| moved(point, -map.lag_m));
+        agent.set_path(&path, |point| shifted(point, -map.lag_m));
     }
-}
-
-fn moved(point: Vector3, by_m: DVec3) -> Vector3 {
-    (point.into_core() + by_m).into_godot()
 }

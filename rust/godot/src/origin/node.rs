@@ -1,31 +1,27 @@
 //! The `FloatingOrigin` node: its members, and when it shifts.
 
-use backroads_base::WorldPosition;
 use backroads_origin::{
     DetachedNodes, OriginChange, PlayerChecks, PlayerProblem, ShiftRule, checked_position,
     stored_position, wrapped_origin_m,
 };
-use glam::DVec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ProjectSettings, RenderingServer, World3D};
 use godot::init::is_editor_hint;
 
-use super::after_shift::FollowUps;
 use super::detached::Detached;
-use super::far_players::Players;
+use super::follow_ups::FollowUps;
+use super::prelude::*;
 use super::scene_scan::ShiftedWorld;
 use super::shift::{self, PreviousPoses, Shift};
-use super::teleport::TeleportRequest;
 use super::tree_watch::TreeWatch;
-use super::{absent_origins, ids, reentry};
+use super::{absent_origins, far_players, reentry, teleport_plan};
 use crate::compat::copied_links;
-use crate::convert::{IntoCore, IntoGodot};
 use crate::support::node_link::NodeLink;
-use crate::support::prelude::*;
 use crate::support::tree::is_leaving;
-use crate::world;
 
 const ORIGIN_GROUP: &str = "_backroads_floating_origins";
+const NO_TARGET: &str = "There is nothing to follow. Add a Camera3D, or set `target`.";
+const NO_NODE: &str = "the node to teleport is not in the scene tree";
 const NO_WORLD: &str =
     "it can shift only in a running game, in the scene tree, as its world's one FloatingOrigin";
 
@@ -53,6 +49,7 @@ class! {
     /// to [signal shifted].
     pub struct FloatingOrigin: Node {
         pub(super) origin_m: WorldPosition,
+        rule: ShiftRule,
         link: NodeLink,
         held: Option<HeldWorld>,
         /// A shift has them while it runs.
@@ -69,13 +66,13 @@ class! {
         /// How far the target may go from zero, in metres. Positions step by 0.12 mm up to 2,048 m, and
         /// by twice as much at each doubling of that.
         #[export(range = (1.0, 10000.0, 1.0, or_greater, suffix = "m"))]
-        threshold: f64 = 2000.0, in 1.0..;
+        threshold: f64 => rule.threshold_m, in 1.0..;
         /// The node to keep near zero. Empty means the viewport's current camera; a server needs one.
         #[export]
         target: Option<Gd<Node3D>> => link;
         /// Whether height shifts too. Switch it off if height fog or water needs Y to be the true height.
         #[export]
-        shift_y: bool = true;
+        shift_y: bool => rule.shifts_y;
         /// Whether a body, camera rig or teleported node that is over 8,192 m from a parent that shifts
         /// is made [member Node3D.top_level], which keeps it exact. Its [member Node3D.position] is then
         /// global, and it follows no parent. While this is off, such a node gets a warning instead.
@@ -120,13 +117,12 @@ impl Lifecycle for FloatingOrigin {
     fn warnings(&self) -> Vec<String> {
         let text = "Another FloatingOrigin moves this world, so this one does nothing. Remove one.";
         let rival = self.rival().map(|_| text.into());
-        let player = self
-            .players()
-            .and_then(|players| match players.problem(0.0) {
-                Some((PlayerProblem::SplitScreen, text)) => Some(text),
-                problem if players.target.is_some() => problem.map(|(_, text)| text),
-                _ => Some("There is nothing to follow. Add a Camera3D, or set `target`.".into()),
-            });
+        let (node, target) = (self.base(), self.followed_node());
+        let player = match far_players::problem(&node, target.clone(), 0.0) {
+            Some(problem @ PlayerProblem::SplitScreen(_)) => Some(problem.to_string()),
+            _ if target.is_none() && node.is_inside_tree() => Some(NO_TARGET.into()),
+            problem => problem.map(|it| it.to_string()),
+        };
         rival.into_iter().chain(player).collect()
     }
 
@@ -204,52 +200,31 @@ impl FloatingOrigin {
         #[opt(default = 0)] target_mode: i64,
     ) {
         let target_goes = match i32::try_from(target_mode) {
-            Ok(Self::TARGET_AUTO) => None,
-            Ok(Self::TARGET_GOES) => Some(true),
-            Ok(Self::TARGET_STAYS) => Some(false),
-            _ => {
-                return self.error(format!(
-                    "`target_mode` is {target_mode}, but must be a TARGET_ constant"
-                ));
+            Ok(Self::TARGET_AUTO) => Ok(None),
+            Ok(Self::TARGET_GOES) => Ok(Some(true)),
+            Ok(Self::TARGET_STAYS) => Ok(Some(false)),
+            _ => Err(format!(
+                "`target_mode` is {target_mode}, but must be a TARGET_ constant"
+            )),
+        };
+        let node = node.filter(|node| node.is_inside_tree());
+        if let Some(target_goes) = self.accept(target_goes)
+            && let Some(to_m) = self.checked_destination(x, y, z)
+            && let Some(node) = self.accept(node.ok_or(NO_NODE))
+        {
+            self.with_user_code(|_| reentry::take_back_under(&node));
+            if let Some(node) = ids::in_tree(node.instance_id_unchecked()) {
+                self.shift(|shift| teleport_plan::make(shift, &node, to_m, target_goes));
             }
-        };
-        let (Some(to_m), Some(world)) = (self.checked_destination(x, y, z), self.world().cloned())
-        else {
-            return;
-        };
-        let Some(node) = node.filter(|node| node.is_inside_tree()) else {
-            return self.error("the node to teleport is not in the scene tree");
-        };
-        self.with_user_code(|_| reentry::take_back_under(&node, &world));
-        if let Some(node) = ids::in_tree(node.instance_id_unchecked()) {
-            let (target, rule) = (self.followed_node(), self.rule());
-            let request = TeleportRequest {
-                node,
-                to_m,
-                target,
-                target_goes,
-            };
-            self.shift(|shift| request.plan(shift, rule));
         }
     }
 }
 
 impl FloatingOrigin {
     /// What it keeps near zero.
-    pub(super) fn followed_node(&self) -> Option<Gd<Node3D>> {
+    fn followed_node(&self) -> Option<Gd<Node3D>> {
         let target = self.get_target().filter(|node| node.is_inside_tree());
         target.or_else(|| Some(self.base().get_viewport()?.get_camera_3d()?.upcast()))
-    }
-
-    fn world(&self) -> Option<&Gd<World3D>> {
-        self.held.as_ref().map(|held| &held.place.world)
-    }
-
-    fn rule(&self) -> ShiftRule {
-        ShiftRule {
-            threshold_m: self.threshold,
-            shifts_y: self.shift_y,
-        }
     }
 
     fn save_origin(&self) -> PackedFloat64Array {
@@ -258,8 +233,7 @@ impl FloatingOrigin {
     }
 
     fn restore_origin(&mut self, numbers: PackedFloat64Array) {
-        if let Some(origin_m) = stored_position(numbers.as_slice()).filter(|_| self.held.is_none())
-        {
+        if let (Some(origin_m), None) = (stored_position(numbers.as_slice()), &self.held) {
             self.origin_m = origin_m.round();
             absent_origins::note(self.base().instance_id());
         }
@@ -275,10 +249,8 @@ impl FloatingOrigin {
         }
         let node = self.base().clone();
         if let Some(world) = world_of(&node).filter(|_| self.rival().is_none()) {
-            let place = ShiftedWorld {
-                world,
-                origin: Some(node.instance_id()),
-            };
+            let origin = Some(node.instance_id());
+            let place = ShiftedWorld { world, origin };
             self.held = Some(HeldWorld {
                 _tree_watch: TreeWatch::start(node.get_tree(), place.clone(), &self.detached),
                 place,
@@ -289,39 +261,26 @@ impl FloatingOrigin {
     }
 
     fn publish(&mut self, origin_m: WorldPosition) {
-        if let Some(world) = self.world().cloned() {
+        if let Some(world) = self.held.as_ref().map(|it| it.place.world.clone()) {
             feed_shaders(origin_m);
-            self.with_user_code(|node| {
-                world::publish_origin(&mut node.get_tree(), &world, origin_m)
-            });
+            self.with_user_code(|it| world::publish_origin(&mut it.get_tree(), &world, origin_m));
         }
     }
 
     /// Another that holds this world, or in the editor, comes before this one.
     fn rival(&self) -> Option<Gd<Self>> {
         let this = self.to_gd();
-        let world = self.held.is_none().then(|| world_of(&this))??;
-        origins_in(&this, &world).into_iter().find(|other| {
-            *other != this
-                && ((is_editor_hint() && this.is_greater_than(other))
-                    || other.bind().held.is_some())
-        })
-    }
-
-    fn players(&self) -> Option<Players> {
-        Some(Players {
-            world: world_of(&self.base())?,
-            tree: self.base().get_tree(),
-            target: self.followed_node(),
-        })
+        let is_earlier = |other: &Gd<Self>| is_editor_hint() && this.is_greater_than(other);
+        let mut origins = self.held.is_none().then(|| origins_of(&this))?.into_iter();
+        origins.find(|it| *it != this && (is_earlier(it) || it.bind().held.is_some()))
     }
 
     fn check_players(&mut self) {
         if self.enabled && self.player_checks.is_due() {
-            let found = self.players().and_then(|it| it.problem(self.threshold));
-            let is_sure = self.player_checks.confirms(found.as_ref().map(|it| it.0));
-            if let Some((problem, text)) = found.filter(|_| is_sure) {
-                self.warn_once(problem, text);
+            let (target, threshold_m) = (self.followed_node(), self.rule.threshold_m);
+            let found = far_players::problem(&self.base(), target, threshold_m);
+            if let Some(problem) = self.player_checks.confirm(found) {
+                self.warn_once(std::mem::discriminant(&problem), problem);
             }
         }
     }
@@ -329,7 +288,7 @@ impl FloatingOrigin {
     fn follow_target(&mut self) {
         let target = self.followed_node().filter(|_| self.enabled);
         let target_m = target.map(|it| it.get_global_position().into_core());
-        let to_m = target_m.and_then(|target_m| self.rule().follow(self.origin_m, target_m));
+        let to_m = target_m.and_then(|target_m| self.rule.follow(self.origin_m, target_m));
         let poses = self.held.as_mut().and_then(|it| it.previous_poses.take());
         let Some(to_m) = to_m else { return };
         if poses.is_some() || !self.base().get_tree().is_physics_interpolation_enabled() {
@@ -353,14 +312,14 @@ impl FloatingOrigin {
 
     /// Runs the shift that `plan` makes out of one that moves nothing.
     fn shift(&mut self, plan: impl FnOnce(&mut Shift)) {
-        let origin = self.to_gd();
+        let (origin, target) = (self.to_gd(), self.followed_node());
         let Some(held) = &mut self.held else { return };
-        let Some(mut follow_ups) = self.follow_ups.take() else {
-            return;
-        };
+        let mut follow_ups = self.follow_ups.take().unwrap_or_default();
         held.previous_poses = None;
         let mut shift = Shift {
             origin,
+            target,
+            rule: self.rule,
             place: held.place.clone(),
             detached: self.detached.clone(),
             scene: held.place.scan(),
@@ -382,12 +341,8 @@ impl FloatingOrigin {
 
 /// Has the `FloatingOrigin` of `node`'s world, if there is one, put it at a true position.
 pub fn teleport(node: &Gd<Node3D>, to_m: WorldPosition) {
-    let origins = world::of(node).map(|world| origins_in(node, &world));
-    if let Some(mut origin) = origins
-        .into_iter()
-        .flatten()
-        .find(|it| it.bind().held.is_some())
-    {
+    let mut origins = origins_of(node).into_iter();
+    if let Some(mut origin) = origins.find(|it| it.bind().held.is_some()) {
         let ([x, y, z], mode) = (to_m.to_array(), FloatingOrigin::TARGET_AUTO.into());
         (origin.bind_mut()).teleport(Some(node.clone()), x, y, z, mode);
     }
@@ -398,13 +353,18 @@ pub fn world_of(node: &Node) -> Option<Gd<World3D>> {
     node.get_viewport()?.find_world_3d()
 }
 
-/// Those of `world`, in the tree that `node` is in.
-pub(super) fn origins_in(node: &Node, world: &Gd<World3D>) -> Vec<Gd<FloatingOrigin>> {
-    let all = node.get_tree().get_nodes_in_group(ORIGIN_GROUP);
-    let all = all
-        .iter_shared()
-        .filter(|it| world_of(it).as_ref() == Some(world));
-    all.filter_map(|it| it.try_cast().ok()).collect()
+/// Those that are in the same world as `node`.
+pub(super) fn origins_of(node: &Node) -> Vec<Gd<FloatingOrigin>> {
+    let Some(world) = world_of(node) else {
+        return Vec::new();
+    };
+    (node
+        .get_tree()
+        .get_nodes_in_group(ORIGIN_GROUP)
+        .iter_shared())
+    .filter(|it| world_of(it).as_ref() == Some(&world))
+    .filter_map(|it| it.try_cast().ok())
+    .collect()
 }
 
 /// Sets the global shader uniforms that the project has declared.

@@ -3,17 +3,15 @@
 
 use std::collections::HashMap;
 
-use backroads_base::WorldPosition;
 use backroads_origin::{OriginChange, stored_position};
 use godot::classes::{IResource, Viewport, World3D};
-use godot::prelude::*;
 
 use super::node::world_of;
+use super::prelude::*;
 use super::saved_scenes;
-use super::scene_scan::CONTAINER_GROUP;
+use super::scene_scan::{CONTAINER_GROUP, Scene};
 use crate::compat::shift::meta;
 use crate::support::generated::SELF_PLACED_GROUP;
-use crate::world;
 
 const META: &str = "_backroads_origin";
 /// Each loaded scene brings stamps of its own, so those that are remembered must not pile up.
@@ -48,46 +46,43 @@ impl IResource for FloatingOriginStamp {
     }
 }
 
-/// What a node's stamp says.
-#[derive(Clone, Copy)]
-pub struct SavedOrigins {
-    pub origin_m: WorldPosition,
-    pub first_origin_m: WorldPosition,
+/// What a node's stamp says: from its first origin to its present one.
+pub fn read(node: &Node) -> Option<OriginChange> {
+    decode(&meta(node, META)?)
 }
 
-impl SavedOrigins {
-    pub fn of(node: &Gd<Node>) -> Option<Self> {
-        Self::from_meta(&meta(node, META)?)
-    }
+pub fn write(node: &Gd<Node>, origins: OriginChange) {
+    node.clone().set_meta(META, &encode(origins));
+}
 
-    pub fn put_on(self, node: &Gd<Node>) {
-        node.clone().set_meta(META, &self.to_meta());
-    }
+fn decode(stamp: &Variant) -> Option<OriginChange> {
+    let stamp = stamp.try_to::<Gd<FloatingOriginStamp>>().ok()?;
+    let stamp = stamp.bind();
+    let from_m = stored_position(stamp.first_origin.as_slice())?;
+    stored_position(stamp.origin.as_slice()).map(|to_m| OriginChange { from_m, to_m })
+}
 
-    fn from_meta(meta: &Variant) -> Option<Self> {
-        let stamp = meta.try_to::<Gd<FloatingOriginStamp>>().ok()?;
-        let stamp = stamp.bind();
-        Some(Self {
-            origin_m: stored_position(stamp.origin.as_slice())?,
-            first_origin_m: stored_position(stamp.first_origin.as_slice())?,
-        })
-    }
+fn encode(origins: OriginChange) -> Variant {
+    let mut stamp = Gd::from_init_fn(|base| FloatingOriginStamp {
+        origin: origins.to_m.to_array().into(),
+        first_origin: origins.from_m.to_array().into(),
+        base,
+    });
+    stamp.set_local_to_scene(true);
+    stamp.to_variant()
+}
 
-    fn to_meta(self) -> Variant {
-        let mut stamp = Gd::from_init_fn(|base| FloatingOriginStamp {
-            origin: self.origin_m.to_array().into(),
-            first_origin: self.first_origin_m.to_array().into(),
-            base,
-        });
-        stamp.set_local_to_scene(true);
-        stamp.to_variant()
-    }
+/// Call at a shift.
+pub fn stamp_levels<'a>(scenes: impl Iterator<Item = &'a Scene>, change: OriginChange) {
+    let mut stamper = Stamper::new(change);
+    let has_children = |id| ids::node::<Node>(id).is_some_and(|it| it.get_child_count() > 0);
+    let levels = scenes.flat_map(|scene| scene.levels(has_children));
+    (levels.filter_map(ids::node)).for_each(|level| stamper.renew(level));
 }
 
 /// Stamps nodes with one origin. Those that had the same stamp get the same again.
 pub struct Stamper {
     name: StringName,
-    none: Variant,
     change: OriginChange,
     renewed: HashMap<Option<InstanceId>, Variant>,
 }
@@ -96,22 +91,17 @@ impl Stamper {
     pub fn new(change: OriginChange) -> Self {
         Self {
             name: META.into(),
-            none: false.to_variant(),
             change,
             renewed: HashMap::new(),
         }
     }
 
-    pub fn renew(&mut self, mut node: Gd<Node>) {
-        let OriginChange { from_m, to_m } = self.change;
-        let old = node.get_meta_ex(&self.name).default(&self.none).done();
+    fn renew(&mut self, mut node: Gd<Node>) {
+        let none = false.to_variant();
+        let old = node.get_meta_ex(&self.name).default(&none).done();
         let new = self.renewed.entry(old.object_id()).or_insert_with(|| {
-            let stamp = SavedOrigins {
-                origin_m: to_m,
-                first_origin_m: SavedOrigins::from_meta(&old)
-                    .map_or(from_m, |old| old.first_origin_m),
-            };
-            stamp.to_meta()
+            let (from_m, to_m) = (decode(&old).unwrap_or(self.change).from_m, self.change.to_m);
+            encode(OriginChange { from_m, to_m })
         });
         node.set_meta(&self.name, new);
     }

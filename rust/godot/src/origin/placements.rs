@@ -2,13 +2,10 @@
 
 use std::cell::RefCell;
 
-use backroads_base::WorldPosition;
-use backroads_origin::{LoosePosition, Placements};
-use glam::DVec3;
-use godot::prelude::*;
+use backroads_origin::Placements;
 
-use crate::compat::shift::platforms;
-use crate::convert::{IntoCore, IntoGodot};
+use super::prelude::*;
+use super::reentry::CarriedNode;
 
 thread_local! {
     /// They go with the nodes, which may be in any world or in none.
@@ -18,11 +15,8 @@ thread_local! {
 
 /// The true position of a node that is in the tree.
 pub fn true_position_m(node: &Gd<Node3D>, origin_m: WorldPosition) -> WorldPosition {
-    recall_m(
-        node.instance_id_unchecked(),
-        node.get_global_position().into_core(),
-        origin_m,
-    )
+    let scene_m = node.get_global_position().into_core();
+    recall_m(node.instance_id_unchecked(), scene_m, origin_m)
 }
 
 /// The true position of a node that is at `scene_m`.
@@ -33,17 +27,13 @@ pub fn recall_m(node: InstanceId, scene_m: DVec3, origin_m: WorldPosition) -> Wo
 /// Places a node that is in the tree.
 pub fn place(node: &mut Gd<Node3D>, true_m: WorldPosition, origin_m: WorldPosition) {
     node.set_global_position((true_m - origin_m).into_godot());
-    let (id, scene_m) = (
-        node.instance_id_unchecked(),
-        node.get_global_position().into_core(),
-    );
-    PLACEMENTS.with_borrow_mut(|it| it.note(id, scene_m, true_m, origin_m));
+    let scene_m = node.get_global_position().into_core();
+    PLACEMENTS.with_borrow_mut(|it| it.note(node.instance_id(), scene_m, true_m, origin_m));
 }
 
-/// Places one that may not be. Returns its new `position`.
-pub fn place_loose(node: &Gd<Node3D>, at: LoosePosition, origin_m: WorldPosition) -> Option<DVec3> {
-    let (id, local_m) = (node.instance_id_unchecked(), at.under_origin_m(origin_m)?);
-    platforms::set_position(node, local_m.into_godot());
-    PLACEMENTS.with_borrow_mut(|it| it.note(id, at.true_m - origin_m, at.true_m, origin_m));
-    Some(local_m)
+/// Places one that may not be.
+pub fn place_carried(node: &CarriedNode, origin_m: WorldPosition) {
+    ids::set_local_position(node.id, node.carried_m);
+    let scene_m = node.true_m - origin_m;
+    PLACEMENTS.with_borrow_mut(|it| it.note(node.id, scene_m, node.true_m, origin_m));
 }

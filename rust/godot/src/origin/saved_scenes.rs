@@ -4,23 +4,18 @@ use std::collections::HashMap;
 use std::iter::once;
 use std::rc::Rc;
 
-use backroads_base::WorldPosition;
-use backroads_origin::{LocalMoves, LoosePosition, Rechecks, ShiftRole};
-use glam::DAffine3;
+use backroads_origin::{LocalMoves, LoosePosition, OriginChange, Rechecks, ShiftRole};
 use godot::classes::object::ConnectFlags;
 use godot::classes::{Viewport, World3D};
-use godot::prelude::*;
 
 use super::animation::KeyMoves;
 use super::navigation::AgentRoute;
-use super::node::{FloatingOrigin, origins_in, world_of};
-use super::origin_metadata::SavedOrigins;
+use super::node::{FloatingOrigin, origins_of, world_of};
+use super::prelude::*;
 use super::scene_scan::ShiftedWorld;
-use super::{ids, placements, reentry, spaces};
+use super::{origin_metadata, placements, reentry, spaces};
 use crate::compat::shift::navigation::NavigationAgent;
-use crate::convert::IntoCore;
 use crate::support::tree::ancestors;
-use crate::world;
 
 /// The roots of such scenes, until they have entered the tree.
 const WAITING_GROUP: &str = "_backroads_origin_waiting";
@@ -65,28 +60,22 @@ fn place_of(node: &Gd<Node>) -> Option<Vector3> {
 
 /// Only the root is in the tree yet.
 fn enter(root: &Gd<Node>, saved: &SavedPlaces) {
-    let (Some(stamp), Some(world)) = (SavedOrigins::of(root), world_of(root)) else {
+    let (Some(stamp), Some(world)) = (origin_metadata::read(root), world_of(root)) else {
         return;
     };
     let (place, to_m) = destination(root, world);
     let scene = place.scanner().scan(root.clone(), root.get_parent());
-    let from_m = |node: &Node| saved_origin_m(node, root, stamp.origin_m);
-    let is_as_saved =
-        |id: &InstanceId| ids::node(*id).is_some_and(|it| place_of(&it).as_ref() == saved.get(id));
+    let from_m = |node: &Node| saved_origin_m(node, root, stamp.to_m);
+    let is_as_saved = |node: &Gd<Node>| place_of(node).as_ref() == saved.get(&node.instance_id());
 
-    let movers: Vec<_> = scene
-        .with_role(ShiftRole::Mover)
-        .filter(is_as_saved)
-        .collect();
+    let mut movers = Vec::from_iter(scene.with_role(ShiftRole::Mover));
+    movers.retain(|&id| ids::node(id).is_some_and(|it| is_as_saved(&it)));
     for mixer in scene.mixers().filter_map(ids::node::<Node>) {
         let moves = LocalMoves::new(from_m(&mixer) - to_m, movers.iter().copied());
         KeyMoves::carry_now(&[mixer.instance_id()], &moves);
     }
-    let agents = scene.agents().filter(is_as_saved);
-    for agent in agents
-        .filter_map(ids::node::<Node>)
-        .filter(|it| from_m(it) != to_m)
-    {
+    let agents = scene.agents().filter_map(ids::node);
+    for agent in agents.filter(|it| is_as_saved(it) && from_m(it) != to_m) {
         AgentRoute::of(agent.clone()).carry(from_m(&agent) - to_m, &mut Rechecks::default());
     }
     let mixers: Rc<[_]> = scene.mixers().collect();
@@ -95,15 +84,13 @@ fn enter(root: &Gd<Node>, saved: &SavedPlaces) {
         let (id, local_m) = (node.instance_id(), node.get_position().into_core());
         let space = spaces::space_of(&node, DAffine3::IDENTITY);
         let at = LoosePosition::new(local_m, space, |scene_m| from_m(&node) + scene_m);
-        if let Some(carried_m) = placements::place_loose(&node, at, to_m) {
-            reentry::settle_later(at.carried(id, carried_m, None, &mixers), &place);
+        if let Some(carried) = at.carry(id, to_m, &mixers) {
+            placements::place_carried(&carried, to_m);
+            reentry::settle_later(carried, &place);
         }
     }
-    let stamp = SavedOrigins {
-        origin_m: to_m,
-        first_origin_m: stamp.origin_m,
-    };
-    stamp.put_on(root);
+    let from_m = stamp.to_m;
+    origin_metadata::write(root, OriginChange { from_m, to_m });
 }
 
 /// The `FloatingOrigin` that the scene will be under, and where that has the scene's zero. One that
@@ -117,7 +104,7 @@ fn destination(root: &Gd<Node>, world: Gd<World3D>) -> (ShiftedWorld, WorldPosit
     let own = below.owned(false).done().iter_shared().find(is_in_world);
     let own = own.map(Gd::cast::<FloatingOrigin>);
     let origin_m = (own.as_ref()).map_or(world::origin_of_m(&world), |it| it.bind().origin_m);
-    let origin = own.or_else(|| origins_in(root, &world).into_iter().next());
+    let origin = own.or_else(|| origins_of(root).into_iter().next());
     let origin = origin.map(|it| it.instance_id());
     (ShiftedWorld { world, origin }, origin_m)
 }
@@ -126,6 +113,6 @@ fn destination(root: &Gd<Node>, world: Gd<World3D>) -> (ShiftedWorld, WorldPosit
 fn saved_origin_m(node: &Node, root: &Gd<Node>, packed_m: WorldPosition) -> WorldPosition {
     let mut owners = std::iter::successors(node.get_owner(), |owner| owner.get_owner())
         .take_while(|owner| root.is_ancestor_of(owner) && !root.is_editable_instance(owner));
-    let instance = owners.find_map(|owner| SavedOrigins::of(&owner));
-    instance.map_or(packed_m, |stamp| stamp.first_origin_m)
+    let instance = owners.find_map(|owner| origin_metadata::read(&owner));
+    instance.map_or(packed_m, |stamp| stamp.from_m)
 }

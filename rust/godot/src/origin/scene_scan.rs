@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use backroads_origin::{NodeFacts, NodeKind, ShiftRole, Standing};
 use godot::classes::{CharacterBody3D, ClassDb, MeshInstance3D, RigidBody3D, Viewport, World3D};
-use godot::prelude::*;
 
-use super::ids;
+use super::prelude::*;
 use crate::support::generated::SELF_PLACED_GROUP;
 
 /// Nodes in this group stay where they are, with everything under them.
@@ -105,10 +104,8 @@ impl Scanner<'_> {
     }
 
     fn visit(&mut self, node: &Gd<Node>, above: Standing) -> Standing {
-        let kind = *self
-            .kinds
-            .entry(node.get_class())
-            .or_insert_with_key(kind_of);
+        let class = node.get_class();
+        let kind = *self.kinds.entry(class).or_insert_with_key(kind_of);
         let spatial = kind.is_3d().then(|| node.clone().cast::<Node3D>());
         let viewport = (kind == NodeKind::Viewport).then(|| node.clone().cast::<Viewport>());
         let facts = NodeFacts {
@@ -151,34 +148,7 @@ impl Scanner<'_> {
     }
 }
 
-/// The kind of the nearest of a class's bases that has one.
 fn kind_of(class: &GString) -> NodeKind {
-    match class.to_string().as_str() {
-        "Node" | "" => NodeKind::Folder,
-        "Viewport" => NodeKind::Viewport,
-        "AnimationMixer" => NodeKind::Mixer,
-        "NavigationAgent3D" => NodeKind::Agent,
-        "Node3D" => NodeKind::Folder3D,
-        "RigidBody3D" => NodeKind::RigidBody,
-        "CharacterBody3D" => NodeKind::CharacterBody,
-        "PhysicsBody3D" => NodeKind::OtherBody,
-        "CollisionObject3D" => NodeKind::Area,
-        "CSGShape3D" | "GridMap" => NodeKind::ColliderOwner,
-        "Joint3D" => NodeKind::Joint,
-        "SoftBody3D" => NodeKind::SoftBody,
-        "Camera3D" => NodeKind::Camera,
-        "AudioListener3D" => NodeKind::Listener,
-        "AudioStreamPlayer3D" => NodeKind::Sound,
-        "CPUParticles3D" | "GPUParticles3D" => NodeKind::Particles,
-        "NavigationRegion3D" => NodeKind::Region,
-        "SpringArm3D" => NodeKind::SpringArm,
-        "PathFollow3D" => NodeKind::PathFollower,
-        "RayCast3D" | "ShapeCast3D" => NodeKind::Cast,
-        "VisualInstance3D" => NodeKind::Visual,
-        class => match kind_of(&(&ClassDb::singleton().get_parent_class(class)).into()) {
-            NodeKind::Folder => NodeKind::Other,
-            NodeKind::Folder3D => NodeKind::Other3D,
-            kind => kind,
-        },
-    }
+    let base_of = |class: &str| ClassDb::singleton().get_parent_class(class).to_string();
+    NodeKind::of_class(&class.to_string(), base_of)
 }

@@ -1,21 +1,23 @@
 //! Moves a world's nodes, in the order that hides the move.
 
 use std::collections::HashMap;
+use std::iter::once;
 
-use backroads_origin::{NodeKind, OriginChange, ShiftRole, Teleport};
+use backroads_origin::{
+    KindFilter, LocalMoves, NodeKind, OriginChange, Rechecks, ShiftRole, ShiftRule, Teleport,
+};
 use godot::classes::{RigidBody3D, SoftBody3D};
-use godot::prelude::*;
 
-use super::after_shift::{FollowUps, PendingMoves};
-use super::detached::Detached;
+use super::animation::KeyMoves;
+use super::detached::{self, Detached, DetachedBranch};
+use super::follow_ups::FollowUps;
+use super::navigation::AgentRoute;
 use super::node::FloatingOrigin;
+use super::prelude::*;
 use super::scene_scan::{Scene, ShiftedWorld};
-use super::{ids, placements, precision_warning, soft_bodies};
-use crate::compat::shift::bodies::HeldBodies;
-use crate::compat::shift::joints;
-use crate::convert::{IntoCore, IntoGodot};
+use super::{origin_metadata, placements, precision_warning, soft_bodies, tween_warning};
+use crate::compat::shift::{bodies::HeldBodies, joints, step_count};
 use crate::support::signal;
-use crate::world;
 
 /// Each free rigid body's pose one tick ago, which interpolation draws from.
 pub type PreviousPoses = HashMap<InstanceId, Transform3D>;
@@ -23,6 +25,8 @@ pub type PreviousPoses = HashMap<InstanceId, Transform3D>;
 /// One move of the origin, of teleported nodes, or of both.
 pub struct Shift {
     pub origin: Gd<FloatingOrigin>,
+    pub target: Option<Gd<Node3D>>,
+    pub rule: ShiftRule,
     pub place: ShiftedWorld,
     pub detached: Detached,
     pub scene: Scene,
@@ -41,19 +45,47 @@ impl Shift {
             self.scene.retain(|id| self.teleport.takes(id));
             return self.move_scene(follow_ups);
         }
-        let pending = PendingMoves::note(&self, follow_ups);
+        follow_ups.stop_watching();
+        let branches = detached::branches(&self);
+        let scenes = || once(&self.scene).chain(branches.iter().map(|it| &it.scene));
+        origin_metadata::stamp_levels(scenes(), self.change);
+        follow_ups.maps.start(&self);
+        follow_ups.tween_probes = tween_warning::start(&self);
+        let keys = self.key_moves(scenes().flat_map(Scene::mixers).collect(), &branches);
+        let agents = scenes().flat_map(Scene::agents).filter_map(ids::node);
+        let routes: Vec<_> = agents.map(AgentRoute::of).collect();
+        // A large pool is spared the rechecks when no script listens.
+        let has_handlers = self.origin.has_connections("shifted");
+
         self.move_scene(follow_ups);
         let offset = self.change.offset_m().into_godot();
         signal::emit(&self.origin, "shifted", vslice![offset]);
-        pending.carry(&self, follow_ups);
+
+        // These wait for the handlers, and leave alone what those have moved.
+        let mut rechecks = Rechecks::new(step_count());
+        for branch in &branches {
+            detached::carry(branch, &self, has_handlers.then_some(&mut rechecks));
+        }
+        for route in routes {
+            route.carry(self.change.scene_move_m(), &mut rechecks);
+        }
+        keys.into_iter().for_each(|it| it.carry(&mut rechecks));
+        follow_ups.start_rechecks(rechecks);
+    }
+
+    fn key_moves(&self, mixers: Vec<InstanceId>, branches: &[DetachedBranch]) -> Vec<KeyMoves> {
+        if mixers.is_empty() {
+            return Vec::new();
+        }
+        let name = |id| Some(ids::node::<Node>(id)?.get_name().to_string());
+        let mut moves = LocalMoves::of_scene(self.change, &self.scene, &self.teleport);
+        branches.iter().for_each(|it| it.add_to(&mut moves, name));
+        KeyMoves::of(&mixers, &moves)
     }
 
     /// The moved nodes of some kinds that are still in the tree.
-    pub fn moved<T: Inherits<Node>>(
-        &self,
-        is_wanted: impl Fn(NodeKind) -> bool,
-    ) -> impl Iterator<Item = Gd<T>> {
-        self.scene.moved(is_wanted).filter_map(ids::in_tree)
+    pub fn moved<T: Inherits<Node>>(&self, kinds: KindFilter) -> impl Iterator<Item = Gd<T>> {
+        self.scene.moved(kinds).filter_map(ids::in_tree)
     }
 
     fn with_role<T: Inherits<Node>>(&self, role: ShiftRole) -> impl Iterator<Item = Gd<T>> {
@@ -117,11 +149,8 @@ impl Shift {
         for mut body in self.moved::<Node3D>(|kind| kind == NodeKind::RigidBody) {
             if let Some(previous) = self.previous_poses.get(&body.instance_id()) {
                 present_poses.push((body.clone(), body.get_transform()));
-                let position_m = previous.origin.into_core() + self.change.scene_move_m();
-                body.set_global_transform(Transform3D::new(
-                    previous.basis,
-                    position_m.into_godot(),
-                ));
+                let position = shifted(previous.origin, self.change.scene_move_m());
+                body.set_global_transform(Transform3D::new(previous.basis, position));
             }
         }
         for mut node in self.with_role::<Node>(ShiftRole::Mover) {

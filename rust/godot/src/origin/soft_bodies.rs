@@ -1,13 +1,11 @@
 //! Soft bodies, whose points are in the world's space while their nodes stay at zero.
 
-use glam::DVec3;
 use godot::classes::mesh::ArrayType;
 use godot::classes::soft_body_3d::DisableMode;
 use godot::classes::{PhysicsServer3D, SoftBody3D};
 use godot::obj::IndexEnum;
-use godot::prelude::*;
 
-use crate::convert::IntoCore;
+use super::prelude::*;
 use crate::support::tree;
 
 /// Moves each point. Moving the whole body would stop it, and under Godot Physics would take its

@@ -1,9 +1,6 @@
 //! The poses of nodes that may be out of the tree, where Godot gives no global transform.
 
-use glam::DAffine3;
-use godot::prelude::*;
-
-use crate::convert::IntoCore;
+use super::prelude::*;
 
 /// The space of a node's `position`. A branch that has no parent is taken to be in `outer`.
 pub fn space_of(node: &Gd<Node3D>, outer: DAffine3) -> DAffine3 {
@@ -22,8 +19,11 @@ pub fn pose_of(node: &Gd<Node3D>, outer: DAffine3) -> DAffine3 {
     space_of(node, outer) * node.get_transform().into_core()
 }
 
-/// Godot's `get_parent_node_3d` works only in the tree.
-pub fn carrier_of(node: &Gd<Node3D>) -> Option<Gd<Node3D>> {
-    let parent = node.get_parent().filter(|_| !node.is_set_as_top_level());
-    parent?.try_cast().ok()
+/// The node, and then each one whose transform it follows.
+pub fn carriers(node: Gd<Node3D>) -> impl Iterator<Item = InstanceId> {
+    let carrier = |node: &Gd<Node3D>| {
+        let parent = node.get_parent().filter(|_| !node.is_set_as_top_level());
+        parent?.try_cast().ok()
+    };
+    std::iter::successors(Some(node), carrier).map(|it| it.instance_id())
 }

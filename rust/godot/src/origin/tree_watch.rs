@@ -4,10 +4,10 @@ use std::cell::RefCell;
 
 use backroads_origin::TreeExit;
 use godot::classes::{Joint3D, VehicleBody3D};
-use godot::prelude::*;
 
 use super::detached::Detached;
 use super::origin_metadata::Stamper;
+use super::prelude::*;
 use super::scene_scan::ShiftedWorld;
 use super::{far_players, reentry};
 use crate::compat::shift::joints;
@@ -28,21 +28,18 @@ impl TreeWatch {
             if let Ok(mut stamper) = stamper.try_borrow_mut() {
                 stamper.note_added(&node, &place.world);
             }
-            let carried = returning
-                .borrow_mut()
-                .note_entry(node.instance_id_unchecked());
-            carried
-                .into_iter()
-                .for_each(|it| reentry::settle(it, &place));
+            let id = node.instance_id_unchecked();
+            let carried = returning.borrow_mut().note_entry(id);
+            if let Some(carried) = carried {
+                reentry::settle(carried, &place);
+            }
         });
         let on_removed = of_node(move |node| {
-            if let (Some(parent), Some(viewport)) = (node.get_parent(), node.get_viewport()) {
-                let (parent, viewport) = (
-                    parent.instance_id_unchecked(),
-                    viewport.instance_id_unchecked(),
-                );
-                let exit = TreeExit { parent, viewport };
-                (leaving.borrow_mut()).note_exit(node.instance_id_unchecked(), exit);
+            let id = node.instance_id_unchecked();
+            let parent = node.get_parent().map(|it| it.instance_id_unchecked());
+            let viewport = node.get_viewport().map(|it| it.instance_id_unchecked());
+            if let (Some(parent), Some(viewport)) = (parent, viewport) {
+                (leaving.borrow_mut()).note_exit(id, TreeExit { parent, viewport });
             }
         });
         let connections = [("node_added", on_added), ("node_removed", on_removed)];

@@ -6,10 +6,9 @@ use std::rc::Rc;
 use backroads_origin::TweenSuspects;
 use godot::classes::Tween;
 
-use super::ids;
+use super::prelude::*;
 use super::shift::Shift;
 use crate::compat::shift::tween_probe;
-use crate::support::prelude::*;
 
 const TOPIC: &str = "tween";
 
@@ -33,8 +32,8 @@ pub fn start(shift: &Shift) -> Vec<Gd<Tween>> {
             };
             let found = (suspects.borrow_mut()).look_after(dt_s, ids::position_m, holds_camera);
             let origin = origin.bind();
-            if let Some(node) = found.and_then(ids::node) {
-                origin.warn_once(TOPIC, message(&node));
+            if let Some(node) = found {
+                origin.warn_once(TOPIC, message(node));
             }
             !origin.diagnostics().has_told(TOPIC) && tweens.iter().any(|it| it.is_valid())
         };
@@ -50,11 +49,11 @@ fn holds_camera(id: InstanceId) -> bool {
     })
 }
 
-fn message(node: &Gd<Node>) -> String {
+fn message(node: InstanceId) -> String {
     format!(
         "a Tween takes \"{}\" back to where it was before an origin shift, and a shift cannot \
          change a Tween. Tween the `position` of a child in its place, or kill the Tween on \
          `shifted` and start another",
-        node.get_path()
+        ids::path(node)
     )
 }

@@ -24,9 +24,6 @@ pub fn step_count() -> StepCount {
 
 /// An object's metadata, if it is there and is a `T`. Godot logs an error for one that is missing.
 pub fn meta<T: FromGodot>(object: &Object, name: &str) -> Option<T> {
-    object
-        .has_meta(name)
-        .then(|| object.get_meta(name))?
-        .try_to()
-        .ok()
+    let value = object.has_meta(name).then(|| object.get_meta(name));
+    value?.try_to().ok()
 }

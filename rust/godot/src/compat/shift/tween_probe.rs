@@ -24,12 +24,9 @@ pub fn start(
     let (tree, id) = (owner.get_tree(), probe.instance_id());
     let before = owner.linked_callable("before_tweens", move |_| before());
     let await_next_step = move || {
-        if let Some(mut timer) = tree
-            .clone()
-            .create_timer_ex(0.0)
-            .process_in_physics(in_physics)
-            .done()
-        {
+        let mut tree = tree.clone();
+        let timer = tree.create_timer_ex(0.0).process_in_physics(in_physics);
+        if let Some(mut timer) = timer.done() {
             timer.connect("timeout", &before);
         }
     };

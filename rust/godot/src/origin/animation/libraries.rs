@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use godot::classes::object::ConnectFlags;
 use godot::classes::{Animation, AnimationLibrary, AnimationMixer, AnimationPlayer, AnimationTree};
-use godot::prelude::*;
 
 use super::track::PositionTrack;
 use crate::compat::shift::animation_player::SavedPlayback;
 use crate::compat::shift::meta;
+use crate::origin::prelude::*;
 
 /// On a copy, the instance id of the user's library.
 const SOURCE: &str = "_backroads_origin_source";
@@ -46,11 +46,7 @@ pub fn replace(mixer: &mut Gd<AnimationMixer>, replacements: Replacements) {
     }
 }
 
-pub fn animation_of(
-    mixer: &Gd<AnimationMixer>,
-    library: &str,
-    name: &str,
-) -> Option<Gd<Animation>> {
+pub fn animation_of(mixer: &AnimationMixer, library: &str, name: &str) -> Option<Gd<Animation>> {
     animation_in(&library_of(mixer, library)?, name)
 }
 
@@ -58,7 +54,7 @@ fn animation_in(library: &Gd<AnimationLibrary>, name: &str) -> Option<Gd<Animati
     (library.has_animation(name)).then(|| library.get_animation(name))?
 }
 
-fn library_of(mixer: &Gd<AnimationMixer>, name: &str) -> Option<Gd<AnimationLibrary>> {
+fn library_of(mixer: &AnimationMixer, name: &str) -> Option<Gd<AnimationLibrary>> {
     (mixer.has_animation_library(name)).then(|| mixer.get_animation_library(name))?
 }
 
@@ -81,7 +77,7 @@ fn follow(source: &Gd<AnimationLibrary>, mixer: &Gd<AnimationMixer>, name: &str)
         let (held, mut this, name) = (source.clone(), mixer.clone(), name.to_owned());
         let on_change = mixer.linked_callable("follow_animation", move |arguments| {
             if let Some(changed) = arguments.first() {
-                copy_again(&held, &mut this, &name, &changed.to_string());
+                copy_again(&held, &mut this, [&name, &changed.to_string()]);
             }
         });
         source.clone().connect_flags(signal, &on_change, flags);
@@ -90,30 +86,23 @@ fn follow(source: &Gd<AnimationLibrary>, mixer: &Gd<AnimationMixer>, name: &str)
 }
 
 /// A track that a script has changed is in the scene as it is now. The others move as before.
-fn copy_again(
-    source: &Gd<AnimationLibrary>,
-    mixer: &mut Gd<AnimationMixer>,
-    library_name: &str,
-    name: &str,
-) {
-    let is_copy =
-        |it: &Gd<AnimationLibrary>| meta(it, SOURCE) == Some(source.instance_id().to_i64());
-    let Some(library) = library_of(mixer, library_name).filter(is_copy) else {
-        return;
-    };
+fn copy_again(source: &Gd<AnimationLibrary>, mixer: &mut Gd<AnimationMixer>, names: [&str; 2]) {
+    let ([library_name, name], id) = (names, source.instance_id().to_i64());
+    let library = library_of(mixer, library_name).filter(|it| meta(it, SOURCE) == Some(id));
+    let Some(library) = library else { return };
     let old = animation_in(&library, name);
     let Some(original) = animation_in(source, name).filter(|it| Some(it) != old.as_ref()) else {
         return;
     };
     let mut new = original.clone();
     for track in PositionTrack::all_of(&original) {
-        if let Some((made, by_m)) = old.as_ref().and_then(|old| track.last_move(old))
-            && made == track.keys(&original)
+        if let Some((made, by_m)) = old.as_ref().and_then(|old| track.in_copy(old).last_move())
+            && made == track.keys()
         {
             if new == original {
                 new = original.duplicate_resource();
             }
-            track.move_keys(&mut new, by_m);
+            track.in_copy(&new).move_keys(by_m);
         }
     }
     let animations = [(name.to_owned(), new)].into();

@@ -1,13 +1,11 @@
 //! The tracks of an `Animation` that set a position, and their keys.
 
-use backroads_origin::PositionProperty;
-use glam::DVec3;
+use backroads_origin::{PositionProperty, Rechecks};
 use godot::classes::Animation;
 use godot::classes::animation::TrackType;
-use godot::prelude::*;
 
 use crate::compat::shift::meta;
-use crate::convert::{IntoCore, IntoGodot};
+use crate::origin::prelude::*;
 
 /// Holds, for each moved track, its keys as they were made and how far they have moved. So keys
 /// are exact after a trip to 4,900 km and back.
@@ -16,6 +14,7 @@ const MOVES: &str = "_backroads_origin_moves";
 /// A track that sets a node's position, or one axis of it.
 #[derive(Clone)]
 pub struct PositionTrack {
+    pub animation: Gd<Animation>,
     pub path: NodePath,
     pub property: PositionProperty,
     index: i32,
@@ -23,9 +22,8 @@ pub struct PositionTrack {
 }
 
 impl PositionTrack {
-    pub fn all_of(animation: &Gd<Animation>) -> Vec<Self> {
-        let indices = 0..animation.get_track_count();
-        indices.filter_map(|it| Self::at(animation, it)).collect()
+    pub fn all_of(animation: &Gd<Animation>) -> impl Iterator<Item = Self> {
+        (0..animation.get_track_count()).filter_map(|it| Self::at(animation, it))
     }
 
     fn at(animation: &Gd<Animation>, index: i32) -> Option<Self> {
@@ -41,6 +39,7 @@ impl PositionTrack {
             _ => PositionProperty::parse(&path.get_concatenated_subnames().to_string())?,
         };
         Some(Self {
+            animation: animation.clone(),
             path,
             property,
             index,
@@ -48,33 +47,38 @@ impl PositionTrack {
         })
     }
 
+    /// The same track in another animation.
+    pub fn in_copy(&self, animation: &Gd<Animation>) -> Self {
+        let mut track = self.clone();
+        track.animation = animation.clone();
+        track
+    }
+
     /// A Bezier key is given as its value, since its handles are relative to that.
-    pub fn keys(&self, animation: &Gd<Animation>) -> VarArray {
-        let is_there = self.index < animation.get_track_count()
-            && animation.track_get_type(self.index) == self.kind;
-        let count = is_there.then(|| animation.track_get_key_count(self.index));
+    pub fn keys(&self) -> VarArray {
+        let (animation, track) = (&self.animation, self.index);
+        let is_there =
+            track < animation.get_track_count() && animation.track_get_type(track) == self.kind;
+        let count = is_there.then(|| animation.track_get_key_count(track));
         let key = |key| match self.kind {
-            TrackType::BEZIER => {
-                (animation.bezier_track_get_key_value(self.index, key)).to_variant()
-            }
-            _ => animation.track_get_key_value(self.index, key),
+            TrackType::BEZIER => (animation.bezier_track_get_key_value(track, key)).to_variant(),
+            _ => animation.track_get_key_value(track, key),
         };
         (0..count.unwrap_or(0)).map(key).collect()
     }
 
-    pub fn set_keys(&self, animation: &mut Gd<Animation>, keys: &VarArray) {
+    fn set_keys(&self, keys: &VarArray) {
+        let (mut animation, track) = (self.animation.clone(), self.index);
         for (key, value) in (0..).zip(keys.iter_shared()) {
             match self.kind {
-                TrackType::BEZIER => {
-                    animation.bezier_track_set_key_value(self.index, key, value.to());
-                }
-                _ => animation.track_set_key_value(self.index, key, &value),
+                TrackType::BEZIER => animation.bezier_track_set_key_value(track, key, value.to()),
+                _ => animation.track_set_key_value(track, key, &value),
             }
         }
     }
 
     fn moved(&self, keys: &VarArray, by_m: DVec3) -> VarArray {
-        let point = |point: Vector3| (point.into_core() + by_m).into_godot();
+        let point = |point| shifted(point, by_m);
         let number = |key: &Variant| self.property.moved_m(key.try_to_relaxed().ok()?, by_m);
         let moved = |key: Variant| {
             if let Ok(position) = key.try_to::<Vector3>() {
@@ -92,7 +96,7 @@ impl PositionTrack {
     }
 
     /// Where its first key puts the node. An axis that it does not set is zero.
-    pub fn first_position_m(&self, keys: &VarArray) -> Option<DVec3> {
+    fn first_position_m(&self, keys: &VarArray) -> Option<DVec3> {
         let key = keys.get(0)?;
         let point =
             (key.try_to::<Vector3>()).or_else(|_| key.try_to().map(|it: Transform3D| it.origin));
@@ -100,27 +104,39 @@ impl PositionTrack {
         point.ok().map(IntoCore::into_core).or_else(on_axis)
     }
 
-    /// Moves the keys of `animation`, which must be a copy that nothing else uses.
-    pub fn move_keys(&self, animation: &mut Gd<Animation>, by_m: DVec3) {
-        if animation.track_is_compressed(self.index) {
-            self.decompress(animation);
+    /// Its animation must be a copy that nothing else uses.
+    pub fn move_keys(&mut self, by_m: DVec3) {
+        if self.animation.track_is_compressed(self.index) {
+            self.decompress();
         }
-        let keys = self.keys(animation);
-        let known =
-            (self.last_move(animation)).filter(|(made, by_m)| self.moved(made, *by_m) == keys);
+        let keys = self.keys();
+        let known = (self.last_move()).filter(|(made, by_m)| self.moved(made, *by_m) == keys);
         let (made, so_far_m) = known.unwrap_or((keys, DVec3::ZERO));
         let total_m = so_far_m + by_m;
-        self.set_keys(animation, &self.moved(&made, total_m));
-        let moves = meta::<VarDictionary>(animation, MOVES).unwrap_or_default();
+        self.set_keys(&self.moved(&made, total_m));
+        let moves = meta::<VarDictionary>(&self.animation, MOVES).unwrap_or_default();
         let mut moves = moves.duplicate_shallow();
         let total_m = PackedFloat64Array::from(total_m.to_array());
         moves.set(&self.path, &varray![&made, &total_m]);
-        animation.set_meta(MOVES, &moves.to_variant());
+        self.animation.set_meta(MOVES, &moves.to_variant());
     }
 
-    /// Its keys as they were made, and how far they have been moved in `animation`.
-    pub fn last_move(&self, animation: &Gd<Animation>) -> Option<(VarArray, DVec3)> {
-        let moves: VarDictionary = meta(animation, MOVES)?;
+    /// Call once its keys have moved by `by_m`, so that a late handler does not move them again.
+    pub fn recheck(self, by_m: DVec3, rechecks: &mut Rechecks) {
+        let (track, keys, by_m) = (self.clone(), self.keys(), self.property.felt_m(by_m));
+        let count = keys.len();
+        let read = move || {
+            let now = track.keys();
+            track.first_position_m(&now).filter(|_| now.len() == count)
+        };
+        if let Some(right_m) = self.first_position_m(&keys) {
+            rechecks.add(right_m, by_m, read, move || self.set_keys(&keys));
+        }
+    }
+
+    /// Its keys as they were made, and how far they have been moved.
+    pub fn last_move(&self) -> Option<(VarArray, DVec3)> {
+        let moves: VarDictionary = meta(&self.animation, MOVES)?;
         let noted: VarArray = moves.get(&self.path)?.try_to().ok()?;
         let by_m: PackedFloat64Array = noted.get(1)?.try_to().ok()?;
         let by_m = DVec3::from_array(by_m.as_slice().try_into().ok()?);
@@ -128,8 +144,8 @@ impl PositionTrack {
     }
 
     /// Godot lets nobody change a compressed track, so a plain one takes its place.
-    fn decompress(&self, animation: &mut Gd<Animation>) {
-        let packed = self.index + 1;
+    fn decompress(&mut self) {
+        let (animation, packed) = (&mut self.animation, self.index + 1);
         (animation.add_track_ex(self.kind).at_position(self.index)).done();
         animation.track_set_path(self.index, &self.path);
         let is_enabled = animation.track_is_enabled(packed);
@@ -162,9 +178,6 @@ impl PositionTrack {
             TrackType::BEZIER => reset.bezier_track_insert_key(index, 0.0, 0.0),
             _ => reset.track_insert_key(index, 0.0, &zero),
         };
-        Some(Self {
-            index,
-            ..self.clone()
-        })
+        Self::at(reset, index)
     }
 }
