@@ -1,7 +1,7 @@
 //! Skinning, blend shapes and random points on a posed mesh.
 //!
-//! A [`MeshSampler`] is made once from a mesh's [`MeshSurface`]s. Give it a [`SkinPose`], then ask for
-//! vertices, normals, bounds or points. Only making it allocates.
+//! A [`MeshSampler`] is made once from a mesh's [`MeshSurface`]s. Give it a [`SkinPose`], then ask
+//! for vertices, normals, bounds or points. Only making it allocates.
 
 mod area_sampler;
 mod blend_shapes;

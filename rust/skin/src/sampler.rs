@@ -14,7 +14,8 @@ use crate::{AreaSampler, BlendMode, MeshError, MeshSurface, SamplingError};
 /// Everything that moves a mesh's vertices.
 #[derive(Clone, Copy)]
 pub struct SkinPose<'a> {
-    /// For each of [`MeshSampler::used_binds`], its bone's pose in the skeleton times its bind pose.
+    /// For each of [`MeshSampler::used_binds`], its bone's pose in the skeleton times its bind
+    /// pose.
     pub binds: &'a [Affine3A],
     /// One for each of [`MeshSampler::shape_count`].
     pub shape_weights: &'a [f32],

@@ -43,8 +43,8 @@ impl TrackedWheel {
         self.track.miss(marks);
     }
 
-    /// The mark that `contact`, in the scene, leaves on `collider` with a look and its id. `inspect`
-    /// and `pose_of` are called only as far as they are needed.
+    /// The mark that `contact`, in the scene, leaves on `collider` with a look and its id.
+    /// `inspect` and `pose_of` are called only as far as they are needed.
     pub fn mark(
         &mut self,
         contact: &TyreContact,

@@ -26,8 +26,8 @@ pub struct PageKey {
 
 /// Where pages are drawn, each as a mesh of [`super::MarkRing::page_quads`] quads.
 pub trait PageRenderer {
-    /// Shows a page that has come into use, with its material and in its place. It comes again after
-    /// [`super::MarkRing::restyle`].
+    /// Shows a page that has come into use, with its material and in its place. It comes again
+    /// after [`super::MarkRing::restyle`].
     fn open(&mut self, index: usize, page: &MeshPage);
     /// Moves a page to where its moving ground is now. Returns whether that still exists.
     fn follow_ground(&mut self, index: usize, page: &MeshPage) -> bool;

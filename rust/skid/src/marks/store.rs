@@ -1,4 +1,4 @@
-//! A ring of marks in a scene: its origin, the ribbons that share it, and the parts that it lies on.
+//! A ring of marks in a scene, with the ribbons that share it and the parts that it lies on.
 
 use std::collections::BTreeMap;
 
