@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use backroads_base::InvalidValue;
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use crate::algorithm::{corner, custom_script};
 use crate::junction::{Gap, Gaps};
@@ -11,8 +11,8 @@ use crate::path::{SweepSize, WayPointPath};
 use crate::sweep;
 use crate::verge::Narrowing;
 use crate::{
-    Algorithm, Bed, Course, RoadMesh, RoadPath, RoadSettings, RoadShape, ShapeWarning, Stretch,
-    SubMesh, WayPoint, WayPointOptions,
+    Algorithm, Bearing, Bed, Course, MeshPiece, RoadMesh, RoadPath, RoadSettings, RoadShape,
+    ShapeWarning, Stretch, SubMesh, WayPoint, WayPointOptions,
 };
 
 /// One road. What an edit leaves alone keeps its `Arc`.
@@ -213,6 +213,31 @@ impl Road {
         whole
     }
 
+    /// All that is drawn, as one piece in the road's own space.
+    pub fn merged_mesh(&self) -> MeshPiece {
+        let mut whole = MeshPiece::default();
+        (self.build().pieces.iter()).for_each(|piece| whole.append(piece));
+        whole
+    }
+
+    /// Where the ground should be, when its own space has `pose`. Each strip is an unbroken length
+    /// of road on the ground, as points under its -X and +X edges by turns.
+    pub fn corridor_m(&self, pose: DAffine3) -> Vec<Vec<DVec3>> {
+        let mut strips_m: Vec<Vec<_>> = Vec::new();
+        let stretches = self.path().stretches().iter();
+        for bed in stretches.flat_map(|stretch| self.beds(stretch, pose)) {
+            for [from, to] in (bed.steps()).filter(|[from, _]| from.bearing == Bearing::Ground) {
+                match strips_m.last_mut() {
+                    Some(strip_m) if strip_m.ends_with(&from.ground_m) => {
+                        strip_m.extend(to.ground_m)
+                    }
+                    _ => strips_m.push([from.ground_m, to.ground_m].concat()),
+                }
+            }
+        }
+        strips_m
+    }
+
     fn reshape(&mut self) {
         self.shape_warnings.clear();
         let shape = RoadShape::new(&self.settings, &self.sub_meshes, &mut self.shape_warnings);
@@ -231,6 +256,11 @@ impl Road {
         self.narrowing.update(path, verge);
         self.gaps.cut(path, self.narrowing.stretches(path));
     }
+}
+
+/// How far toward +X the middle of a lane lies, in widths of the road. Lane 0 is the rightmost.
+pub fn lane_offset(lane: usize, lane_count: usize) -> f64 {
+    (lane as f64 + 0.5) / lane_count as f64 - 0.5
 }
 
 fn own_path(settings: &RoadSettings, shape: &RoadShape, sub_meshes: &[SubMesh]) -> RoadPath {

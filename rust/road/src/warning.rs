@@ -86,6 +86,15 @@ pub enum ShapeWarning {
          and a `scale.x` of 0.001 or more."
     )]
     BadWayPoint(usize),
+    /// An entry of the list of way points names none.
+    #[error("Entry {0} of `way_points` is empty or was freed. Fill or remove it.")]
+    MissingWayPoint(usize),
+    /// It has way points that it does not follow.
+    #[error("Its way points are not in use. Turn on `auto_collect`, or list them.")]
+    UnusedWayPoints,
+    /// There are more groups than a mesh has surfaces.
+    #[error("Only the first {0} of `vertex_groups` are built. Join some.")]
+    TooManyGroups(usize),
     /// The mesh would exhaust memory.
     #[error(
         "The way points are not used, since the road would have over 16 million vertices or \

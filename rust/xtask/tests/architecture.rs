@@ -13,6 +13,7 @@ const CRATES: &[(&str, &[&str])] = &[
     ("bench", &[]),
     ("jobs", &["base"]),
     ("crash", SHARED),
+    ("earthworks", &["base", "road", "terrain"]),
     ("engine", SHARED),
     ("engine-script", &["base", "jobs", "engine"]),
     ("origin", SHARED),

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use backroads_base::{InvalidValue, check};
-use glam::DVec2;
+use glam::{DAffine3, DVec2, Vec3Swizzles};
 
 use super::cost_model::CostModel;
 use super::{RouteError, WhichEnd};
@@ -14,6 +14,18 @@ pub const MAX_DISTANCE_M: f64 = 100_000.0;
 
 /// The values that [`RouteRequest::effort`] may take.
 pub const EFFORTS: RangeInclusive<f64> = 0.1..=10.0;
+
+/// How much of a pose a route's end must meet.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum EndFit {
+    /// The ground under or over it, facing any way.
+    #[default]
+    Place,
+    /// Also its +Z, seen from above.
+    Heading,
+    /// Also its height and pitch.
+    Pose,
+}
 
 /// One end of a route.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +41,17 @@ pub struct RouteEnd {
 }
 
 impl RouteEnd {
+    /// The end that meets a true `pose`.
+    pub fn fitting(pose: DAffine3, fit: EndFit) -> Self {
+        let (at_m, forward) = (pose.translation, pose.z_axis);
+        Self {
+            position_m: at_m.xz(),
+            height_m: (fit == EndFit::Pose).then_some(at_m.y),
+            heading: (fit != EndFit::Place).then_some(forward.xz()),
+            grade: (fit == EndFit::Pose).then(|| forward.y / forward.xz().length()),
+        }
+    }
+
     /// On the ground, facing whichever way suits the route.
     pub fn at(position_m: DVec2) -> Self {
         Self {
@@ -89,6 +112,18 @@ impl Default for DesignLimits {
 }
 
 impl DesignLimits {
+    /// These limits for a road of `width_m`, with level ground and then a slope on each side.
+    pub fn for_road(self, width_m: f64, verge_m: f64, steepest_slope_deg: f64) -> Self {
+        // Unlike `tan`, this is the same on every platform.
+        let slope = DVec2::from_angle(steepest_slope_deg.to_radians());
+        Self {
+            width_m: crate::drivable_width_m(width_m),
+            verge_m,
+            embankment_slope: slope.y / slope.x,
+            ..self
+        }
+    }
+
     /// Names the first limit that cannot be used.
     pub fn check(&self) -> Result<(), InvalidValue> {
         check::within("max_grade", self.max_grade, 0.005..=0.5)?;

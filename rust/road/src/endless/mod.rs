@@ -16,12 +16,14 @@ mod meander;
 mod memo;
 mod plan;
 mod settings;
+mod streaming;
 mod vertical;
 mod window;
 
 pub use local_land::LocalLand;
 pub use plan::EndlessPlan;
 pub use settings::EndlessSettings;
+pub use streaming::{EndlessStreamer, ExcerptUpdate, OffRoadTarget};
 pub use window::EndlessWindow;
 
 /// About how far apart the way points are.

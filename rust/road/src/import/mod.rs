@@ -133,6 +133,14 @@ pub struct ImportError {
     pub cause: String,
 }
 
+impl ImportError {
+    /// The whole message, for a file or curve that is called `source`.
+    pub fn describe(&self, source: &str) -> String {
+        let mark = if self.line.is_some() { ',' } else { ':' };
+        format!("{source}{mark} {self}")
+    }
+}
+
 /// Refuses a file of more than [`MAX_FILE_BYTES`], so that it need not be loaded.
 pub fn check_file_size(bytes: u64) -> Result<(), ImportError> {
     if bytes <= MAX_FILE_BYTES {

@@ -3,6 +3,8 @@
 /// Why a junction cannot be built. Numbers count the roads given, from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JunctionError {
+    /// The place to look near is not finite.
+    Nowhere,
     /// Only this many arms lead away from it.
     TooFewArms(usize),
     /// More than [`MAX_ARMS`](super::MAX_ARMS) do.
@@ -27,6 +29,7 @@ impl JunctionError {
     /// What is wrong and its cure, given a way to name a road.
     pub fn describe(self, name: impl Fn(usize) -> String) -> String {
         match self {
+            Self::Nowhere => "Its position is not finite. Put it where its roads meet.".into(),
             Self::TooFewArms(count) => format!(
                 "It needs three or more arms, and has {count}. Move it to where roads meet, raise \
                  `reach`, or list them in `roads`. A road that runs through gives two arms."

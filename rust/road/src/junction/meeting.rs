@@ -9,7 +9,7 @@ use super::{JunctionError, Markings, planar};
 use crate::{Road, RoadPath, RoadSettings};
 
 /// A road further above or below passes over or under. It may also climb by [`GRADE`].
-const HEADROOM_M: f64 = 3.0;
+pub(super) const HEADROOM_M: f64 = 3.0;
 const GRADE: f64 = 0.2;
 
 /// Keeps the meeting point near its guess along roads that are almost parallel.

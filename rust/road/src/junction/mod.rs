@@ -12,6 +12,8 @@ mod deck;
 mod error;
 mod gap;
 mod meeting;
+mod model;
+mod openings;
 mod paint;
 mod planar;
 mod ramp;
@@ -28,6 +30,8 @@ pub use error::JunctionError;
 pub use gap::Gap;
 pub(crate) use gap::Gaps;
 pub use meeting::JunctionRoad;
+pub use model::{JunctionModel, sites};
+pub use openings::{Opening, Openings};
 pub use paint::{Lines, Markings, StopLines};
 
 use crate::{MeshPiece, MeshSurface, Stretch};
@@ -84,6 +88,9 @@ impl JunctionLayout {
         hint_m: DVec3,
         options: &JunctionSettings,
     ) -> Result<Self, JunctionError> {
+        if !hint_m.is_finite() {
+            return Err(JunctionError::Nowhere);
+        }
         for (number, member) in members.iter().enumerate() {
             member.check(number)?;
         }

@@ -5,6 +5,7 @@ pub(crate) mod ring;
 mod span;
 mod stretch;
 mod way_point;
+mod way_point_index;
 mod way_point_path;
 
 use std::sync::{Arc, OnceLock};
@@ -17,6 +18,7 @@ pub use ring::{Inset, Ring};
 use ring::{locate, running_totals};
 pub use stretch::Stretch;
 pub use way_point::{SurveyPoint, WayPoint};
+pub use way_point_index::WayPointIndex;
 pub use way_point_path::{SPANS_PER_STRETCH, WayPointOptions};
 pub(crate) use way_point_path::{SweepSize, WayPointPath};
 

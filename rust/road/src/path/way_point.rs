@@ -61,6 +61,17 @@ impl WayPoint {
         DAffine3::from_scale_rotation_translation(scale, self.rotation, self.position_m)
     }
 
+    /// The pose of a node that stands for this way point, once it has moved and turned to `target`.
+    /// `pose` is in its parent's space, which has `parent_pose` in the road's. The scale stays.
+    pub fn moved_pose(&self, target: &Self, pose: DAffine3, parent_pose: DAffine3) -> DAffine3 {
+        let turn = DMat3::from_quat(target.rotation * self.rotation.inverse());
+        let into_parent = parent_pose.matrix3.inverse();
+        DAffine3::from_mat3_translation(
+            into_parent * turn * parent_pose.matrix3 * pose.matrix3,
+            pose.translation + into_parent * (target.position_m - self.position_m),
+        )
+    }
+
     /// Way points that take their headings from their neighbours, and already face that way.
     pub fn from_survey(points: &[SurveyPoint], is_closed: bool) -> Vec<Self> {
         let count = points.len();

@@ -3,4 +3,5 @@
 mod following;
 mod limits;
 mod scenery;
+mod streaming;
 mod support;

@@ -1,5 +1,6 @@
 //! Junctions, measured on the triangles that they and their roads build.
 
+mod model;
 mod support;
 
 use std::f64::consts::{PI, TAU};
