@@ -22,6 +22,7 @@ func test_bad_numbers_are_refused_and_the_road_stays() -> void:
 		var good: float = endless.get(property)
 		expect_logged("`%s` is NaN" % property)
 		endless.set(property, NAN)
+		expect_logged("`%s` is -1" % property)
 		endless.set(property, -1.0)
 		assert_equal(endless.get(property), good, property)
 	expect_logged("`distance` is inf")

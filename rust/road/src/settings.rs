@@ -141,7 +141,7 @@ impl RoadSettings {
     }
 
     /// Those of a road that starts as this one ends, where V has grown by `end_v`.
-    pub fn continued(&self, end_v: f64) -> Self {
+    pub(crate) fn continued(&self, end_v: f64) -> Self {
         let mut next = self.clone();
         match self.algorithm {
             Algorithm::Road => {

@@ -1,30 +1,28 @@
-//! The road generator.
+//! Roads, their junctions, and the nodes that find or lay a road's way points.
 
-mod custom;
 mod earthworks;
 mod endless;
 mod generator;
-mod grounding;
-mod import;
-mod inbox;
 mod junction;
-mod layer;
-mod locked;
-mod look;
-mod piece;
-mod placement;
-mod properties;
-mod queries;
-mod quick;
-mod rebuild;
-mod roster;
+mod materials;
+mod output;
+mod registry;
 mod router;
-mod values;
-mod vehicle_placement;
 mod vertex_group;
-mod warnings;
 mod way_point;
 
-pub use generator::RoadGenerator;
+pub use generator::{RoadGenerator, VehiclePlacement};
+use godot::prelude::InstanceId;
 pub use junction::RoadGeneratorJunction;
-pub use vehicle_placement::VehiclePlacement;
+
+/// What may have changed since a road or a junction last looked.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RoadChange {
+    Settings,
+    /// Which way points there are, or how they are joined.
+    WayPointList,
+    /// One of a road's way points, or for a junction, any road.
+    Node(InstanceId),
+    /// The terrain under it.
+    Ground,
+}

@@ -1,128 +1,85 @@
-use backroads_base::check;
+//! A point that a road passes through.
+
+use backroads_base::{InvalidValue, check};
 use backroads_road::WayPoint;
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DVec3};
 use godot::classes::notify::Node3DNotification;
-use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
-use super::inbox::{Inbox, Readers};
+use super::RoadChange;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::support::report;
+use crate::support::changes::Dirty;
+use crate::support::prelude::*;
 use crate::support::tree::ancestors;
 
-/// A point that a [RoadGenerator] passes through.
-///
-/// The road leaves along its +Z, with its +Y up, so turning it about Z banks the road. Its
-/// `scale.x` is the width in metres of a Road or Wood Board, and multiplies any other section.
-/// Make it a child of the road and turn on [member RoadGenerator.auto_collect], or list it in
-/// [member RoadGenerator.way_points].
-#[derive(GodotClass)]
-#[class(init, tool, base = Node3D)]
-pub struct RoadGeneratorWayPoint {
-    /// Takes the heading from the way points on each side. The rotation still gives the bank, and
-    /// must turn the road over by itself in a loop.
-    #[export]
-    #[var(set)]
-    auto_heading: bool,
-    /// Leaves a gap between the way point before and this one. The first way point ignores it.
-    #[export]
-    #[var(set)]
-    starts_section: bool,
-    /// Makes the span that leaves this way point a bridge. It leaves the ground of
-    /// [member RoadGenerator.terrain] as it is, and stands on piers.
-    #[export]
-    #[var(set)]
-    bridge: bool,
-    /// [member Node3D.position] as three 64-bit numbers, for a point far from its road's origin:
-    /// at 1,000 km a [Vector3] has steps of 6 cm. Setting either one moves the way point.
-    #[var(get, set)]
-    precise_position: PhantomVar<PackedFloat64Array>,
-
-    /// Each coordinate holds for as long as it rounds to the node's own.
-    precise_m: DVec3,
-    readers: Readers,
-    /// Whether a road that is not its parent uses it, so that its ancestors move it too.
-    is_carried: bool,
-    base: Base<Node3D>,
+class! {
+    /// A point that a [RoadGenerator] passes through.
+    ///
+    /// The road leaves along its +Z, with its +Y up, so turning it about Z banks the road. Its
+    /// `scale.x` is the width in metres of a Road or Wood Board, and multiplies any other section.
+    /// Make it a child of the road and turn on [member RoadGenerator.auto_collect], or list it in
+    /// [member RoadGenerator.way_points].
+    pub struct RoadGeneratorWayPoint: Node3D {
+        /// Each coordinate holds for as long as it rounds to the node's own.
+        precise_m: DVec3,
+        /// The roads that use it and are not its parent. For them, its ancestors move it too.
+        outside_roads: Vec<InstanceId>,
+    }
+    properties(then: tell_roads) {
+        /// Takes the heading from the way points on each side. The rotation still gives the bank, and
+        /// must turn the road over by itself in a loop.
+        #[export]
+        auto_heading: bool;
+        /// Leaves a gap between the way point before and this one. The first way point ignores it.
+        #[export]
+        starts_section: bool;
+        /// Makes the span that leaves this way point a bridge. It leaves the ground of
+        /// [member RoadGenerator.terrain] as it is, and stands on piers.
+        #[export]
+        bridge: bool;
+        /// [member Node3D.position] as three 64-bit numbers, for a point far from its road's origin:
+        /// at 1,000 km a [Vector3] has steps of 6 cm. Setting either one moves the way point.
+        precise_position: PackedFloat64Array,
+            get |it| it.local_pose().translation.to_array().into(), set Self::move_precisely;
+    }
+    virtuals {
+        fn on_validate_property(&self, property: &mut PropertyInfo) {
+            if property.property_name == "precise_position"
+                && self.local_pose().translation != self.base().get_position().into_core()
+            {
+                property.usage = PropertyUsageFlags::STORAGE;
+            }
+        }
+    }
 }
 
-#[godot_api]
-impl INode3D for RoadGeneratorWayPoint {
-    fn on_notification(&mut self, what: Node3DNotification) {
-        use Node3DNotification::{
-            ENTER_TREE, LOCAL_TRANSFORM_CHANGED, PREDELETE, TRANSFORM_CHANGED,
-        };
+impl Lifecycle for RoadGeneratorWayPoint {
+    const RUNS_IN_EDITOR: bool = true;
+
+    fn warnings(&self) -> Vec<String> {
+        // A road warns of unused way points below it.
+        let is_used = self.outside_roads.iter().any(|id| id.lookup_validity())
+            || ancestors(&self.base()).any(|node| node.is_class("RoadGenerator"));
+        let text = "No road passes through it. Make it a child of a RoadGenerator, or add it to \
+                    one's `way_points`.";
+        Vec::from_iter((!is_used).then(|| text.into()))
+    }
+
+    fn on_enter(&mut self) {
+        self.on_notice(Node3DNotification::TRANSFORM_CHANGED);
+    }
+
+    fn on_free(&mut self) {
+        self.revision().bump();
+    }
+
+    fn on_notice(&mut self, what: Node3DNotification) {
+        use Node3DNotification::{LOCAL_TRANSFORM_CHANGED, PARENTED, TRANSFORM_CHANGED};
         match what {
-            LOCAL_TRANSFORM_CHANGED => self.post(),
-            TRANSFORM_CHANGED | ENTER_TREE if self.is_carried => self.post(),
-            Node3DNotification::PARENTED | PREDELETE => {
-                self.readers.inboxes().for_each(|inbox| inbox.post_list());
-            }
+            LOCAL_TRANSFORM_CHANGED | PARENTED => self.tell_roads(),
+            TRANSFORM_CHANGED if !self.outside_roads.is_empty() => self.tell_roads(),
             _ => {}
         }
-    }
-
-    fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_setup_warnings()
-    }
-
-    fn on_validate_property(&self, property: &mut PropertyInfo) {
-        if property.property_name == "precise_position"
-            && self.local_pose().translation != self.base().get_position().into_core()
-        {
-            property.usage = PropertyUsageFlags::STORAGE;
-        }
-    }
-}
-
-#[godot_api]
-impl RoadGeneratorWayPoint {
-    /// What is wrong with its set-up, each with its cure. The editor shows the same.
-    #[func]
-    fn get_setup_warnings(&self) -> PackedStringArray {
-        // A road warns of unused way points below it.
-        let is_used = self.readers.inboxes().next().is_some()
-            || ancestors(&self.base()).any(|node| node.is_class("RoadGenerator"));
-        let warning = "No road passes through it. Make it a child of a RoadGenerator, or add it to one's `way_points`.";
-        (!is_used).then(|| warning.into()).into_iter().collect()
-    }
-
-    #[func]
-    fn set_auto_heading(&mut self, value: bool) {
-        self.auto_heading = value;
-        self.post();
-    }
-
-    #[func]
-    fn set_starts_section(&mut self, value: bool) {
-        self.starts_section = value;
-        self.post();
-    }
-
-    #[func]
-    fn set_bridge(&mut self, value: bool) {
-        self.bridge = value;
-        self.post();
-    }
-
-    #[func]
-    fn get_precise_position(&self) -> PackedFloat64Array {
-        self.local_pose().translation.to_array().into()
-    }
-
-    #[func]
-    fn set_precise_position(&mut self, value: PackedFloat64Array) {
-        let count = value.len();
-        if let Err(error) = check::that("precise_position.size()", count as f64, count == 3, 3) {
-            return report::warning(&self.to_gd(), error);
-        }
-        let precise_m = DVec3::from_slice(value.as_slice());
-        let position: Vector3 = precise_m.into_godot();
-        if let Err(error) = check::finite("precise_position", position.length().into()) {
-            return report::warning(&self.to_gd(), error);
-        }
-        self.precise_m = precise_m;
-        self.base_mut().set_position(position);
     }
 }
 
@@ -133,14 +90,41 @@ impl RoadGeneratorWayPoint {
         node.set_transform(point.pose().into_godot());
         let mut fields = node.bind_mut();
         (fields.auto_heading, fields.starts_section) = (point.auto_heading, point.starts_section);
-        fields.bridge = point.is_bridge;
-        fields.precise_m = point.position_m;
+        (fields.bridge, fields.precise_m) = (point.is_bridge, point.position_m);
         drop(fields);
         node
     }
 
-    /// The way point in a road's space, given its parent's pose there.
-    pub fn point(&self, parent_pose: DAffine3) -> WayPoint {
+    /// The way point in the space of `road`, given its parent's pose there unless that is the road.
+    /// Its next change marks `changes`.
+    pub fn read(
+        &mut self,
+        road: InstanceId,
+        parent_pose: Option<DAffine3>,
+        changes: &Dirty<RoadChange>,
+    ) -> WayPoint {
+        let key = RoadChange::Node(self.base().instance_id());
+        self.revision().subscribe(changes, key);
+        self.base_mut().set_notify_local_transform(true);
+        if parent_pose.is_some() {
+            self.outside_roads
+                .retain(|&id| id != road && id.lookup_validity());
+            self.outside_roads.push(road);
+            self.base_mut().set_notify_transform(true);
+            self.rearm();
+            self.refresh_warning_icon();
+        }
+        self.point(parent_pose.unwrap_or_default())
+    }
+
+    /// Takes the position and rotation of `point`, given its parent's pose in the road's space.
+    pub fn move_to(&mut self, parent_pose: DAffine3, point: &WayPoint) {
+        let pose = (self.point(parent_pose)).moved_pose(point, self.local_pose(), parent_pose);
+        self.precise_m = pose.translation;
+        self.base_mut().set_transform(pose.into_godot());
+    }
+
+    fn point(&self, parent_pose: DAffine3) -> WayPoint {
         WayPoint {
             auto_heading: self.auto_heading,
             starts_section: self.starts_section,
@@ -149,36 +133,15 @@ impl RoadGeneratorWayPoint {
         }
     }
 
-    /// Takes the position and rotation of `point`, given its parent's pose in the road's space.
-    pub fn move_to(&mut self, parent_pose: DAffine3, point: &WayPoint) {
-        let old = self.point(parent_pose);
-        let turn = DMat3::from_quat(point.rotation * old.rotation.inverse());
-        let into_parent = parent_pose.matrix3.inverse();
-        let mut pose = self.local_pose();
-        pose.matrix3 = into_parent * turn * parent_pose.matrix3 * pose.matrix3;
-        pose.translation += into_parent * (point.position_m - old.position_m);
-        self.precise_m = pose.translation;
-        self.base_mut().set_transform(pose.into_godot());
-    }
-
-    /// Has its changes posted to `inbox` from now on.
-    pub fn report_to(&mut self, inbox: &Inbox, is_carried: bool) {
-        self.readers.add(inbox);
-        self.is_carried |= is_carried;
-        self.base_mut().set_notify_local_transform(true);
-        if is_carried {
-            self.base_mut().set_notify_transform(true);
-            self.rearm();
-            self.base_mut()
-                .call_deferred("update_configuration_warnings", &[]);
-        }
-    }
-
-    /// Godot tells a node that it was carried only if its global transform has been read since.
-    fn rearm(&self) {
-        if self.is_carried && self.base().is_inside_tree() {
-            self.base().get_global_transform();
-        }
+    fn move_precisely(&mut self, value: PackedFloat64Array) -> Result<(), InvalidValue> {
+        let count = value.len();
+        check::that("precise_position.size()", count as f64, count == 3, 3)?;
+        let precise_m = DVec3::from_slice(value.as_slice());
+        let position: Vector3 = precise_m.into_godot();
+        check::finite("precise_position", position.length().into())?;
+        self.precise_m = precise_m;
+        self.base_mut().set_position(position);
+        Ok(())
     }
 
     fn local_pose(&self) -> DAffine3 {
@@ -188,11 +151,15 @@ impl RoadGeneratorWayPoint {
         pose
     }
 
-    fn post(&self) {
+    /// Godot tells a node that it was carried only if its global transform has been read since.
+    fn rearm(&self) {
+        if !self.outside_roads.is_empty() && self.base().is_inside_tree() {
+            self.base().get_global_transform();
+        }
+    }
+
+    fn tell_roads(&self) {
         self.rearm();
-        let id = self.base().instance_id();
-        self.readers
-            .inboxes()
-            .for_each(|inbox| inbox.post_moved(id));
+        self.revision().bump();
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use backroads_base::{SurfaceKind, WorldPosition};
+use backroads_road::junction::Lines;
 use backroads_road::{Algorithm, Stretch};
 use backroads_traffic::{EntityId, JunctionLayout, RoadGraph, Way, WayAttributes, WaySection};
 use glam::{DAffine3, DVec3};
@@ -17,7 +18,6 @@ use crate::road::{RoadGenerator, RoadGeneratorJunction};
 use crate::support::changes::Dirty;
 
 pub const ROAD_GROUP: &str = "_backroads_roads";
-const MARKINGS_ONE_WAY: i64 = 3;
 
 /// The roads and junctions of one world, as they were last read.
 #[derive(Default)]
@@ -89,20 +89,19 @@ struct WaySource {
 impl WaySource {
     fn read(road: &mut RoadGenerator, origin_m: WorldPosition) -> Self {
         let settings = road.model().settings();
-        let is_road = settings.algorithm == Algorithm::Road;
         let concaves_m = match settings.algorithm {
             Algorithm::Road => [settings.concave_m, settings.end_concave_m],
             Algorithm::Corner => [settings.concave_m; 2],
             _ => [0.0; 2],
         };
-        let kind = SurfaceKind::from_name(&road.get_surface().to_string());
+        let kind = SurfaceKind::from_name(&road.values().surface);
         Self {
             stretches: road.model().path().stretches().to_vec(),
             pose: DAffine3::from_translation(origin_m) * road.scene_pose(),
             attributes: WayAttributes {
                 lane_count: lane_count(road),
-                is_one_way: is_road && road.get_markings() == MARKINGS_ONE_WAY,
-                shoulder_m: road.get_shoulder_width() * f64::from(is_road),
+                is_one_way: road.values().markings(|_| true).lines == Lines::OneWay,
+                shoulder_m: road.values().shape.shoulder_width_m,
                 grip: kind.map_or(1.0, |kind| kind.surface().grip),
             },
             concaves_m,
@@ -144,14 +143,12 @@ impl WaySource {
 
 /// The centre line of a rail or a tube is not on a surface.
 pub fn is_drivable(road: &RoadGenerator) -> bool {
-    let algorithm = Algorithm::ALL[road.get_algorithm() as usize];
-    !matches!(algorithm, Algorithm::Rail | Algorithm::Tube)
+    !matches!(road.algorithm(), Algorithm::Rail | Algorithm::Tube)
 }
 
 pub fn lane_count(road: &RoadGenerator) -> usize {
-    match Algorithm::ALL[road.get_algorithm() as usize] {
-        Algorithm::Road => road.get_lane_count() as usize,
+    match road.algorithm() {
         Algorithm::Corner => 2,
-        _ => 1,
+        _ => road.values().lane_count(),
     }
 }

@@ -60,7 +60,4 @@ pub enum RouteError {
         /// True X and Z of where it got stuck.
         near_m: DVec2,
     },
-    /// [`SearchProgress::cancel`](super::SearchProgress::cancel) was called.
-    #[error("the search was cancelled")]
-    Cancelled,
 }

@@ -33,7 +33,7 @@ use std::task::{Context, Poll, Waker};
 
 pub use error::{RouteError, WhichEnd};
 pub use progress::SearchProgress;
-pub use request::{DesignLimits, EFFORTS, MAX_DISTANCE_M, RouteEnd, RouteRequest};
+pub use request::{DesignLimits, EFFORTS, EndFit, MAX_DISTANCE_M, RouteEnd, RouteRequest};
 pub use validate::{RouteSummary, SEGMENTS};
 
 use crate::{Land, SurveyPoint};
@@ -65,16 +65,15 @@ pub fn find(
 ) -> Result<FoundRoute, RouteError> {
     let mut work = std::pin::pin!(route(land, request, progress));
     loop {
-        if let Some(outcome) = advance(work.as_mut(), progress) {
+        if let Some(outcome) = advance(work.as_mut()) {
             return outcome;
         }
     }
 }
 
-/// A search in progress, which any thread may carry on.
+/// A search in progress, which any thread may carry on. Dropping it ends it.
 pub struct RouteSearch {
     work: Pin<Box<dyn Future<Output = Result<FoundRoute, RouteError>> + Send>>,
-    progress: Arc<SearchProgress>,
 }
 
 impl RouteSearch {
@@ -84,24 +83,19 @@ impl RouteSearch {
         request: RouteRequest,
         progress: Arc<SearchProgress>,
     ) -> Self {
-        let shared = progress.clone();
-        let work = Box::pin(async move { route(&land, &request, &shared).await });
-        Self { work, progress }
+        let work = Box::pin(async move { route(&land, &request, &progress).await });
+        Self { work }
     }
 
     /// Works for well under a millisecond as a rule. Once it gives an outcome, drop the search.
     pub fn advance(&mut self) -> Option<Result<FoundRoute, RouteError>> {
-        advance(self.work.as_mut(), &self.progress)
+        advance(self.work.as_mut())
     }
 }
 
 fn advance(
     work: Pin<&mut (impl Future<Output = Result<FoundRoute, RouteError>> + ?Sized)>,
-    progress: &SearchProgress,
 ) -> Option<Result<FoundRoute, RouteError>> {
-    if progress.is_cancelled() {
-        return Some(Err(RouteError::Cancelled));
-    }
     match work.poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(outcome) => Some(outcome),
         Poll::Pending => None,

@@ -1,34 +1,23 @@
-//! Progress, cancelling, and the slices that work is cut into.
+//! Progress, and the slices that work is cut into.
 
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::task::Poll;
 
 /// The work in one slice. A unit is about as much as one height of noise: 0.2 µs.
 const SLICE_UNITS: usize = 1500;
 
-/// Lets another thread follow a search, and stop it.
+/// Lets another thread follow a search.
 #[derive(Debug, Default)]
 pub struct SearchProgress {
     /// The bits of positive floats sort as the floats do.
     share_bits: AtomicU32,
-    is_cancelled: AtomicBool,
 }
 
 impl SearchProgress {
     /// From 0 to 1. It never falls, and is 1 only once a route is found.
     pub fn share(&self) -> f64 {
         f32::from_bits(self.share_bits.load(Relaxed)).into()
-    }
-
-    /// Ends the search after its present slice.
-    pub fn cancel(&self) {
-        self.is_cancelled.store(true, Relaxed);
-    }
-
-    /// Whether [`Self::cancel`] has been called.
-    pub fn is_cancelled(&self) -> bool {
-        self.is_cancelled.load(Relaxed)
     }
 
     pub(super) fn reach(&self, share: f64) {

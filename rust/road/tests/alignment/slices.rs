@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use backroads_road::alignment::{
-    DesignLimits, RouteEnd, RouteError, RouteRequest, RouteSearch, SearchProgress,
+    DesignLimits, RouteEnd, RouteRequest, RouteSearch, SearchProgress,
 };
 use backroads_terrain::Land as Preset;
 
@@ -38,14 +38,4 @@ fn a_search_passed_from_thread_to_thread_finds_the_same_route_with_rising_progre
         shares.iter().position(|&share| share == 1.0),
         Some(shares.len() - 1)
     );
-}
-
-#[test]
-fn a_cancelled_search_ends_at_its_next_slice() {
-    let (land, request) = mountain_leg();
-    let progress = Arc::<SearchProgress>::default();
-    let mut search = RouteSearch::new(land, request, progress.clone());
-    assert!((0..10).all(|_| search.advance().is_none()));
-    progress.cancel();
-    assert_eq!(search.advance(), Some(Err(RouteError::Cancelled)));
 }

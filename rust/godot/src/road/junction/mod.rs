@@ -1,11 +1,10 @@
 //! Junctions between roads.
 
 mod create;
-mod footing;
+mod generated_nodes;
 mod node;
 mod queries;
 mod rebuild;
-mod ties;
-mod tile;
 
+pub(super) use create::create_along;
 pub use node::RoadGeneratorJunction;

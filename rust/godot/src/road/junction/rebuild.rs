@@ -1,47 +1,67 @@
 //! Keeps a junction, and the gaps in its roads, up to date with their edits.
 
-use std::collections::BTreeSet;
-use std::rc::Rc;
-
-use backroads_road::junction::{
-    Junction, JunctionError, JunctionLayout, JunctionRoad, JunctionSettings,
-};
-use glam::DVec3;
-use godot::classes::Engine;
+use backroads_base::WorldPosition;
+use backroads_road::junction::JunctionSettings;
 use godot::classes::notify::Node3DNotification;
-use godot::prelude::*;
 
 use super::RoadGeneratorJunction;
-use super::footing::Footing;
-use super::ties::{self, Opening};
-use super::tile::{Dressing, Tile};
-use crate::compat::free_guard;
-use crate::origin;
-use crate::road::RoadGenerator;
-use crate::road::piece::SURFACE_METADATA;
-use crate::road::placement::Placement;
+use super::generated_nodes::JunctionStyle;
+use crate::road::registry::RoadRegistry;
+use crate::road::{RoadChange, RoadGenerator, output};
+use crate::support::prelude::*;
+use crate::support::signal;
 use crate::support::tree::is_leaving;
-use crate::support::{report, signal};
+use crate::world;
 
-/// The step in which the user's code may run, as a collider's `body_exited` does.
-const UPDATE_NODES: i32 = 0x0B4C_0611;
+impl Lifecycle for RoadGeneratorJunction {
+    /// It works at the end of a frame that has edits.
+    const SCHEDULE: Schedule = schedule::FRAMES;
+    const RUNS_IN_EDITOR: bool = true;
+    const FOLLOWS_ORIGIN: bool = true;
 
-/// What follows from a junction's properties and roads.
-#[derive(Default)]
-pub struct Built {
-    /// Shared only while nodes are made, when a signal's handler may query it.
-    pub junction: Option<Rc<Junction>>,
-    /// The roads that it last tried to join, by the numbers that its arms know them by.
-    pub roads: Vec<InstanceId>,
-    pub warnings: Vec<String>,
-    placement: Placement,
-    /// The node's true position.
-    hint_m: DVec3,
-    dressing: Dressing,
-    tile: Tile,
-    footing: Footing,
-    is_tile_stale: bool,
-    is_busy: bool,
+    fn update_warnings(node: &mut Gd<Self>) {
+        node.bind_mut().update_model();
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.join_warnings.clone()
+    }
+
+    fn on_enter(&mut self) {
+        self.changes.deliver_to(self, Self::refresh);
+        self.base_mut().set_process_internal(false);
+        self.base_mut().set_notify_transform(true);
+        self.follow_transform();
+        self.settings_changed();
+    }
+
+    fn on_exit(&mut self) {
+        self.changes.stop_delivery();
+        (self.nodes.iter_mut()).for_each(|nodes| nodes.earthworks.withdraw());
+    }
+
+    fn on_shift(&mut self) {
+        self.follow_transform();
+    }
+
+    fn on_notice(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_WORLD => {
+                let registry = RoadRegistry::of(&self.base());
+                registry.set_junction(self.base().instance_id(), Some(&self.changes));
+                self.registry = registry;
+                self.settings_changed();
+            }
+            Node3DNotification::EXIT_WORLD => {
+                let id = self.base().instance_id();
+                self.model.clear();
+                self.registry.open_gaps(id, &self.model);
+                std::mem::take(&mut self.registry).set_junction(id, None);
+            }
+            Node3DNotification::TRANSFORM_CHANGED => self.follow_transform(),
+            _ => {}
+        }
+    }
 }
 
 #[godot_api(secondary)]
@@ -50,242 +70,160 @@ impl RoadGeneratorJunction {
     #[func(gd_self)]
     pub fn generate(mut this: Gd<Self>) {
         let mut junction = this.bind_mut();
-        junction.inbox.post_settings();
+        junction.settings_changed();
         junction.refresh();
-        let roads = junction.built.roads.clone();
+        let roads = junction.model.roads().to_vec();
         // A road's build runs scripts, which may call this node or free it.
         drop(junction);
-        for id in roads {
-            if let Ok(mut road) = Gd::<RoadGenerator>::try_from_instance_id(id) {
-                road.bind_mut().refresh();
-            }
-        }
-    }
-
-    /// What is wrong with its set-up, each with its cure. The editor shows the same.
-    #[func]
-    pub fn get_setup_warnings(&mut self) -> PackedStringArray {
-        self.update_model();
-        self.built.warnings.iter().map(GString::from).collect()
+        living(&roads).for_each(|mut road| road.bind_mut().refresh());
     }
 }
 
 impl RoadGeneratorJunction {
-    pub(super) fn notice(&mut self, what: Node3DNotification) {
-        match what {
-            Node3DNotification::ENTER_TREE => {
-                let id = self.base().instance_id();
-                self.inbox.deliver_to(Some(id));
-                ties::subscribe(id, Some(&self.inbox));
-                origin::listen(&mut self.base_mut());
-                self.base_mut().set_notify_transform(true);
-                self.follow_transform();
-                self.inbox.post_settings();
-            }
-            Node3DNotification::EXIT_TREE => {
-                self.inbox.deliver_to(None);
-                ties::subscribe(self.base().instance_id(), None);
-                self.built.junction = None;
-                self.built.is_tile_stale = true;
-                self.built.footing.earthworks.withdraw();
-                self.open_roads(Vec::new());
-            }
-            Node3DNotification::TRANSFORM_CHANGED
-            | Node3DNotification::Unknown(origin::NOTIFICATION_SHIFTED) => self.follow_transform(),
-            Node3DNotification::Unknown(UPDATE_NODES) => self.update_nodes(),
-            _ => {}
-        }
-    }
-
-    /// Builds a frame's edits.
-    pub(in crate::road) fn refresh(&mut self) {
+    /// Whether it lies at `centre_m`. If so, and it lists its roads, it lists `road` too.
+    pub(super) fn takes_in(&mut self, road: &Gd<RoadGenerator>, centre_m: WorldPosition) -> bool {
         self.update_model();
-        if self.built.is_busy || !self.base().is_inside_tree() {
-            return;
+        let is_here = self.model.is_at(centre_m, self.settings.reach_m);
+        let (mut listed, road) = (self.roads.living(), Some(road.clone()));
+        if is_here && !listed.is_empty() && !listed.contains(&road) {
+            listed.push(road);
+            self.set_roads(listed.into_iter().collect());
         }
-        let is_stale = self.built.is_tile_stale;
-        // Inside `Object.call`, Godot refuses a script's `free()` with an error.
-        free_guard::open(self).call("notification", vslice![UPDATE_NODES]);
-        if is_stale {
-            signal::emit_later(&self.base(), "generated", &[]);
-        }
-    }
-
-    fn follow_transform(&mut self) {
-        let node = self.base().clone();
-        if !node.is_inside_tree() || !self.built.placement.follow(&node) {
-            return;
-        }
-        let origin_m = origin::position_m(&node);
-        self.built.tile.follow(origin_m);
-        self.built.footing.follow(origin_m);
-        let hint_m = origin_m + self.built.placement.pose.translation;
-        if !hint_m.abs_diff_eq(self.built.hint_m, 1e-6) {
-            self.built.hint_m = hint_m;
-            self.inbox.post_settings();
-        }
+        is_here
     }
 
     /// Catches up with every edit so far, but for the nodes.
     pub(super) fn update_model(&mut self) {
-        if self.built.is_busy || !self.base().is_inside_tree() {
+        if self.nodes.is_none() || !self.base().is_inside_tree() {
             return;
         }
         self.follow_transform();
         // A road tells of an edit only once it has read it.
-        for mut road in self.built_roads() {
+        for mut road in living(self.model.roads()) {
             road.bind_mut().scene_pose();
             road.bind_mut().model();
         }
-        let mail = self.inbox.take();
-        if !mail.has_settings && !self.minds(&mail.moved) {
+        if !self.changes.take().into_iter().any(|it| self.minds(it)) {
             return;
         }
-        let mut warnings = Vec::new();
-        let (roads, members): (Vec<_>, Vec<_>) = self.gather(&mut warnings).into_iter().unzip();
-        if !self.built.hint_m.is_finite() {
-            warnings.push("Its position is not finite. Put it where its roads meet.".into());
-            self.take_down();
-        } else if let Err(fault) = self.join(&members) {
-            warnings.push(fault.describe(|road| format!("\"{}\"", roads[road].get_name())));
-            self.take_down();
-        }
-        let dressing = Dressing {
-            finishes: roads.iter().map(|road| road.bind().finish()).collect(),
+        let (mut roads, missing) = self.find_roads();
+        let ids = roads.iter().map(Gd::instance_id).collect();
+        let read = Vec::from_iter(roads.iter_mut().map(|it| it.bind_mut().for_junction()));
+        let settings = JunctionSettings {
+            favours_widest: self.roads.is_empty(),
+            ..self.settings
+        };
+        let error = self.model.join(ids, &read, self.hint_m(), &settings).err();
+        let own_surface = || (!self.surface.is_empty()).then(|| self.surface.to_variant());
+        let surface = output::custom_surface(&self.base()).or_else(own_surface);
+        self.style = JunctionStyle {
+            roads: roads.iter().map(|it| it.bind().output_settings()).collect(),
             material: self.material.clone(),
-            surface: self.surface_label(),
+            surface,
         };
-        self.built.is_tile_stale |=
-            self.built.junction.is_some() && dressing != self.built.dressing;
-        self.built.dressing = dressing;
-        self.open_roads(roads.iter().map(Gd::instance_id).collect());
-        warnings.extend(self.overlap_warning());
-        self.show_warnings(warnings);
-    }
-
-    fn built_roads(&self) -> Vec<Gd<RoadGenerator>> {
-        let ids = self.built.roads.iter();
-        ids.filter_map(|&id| Gd::try_from_instance_id(id).ok())
-            .collect()
-    }
-
-    /// The list's entries. A typed list would panic on a road that has been freed.
-    pub(super) fn listed_roads(&self) -> Vec<Option<Gd<RoadGenerator>>> {
-        let entries = self.roads.to_godot();
-        let roads = entries.iter_shared().map(|entry| entry.try_to().ok());
-        roads.collect()
-    }
-
-    /// Whether any of the roads that have changed is, or could become, one of its own.
-    fn minds(&self, changed: &BTreeSet<InstanceId>) -> bool {
-        let mut roads = (changed.iter()).filter_map(|&id| Gd::try_from_instance_id(id).ok());
-        let is_wanted = |road: Gd<RoadGenerator>| match self.roads.is_empty() {
-            true => self.member_near(road).is_some(),
-            false => self.listed_roads().contains(&Some(road)),
-        };
-        self.built.roads.iter().any(|id| changed.contains(id)) || roads.any(is_wanted)
-    }
-
-    fn shares_world(&self, road: &Gd<RoadGenerator>) -> bool {
-        road.is_inside_tree() && road.get_world_3d() == self.base().get_world_3d()
-    }
-
-    fn member_near(
-        &self,
-        mut road: Gd<RoadGenerator>,
-    ) -> Option<(Gd<RoadGenerator>, JunctionRoad)> {
-        let member = (self.shares_world(&road) && !is_leaving(&self.base()))
-            .then(|| road.bind_mut().as_member())?;
-        let is_near = member.is_near(self.built.hint_m, self.options.reach_m);
-        is_near.then_some((road, member))
-    }
-
-    fn gather(&self, warnings: &mut Vec<String>) -> Vec<(Gd<RoadGenerator>, JunctionRoad)> {
-        if self.roads.is_empty() {
-            let roads = ties::roads().into_iter();
-            let mut found: Vec<_> = roads.filter_map(|road| self.member_near(road)).collect();
-            // In the tree's order, so that a saved scene always has the same major road.
-            found.sort_by(|(one, _), (other, _)| {
-                (one.is_greater_than(other)).cmp(&other.is_greater_than(one))
-            });
-            return found;
+        (self.registry).open_gaps(self.base().instance_id(), &self.model);
+        if !is_leaving(&self.base()) {
+            let error = error.map(|it| it.describe(|at| format!("\"{}\"", roads[at].get_name())));
+            let found = [missing, error, self.overlap_warning()];
+            self.join_warnings = found.into_iter().flatten().collect();
+            self.show_warnings("join", &self.join_warnings);
         }
-        let mut found: Vec<(Gd<RoadGenerator>, JunctionRoad)> = Vec::new();
-        for (entry, road) in self.listed_roads().into_iter().enumerate() {
-            match road.filter(|road| self.shares_world(road)) {
-                Some(road) if found.iter().any(|(known, _)| *known == road) => {}
-                Some(mut road) => {
-                    let member = road.bind_mut().as_member();
-                    found.push((road, member));
-                }
-                None if warnings.is_empty() => warnings.push(format!(
+    }
+
+    /// Builds a frame's edits.
+    fn refresh(&mut self) {
+        self.update_model();
+        if self.nodes.is_some() && self.base().is_inside_tree() {
+            self.run_locked(Self::update_nodes);
+        }
+    }
+
+    fn update_nodes(&mut self) {
+        let Some(mut nodes) = self.nodes.take() else {
+            return;
+        };
+        let (junction, changes) = (self.model.junction().cloned(), self.changes.clone());
+        let (revision, style) = &nodes.made_from;
+        let is_stale =
+            *revision != self.model.revision() || junction.is_some() && *style != self.style;
+        if is_stale {
+            nodes.made_from = (self.model.revision(), self.style.clone());
+        }
+        self.with_user_code(|node| {
+            if is_stale {
+                nodes.rebuild(junction.as_deref(), node);
+                node.update_gizmos();
+                signal::emit_later(node, "generated", &[]);
+            }
+            nodes.update_earthworks(junction.as_deref(), node, &changes);
+            if !node.is_inside_tree() {
+                nodes.earthworks.withdraw();
+            }
+        });
+        self.nodes = Some(nodes);
+    }
+
+    fn follow_transform(&mut self) {
+        let node = self.base().clone();
+        if !node.is_inside_tree() || !output::follow(&mut self.pose, &node) {
+            return;
+        }
+        (self.nodes.iter_mut()).for_each(|nodes| nodes.place(world::origin_m(&node)));
+        if self.pose.take_move() {
+            self.settings_changed();
+        }
+    }
+
+    /// Whether `change` is to itself, or to a road that is or could become one of its own.
+    fn minds(&self, change: RoadChange) -> bool {
+        let RoadChange::Node(id) = change else {
+            return change != RoadChange::Ground;
+        };
+        self.model.roads().contains(&id)
+            || living(&[id]).any(|mut road| match self.roads.is_empty() {
+                true => self.is_near(&mut road),
+                false => self.roads.living().contains(&Some(road)),
+            })
+    }
+
+    fn hint_m(&self) -> WorldPosition {
+        self.pose.true_pose().translation
+    }
+
+    fn is_near(&self, road: &mut Gd<RoadGenerator>) -> bool {
+        world::of(road) == world::of(&self.base())
+            && !is_leaving(&self.base())
+            && (road.bind_mut().for_junction()).is_near(self.hint_m(), self.settings.reach_m)
+    }
+
+    /// The roads to join, and a warning if the list lacks one.
+    fn find_roads(&self) -> (Vec<Gd<RoadGenerator>>, Option<String>) {
+        if self.roads.is_empty() {
+            let mut roads = self.registry.roads();
+            roads.retain_mut(|road| self.is_near(road));
+            // In the tree's order, so that a saved scene always has the same major road.
+            roads.sort_by(|one, other| one.is_greater_than(other).cmp(&other.is_greater_than(one)));
+            return (roads, None);
+        }
+        let (mut roads, mut missing) = (Vec::new(), None);
+        for (entry, road) in self.roads.living().into_iter().enumerate() {
+            match road.filter(|road| world::of(road) == world::of(&self.base())) {
+                Some(road) if roads.contains(&road) => {}
+                Some(road) => roads.push(road),
+                None => missing = missing.or(Some(format!(
                     "Entry {entry} of `roads` is empty, was freed or is not in the scene. Fill or \
                      remove it."
-                )),
-                None => {}
+                ))),
             }
         }
-        found
-    }
-
-    fn join(&mut self, members: &[JunctionRoad]) -> Result<(), JunctionError> {
-        let options = JunctionSettings {
-            favours_widest: self.roads.is_empty(),
-            ..self.options
-        };
-        let layout = JunctionLayout::new(members, self.built.hint_m, &options)?;
-        match &mut self.built.junction {
-            Some(junction) if junction.layout.matches(&layout) => {
-                let junction = Rc::get_mut(junction).expect("it is shared only while busy");
-                junction.renumber(&layout);
-            }
-            junction => {
-                *junction = Some(Rc::new(layout.build()?));
-                self.built.is_tile_stale = true;
-            }
-        }
-        Ok(())
-    }
-
-    fn take_down(&mut self) {
-        self.built.is_tile_stale |= self.built.junction.take().is_some();
-    }
-
-    fn surface_label(&self) -> Option<Variant> {
-        match self.base().has_meta(SURFACE_METADATA) {
-            true => Some(self.base().get_meta(SURFACE_METADATA)),
-            false => (!self.surface.is_empty()).then(|| self.surface.to_variant()),
-        }
-    }
-
-    /// Opens its gaps in `roads`, and closes those in any road that it had before.
-    fn open_roads(&mut self, roads: Vec<InstanceId>) {
-        let junction = self.base().instance_id();
-        let old = std::mem::replace(&mut self.built.roads, roads);
-        for &road in old.iter().chain(&self.built.roads) {
-            let arms = self.arms().iter().enumerate();
-            let own = arms.filter(|(_, arm)| self.built.roads[arm.road] == road);
-            let openings = own.map(|(arm, own)| Opening {
-                junction,
-                arm,
-                gap: own.gap,
-            });
-            ties::open(road, junction, openings.collect());
-        }
+        (roads, missing)
     }
 
     fn overlap_warning(&self) -> Option<String> {
-        let own_id = self.base().instance_id();
-        let other = self.built_roads().into_iter().find_map(|mut road| {
-            let openings = ties::openings(road.instance_id());
-            let (own, others): (Vec<_>, Vec<_>) =
-                openings.iter().partition(|all| all.junction == own_id);
-            let mut road = road.bind_mut();
+        let other = living(self.model.roads()).find_map(|mut road| {
+            let (road_id, mut road) = (road.instance_id(), road.bind_mut());
             let path = road.model().path();
-            let clashes = |other: &&&Opening| {
-                (own.iter()).any(|own: &&Opening| own.gap.overlaps(&other.gap, path))
-            };
-            others.iter().find(clashes).map(|other| other.junction)
+            (self.registry.openings()).overlap(road_id, path, self.base().instance_id())
         })?;
         Some(format!(
             "It overlaps the junction \"{}\". Move them apart, lower `corner_radius`, or have one \
@@ -293,44 +231,9 @@ impl RoadGeneratorJunction {
             Gd::<Node>::try_from_instance_id(other).ok()?.get_name()
         ))
     }
+}
 
-    fn show_warnings(&mut self, warnings: Vec<String>) {
-        if is_leaving(&self.base()) {
-            return;
-        }
-        let shown = std::mem::replace(&mut self.built.warnings, warnings);
-        let warnings = &self.built.warnings;
-        if !Engine::singleton().is_editor_hint() {
-            for warning in warnings.iter().filter(|new| !shown.contains(new)) {
-                report::warning(&self.to_gd(), warning);
-            }
-        } else if *warnings != shown {
-            self.base_mut().update_configuration_warnings();
-        }
-    }
-
-    fn update_nodes(&mut self) {
-        let (built, inbox) = (&mut self.built, self.inbox.clone());
-        let (junction, dressing) = (built.junction.clone(), std::mem::take(&mut built.dressing));
-        let mut tile = std::mem::take(&mut built.tile);
-        let mut footing = std::mem::take(&mut built.footing);
-        let is_stale = std::mem::take(&mut built.is_tile_stale);
-        built.is_busy = true;
-        let mut node = self.base_mut();
-        if is_stale {
-            let new = junction.as_ref().map(|it| Tile::new(it, &dressing));
-            std::mem::replace(&mut tile, new.unwrap_or_default()).discard();
-            tile.attach(&mut node);
-            footing.earthworks.outdate();
-            node.update_gizmos();
-        }
-        footing.update(&mut node, junction.as_deref(), &dressing, &inbox);
-        if !node.is_inside_tree() {
-            footing.earthworks.withdraw();
-        }
-        drop(node);
-        let built = &mut self.built;
-        (built.tile, built.footing, built.dressing) = (tile, footing, dressing);
-        built.is_busy = false;
-    }
+/// Each is looked up as it is reached, so that a script may free any meanwhile.
+fn living(ids: &[InstanceId]) -> impl Iterator<Item = Gd<RoadGenerator>> {
+    (ids.iter()).filter_map(|&id| Gd::try_from_instance_id(id).ok())
 }

@@ -1,55 +1,27 @@
-//! The router's properties. Its methods are in `requests.rs`.
+//! The router's properties and methods.
 
-use backroads_base::check;
-use backroads_road::alignment::{DesignLimits, EFFORTS};
-use godot::classes::Engine;
-use godot::classes::notify::NodeNotification;
-use godot::prelude::*;
+use backroads_base::InvalidValue;
+use backroads_road::alignment::{DesignLimits, EFFORTS, EndFit, RouteEnd, RouteRequest};
+use glam::DVec2;
+use godot::global::Error;
+use godot::init::is_editor_hint;
 
-use super::requests::Pending;
-use super::route::RoadGeneratorRoute;
-use crate::compat::{copied_links, free_guard};
-use crate::road::{RoadGenerator, locked};
+use super::route::{RoadGeneratorRoute as Route, RouteFailure};
+use super::search::{RunningSearch, routable};
+use crate::compat::copied_links;
+use crate::convert::IntoCore;
+use crate::road::RoadGenerator;
 use crate::support::node_link::NodeLink;
-use crate::support::{report, thread_group};
-use crate::vehicle::properties::{Choice, checked_class};
+use crate::support::prelude::*;
+use crate::support::properties::Choice;
+use crate::support::signal;
+use crate::world;
 
-/// How much of an end's node the road must meet.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Fit {
-    #[default]
-    Place,
-    Heading,
-    Pose,
-}
-
-impl Choice for Fit {
+impl Choice for EndFit {
     const OPTIONS: &[Self] = &[Self::Place, Self::Heading, Self::Pose];
 }
 
-#[derive(Clone, Copy)]
-pub struct Settings {
-    pub limits: DesignLimits,
-    pub max_bank_degrees: f64,
-    pub effort: f64,
-    pub start_fit: Fit,
-    pub goal_fit: Fit,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        let limits = DesignLimits::default();
-        Self {
-            limits,
-            max_bank_degrees: limits.max_bank_rad.to_degrees().round(),
-            effort: 1.0,
-            start_fit: Fit::Place,
-            goal_fit: Fit::Place,
-        }
-    }
-}
-
-checked_class! {
+class! {
     /// Finds a road from one place to another over a [QuadTreeTerrain], and lays it in a
     /// [RoadGenerator] as ordinary way points.
     ///
@@ -58,81 +30,78 @@ checked_class! {
     /// water, gets hairpins on steep ground, and moves as little earth as its length is worth.
     /// The search runs on workers, and the same settings always give the same road.
     pub struct RoadGeneratorRouter: Node {
+        road_link: NodeLink,
+        start_link: NodeLink,
+        goal_link: NodeLink,
+        start_end_fit: EndFit,
+        goal_end_fit: EndFit,
+        limits: DesignLimits,
+        search: Option<RunningSearch>,
+    }
+    properties(check: check_limits) {
         /// The road to lay, whose terrain, width, shoulders, verge and slopes the route suits.
         /// While it is empty, the parent is used.
         #[export]
-        #[var(get, set)]
-        road: PhantomVar<Option<Gd<RoadGenerator>>>,
+        road: Option<Gd<RoadGenerator>> => road_link;
         /// Any node that marks where the road starts, such as a [Marker3D] or another road's
         /// last way point.
         #[export]
-        #[var(get, set)]
-        start: PhantomVar<Option<Gd<Node3D>>>,
+        start: Option<Gd<Node3D>> => start_link;
         /// Any node that marks where the road ends, up to 100 km away.
         #[export]
-        #[var(get, set)]
-        goal: PhantomVar<Option<Gd<Node3D>>>,
-        /// The paths of linked nodes that have no name of their own, which `duplicate()` needs.
-        #[var(get = get_unnamed_links, set = set_unnamed_links, usage_flags = [STORAGE, INTERNAL])]
-        _unnamed_links: PhantomVar<VarDictionary>,
-
-        pub(super) road_link: NodeLink,
-        pub(super) end_links: [NodeLink; 2],
-        pub(super) settings: Settings,
-        accepted: Settings,
-        pub(super) pending: Option<Pending>,
-        shown_warnings: PackedStringArray,
-    }
-    settings {
+        goal: Option<Gd<Node3D>> => goal_link;
         /// How much of [member start] the road meets: one of the `FIT_` constants.
         #[export(enum = (Place, Heading, Pose))]
-        start_fit: i64 => settings.start_fit;
+        start_fit: i64 => start_end_fit;
         /// How much of [member goal] the road meets: one of the `FIT_` constants.
         #[export(enum = (Place, Heading, Pose))]
-        goal_fit: i64 => settings.goal_fit;
+        goal_fit: i64 => goal_end_fit;
 
         #[export_group(name = "Limits")]
         /// The steepest climb or descent, as rise over run: 0.06 for a highway, 0.1 for a
         /// mountain pass, 0.2 for a track. Lower values give longer roads with more hairpins.
         #[export(range = (0.005, 0.5, 0.005))]
-        max_grade: f64 => settings.limits.max_grade;
+        max_grade: f64 => limits.max_grade;
         /// The tightest bend of the centre line, in metres: 12 m for hairpins, 400 m for a highway.
         /// It is never under three quarters of the road's width in a bend.
         #[export(range = (5.0, 2000.0, 0.5, exp, suffix = "m"))]
-        min_radius: f64 => settings.limits.min_radius_m;
+        min_radius: f64 => limits.min_radius_m;
         /// The tightest crest or dip, in metres. A car takes off from a crest of 300 m at 195 km/h.
         /// Raise it for a faster road, at the price of more earthwork.
         #[export(range = (20.0, 20000.0, 1.0, exp, suffix = "m"))]
-        min_vertical_radius: f64 => settings.limits.min_vertical_radius_m;
+        min_vertical_radius: f64 => limits.min_vertical_radius_m;
         /// The deepest that the centre line may lie below the ground, in metres. Hairpins on a
         /// steep hillside need about as much as [member min_radius].
         #[export(range = (0.5, 500.0, 0.5, exp, suffix = "m"))]
-        max_cut: f64 => settings.limits.max_cut_m;
+        max_cut: f64 => limits.max_cut_m;
         /// The highest that the centre line may stand above the ground, in metres. Lower it for a
         /// road that keeps nearer the ground.
         #[export(range = (0.5, 500.0, 0.5, exp, suffix = "m"))]
-        max_fill: f64 => settings.limits.max_fill_m;
+        max_fill: f64 => limits.max_fill_m;
         /// The longest bridge over water, in metres. It must be about 30 m more than the water is
         /// wide. At 0 the road always goes round.
         #[export(range = (0.0, 10000.0, 1.0, exp, suffix = "m"))]
-        max_bridge_length: f64 => settings.limits.max_bridge_m;
+        max_bridge_length: f64 => limits.max_bridge_m;
 
         #[export_group(name = "Style")]
         /// How much earthwork counts against length. At 1, a metre more of road is worth 50 m³
         /// less. Lower it for a more direct road, and raise it for one that hugs the ground.
         #[export(range = (0.0, 10.0, 0.05))]
-        earthwork_weight: f64 => settings.limits.earthwork_weight;
+        earthwork_weight: f64 => limits.earthwork_weight;
         /// The bank that tight bends approach. A bend of 120 m radius has half of it.
         #[export(range = (0.0, 20.0, 0.1, suffix = "°"))]
-        max_bank_degrees: f64 => settings.max_bank_degrees;
+        max_bank_degrees: f64 = DesignLimits::default().max_bank_rad.to_degrees().round(), in 0.0..=20.0;
         /// The share of its width by which the road may widen in tight bends. Raise it if long
         /// vehicles cut the hairpins.
         #[export(range = (0.0, 1.0, 0.01))]
-        widening: f64 => settings.limits.widening;
+        widening: f64 => limits.widening;
         /// Scales how much the search tries before it settles or gives up. Raise it where a
         /// route that should exist is not found, and lower it for a quicker answer.
         #[export(range = (0.1, 10.0, 0.1))]
-        effort: f64 => settings.effort;
+        effort: f64 = 1.0, in EFFORTS;
+    }
+    hidden {
+        unnamed_links: VarDictionary, get copied_links::paths, set copied_links::restore;
     }
     members {
         /// The road ends on the ground under or over the node, facing any way.
@@ -151,96 +120,172 @@ checked_class! {
         /// A search has ended, for whatever reason. It follows that route's own
         /// [signal RoadGeneratorRoute.finished].
         #[signal]
-        fn finished(route: Gd<RoadGeneratorRoute>);
-
-        #[func(rename = _get_unnamed_links)]
-        fn get_unnamed_links(&self) -> VarDictionary {
-            copied_links::paths(self)
-        }
-
-        #[func(rename = _set_unnamed_links)]
-        fn set_unnamed_links(&mut self, paths: VarDictionary) {
-            copied_links::restore(self, &paths);
-        }
-
-        #[func]
-        fn get_road(&self) -> Option<Gd<RoadGenerator>> {
-            self.road_link.get()
-        }
-
-        #[func]
-        fn set_road(&mut self, value: Option<Gd<RoadGenerator>>) {
-            self.road_link = NodeLink::to(value);
-        }
-
-        #[func]
-        fn get_start(&self) -> Option<Gd<Node3D>> {
-            self.end_links[0].get()
-        }
-
-        #[func]
-        fn set_start(&mut self, value: Option<Gd<Node3D>>) {
-            self.end_links[0] = NodeLink::to(value);
-        }
-
-        #[func]
-        fn get_goal(&self) -> Option<Gd<Node3D>> {
-            self.end_links[1].get()
-        }
-
-        #[func]
-        fn set_goal(&mut self, value: Option<Gd<Node3D>>) {
-            self.end_links[1] = NodeLink::to(value);
-        }
+        fn finished(route: Gd<Route>);
     }
 }
 
-#[godot_api]
-impl INode for RoadGeneratorRouter {
-    fn on_notification(&mut self, what: NodeNotification) {
-        if thread_group::refuses(self, what) {
-            return;
-        }
-        free_guard::notice(self, what);
-        match what {
-            NodeNotification::ENTER_TREE => self.base_mut().set_process_internal(true),
-            NodeNotification::INTERNAL_PROCESS => self.step(),
-            NodeNotification::EXIT_TREE => self.interrupt(),
-            NodeNotification::Unknown(locked::RESUME) => locked::resume(self),
-            _ => {}
-        }
+impl Lifecycle for RoadGeneratorRouter {
+    const SCHEDULE: Schedule = schedule::FRAMES;
+    const RUNS_IN_EDITOR: bool = true;
+
+    fn warnings(&self) -> Vec<String> {
+        let has_one_end = self.get_start().is_some() != self.get_goal().is_some();
+        let lone_end = has_one_end.then_some("it has one end: set both `start` and `goal`");
+        let problem = routable(self.get_active_road()).err().or(lone_end);
+        Vec::from_iter(problem.map(|problem| format!("No route can be found, since {problem}.")))
     }
 
-    fn get_configuration_warnings(&self) -> PackedStringArray {
-        thread_group::warned(self, self.get_setup_warnings())
-    }
-}
-
-impl RoadGeneratorRouter {
-    fn step(&mut self) {
+    fn on_frame(&mut self) {
         self.follow_search();
-        if Engine::singleton().is_editor_hint() {
+        if is_editor_hint() {
             // They depend on other nodes, which do not say when they change.
-            let warnings = self.get_setup_warnings();
-            if warnings != self.shown_warnings {
-                self.shown_warnings = warnings;
-                self.base_mut().update_configuration_warnings();
-            }
-        } else if self.pending.is_none() {
+            self.show_warnings("set-up", &self.warnings());
+        } else if self.search.is_none() {
             self.base_mut().set_process_internal(false);
         }
     }
 
-    fn settings_changed(&mut self) {
-        let settings = &mut self.settings;
-        settings.limits.max_bank_rad = settings.max_bank_degrees.to_radians();
-        let effort = check::within("effort", settings.effort, EFFORTS);
-        match effort.and(settings.limits.check()) {
-            Ok(()) => self.accepted = self.settings,
-            Err(error) => {
-                self.settings = self.accepted;
-                report::error(&self.to_gd(), error);
+    fn on_exit(&mut self) {
+        self.abandon(Route::STATUS_INTERRUPTED, "the router left the scene");
+    }
+}
+
+#[godot_api(secondary)]
+impl RoadGeneratorRouter {
+    /// Starts a search from [member start] to [member goal], in place of any that is under way.
+    /// Await the result's [signal RoadGeneratorRoute.finished]. If a route is found and [param lay]
+    /// is true, it has replaced the road's way points by then. Otherwise nothing has changed.
+    #[func]
+    fn find_route(&mut self, #[opt(default = true)] lay: bool) -> Gd<Route> {
+        let end = |node: Option<Gd<Node3D>>, fit| {
+            let node = node.filter(|node| node.is_inside_tree())?;
+            let mut pose = node.get_global_transform().into_core();
+            pose.translation += world::origin_m(&node);
+            Some(RouteEnd::fitting(pose, fit))
+        };
+        let ends = [
+            end(self.get_start(), self.start_end_fit),
+            end(self.get_goal(), self.goal_end_fit),
+        ];
+        self.begin(ends, lay)
+    }
+
+    /// As [method find_route], between two places on the ground in true world coordinates.
+    #[func]
+    fn find_route_between(
+        &mut self,
+        from_x: f64,
+        from_z: f64,
+        to_x: f64,
+        to_z: f64,
+        #[opt(default = true)] lay: bool,
+    ) -> Gd<Route> {
+        let ends_m = [DVec2::new(from_x, from_z), DVec2::new(to_x, to_z)];
+        self.begin(ends_m.map(|at_m| Some(RouteEnd::at(at_m))), lay)
+    }
+
+    /// Ends the search that is under way, if any, with
+    /// [constant RoadGeneratorRoute.STATUS_CANCELED].
+    #[func]
+    fn cancel(&mut self) {
+        self.abandon(Route::STATUS_CANCELED, "the search was cancelled");
+    }
+
+    /// The route that is being searched for, or `null`.
+    #[func]
+    fn get_pending_route(&self) -> Option<Gd<Route>> {
+        self.search.as_ref().map(|search| search.route.clone())
+    }
+
+    /// The road that is laid: [member road], or else the parent.
+    #[func]
+    fn get_active_road(&self) -> Option<Gd<RoadGenerator>> {
+        self.road_link.or_parent_of(&self.base())
+    }
+}
+
+impl RoadGeneratorRouter {
+    fn check_limits(&self) -> Result<(), InvalidValue> {
+        self.limits.check()
+    }
+
+    fn begin(&mut self, ends: [Option<RouteEnd>; 2], lays: bool) -> Gd<Route> {
+        self.abandon(Route::STATUS_CANCELED, "a later request took its place");
+        let route = Route::searching();
+        match self.start_search(&route, ends, lays) {
+            Ok(search) => {
+                self.search = Some(search);
+                self.base_mut().set_process_internal(true);
+            }
+            Err(failure) => {
+                if failure.status == Route::STATUS_INVALID {
+                    self.error(&failure.message);
+                }
+                self.finish(route.clone(), Some(failure));
             }
         }
+        route
+    }
+
+    fn start_search(
+        &self,
+        route: &Gd<Route>,
+        ends: [Option<RouteEnd>; 2],
+        lays: bool,
+    ) -> Result<RunningSearch, RouteFailure> {
+        let invalid = |problem| RouteFailure::new(Route::STATUS_INVALID, problem);
+        if !self.base().is_inside_tree() {
+            return Err(invalid("add the router to the scene tree first"));
+        }
+        let (road, land) = routable(self.get_active_road()).map_err(invalid)?;
+        let [Some(from), Some(to)] = ends else {
+            return Err(invalid("set `start` and `goal` to nodes in the scene"));
+        };
+        let (fields, slopes) = (road.bind(), road.bind().slope_profile());
+        let verge_m = slopes.verge_m + fields.get_shoulder_width();
+        let steepest_deg = slopes.cut_slope_deg.max(slopes.fill_slope_deg);
+        let limits = (self.limits).for_road(fields.get_width(), verge_m, steepest_deg);
+        let mut request = RouteRequest::new(from, to, limits);
+        request.limits.max_bank_rad = self.max_bank_degrees.to_radians();
+        request.effort = self.effort;
+        request.check(&land)?;
+        Ok(RunningSearch::start(route, &road, land, request, lays))
+    }
+
+    fn follow_search(&mut self) {
+        let Some(mut search) = self.search.take() else {
+            return;
+        };
+        let outcome = search.poll();
+        if let Some(share) = search.take_progress() {
+            signal::emit_later(&self.base(), "progressed", vslice![share]);
+        }
+        match outcome {
+            Ok(None) => self.search = Some(search),
+            Err(failure) => self.finish(search.route, Some(failure)),
+            Ok(Some(_)) if !search.lays => self.finish(search.route, None),
+            // New way points run users' code, which may call this node.
+            Ok(road) => self.run_locked(|router| {
+                let code = router.with_user_code(|_| Route::lay(search.route.clone(), road));
+                let failure = RouteFailure::interrupted("the road took no way points");
+                router.finish(search.route, (code != Error::OK).then_some(failure));
+            }),
+        }
+    }
+
+    fn abandon(&mut self, status: i64, reason: &str) {
+        if let Some(search) = self.search.take() {
+            self.finish(search.route, Some(RouteFailure::new(status, reason)));
+        }
+    }
+
+    /// The signals come later, so that a caller has had time to await them, and the road to build.
+    /// The queued argument keeps the route alive until then, even if this node goes.
+    fn finish(&self, mut route: Gd<Route>, failure: Option<RouteFailure>) {
+        if let Some(failure) = failure {
+            route.bind_mut().fail(failure);
+        }
+        signal::emit_later(&route, "finished", vslice![route]);
+        signal::emit_later(&self.base(), "finished", vslice![route]);
     }
 }

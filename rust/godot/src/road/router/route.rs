@@ -1,14 +1,14 @@
+//! One search and its result, as a script sees them.
+
 use std::fmt::Display;
 use std::sync::Arc;
 
-use backroads_road::alignment::{FoundRoute, RouteError, RouteSummary, SEGMENTS, SearchProgress};
-use backroads_road::{ShapeWarning, SurveyPoint};
-use glam::{DAffine3, DVec3};
+use backroads_road::SurveyPoint;
+use backroads_road::alignment::{FoundRoute, RouteError, SearchProgress};
 use godot::global::Error;
 use godot::prelude::*;
 
-use crate::road::quick::Replacement;
-use crate::road::{RoadGenerator, locked};
+use crate::road::RoadGenerator;
 use crate::support::report;
 
 /// One search by a [RoadGeneratorRouter], and its result.
@@ -31,30 +31,30 @@ pub struct RoadGeneratorRoute {
     #[var(get, no_set)]
     progress: PhantomVar<f64>,
     /// The length in metres.
-    #[var(get, no_set)]
-    length: PhantomVar<f64>,
+    #[var(no_set)]
+    length: f64,
     /// The steepest climb or descent, as rise over run.
-    #[var(get, no_set)]
-    steepest_grade: PhantomVar<f64>,
+    #[var(no_set)]
+    steepest_grade: f64,
     /// The radius of the tightest bend, in metres.
-    #[var(get, no_set)]
-    tightest_radius: PhantomVar<f64>,
+    #[var(no_set)]
+    tightest_radius: f64,
     /// The deepest cut, in metres.
-    #[var(get, no_set)]
-    deepest_cut: PhantomVar<f64>,
+    #[var(no_set)]
+    deepest_cut: f64,
     /// The highest fill, in metres. Bridges do not count.
-    #[var(get, no_set)]
-    highest_fill: PhantomVar<f64>,
+    #[var(no_set)]
+    highest_fill: f64,
     /// The length of all bridges together, in metres.
-    #[var(get, no_set)]
-    bridge_length: PhantomVar<f64>,
+    #[var(no_set)]
+    bridge_length: f64,
     /// An estimate of the cut and fill together, in cubic metres, for comparing routes. It
     /// leaves out the bench that a hillside needs.
-    #[var(get, no_set)]
-    earthwork: PhantomVar<f64>,
+    #[var(no_set)]
+    earthwork: f64,
 
     pub(super) tracker: Arc<SearchProgress>,
-    found: Option<Arc<FoundRoute>>,
+    points: Option<Arc<[SurveyPoint]>>,
     base: Base<RefCounted>,
 }
 
@@ -97,66 +97,17 @@ impl RoadGeneratorRoute {
     /// 8. A failure logs the cause and changes nothing.
     #[func(gd_self)]
     pub fn lay(this: Gd<Self>, road: Option<Gd<RoadGenerator>>) -> Error {
-        let found = this.bind().found.clone();
-        let (Some(found), Some(mut road)) = (found, road) else {
+        let points = this.bind().points.clone();
+        let (Some(points), Some(mut road)) = (points, road) else {
             report::error(&this, "`lay` needs a route that was found, and a road");
             return Error::ERR_INVALID_PARAMETER;
         };
-        let problem = road.bind_mut().routing_problem();
-        if let Some(problem) = problem {
-            report::error(&this, problem);
-            return Error::ERR_UNAVAILABLE;
-        } else if !road.bind_mut().takes_way_points() {
-            return Error::ERR_BUSY;
-        }
-        let planned = road.bind_mut().plan_route(&found.points);
-        let Ok(replacement) = planned.inspect_err(|problem| report::error(&this, problem)) else {
-            return Error::ERR_PARAMETER_RANGE_ERROR;
-        };
-        locked::run(&mut road.clone(), move || {
-            road.bind_mut().replace_way_points(&replacement)
-        });
-        Error::OK
+        road.bind_mut().lay_route(&points)
     }
 
     #[func]
     fn get_progress(&self) -> f64 {
         self.tracker.share()
-    }
-
-    #[func]
-    fn get_length(&self) -> f64 {
-        self.measured(|summary| summary.length_m)
-    }
-
-    #[func]
-    fn get_steepest_grade(&self) -> f64 {
-        self.measured(|summary| summary.max_grade)
-    }
-
-    #[func]
-    fn get_tightest_radius(&self) -> f64 {
-        self.measured(|summary| summary.min_radius_m)
-    }
-
-    #[func]
-    fn get_deepest_cut(&self) -> f64 {
-        self.measured(|summary| summary.max_cut_m)
-    }
-
-    #[func]
-    fn get_highest_fill(&self) -> f64 {
-        self.measured(|summary| summary.max_fill_m)
-    }
-
-    #[func]
-    fn get_bridge_length(&self) -> f64 {
-        self.measured(|summary| summary.bridge_m)
-    }
-
-    #[func]
-    fn get_earthwork(&self) -> f64 {
-        self.measured(|summary| summary.earthwork_m3)
     }
 }
 
@@ -166,99 +117,63 @@ impl RoadGeneratorRoute {
             status: Self::STATUS_SEARCHING,
             message: GString::new(),
             progress: PhantomVar::default(),
-            length: PhantomVar::default(),
-            steepest_grade: PhantomVar::default(),
-            tightest_radius: PhantomVar::default(),
-            deepest_cut: PhantomVar::default(),
-            highest_fill: PhantomVar::default(),
-            bridge_length: PhantomVar::default(),
-            earthwork: PhantomVar::default(),
+            length: 0.0,
+            steepest_grade: 0.0,
+            tightest_radius: 0.0,
+            deepest_cut: 0.0,
+            highest_fill: 0.0,
+            bridge_length: 0.0,
+            earthwork: 0.0,
             tracker: Arc::default(),
-            found: None,
+            points: None,
             base,
         })
     }
 
-    pub(super) fn succeed(&mut self, found: FoundRoute) {
-        (self.status, self.found) = (Self::STATUS_FOUND, Some(Arc::new(found)));
+    pub(super) fn succeed(&mut self, FoundRoute { points, summary }: FoundRoute) {
+        (self.status, self.points) = (Self::STATUS_FOUND, Some(points.into()));
+        self.length = summary.length_m;
+        self.steepest_grade = summary.max_grade;
+        self.tightest_radius = summary.min_radius_m;
+        self.deepest_cut = summary.max_cut_m;
+        self.highest_fill = summary.max_fill_m;
+        self.bridge_length = summary.bridge_m;
+        self.earthwork = summary.earthwork_m3;
     }
 
-    pub(super) fn fail(&mut self, setback: Setback) {
-        (self.status, self.message) = (setback.status, GString::from(&setback.message));
-    }
-
-    fn measured(&self, pick: impl Fn(&RouteSummary) -> f64) -> f64 {
-        self.found
-            .as_ref()
-            .map_or(0.0, |found| pick(&found.summary))
+    pub(super) fn fail(&mut self, failure: RouteFailure) {
+        (self.status, self.message) = (failure.status, GString::from(&failure.message));
     }
 }
 
 /// Why a search ends with no route.
-pub struct Setback {
+pub struct RouteFailure {
     pub status: i64,
     pub message: String,
 }
 
-impl Setback {
+impl RouteFailure {
     pub fn new(status: i64, message: impl Display) -> Self {
         let message = message.to_string();
         Self { status, message }
     }
+
+    pub fn interrupted(message: &str) -> Self {
+        Self::new(RoadGeneratorRoute::STATUS_INTERRUPTED, message)
+    }
 }
 
-impl From<RouteError> for Setback {
-    fn from(failure: RouteError) -> Self {
+impl From<RouteError> for RouteFailure {
+    fn from(error: RouteError) -> Self {
         use RoadGeneratorRoute as Route;
-        let status = match failure {
-            RouteError::Invalid(_) => Route::STATUS_INVALID,
-            RouteError::OutsideWorld(_) | RouteError::OutsideRegion(_) => {
-                Route::STATUS_END_OUTSIDE_WORLD
-            }
-            RouteError::InWater(_) => Route::STATUS_END_IN_WATER,
-            RouteError::OffGround(..) | RouteError::TooNear(..) | RouteError::TooFar(_) => {
-                Route::STATUS_BAD_ENDS
-            }
-            RouteError::CutOff | RouteError::NoRoute { .. } => Route::STATUS_NO_ROUTE,
-            RouteError::Cancelled => Route::STATUS_CANCELED,
+        use RouteError::*;
+        let status = match error {
+            Invalid(_) => Route::STATUS_INVALID,
+            OutsideWorld(_) | OutsideRegion(_) => Route::STATUS_END_OUTSIDE_WORLD,
+            InWater(_) => Route::STATUS_END_IN_WATER,
+            OffGround(..) | TooNear(..) | TooFar(_) => Route::STATUS_BAD_ENDS,
+            CutOff | NoRoute { .. } => Route::STATUS_NO_ROUTE,
         };
-        Self::new(status, failure)
-    }
-}
-
-impl RoadGenerator {
-    /// What keeps a route from being laid in it.
-    pub(super) fn routing_problem(&mut self) -> Option<&'static str> {
-        let axes = self.true_pose().matrix3;
-        let is_upright = axes.y_axis.abs_diff_eq(DVec3::Y, 1e-6)
-            && (axes.x_axis.length() - 1.0).abs() < 1e-5
-            && axes
-                .x_axis
-                .cross(axes.y_axis)
-                .abs_diff_eq(axes.z_axis, 1e-5);
-        if let Some(problem) = self.way_point_problem() {
-            Some(problem)
-        } else if !is_upright {
-            Some(
-                "the road's node is tilted or scaled: reset its scale, and its rotation in X and Z",
-            )
-        } else {
-            None
-        }
-    }
-
-    fn true_pose(&mut self) -> DAffine3 {
-        self.follow_transform();
-        self.built.placement.true_pose()
-    }
-
-    fn plan_route(&mut self, points: &[SurveyPoint]) -> Result<Replacement, ShapeWarning> {
-        let to_road = self.true_pose().inverse();
-        let points = points.iter().map(|point| SurveyPoint {
-            position_m: to_road.transform_point3(point.position_m),
-            ..*point
-        });
-        let segments = self.get_segments().max(SEGMENTS as i64);
-        self.plan_way_points(&points.collect::<Vec<_>>(), false, [segments])
+        Self::new(status, error)
     }
 }

@@ -1,63 +1,65 @@
 //! Runs the user's script for the Custom Script algorithm.
 
-use std::cell::Cell;
-
 use backroads_road::SubMesh;
 use glam::{Vec2, Vec3};
 use godot::classes::{Engine, Script};
 use godot::meta::PackedElement;
 use godot::prelude::*;
 
+use super::RoadGenerator;
+use crate::compat::free_guard;
+
+/// As many surfaces as Godot's meshes hold.
+pub const MAX_SUB_MESHES: usize = 256;
 /// How deep scripts may build roads that run scripts. Godot's own guard would come too late.
 const MAX_NESTING: usize = 8;
 
-thread_local!(static NESTING: Cell<usize> = const { Cell::new(0) });
+/// How a road stands with its script.
+#[derive(Default)]
+pub struct ScriptState {
+    /// Whether its inputs may have changed.
+    pub is_due: bool,
+    pub last_call: Option<ScriptCall>,
+    /// What was wrong with the last run.
+    pub fault: Option<String>,
+}
 
-/// What a script was last run with.
+/// A script, and what it is run with.
 #[derive(PartialEq)]
-pub struct Inputs {
+pub struct ScriptCall {
     script: Option<Gd<Script>>,
     /// A copy, which shows an edit to the original.
     variables: VarDictionary,
 }
 
-impl Inputs {
+impl ScriptCall {
     pub fn new(script: Option<Gd<Script>>, variables: &VarDictionary) -> Self {
-        Self {
-            script,
-            variables: variables.duplicate_deep(),
-        }
+        let variables = variables.duplicate_deep();
+        Self { script, variables }
     }
 
     /// The script's sub-meshes, or a sentence that says what is wrong with it.
     pub fn run(&self) -> Result<Vec<SubMesh>, String> {
-        let depth = NESTING.get();
-        if depth == MAX_NESTING {
+        if free_guard::held_count::<RoadGenerator>() > MAX_NESTING {
             return Err(format!(
                 "`custom_script` builds scripted roads over {MAX_NESTING} deep. End the recursion."
             ));
         }
-        NESTING.set(depth + 1);
-        let result = self.call();
-        NESTING.set(depth);
-        result
+        sub_meshes(&self.call()?)
     }
 
-    fn call(&self) -> Result<Vec<SubMesh>, String> {
-        let Some(mut script) = self.script.clone() else {
-            return Err(
-                "`custom_script` is empty. Give it a script with `func generate(vars)`.".into(),
-            );
-        };
+    fn call(&self) -> Result<Variant, &'static str> {
+        let empty = "`custom_script` is empty. Give it a script with `func generate(vars)`.";
+        let mut script = self.script.clone().ok_or(empty)?;
         if Engine::singleton().is_editor_hint() && !script.is_tool() {
-            return Err("`custom_script` cannot run in the editor. Start it with `@tool`.".into());
+            return Err("`custom_script` cannot run in the editor. Start it with `@tool`.");
         }
         let instance = script
             .can_instantiate()
             .then(|| script.try_call("new", &[]).ok());
         let Some(Ok(mut instance)) = instance.flatten().map(|made| made.try_to::<Gd<Object>>())
         else {
-            return Err("`custom_script` has errors, or an `_init` that takes arguments.".into());
+            return Err("`custom_script` has errors, or an `_init` that takes arguments.");
         };
         let is_counted = instance.is_class("RefCounted");
         let variables = self.variables.duplicate_deep().to_variant();
@@ -67,39 +69,38 @@ impl Inputs {
         if !is_counted && instance.is_instance_valid() {
             instance.free();
         }
-        let Some(Ok(result)) = result else {
-            return Err("`custom_script` needs `func generate(vars: Dictionary) -> Array`.".into());
-        };
-        let Some(entries) = entries(&result) else {
-            let kind = result.get_type().godot_type_name();
-            return Err(format!(
-                "`custom_script` must return an Array of sub-meshes, not {kind}."
-            ));
-        };
-        // A typed function that stops at an error returns this too.
-        if entries.is_empty() {
-            return Err(
-                "`custom_script` stopped at an error, or gave no sub-meshes. To build \
-                 nothing, return `[[[], [], [], []]]`."
-                    .into(),
-            );
-        }
-        if entries.len() > MAX_SUB_MESHES {
-            let count = entries.len();
-            return Err(format!(
-                "`custom_script` gave {count} sub-meshes, and the limit is {MAX_SUB_MESHES}."
-            ));
-        }
-        let sub_meshes = entries.iter().enumerate().map(|(number, entry)| {
-            sub_mesh(entry)
-                .map_err(|cause| format!("Sub-mesh {number} of `custom_script` is bad: {cause}."))
-        });
-        sub_meshes.collect()
+        let missing = "`custom_script` needs `func generate(vars: Dictionary) -> Array`.";
+        result.and_then(Result::ok).ok_or(missing)
     }
 }
 
-/// As many surfaces as Godot's meshes hold.
-pub const MAX_SUB_MESHES: usize = 256;
+fn sub_meshes(result: &Variant) -> Result<Vec<SubMesh>, String> {
+    let Some(entries) = entries(result) else {
+        let kind = result.get_type().godot_type_name();
+        return Err(format!(
+            "`custom_script` must return an Array of sub-meshes, not {kind}."
+        ));
+    };
+    // A typed function that stops at an error returns this too.
+    if entries.is_empty() {
+        return Err(
+            "`custom_script` stopped at an error, or gave no sub-meshes. To build \
+                 nothing, return `[[[], [], [], []]]`."
+                .into(),
+        );
+    }
+    if entries.len() > MAX_SUB_MESHES {
+        let count = entries.len();
+        return Err(format!(
+            "`custom_script` gave {count} sub-meshes, and the limit is {MAX_SUB_MESHES}."
+        ));
+    }
+    let sub_meshes = entries.iter().enumerate().map(|(number, entry)| {
+        sub_mesh(entry)
+            .map_err(|cause| format!("Sub-mesh {number} of `custom_script` is bad: {cause}."))
+    });
+    sub_meshes.collect()
+}
 
 fn sub_mesh(entry: &Variant) -> Result<SubMesh, String> {
     let Some([vertices, uvs, normals, triangles]) =

@@ -1,57 +1,48 @@
 //! Finds a road's way points, and reads those that have moved.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
-use backroads_road::WayPoint;
+use backroads_road::{ShapeWarning, WayPoint, WayPointIndex};
 use glam::DAffine3;
 use godot::prelude::*;
 
-use super::inbox::Inbox;
-use super::way_point::RoadGeneratorWayPoint;
 use crate::convert::IntoCore;
-
-/// Past this many, reading all way points again is quicker than moving each.
-const MAX_MOVED: usize = 16;
+use crate::road::RoadChange;
+use crate::road::way_point::RoadGeneratorWayPoint;
+use crate::support::changes::Dirty;
 
 /// The way points in use.
 #[derive(Default)]
-pub struct Roster {
-    ids: Vec<InstanceId>,
-    places: HashMap<InstanceId, usize>,
+pub struct WayPointList {
+    index: WayPointIndex<InstanceId>,
     /// Whether some are not the road's children, so that moving the road changes its shape.
     pub has_outsiders: bool,
-    /// The first entry of the explicit list that is empty or freed.
-    pub missing: Option<usize>,
+    pub warnings: Vec<ShapeWarning>,
 }
 
-impl Roster {
-    /// Takes the way points among `candidates`, and has them post their changes to `inbox`.
+impl WayPointList {
+    /// Takes the way points among `entries`, whose next changes mark `changes`.
     pub fn gather(
         road: &Gd<Node3D>,
-        candidates: impl Iterator<Item = Variant>,
-        inbox: &Inbox,
+        entries: impl IntoIterator<Item = Option<Gd<RoadGeneratorWayPoint>>>,
+        changes: &Dirty<RoadChange>,
     ) -> (Self, Vec<WayPoint>) {
-        let (mut roster, mut points) = (Self::default(), Vec::new());
-        for (entry, candidate) in candidates.enumerate() {
-            let Ok(mut node) = candidate.try_to::<Gd<RoadGeneratorWayPoint>>() else {
-                roster.missing.get_or_insert(entry);
+        let (mut list, mut points, road_id) = (Self::default(), Vec::new(), road.instance_id());
+        for (number, entry) in entries.into_iter().enumerate() {
+            let Some(mut node) = entry else {
+                ShapeWarning::MissingWayPoint(number).add_to(&mut list.warnings);
                 continue;
             };
             let parent_pose = parent_pose(road, &node);
-            roster.has_outsiders |= parent_pose.is_some();
-            roster.places.insert(node.instance_id(), points.len());
-            roster.ids.push(node.instance_id());
-            let mut way_point = node.bind_mut();
-            way_point.report_to(inbox, parent_pose.is_some());
-            points.push(way_point.point(parent_pose.unwrap_or_default()));
+            list.has_outsiders |= parent_pose.is_some();
+            list.index.push(node.instance_id());
+            points.push(node.bind_mut().read(road_id, parent_pose, changes));
         }
-        (roster, points)
+        (list, points)
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = Gd<RoadGeneratorWayPoint>> {
-        self.ids
-            .iter()
-            .filter_map(|&id| Gd::try_from_instance_id(id).ok())
+        (self.index.ids().iter()).filter_map(|&id| Gd::try_from_instance_id(id).ok())
     }
 
     /// Moves the way points in use to `points`, which are in `road`'s space.
@@ -63,30 +54,30 @@ impl Roster {
     }
 
     /// The place and value of each of `moved` that is in use, or `None` to gather them all again.
-    pub fn read(
+    pub fn read_moved(
         &self,
         road: &Gd<Node3D>,
         moved: &BTreeSet<InstanceId>,
+        changes: &Dirty<RoadChange>,
     ) -> Option<Vec<(usize, WayPoint)>> {
-        let has_repeats = self.places.len() < self.ids.len();
-        if moved.len() > MAX_MOVED || (has_repeats && !moved.is_empty()) {
-            return None;
-        }
-        let used = moved
-            .iter()
-            .filter_map(|id| Some((*self.places.get(id)?, *id)));
-        let points = used.map(|(place, id)| {
-            let node = Gd::<RoadGeneratorWayPoint>::try_from_instance_id(id).ok()?;
+        let points = self.index.places_of(moved)?.map(|(place, id)| {
+            let mut node = Gd::<RoadGeneratorWayPoint>::try_from_instance_id(id).ok()?;
             let parent_pose = parent_pose(road, &node);
-            // It has just become `top_level`.
+            // It has just left the road, or become `top_level`.
             if parent_pose.is_some() && !self.has_outsiders {
                 return None;
             }
-            let point = node.bind().point(parent_pose.unwrap_or_default());
+            let point = (node.bind_mut()).read(road.instance_id(), parent_pose, changes);
             Some((place, point))
         });
         points.collect()
     }
+}
+
+/// The children of `node` that are a `T`.
+pub fn children_of<T: Inherits<Node>>(node: &Node) -> Vec<Gd<T>> {
+    let children = node.get_children();
+    (children.iter_shared().flat_map(Gd::try_cast)).collect()
 }
 
 /// The pose of `node`'s parent in `road`'s space, or `None` where that is the road. It needs no
@@ -104,8 +95,8 @@ fn parent_pose(road: &Gd<Node3D>, node: &Gd<RoadGeneratorWayPoint>) -> Option<DA
         pose = ancestor.get_transform().into_core() * pose;
         above = carrier(&ancestor);
     }
-    let lineage = std::iter::successors(Some(road.clone()), carrier);
-    let road_pose = lineage.fold(DAffine3::IDENTITY, |below, node| {
+    let carriers = std::iter::successors(Some(road.clone()), carrier);
+    let road_pose = carriers.fold(DAffine3::IDENTITY, |below, node| {
         node.get_transform().into_core() * below
     });
     Some(road_pose.inverse() * pose)
