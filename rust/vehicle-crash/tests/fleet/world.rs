@@ -1,8 +1,10 @@
-//! A stand-in for the physics engine: boxes that glide with no gravity, and that only the resolver
-//! keeps apart.
+//! A stand-in for the physics engine: boxes that glide with no gravity. It stops two that
+//! overlap only if they close slowly, so all else is the resolver's work.
 
 use backroads_base::{ColliderMotion, Spatial};
-use backroads_crash::{CollisionHull, CrashBody, OrientedBox, Penetration, ShapePrimitive};
+use backroads_crash::{
+    CollisionHull, CrashBody, OrientedBox, Penetration, ShapePrimitive, safe_speed_m_s,
+};
 use backroads_vehicle::{ChassisState, Impact, VehicleEvent, VehicleSettings, VehicleSimulation};
 use backroads_vehicle_crash::{
     BodyReading, CrashMonitor, CrashResolver, CrashWorld, HullShapes, Obstacle, QueryFilter,
@@ -62,6 +64,13 @@ impl TestBody {
             _ => None,
         };
         events.filter_map(impact).collect()
+    }
+
+    fn per_kg(&self) -> f64 {
+        match self.motion() {
+            ColliderMotion::Free => self.mass_kg.recip(),
+            _ => 0.0,
+        }
     }
 
     fn motion(&self) -> ColliderMotion {
@@ -139,8 +148,27 @@ impl TestWorld {
         }
         resolver.resolve(self);
         self.resolver = resolver;
+        self.stop_slow_contacts();
         for body in &mut self.bodies {
             body.position_m += body.velocity.linear * DT_S;
+        }
+    }
+
+    fn stop_slow_contacts(&mut self) {
+        let count = self.bodies.len();
+        for numbers in (0..count).flat_map(|one| (0..one).map(move |other| [one, other])) {
+            let [one, other] = self.bodies.get_disjoint_mut(numbers).unwrap();
+            let hulls = [hull(one.size_m), hull(other.size_m)];
+            let mut found = hulls[0].penetrations(one.pose(), &hulls[1], other.pose(), 0.0);
+            let Some(Penetration { normal, .. }) = found.next() else {
+                continue;
+            };
+            let closing_m_s = (other.velocity.linear - one.velocity.linear).dot(normal);
+            if (0.0..safe_speed_m_s(DT_S)).contains(&closing_m_s) {
+                let impulse_n_s = normal * closing_m_s / (one.per_kg() + other.per_kg());
+                one.velocity.linear += impulse_n_s * one.per_kg();
+                other.velocity.linear -= impulse_n_s * other.per_kg();
+            }
         }
     }
 
@@ -162,11 +190,11 @@ impl TestWorld {
         let mut bodies = (1..).zip(&self.bodies);
         bodies.find_map(|(handle, body)| {
             let (own, other) = (hull(size_m), hull(body.size_m));
-            let found = own.touches(pose, &other, body.pose(), margin_m).next();
+            let found = own.penetrations(pose, &other, body.pose(), margin_m).next();
             let found = found.filter(|_| !filter.ignored.contains(&handle))?;
             let obstacle = body.vehicle.is_none().then_some(Obstacle {
                 motion: body.motion(),
-                per_kg: body.mass_kg.recip(),
+                per_kg: body.per_kg(),
                 velocity_m_s: body.velocity.linear,
             });
             let hit = QueryHit {
@@ -213,7 +241,7 @@ impl CrashWorld for TestWorld {
                 pose: body.pose(),
                 centre_m: body.position_m,
                 velocity: body.velocity,
-                mobility: is_free.then(|| (body.mass_kg.recip(), DMat3::ZERO)),
+                mobility: is_free.then(|| (body.per_kg(), DMat3::ZERO)),
                 ..CrashBody::default()
             },
             motion: body.motion(),
