@@ -54,7 +54,7 @@ impl BroadPhaseProxy {
     }
 }
 
-/// The stretch of one axis that a member covers in a step.
+/// The stretch of one axis that a proxy covers in a step.
 #[derive(Clone, Copy, Debug)]
 struct SweepInterval {
     from_m: f64,
@@ -73,7 +73,7 @@ pub struct BroadPhase {
 }
 
 impl BroadPhase {
-    /// Calls `meet` once for each pair of members that [may hit](BroadPhaseProxy::may_hit) each other.
+    /// Calls `meet` once for each pair of proxies that [may hit](BroadPhaseProxy::may_hit) each other.
     pub fn find_pairs(&mut self, dt_s: f64, mut meet: impl FnMut(usize, usize)) {
         let (mut low_m, mut high_m) = (DVec3::MAX, DVec3::MIN);
         for proxy in &self.proxies {
@@ -109,7 +109,7 @@ impl BroadPhase {
         }
     }
 
-    /// The others that `member`, standing in for number `index`, may hit.
+    /// The others that `proxy`, standing in for number `index`, may hit.
     pub fn near(
         &self,
         index: usize,

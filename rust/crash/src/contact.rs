@@ -1,4 +1,4 @@
-//! What one touch asks of the two bodies' velocities.
+//! What one penetration asks of the two bodies' velocities.
 
 use backroads_base::Spatial;
 use glam::DVec3;
@@ -66,7 +66,7 @@ pub struct ContactPair {
     pub moves: [bool; 2],
     /// Whether each can be moved only in the plane that it drives in.
     pub stays_level: [bool; 2],
-    /// Whether the second was moved along its own path to find the touch, as the first always is.
+    /// Whether the second was moved along its own path to find the overlap, as the first always is.
     pub is_other_swept: bool,
     /// Whether a lasting contact from the side is held [`SKIN_M`] apart.
     pub holds_off: bool,
@@ -100,7 +100,7 @@ pub struct SpeculativeContact {
 }
 
 impl SpeculativeContact {
-    /// Nothing for a touch that is too shallow to matter.
+    /// Nothing for a penetration that is too shallow to matter.
     pub(crate) fn new(
         mut pair: ContactPair,
         bodies: [&CrashBody; 2],

@@ -153,7 +153,7 @@ impl CollisionHull {
     }
 
     /// Where each of its parts, at `pose`, comes within `margin_m` of each of `other`'s.
-    pub fn touches<'a>(
+    pub fn penetrations<'a>(
         &'a self,
         pose: DAffine3,
         other: &'a Self,

@@ -1,10 +1,10 @@
 //! Continuous collision for a vehicle's hull.
 //!
 //! A physics engine finds a contact only once two shapes overlap, which at speed is too late. So
-//! before each of its steps, a [`FreeSpaceCache`] and a [`BroadPhase`] pick out the few hulls that may hit
-//! something. Each is moved along its coming path in short steps, and what it would overlap goes
-//! into a [`ContactSolver`]. That finds the impulses with which it only just arrives: the method of
-//! speculative contacts. [`ImpactFilter`] tells a new blow from a scrape.
+//! before each of its steps, a [`FreeSpaceCache`] and a [`BroadPhase`] pick out the few hulls that
+//! may hit something. Each is moved along its coming path in short steps, and what it would overlap
+//! goes into a [`ContactSolver`]. That finds the impulses with which it only just arrives: the
+//! method of speculative contacts. [`ImpactFilter`] tells a new blow from a scrape.
 
 mod body;
 mod broad_phase;

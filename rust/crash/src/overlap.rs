@@ -34,7 +34,7 @@ struct MinkowskiVertex {
     between_m: DVec3,
 }
 
-/// The touch's normal points toward `one`.
+/// The penetration's normal points toward `one`.
 pub(crate) fn overlap(one: PlacedShape, other: PlacedShape, margin_m: f64) -> Option<Penetration> {
     // Nothing, if the direction parts the shapes.
     let furthest = |direction: DVec3| {

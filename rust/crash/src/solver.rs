@@ -64,7 +64,7 @@ impl ContactSolver {
         &self.contacts
     }
 
-    /// The times at which to look for touches, for shapes that close at up to `speed_m_s`.
+    /// The times at which to look for penetrations, for shapes that close at up to `speed_m_s`.
     /// `thinnest_m` is the least size of the hull, whose middle must not pass a face unseen.
     pub fn times_s(&self, speed_m_s: f64, thinnest_m: f64) -> impl Iterator<Item = f64> + use<> {
         let dt_s = self.dt_s;
@@ -74,7 +74,7 @@ impl ContactSolver {
         (1..=count as usize).map(move |stride| dt_s * stride as f64 / count)
     }
 
-    /// The contact for a touch that was found `time_s` into the step, if the bodies need one.
+    /// The contact for a penetration that was found `time_s` into the step, if the bodies need one.
     pub fn contact(
         &self,
         pair: ContactPair,
@@ -92,7 +92,7 @@ impl ContactSolver {
     }
 
     /// Whether the bodies, as they now move, would close faster than `contact` lets them.
-    pub fn breaks(&self, contact: &SpeculativeContact) -> bool {
+    pub fn is_violated(&self, contact: &SpeculativeContact) -> bool {
         self.relative_m_s(contact).dot(contact.normal) < contact.least_m_s - SLACK_M_S
     }
 

@@ -71,7 +71,7 @@ fn boxes_touch_when_no_axis_parts_them_and_the_touch_leads_out() {
         };
         let pose = DAffine3::from_rotation_translation(rotation, place_m);
         let blocks = [car_at(pose), car_at(DAffine3::IDENTITY)];
-        let penetration = car.touches(pose, &car, DAffine3::IDENTITY, 0.0).next();
+        let penetration = car.penetrations(pose, &car, DAffine3::IDENTITY, 0.0).next();
         if depth_m(blocks).abs() > 1e-3 {
             assert_eq!(penetration.is_some(), depth_m(blocks) > 0.0, "case {case}");
         }
@@ -90,7 +90,8 @@ fn balls_touch_by_their_radii_and_the_margin() {
     let way = DVec3::new(2.0, 3.0, 6.0) / 7.0;
     let penetration = |apart_m: f64| {
         let pose = DAffine3::from_translation(way * apart_m);
-        ball.touches(pose, &ball, DAffine3::IDENTITY, 0.1).next()
+        ball.penetrations(pose, &ball, DAffine3::IDENTITY, 0.1)
+            .next()
     };
     assert_eq!(penetration(1.11), None);
     for apart_m in [0.8, 1.05] {
@@ -137,10 +138,10 @@ fn step(crash: &mut ContactSolver, car: &CollisionHull, bodies: [CrashBody; 2]) 
         let [one, other] = [0, 1].map(|number| *crash.body(number));
         let speed_m_s = one.velocity.fastest_m_s(2.4) + other.velocity.fastest_m_s(2.4);
         let contact = crash.times_s(speed_m_s, 1.0).find_map(|time_s| {
-            let mut touches =
-                car.touches(one.pose_after(time_s), car, other.pose_after(time_s), 0.0);
-            let contact = crash.contact(pair, touches.next()?, time_s);
-            contact.filter(|contact| crash.breaks(contact))
+            let mut penetrations =
+                car.penetrations(one.pose_after(time_s), car, other.pose_after(time_s), 0.0);
+            let contact = crash.contact(pair, penetrations.next()?, time_s);
+            contact.filter(|contact| crash.is_violated(contact))
         });
         let Some(contact) = contact else { break };
         crash.add_contact(contact);
@@ -225,7 +226,7 @@ fn drive(radius_m: f64, post: OrientedBox) -> (usize, bool) {
 }
 
 #[test]
-fn a_lookout_asks_seldom_and_misses_no_post() {
+fn the_free_space_cache_asks_seldom_and_misses_no_post() {
     let post_at = |place_m: DVec3| OrientedBox {
         pose: DAffine3::from_translation(place_m),
         half_m: DVec3::new(0.05, 1.0, 0.05),
@@ -244,7 +245,7 @@ fn a_lookout_asks_seldom_and_misses_no_post() {
 }
 
 #[test]
-fn a_crowd_finds_the_same_pairs_as_trying_every_one() {
+fn the_broad_phase_finds_the_same_pairs_as_trying_every_one() {
     let (mut random, mut broad_phase) = (Rng::with_seed(4), BroadPhase::default());
     for spread in [DVec3::new(1.0, 0.1, 0.3), DVec3::new(0.1, 0.1, 1.0)] {
         let proxy = |_| BroadPhaseProxy {

@@ -236,7 +236,7 @@ impl CrashResolver {
         margin_m: f64,
     ) -> impl Iterator<Item = Penetration> {
         let [one, other] = numbers.map(|number| &self.vehicle(number).shapes.hull);
-        one.touches(poses[0], other, poses[1], margin_m)
+        one.penetrations(poses[0], other, poses[1], margin_m)
     }
 
     /// Adds those that are needed. Returns false if the bodies turn out not to collide.
@@ -250,7 +250,7 @@ impl CrashResolver {
         for &penetration in penetrations {
             let contact = self.solver.contact(pair, penetration, time_s);
             let contact = contact.map(|contact| self.with_rebound(contact));
-            if let Some(contact) = contact.filter(|contact| self.solver.breaks(contact)) {
+            if let Some(contact) = contact.filter(|contact| self.solver.is_violated(contact)) {
                 let times_s = [time_s, if pair.is_other_swept { time_s } else { 0.0 }];
                 let pose = |side: usize| {
                     self.solver

@@ -304,11 +304,6 @@ impl Vehicle {
         self.state.drivetrain.crank_rad_s = speed_rad_s;
     }
 
-    /// Where to look for ground in this tick, after [`Self::plan`].
-    pub fn probes(&self) -> &[WheelProbe] {
-        &self.probes
-    }
-
     /// Makes it wait again before it may sleep.
     pub fn wake(&mut self) {
         self.state.still_s = 0.0;

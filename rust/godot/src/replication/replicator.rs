@@ -84,7 +84,7 @@ impl Lifecycle for RaycastVehicleReplicator {
         let was_following = self.replica.is_following();
         self.replica.reset();
         if let Some(mut vehicle) = self.parent_vehicle() {
-            vehicle.bind().unlink();
+            vehicle.bind().with_crashes(|it| it.unlink());
             if was_following {
                 vehicle.bind_mut().set_puppet(false);
             }
@@ -107,7 +107,9 @@ impl Lifecycle for RaycastVehicleReplicator {
                 }
             });
         } else if let Some(state) = vehicle::read(&node) {
-            (self.replica).record(state, dt_s, |stream| node.bind().claim_as(stream));
+            (self.replica).record(state, dt_s, |stream| {
+                node.bind().with_crashes(|it| it.link_as_local(stream))
+            });
         }
     }
 }
@@ -126,7 +128,13 @@ impl RaycastVehicleReplicator {
     #[func]
     pub fn get_true_position(&self) -> PackedFloat64Array {
         let position_m = match (self.replica.shown(), self.vehicle()) {
-            (Some(frame), Some(node)) => frame.motion.position_m + node.bind().sway().shift_m,
+            (Some(frame), Some(node)) => {
+                frame.motion.position_m
+                    + node
+                        .bind()
+                        .with_crashes(|it| it.prediction_offset())
+                        .shift_m
+            }
             (Some(frame), None) => frame.motion.position_m,
             (None, Some(node)) => world::origin_m(&node) + node.get_global_position().into_core(),
             (None, None) => DVec3::ZERO,

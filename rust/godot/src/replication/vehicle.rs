@@ -44,7 +44,7 @@ pub fn show(node: &mut Gd<RaycastVehicle>, frame: &PlaybackFrame) {
     }
     let velocities = [motion.velocity_m_s, motion.spin_rad_s].map(IntoGodot::into_godot);
     vehicle.move_puppet(pose, velocities[0], velocities[1]);
-    vehicle.take_claims(frame);
+    vehicle.with_crashes(|it| it.link_as_remote(frame));
     let [throttle, brake, handbrake, clutch] = cockpit.pedals;
     vehicle.set_throttle(throttle);
     vehicle.set_brake(brake);

@@ -2,10 +2,10 @@
 
 use backroads_base::units::{KM_H_PER_M_S, RAD_S_PER_RPM};
 use backroads_base::{InvalidValue, Spatial, WorldPosition, check};
-use backroads_replication::{CrashReports, PlaybackFrame, PredictionOffset};
 use backroads_vehicle::{
     ChassisSpec, ChassisState, SlipThresholds, Vehicle, VehicleControls, WheelTelemetry,
 };
+use backroads_vehicle_crash::CrashMonitor;
 use godot::classes::RigidBody3D;
 use godot::classes::notify::Node3DNotification;
 
@@ -440,23 +440,9 @@ impl RaycastVehicle {
         (self.runtime).read(|it| it.sim.puppet().is_some_and(|puppet| puppet.is_remote))
     }
 
-    /// Has it keep account of its crashes with other peers' vehicles. Returns what to send.
-    pub fn claim_as(&self, stream: u16) -> CrashReports {
-        self.runtime.write(|it| it.crashes.link_as_local(stream))
-    }
-
-    /// For a puppet that has just been moved to `frame`.
-    pub fn take_claims(&self, frame: &PlaybackFrame) {
-        self.runtime.write(|it| it.crashes.link_as_remote(frame));
-    }
-
-    /// How far it is shown from where its states have it.
-    pub fn sway(&self) -> PredictionOffset {
-        self.runtime.read(|it| it.crashes.prediction_offset())
-    }
-
-    pub fn unlink(&self) {
-        self.runtime.write(|it| it.crashes.unlink());
+    /// Lends the state of its crashes, which peers share.
+    pub fn with_crashes<T>(&self, work: impl FnOnce(&mut CrashMonitor) -> T) -> T {
+        self.runtime.write(|it| work(&mut it.crashes))
     }
 }
 

@@ -213,7 +213,7 @@ impl Driveline {
         }
     }
 
-    /// Advances every shaft under the loads of its bank.
+    /// Advances every shaft under the loads of its batch.
     #[inline(always)]
     pub fn solve(
         &mut self,

@@ -101,7 +101,7 @@ fn a_blow_to_one_wheel_turns_the_steering_that_way() {
         let body = world.body();
         world.vehicle.plan(&body, &world.controls, world.dt_s);
         let mut grounds = [Some(WheelGround::new(DVec3::ZERO, DVec3::Y)); 4];
-        let foot_m = world.vehicle.probes()[struck].hub_m.with_y(0.0);
+        let foot_m = (body.to_scene_m(world.vehicle.spec().wheels[struck].position_m)).with_y(0.0);
         grounds[struck] = Some(WheelGround::new(foot_m, DVec3::new(0.0, 0.96, 0.28)));
         world.vehicle.advance(&body, &grounds, None);
         let kick = world.vehicle.force_feedback() * way;
