@@ -8,7 +8,6 @@ mod exceptions;
 mod fleet;
 mod node;
 mod placing;
-pub(crate) mod properties;
 mod recovery;
 mod rig;
 mod runtime;
