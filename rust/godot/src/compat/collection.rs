@@ -12,8 +12,6 @@ use godot::meta::{ClassId, Element, GodotType};
 use godot::prelude::*;
 use godot::register::property::SimpleVar;
 
-use crate::support::report;
-
 /// An array of objects, which may have empty slots.
 pub type Objects<T> = Converted<Array<Option<Gd<T>>>>;
 
@@ -33,15 +31,6 @@ impl<C> Converted<C> {
     /// Which entry did not fit, and why. It follows the property's name in a message.
     pub fn misfit(&self) -> Option<&str> {
         self.misfit.as_deref()
-    }
-
-    /// For a setter: the value to store, or an error that names the entry which does not fit.
-    pub fn checked<T: Inherits<Object>>(self, owner: &Gd<T>, property: &str) -> Option<Self> {
-        let Some(misfit) = &self.misfit else {
-            return Some(self);
-        };
-        report::error(owner, format_args!("`{property}{misfit}"));
-        None
     }
 }
 

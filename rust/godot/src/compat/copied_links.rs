@@ -36,14 +36,11 @@ pub fn paths<T: WithBaseField + Inherits<Node>>(owner: &T) -> VarDictionary {
 }
 
 /// Fills the empty links of `owner` from what [`paths`] gave for the original.
-pub fn restore<T: WithBaseField + Inherits<Node>>(
-    owner: &mut T,
-    paths: impl std::borrow::Borrow<VarDictionary>,
-) {
+pub fn restore<T: WithBaseField + Inherits<Node>>(owner: &mut T, paths: VarDictionary) {
     let mut node = owner.to_gd().upcast();
     // It calls the owner's getters and setters.
     let _reentry = owner.base_mut();
-    restore_in(&mut node, paths.borrow());
+    restore_in(&mut node, &paths);
 }
 
 /// The stored properties of its native class that hold a node or an array of them.

@@ -12,7 +12,6 @@ mod origin_metadata;
 mod placements;
 mod precision_warning;
 mod reentry;
-mod registry;
 mod saved_scenes;
 mod scene_scan;
 mod shift;
@@ -24,7 +23,6 @@ mod tween_warning;
 
 pub use absent_origins::level_origin_m;
 pub use node::{teleport, world_of};
-pub use registry::{NOTIFICATION_SHIFTED, listen, origin_of_m, position_m};
 pub use scene_scan::CONTAINER_GROUP;
 pub use spaces::{pose_of, space_of};
 

@@ -3,7 +3,7 @@
 use backroads_replication::{PeerId, Replica, SERVER, SnapshotRecorder};
 use glam::DVec3;
 use godot::classes::multiplayer_peer::ConnectionStatus;
-use godot::classes::{Engine, MultiplayerSynchronizer, SceneReplicationConfig, Time};
+use godot::classes::{MultiplayerSynchronizer, SceneReplicationConfig, Time};
 
 use super::vehicle;
 use crate::convert::IntoCore;
@@ -176,7 +176,7 @@ impl RaycastVehicleReplicator {
 
     /// Catches up with its authority.
     fn update_role(&mut self) {
-        let is_live = self.base().is_inside_tree() && !Engine::singleton().is_editor_hint();
+        let is_live = self.base().is_inside_tree() && !godot::init::is_editor_hint();
         let Some(mut node) = self.vehicle().filter(|_| is_live) else {
             return;
         };

@@ -18,7 +18,7 @@ pub const NOTIFICATION_SHIFTED: i32 = 0x0B4C_0001;
 pub const ORIGIN_LISTENERS: &str = "_backroads_origin_listeners";
 
 /// Our nodes ask the physics server and add children, which such a group may not.
-pub(super) const IN_SUB_THREAD: &str = "It does nothing in a sub-thread process group. Move it \
+const IN_SUB_THREAD: &str = "It does nothing in a sub-thread process group. Move it \
     out, or set the group's `process_thread_group` to Inherit.";
 
 /// What a node that `class!` declares does, and when.

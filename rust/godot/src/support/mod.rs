@@ -12,7 +12,6 @@ pub mod report;
 pub mod schedule;
 pub mod shapes;
 pub mod signal;
-pub mod thread_group;
 pub mod tree;
 pub mod wav;
 

@@ -72,22 +72,3 @@ impl INode for BackroadsProcessDriver {
         work(&mut free_guard::open(self), beat);
     }
 }
-
-// TRANSITIONAL: goes with its last user.
-pub trait Paced: godot::obj::WithBaseField<Base: Inherits<Node>> + Inherits<Node> {
-    fn on_tick(&mut self);
-}
-
-pub fn start<T: Paced>(node: &mut T) {
-    attach(
-        node.base_mut().upcast_mut(),
-        super::schedule::TICKS,
-        |parent, _| {
-            if let Ok(mut node) = parent.try_cast::<T>()
-                && is_main_thread()
-            {
-                node.bind_mut().on_tick();
-            }
-        },
-    );
-}

@@ -14,14 +14,6 @@ pub fn warning<T: Inherits<Object>>(source: &Gd<T>, message: impl Display) {
     godot_warn!("{}: {message}", describe(source.clone().upcast()));
 }
 
-/// An object argument, with an error if it is null. gdext would refuse the call in its own words.
-pub fn required<T: Inherits<Object>, U>(source: &Gd<T>, name: &str, value: Option<U>) -> Option<U> {
-    if value.is_none() {
-        error(source, format_args!("`{name}` is null"));
-    }
-    value
-}
-
 fn describe(object: Gd<Object>) -> String {
     let class = object.get_class();
     let name = match_class! { object,

@@ -39,7 +39,7 @@ fn shape_bounds_m(shape: Gd<Shape3D>) -> Option<Aabb> {
         },
         map @ HeightMapShape3D => {
             let half = Vector2i::new(map.get_map_width() - 1, map.get_map_depth() - 1);
-            let half_m = half.cast_float() / 2.0;
+            let half_m = half.to_vector2() / 2.0;
             return bounds_of([
                 Vector3::new(-half_m.x, map.get_min_height(), -half_m.y),
                 Vector3::new(half_m.x, map.get_max_height(), half_m.y),

@@ -20,27 +20,16 @@ thread_local! {
 /// The one `T` of `world`, made on first use. It goes when the world is freed, so it must hold no
 /// reference to that. Hold no borrow of it while a script runs.
 pub fn slot<T: Default + 'static>(world: &Gd<World3D>) -> Rc<RefCell<T>> {
-    existing_slot(world).unwrap_or_else(|| {
-        let slot = Rc::new(RefCell::<T>::default());
-        CONTEXTS.with_borrow_mut(|contexts| {
-            let context = contexts.entry(world.instance_id()).or_insert_with(|| {
-                drop_with(world);
-                Context::new()
-            });
-            context.insert(TypeId::of::<T>(), slot.clone());
+    let slot = CONTEXTS.with_borrow_mut(|contexts| {
+        let context = contexts.entry(world.instance_id()).or_insert_with(|| {
+            drop_with(world);
+            Context::new()
         });
-        slot
-    })
-}
-
-/// The same, if it has been made.
-pub fn existing_slot<T: 'static>(world: &Gd<World3D>) -> Option<Rc<RefCell<T>>> {
-    CONTEXTS.with_borrow(|contexts| {
-        let slot = contexts
-            .get(&world.instance_id())?
-            .get(&TypeId::of::<T>())?;
-        slot.clone().downcast().ok()
-    })
+        let slot = context.entry(TypeId::of::<T>());
+        slot.or_insert_with(|| Rc::new(RefCell::<T>::default()))
+            .clone()
+    });
+    slot.downcast().expect("a slot is found by its type")
 }
 
 /// Drops what is left while Godot's servers still run.

@@ -6,7 +6,7 @@ mod origin;
 use godot::classes::World3D;
 use godot::prelude::*;
 
-pub use self::context::{existing_slot, shut_down, slot};
+pub use self::context::{shut_down, slot};
 pub use self::origin::{origin_m, origin_of_m, publish_origin};
 
 /// The world of `node`, if it is in the tree.

@@ -2,7 +2,7 @@
 
 use backroads_road::SubMesh;
 use glam::{Vec2, Vec3};
-use godot::classes::{Engine, Script};
+use godot::classes::Script;
 use godot::meta::PackedElement;
 use godot::prelude::*;
 
@@ -51,7 +51,7 @@ impl ScriptCall {
     fn call(&self) -> Result<Variant, &'static str> {
         let empty = "`custom_script` is empty. Give it a script with `func generate(vars)`.";
         let mut script = self.script.clone().ok_or(empty)?;
-        if Engine::singleton().is_editor_hint() && !script.is_tool() {
+        if godot::init::is_editor_hint() && !script.is_tool() {
             return Err("`custom_script` cannot run in the editor. Start it with `@tool`.");
         }
         let instance = script

@@ -27,7 +27,7 @@
 /// |---|---|
 /// | `= 5.6` | The default of the field `name`, which holds the value |
 /// | `=> spec.mass_kg` | That field holds it instead, as any [`Stored`](super::Stored) type |
-/// | `, in 0.0..=1.0` | The [`Limits`](super::Limits) of each number. With none, it must be finite. |
+/// | `, in 0.0..=1.0` | The [`Limits`](super::limits::Limits) of each number. With none, it must be finite. |
 /// | `, clamp 0.0..=1.0` | A control, which is clamped and not refused |
 /// | `, get function` | Its own getter, of `&Self` |
 /// | `, set function` | Its own setter, of `&mut Self` and the value. With both, no field is made. |

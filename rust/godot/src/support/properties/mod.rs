@@ -8,7 +8,7 @@ mod storage;
 use std::error::Error;
 
 pub(crate) use self::class::{block_option, class, getter, node_class, setter, storage};
-pub use self::limits::{Limits, Value, clamped};
+pub use self::limits::{Value, clamped};
 pub use self::storage::{Choice, Stored};
 use super::diagnostics::Class;
 
