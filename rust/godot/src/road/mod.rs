@@ -14,6 +14,7 @@ mod way_point;
 pub use generator::{RoadGenerator, VehiclePlacement};
 use godot::prelude::InstanceId;
 pub use junction::RoadGeneratorJunction;
+pub use registry::RoadRegistry;
 
 /// What may have changed since a road or a junction last looked.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::{RoadChange, RoadGenerator, RoadGeneratorJunction};
-use crate::support::changes::Dirty;
+use crate::support::changes::{Dirty, Revision};
 use crate::support::tree::is_leaving;
 use crate::world;
 
@@ -19,6 +19,8 @@ struct RoadRegistryState {
     roads: Members,
     junctions: Members,
     openings: Openings<InstanceId>,
+    /// Bumped when any road or junction comes, goes or changes.
+    revision: Revision,
 }
 
 /// Its clones are the same registry. A node that is in no world has an empty one of its own.
@@ -43,9 +45,16 @@ impl RoadRegistry {
         set_member(&mut self.0.lock().junctions, junction, changes);
     }
 
-    /// Tells the junctions that `road` has changed.
+    /// Has the next change to any road or junction mark `reader`.
+    pub fn subscribe(&self, reader: &Dirty) {
+        self.0.lock().revision.subscribe(reader, ());
+    }
+
+    /// Tells the junctions and the subscribers that `road` has changed.
     pub fn announce(&self, road: InstanceId) {
-        for changes in self.0.lock().junctions.values() {
+        let state = self.0.lock();
+        state.revision.bump();
+        for changes in state.junctions.values() {
             changes.mark(RoadChange::Node(road));
         }
     }
@@ -68,6 +77,7 @@ impl RoadRegistry {
     /// Replaces one junction's gaps, and has each road rebuilt in which they differ.
     pub fn open_gaps(&self, junction: InstanceId, model: &JunctionModel<InstanceId>) {
         let mut state = self.0.lock();
+        state.revision.bump();
         for (road, wanted) in model.openings(junction) {
             if state.openings.replace(road, junction, wanted)
                 && let Some(changes) = state.roads.get(&road)
