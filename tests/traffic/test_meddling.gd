@@ -69,6 +69,18 @@ func test_it_overrules_a_players_input_wherever_that_is_in_the_tree() -> void:
 	assert_greater(trip.car.speed, 2.0)
 
 
+func test_a_driver_notices_at_once_that_its_road_among_many_has_moved() -> void:
+	var trip := start(make_solid("bare"), add_straight(200.0), 50.0, {max_speed = 0.0})
+	for index in 40:
+		add_straight(10.0, {position = Vector3(20 + 20 * index, 0, 0)})
+	for step: int in [1, 2]:
+		await simulate_ticks(3)
+		var error_m := trip.driver.lane_error
+		trip.road.position.x += 0.4
+		await simulate_ticks(2)
+		assert_near(error_m - trip.driver.lane_error, 0.4, 0.05, "after move %d" % step)
+
+
 func test_a_second_driver_warns_once() -> void:
 	var trip := start(make_solid("bare"), add_straight(200.0), 50.0)
 	var second := trip.driver.duplicate()

@@ -65,6 +65,14 @@ func test_it_takes_the_place_of_a_car_that_is_queued_for_deletion() -> void:
 	assert_near(car.global_position, old.global_position, 0.1)
 
 
+func test_it_passes_over_a_road_that_is_queued_for_deletion() -> void:
+	add_straight(100.0).queue_free()
+	add_straight(100.0, {position = Vector3(50, 0, 0)})
+	var car := spawn(make_solid("bare"), at(0, 0, 50))
+	assert_true(RaycastVehicleDriver.return_to_road(car))
+	assert_near(car.global_position.x, 50.0, 1.8)
+
+
 func test_it_leaves_room_for_a_car_that_is_coming_to_brake() -> void:
 	var road := add_straight(400.0)
 	var fast := spawn(make_solid("bare"), lane_pose(road, 100.0), 25.0)

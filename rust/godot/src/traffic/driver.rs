@@ -9,7 +9,7 @@ use crate::compat::copied_links;
 use crate::road::{RoadGenerator, RoadGeneratorJunction};
 use crate::support::node_link::NodeLink;
 use crate::support::prelude::*;
-use crate::support::signal;
+use crate::support::{signal, tree};
 use crate::vehicle::RaycastVehicle;
 
 const NO_VEHICLE: &str =
@@ -289,7 +289,7 @@ impl RaycastVehicleDriver {
     }
 
     fn road_problem(&self) -> Option<String> {
-        let Some(road) = self.get_road() else {
+        let Some(road) = self.get_road().filter(|road| !tree::is_leaving(road)) else {
             return Some(match self.driver.settings.road {
                 Some(_) => "Its road has been freed, so it stops. Assign `road` again.".into(),
                 None => "It has no road to follow, so it stops. Assign `road`.".into(),
@@ -341,7 +341,8 @@ impl RaycastVehicleDriver {
         let stepped = (map::with(&vehicle, Freshness::Tick, |map| step(map, is_starting))
             .flatten())
         .or_else(|| map::with(&vehicle, Freshness::Now, |map| step(map, false)).flatten());
-        if self.driver.fault().is_some() {
+        // One that goes with its level may outlast its road by a tick.
+        if self.driver.fault().is_some() && !tree::is_leaving(&self.base()) {
             let problem = self.road_problem().unwrap_or_else(|| ROAD_ELSEWHERE.into());
             self.show_warnings(STOPPED, &[problem]);
         } else if was_idle || had_fault {

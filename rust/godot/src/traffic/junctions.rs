@@ -6,8 +6,6 @@ use godot::prelude::*;
 use super::id_of;
 use crate::road::RoadGeneratorJunction;
 
-pub const JUNCTION_GROUP: &str = "_backroads_junctions";
-
 /// Nothing while one of its roads is missing.
 pub fn layout_of(node: &Gd<RoadGeneratorJunction>) -> Option<JunctionLayout> {
     let fields = node.bind();

@@ -7,9 +7,7 @@ use godot::prelude::*;
 
 use super::bodies::RoadUser;
 use super::id_of;
-use super::junctions::JUNCTION_GROUP;
-use super::roads::{ROAD_GROUP, SceneRoads};
-use crate::road::{RoadGenerator, RoadGeneratorJunction};
+use super::roads::SceneRoads;
 use crate::support::changes::Connection;
 use crate::support::tree;
 use crate::vehicle::RaycastVehicle;
@@ -56,34 +54,19 @@ pub fn with<T>(
 }
 
 impl TrafficMap {
-    /// From now on every road and vehicle in the tree is in its group. A game with no traffic makes
-    /// no map, and pays nothing.
+    /// From now on every vehicle in the tree is an obstacle. A game with no traffic makes no map,
+    /// and pays nothing.
     fn new(tree: &Gd<SceneTree>) -> Self {
-        let roads = SceneRoads::default();
-        let mark_roads = roads.edits.marker(());
-        let enrol = move |mut node: Gd<Node>| {
-            let group = match_class! { node.clone(),
-                _ @ RoadGenerator => ROAD_GROUP,
-                _ @ RoadGeneratorJunction => JUNCTION_GROUP,
-                _ @ RaycastVehicle => OBSTACLE_GROUP,
-                _ @ VehicleBody3D => OBSTACLE_GROUP,
-                _ => return,
-            };
-            node.add_to_group(group);
-            if group != OBSTACLE_GROUP {
-                mark_roads();
-            }
-        };
         let root = tree.get_root().expect("a tree has a root");
         let search = root.find_children_ex("*").type_("Node3D").owned(false);
-        search.done().iter_shared().for_each(&enrol);
+        search.done().iter_shared().for_each(enrol);
         let on_added =
-            move |nodes: &[&Variant]| (nodes.iter().flat_map(|it| it.try_to())).for_each(&enrol);
+            |nodes: &[&Variant]| (nodes.iter().flat_map(|it| it.try_to())).for_each(enrol);
         Self {
             traffic: TrafficWorld::default(),
             bodies: ObstacleRegistry::default(),
             origin_m: WorldPosition::ZERO,
-            roads,
+            roads: SceneRoads::new(),
             tick: None,
             _on_node_added: Connection::new(tree, "node_added", on_added),
         }
@@ -93,17 +76,17 @@ impl TrafficMap {
         let (tree, is_now) = (node.get_tree(), freshness == Freshness::Now);
         let ticks = tick - self.tick.replace(tick).unwrap_or(tick);
         self.origin_m = world::origin_of_m(world);
-        // A road tells of an edit only once it has been built again.
+        // A road tells of an edit only once it has read that.
         if is_now {
             self.roads.edits.mark(());
         }
-        (self.roads).follow(&tree, world, self.origin_m, &mut self.traffic.network);
+        (self.roads).follow(node, self.origin_m, &mut self.traffic.network);
 
         let nodes = tree.get_nodes_in_group(OBSTACLE_GROUP);
         let present = nodes.iter_shared().map(|node| (id_of(&node), node));
         self.bodies.update(tick, present, |node| {
             let body = RoadUser::new(&node.try_cast::<Node3D>().ok()?);
-            let outline = is_in(world, &body.node).then(|| body.outline());
+            let outline = (world::of(&body.node).as_ref() == Some(world)).then(|| body.outline());
             Some((body, outline))
         });
         let obstacles = self.bodies.obstacles(|body| {
@@ -115,6 +98,9 @@ impl TrafficMap {
     }
 }
 
-pub fn is_in(world: &Gd<World3D>, node: &Node3D) -> bool {
-    world::of(node).as_ref() == Some(world)
+fn enrol(mut node: Gd<Node>) {
+    match_class! { node.clone(),
+        _ @ RaycastVehicle => node.add_to_group(OBSTACLE_GROUP),
+        _ @ VehicleBody3D => node.add_to_group(OBSTACLE_GROUP),
+    }
 }

@@ -8,41 +8,37 @@ use backroads_road::junction::Lines;
 use backroads_road::{Algorithm, Stretch};
 use backroads_traffic::{EntityId, JunctionLayout, RoadGraph, Way, WayAttributes, WaySection};
 use glam::{DAffine3, DVec3};
-use godot::classes::World3D;
 use godot::prelude::*;
 
-use super::id_of;
-use super::junctions::{self, JUNCTION_GROUP};
-use super::map::is_in;
-use crate::road::{RoadGenerator, RoadGeneratorJunction};
+use super::{id_of, junctions};
+use crate::road::{RoadGenerator, RoadRegistry};
 use crate::support::changes::Dirty;
 
-pub const ROAD_GROUP: &str = "_backroads_roads";
-
 /// The roads and junctions of one world, as they were last read.
-#[derive(Default)]
 pub struct SceneRoads {
-    /// Marked when one of them changes, or another enters the tree.
+    /// Marked when any of them comes, goes or changes.
     pub edits: Dirty,
     roads: HashMap<EntityId, (WaySource, Vec<Arc<Way>>)>,
     junctions: Vec<JunctionLayout>,
 }
 
 impl SceneRoads {
-    /// After an edit it reads them all, and makes new ways only for the roads that differ.
-    pub fn follow(
-        &mut self,
-        tree: &SceneTree,
-        world: &Gd<World3D>,
-        origin_m: WorldPosition,
-        graph: &mut RoadGraph,
-    ) {
+    pub fn new() -> Self {
+        Self {
+            edits: Dirty::marked(()),
+            roads: HashMap::new(),
+            junctions: Vec::new(),
+        }
+    }
+
+    /// After an edit it reads all in the world of `node`, and makes new ways for those that differ.
+    pub fn follow(&mut self, node: &Node3D, origin_m: WorldPosition, graph: &mut RoadGraph) {
         if self.edits.take().is_empty() {
             return;
         }
-        let mut old = std::mem::take(&mut self.roads);
+        let (registry, mut old) = (RoadRegistry::of(node), std::mem::take(&mut self.roads));
         let (mut all_ways, mut has_changed) = (Vec::new(), false);
-        for mut node in members::<RoadGenerator>(tree, ROAD_GROUP, world) {
+        for mut node in in_tree_order(registry.roads()) {
             let (id, mut road) = (id_of(&node), node.bind_mut());
             if is_drivable(&road) {
                 let source = WaySource::read(&mut road, origin_m);
@@ -52,11 +48,10 @@ impl SceneRoads {
                 all_ways.extend_from_slice(&ways);
                 self.roads.insert(id, (source, ways));
             }
-            self.edits.mark(());
         }
-        let nodes = members::<RoadGeneratorJunction>(tree, JUNCTION_GROUP, world);
-        let layouts = nodes.iter().filter_map(|node| junctions::layout_of(node));
-        let layouts: Vec<_> = layouts.collect();
+        let junctions = in_tree_order(registry.junctions());
+        let layouts = Vec::from_iter(junctions.iter().filter_map(junctions::layout_of));
+        registry.subscribe(&self.edits);
         if has_changed || !old.is_empty() || layouts != self.junctions {
             graph.rebuild(all_ways, &layouts);
             self.junctions = layouts;
@@ -64,17 +59,11 @@ impl SceneRoads {
     }
 }
 
-/// In the order of the tree.
-fn members<T: Inherits<Node3D> + Inherits<Node>>(
-    tree: &SceneTree,
-    group: &str,
-    world: &Gd<World3D>,
-) -> Vec<Gd<T>> {
-    let nodes = tree.get_nodes_in_group(group);
-    let nodes = nodes.iter_shared().flat_map(Gd::try_cast::<T>);
+/// So that a seed gives the same traffic however the scene was made.
+fn in_tree_order<T: Inherits<Node>>(mut nodes: Vec<Gd<T>>) -> Vec<Gd<T>> {
+    let is_after = |one: &Gd<T>, other: &Gd<T>| one.upcast_ref::<Node>().is_greater_than(other);
+    nodes.sort_by(|one, other| is_after(one, other).cmp(&is_after(other, one)));
     nodes
-        .filter(|node| is_in(world, node.upcast_ref()))
-        .collect()
 }
 
 /// All that a road's ways are made from.
