@@ -31,6 +31,8 @@ func _priorities_in_tree(type: StringName, given: int) -> Array:
 	var node: Node = ClassDB.instantiate(type)
 	node.process_physics_priority = given
 	node.process_priority = given
+	if node is RaycastVehicleReplicator:
+		expect_logged("There is nothing to replicate")
 	add_child(node)
 	var priorities := [node.process_physics_priority, node.process_priority]
 	node.free()
