@@ -48,6 +48,8 @@ pub struct Standing {
     follows_parent: bool,
     is_fixed: bool,
     is_in_world: bool,
+    /// Known once it is in a [`Scene`] with its children.
+    is_leaf: bool,
 }
 
 impl Standing {
@@ -58,6 +60,7 @@ impl Standing {
         follows_parent: false,
         is_fixed: false,
         is_in_world: true,
+        is_leaf: true,
     };
 
     /// A generated mesh with nothing under it, which needs no shifting.
@@ -87,6 +90,7 @@ impl Standing {
             follows_parent: child.follows_parent,
             is_fixed: is_fixed && role != ShiftRole::SelfPlaced,
             is_in_world,
+            is_leaf: true,
         }
     }
 
@@ -117,6 +121,9 @@ impl<Id> Default for Scene<Id> {
 impl<Id: NodeId> Scene<Id> {
     /// Adds a node under an earlier one. Returns what its own children give as their `parent`.
     pub fn push(&mut self, node: Id, parent: Option<usize>, standing: Standing) -> usize {
+        if let Some(parent) = parent {
+            self.nodes[parent].2.is_leaf = false;
+        }
         self.nodes.push((node, parent, standing));
         self.nodes.len() - 1
     }
@@ -149,11 +156,13 @@ impl<Id: NodeId> Scene<Id> {
     }
 
     /// What a script may pack as a level: the nodes that no parent carries, and that hold others or
-    /// are made to.
+    /// are made to. `has_children` tells whether a node has any that would be packed.
     pub fn levels(&self, has_children: impl Fn(Id) -> bool) -> impl Iterator<Item = Id> {
         self.select(move |node, it| match it.role {
             ShiftRole::Container => true,
-            ShiftRole::Mover => it.kind == NodeKind::Folder3D || has_children(node),
+            ShiftRole::Mover => {
+                it.kind == NodeKind::Folder3D || (!it.is_leaf && has_children(node))
+            }
             _ => it.kind == NodeKind::Folder && it.is_shifted(),
         })
     }

@@ -29,20 +29,13 @@ pub fn branches(shift: &Shift) -> Vec<DetachedBranch> {
         let outer = (*space.or_insert_with(|| space_left(exit, &shift.place.world)))?;
         let locate = |id| {
             let node = ids::node::<Node3D>(id)?;
-            let (local_m, space) = (
-                node.get_position().into_core(),
-                spaces::space_of(&node, outer),
-            );
+            let space = spaces::space_of(&node, outer);
             let true_m = |scene_m| placements::recall_m(id, scene_m, shift.change.from_m);
+            let local_m = node.get_position().into_core();
             Some(LoosePosition::new(local_m, space, true_m))
         };
-        let scene = scanner.scan(root, ids::node(exit.parent));
-        Some(DetachedBranch::new(
-            scene,
-            exit.parent,
-            locate,
-            ids::local_position_m,
-        ))
+        let (scene, local_m) = (scanner.scan(root, Some(exit.parent)), ids::local_position_m);
+        Some(DetachedBranch::new(scene, exit.parent, locate, local_m))
     };
     roots.into_iter().filter_map(branch).collect()
 }
@@ -60,14 +53,17 @@ pub fn carry(branch: &DetachedBranch, shift: &Shift, mut rechecks: Option<&mut R
     let nodes = (shift.detached.borrow_mut()).carry(branch, to_m, ids::local_position_m);
     for carried in nodes {
         let (id, right_m) = (carried.id, carried.carried_m);
+        let Some(node) = ids::node::<Node3D>(id) else {
+            continue;
+        };
         // A handler may have put it back.
-        if let Some(node) = ids::in_tree(id) {
+        if node.is_inside_tree() {
             shift.detached.borrow_mut().note_entry(id);
             if !shift.place.is_mover(&node) {
                 continue;
             }
         }
-        placements::place_carried(&carried, to_m);
+        placements::place_carried(&node, &carried, to_m);
         if let Some(rechecks) = &mut rechecks {
             let read = move || ids::local_position_m(id);
             let restore = move || ids::set_local_position(id, right_m);

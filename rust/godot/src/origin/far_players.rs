@@ -14,13 +14,9 @@ use crate::support::tree;
 /// Each `VehicleBody3D`. Our own vehicles are among the origin's listeners.
 pub const STOCK_CARS: &str = "_backroads_origin_stock_cars";
 
-/// What is wrong in `origin`'s world. A split screen counts once a camera is `threshold_m` out.
-pub fn problem(
-    origin: &Node,
-    target: Option<Gd<Node3D>>,
-    threshold_m: f64,
-) -> Option<PlayerProblem> {
-    let (world, tree) = (world_of(origin)?, origin.get_tree());
+/// What is wrong in `node`'s world. A split screen counts once a camera is `limit_m` out.
+pub fn problem(node: &Node, target: Option<Gd<Node3D>>, limit_m: f64) -> Option<PlayerProblem> {
+    let (world, tree) = (world_of(node)?, node.get_tree());
     let locate = |node: &Node3D| node.get_global_position().into_core();
     let groups = [ORIGIN_LISTENERS, STOCK_CARS].map(|it| tree.get_nodes_in_group(it));
     let vehicles = groups.iter().flat_map(|group| group.iter_shared());
@@ -30,7 +26,7 @@ pub fn problem(
         cameras: (cameras(&tree, &world).map(|it| (it.instance_id(), locate(&it)))).collect(),
         vehicles: vehicles.map(|it| (it.instance_id(), locate(&it))).collect(),
     };
-    players.problem(threshold_m, |id| simulated_vehicle(id, &world), ids::path)
+    players.problem(limit_m, |id| simulated_vehicle(id, &world), ids::path)
 }
 
 /// The cameras that show a world to somebody. An orthogonal one draws a map, and the editor's own

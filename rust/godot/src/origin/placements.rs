@@ -6,6 +6,7 @@ use backroads_origin::Placements;
 
 use super::prelude::*;
 use super::reentry::CarriedNode;
+use crate::compat::shift::platforms;
 
 thread_local! {
     /// They go with the nodes, which may be in any world or in none.
@@ -32,8 +33,7 @@ pub fn place(node: &mut Gd<Node3D>, true_m: WorldPosition, origin_m: WorldPositi
 }
 
 /// Places one that may not be.
-pub fn place_carried(node: &CarriedNode, origin_m: WorldPosition) {
-    ids::set_local_position(node.id, node.carried_m);
-    let scene_m = node.true_m - origin_m;
-    PLACEMENTS.with_borrow_mut(|it| it.note(node.id, scene_m, node.true_m, origin_m));
+pub fn place_carried(node: &Gd<Node3D>, to: &CarriedNode, origin_m: WorldPosition) {
+    platforms::set_position(node, to.carried_m.into_godot());
+    PLACEMENTS.with_borrow_mut(|it| it.note(to.id, to.true_m - origin_m, to.true_m, origin_m));
 }

@@ -64,7 +64,8 @@ fn enter(root: &Gd<Node>, saved: &SavedPlaces) {
         return;
     };
     let (place, to_m) = destination(root, world);
-    let scene = place.scanner().scan(root.clone(), root.get_parent());
+    let parent = root.get_parent().map(|it| it.instance_id());
+    let scene = place.scanner().scan(root.clone(), parent);
     let from_m = |node: &Node| saved_origin_m(node, root, stamp.to_m);
     let is_as_saved = |node: &Gd<Node>| place_of(node).as_ref() == saved.get(&node.instance_id());
 
@@ -85,7 +86,7 @@ fn enter(root: &Gd<Node>, saved: &SavedPlaces) {
         let space = spaces::space_of(&node, DAffine3::IDENTITY);
         let at = LoosePosition::new(local_m, space, |scene_m| from_m(&node) + scene_m);
         if let Some(carried) = at.carry(id, to_m, &mixers) {
-            placements::place_carried(&carried, to_m);
+            placements::place_carried(&node, &carried, to_m);
             reentry::settle_later(carried, &place);
         }
     }

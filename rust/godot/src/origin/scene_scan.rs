@@ -47,7 +47,7 @@ impl ShiftedWorld {
 
     /// Whether a shift would change the `position` of a node that is in the tree.
     pub fn is_mover(&self, node: &Gd<Node3D>) -> bool {
-        self.scanner().standing_of(Some(node.clone().upcast())).role == ShiftRole::Mover
+        self.scanner().standing_of(Some(node.instance_id())).role == ShiftRole::Mover
     }
 }
 
@@ -65,7 +65,7 @@ pub struct Scanner<'a> {
 
 impl Scanner<'_> {
     /// Reads `root` as if it were under `parent`. With none, its position is a global one.
-    pub fn scan(&mut self, root: Gd<Node>, parent: Option<Gd<Node>>) -> Scene {
+    pub fn scan(&mut self, root: Gd<Node>, parent: Option<InstanceId>) -> Scene {
         let mut scene = Scene::default();
         let mut to_visit = vec![(root, None, self.standing_of(parent))];
         while let Some((node, parent, above)) = to_visit.pop() {
@@ -83,15 +83,15 @@ impl Scanner<'_> {
         scene
     }
 
-    fn standing_of(&mut self, node: Option<Gd<Node>>) -> Standing {
-        let Some(node) = node else {
-            return Standing::WORLD;
-        };
-        let id = node.instance_id_unchecked();
-        self.standings.get(&id).copied().unwrap_or_else(|| {
-            let above = self.standing_of(node.get_parent());
+    fn standing_of(&mut self, id: Option<InstanceId>) -> Standing {
+        if let Some(&known) = id.and_then(|id| self.standings.get(&id)) {
+            return known;
+        }
+        let node = id.and_then(ids::node::<Node>);
+        node.map_or(Standing::WORLD, |node| {
+            let above = self.standing_of(node.get_parent().map(|it| it.instance_id()));
             let standing = self.visit(&node, above);
-            self.standings.insert(id, standing);
+            self.standings.insert(node.instance_id(), standing);
             standing
         })
     }
@@ -115,9 +115,8 @@ impl Scanner<'_> {
             follows_parent: spatial.as_ref().is_some_and(|it| !it.is_set_as_top_level()),
             shows_world: viewport.map(|it| it.find_world_3d().as_ref() == Some(self.world)),
         };
-        above.of_child(facts, || {
-            spatial.is_some_and(|it| self.is_container(&it, kind))
-        })
+        let is_container = || spatial.is_some_and(|it| self.is_container(&it, kind));
+        above.of_child(facts, is_container)
     }
 
     fn is_container(&self, node: &Gd<Node3D>, kind: NodeKind) -> bool {

@@ -33,12 +33,10 @@ fn points(body: &mut Gd<SoftBody3D>) -> Vec<Vector3> {
     // One that is new in this frame has yet to give its place to its points.
     body.force_update_transform();
     let vertices = mesh.surface_get_arrays(0).at(ArrayType::VERTEX.to_index());
-    let count = vertices
-        .try_to()
-        .map_or(0, |it: PackedVector3Array| it.len());
+    let vertices: PackedVector3Array = vertices.try_to().unwrap_or_default();
     let (server, rid) = (PhysicsServer3D::singleton(), body.get_physics_rid());
     let point = |index| server.soft_body_get_point_global_position(rid, index);
-    (0..count as i32).map(point).collect()
+    (0..vertices.len() as i32).map(point).collect()
 }
 
 fn is_simulated(body: &Gd<SoftBody3D>) -> bool {

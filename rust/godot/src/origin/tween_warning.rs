@@ -11,6 +11,9 @@ use super::shift::Shift;
 use crate::compat::shift::tween_probe;
 
 const TOPIC: &str = "tween";
+const BACK_AND_CURE: &str = "back to where it was before an origin shift, and a shift cannot \
+    change a Tween. Tween the `position` of a child in its place, or kill the Tween on `shifted` \
+    and start another";
 
 /// Watches until the present tweens have ended, one has been reported, or the probes that this
 /// returns are killed. Call before a script hears of the shift: a tween that it starts is right.
@@ -33,7 +36,8 @@ pub fn start(shift: &Shift) -> Vec<Gd<Tween>> {
             let found = (suspects.borrow_mut()).look_after(dt_s, ids::position_m, holds_camera);
             let origin = origin.bind();
             if let Some(node) = found {
-                origin.warn_once(TOPIC, message(node));
+                let path = ids::path(node);
+                origin.warn_once(TOPIC, format!("a Tween takes \"{path}\" {BACK_AND_CURE}"));
             }
             !origin.diagnostics().has_told(TOPIC) && tweens.iter().any(|it| it.is_valid())
         };
@@ -47,13 +51,4 @@ fn holds_camera(id: InstanceId) -> bool {
         let camera = node.get_viewport().and_then(|it| it.get_camera_3d());
         camera.is_some_and(|it| it.instance_id() == id || node.is_ancestor_of(&it))
     })
-}
-
-fn message(node: InstanceId) -> String {
-    format!(
-        "a Tween takes \"{}\" back to where it was before an origin shift, and a shift cannot \
-         change a Tween. Tween the `position` of a child in its place, or kill the Tween on \
-         `shifted` and start another",
-        ids::path(node)
-    )
 }

@@ -69,8 +69,8 @@ impl SavedPlayback {
         let has_begun = self.time_s != if speed < 0.0 { end_s } else { start_s };
         let is_shown = is_active && self.player.is_inside_tree();
         let early_s = OFF_KEY_S.copysign(speed.into());
-        self.player
-            .seek(self.time_s - if is_shown && has_begun { early_s } else { 0.0 });
+        let early_s = if is_shown && has_begun { early_s } else { 0.0 };
+        self.player.seek(self.time_s - early_s);
         let [start_s, end_s] = (self.section_s).map(|it| if self.has_section { it } else { -1.0 });
         let arguments = vslice![self.name, start_s, end_s, 0.0, speed, speed < 0.0];
         self.player.call("play_section", arguments);

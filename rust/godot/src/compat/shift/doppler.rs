@@ -40,10 +40,8 @@ impl HeldSounds {
             node.set(TRACKING, &TRACKING_DISABLED.to_variant());
             node.set(TRACKING, &tracking.to_variant());
             // A player works out its pitch in its internal tick, and plays on without it.
-            if can_hold
-                && node.is_class("AudioStreamPlayer3D")
-                && node.is_physics_processing_internal()
-            {
+            let is_player = node.is_class("AudioStreamPlayer3D");
+            if is_player && can_hold && node.is_physics_processing_internal() {
                 node.set_physics_process_internal(false);
                 self.players.push(node);
             }

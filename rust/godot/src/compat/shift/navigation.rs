@@ -69,12 +69,8 @@ impl NavigationAgent {
 
     /// The path that it would find between two points of its map.
     pub fn find_path(&self, from: Vector3, to: Vector3) -> AgentPath {
-        let new = |class: &str| {
-            ClassDb::singleton()
-                .instantiate(class)
-                .to::<Gd<RefCounted>>()
-        };
-        let mut query = new("NavigationPathQueryParameters3D");
+        let new = |class: &str| ClassDb::singleton().instantiate(class).to();
+        let mut query: Gd<RefCounted> = new("NavigationPathQueryParameters3D");
         for name in QUERY_SETTINGS {
             query.set(name, &self.0.get(name));
         }

@@ -40,7 +40,7 @@ impl KeyMoves {
     pub fn of(mixers: &[InstanceId], moves: &NodeMoves) -> Vec<Self> {
         // The characters of a crowd share their library, so it is read once.
         let mut cache = TrackCache::new();
-        let of_mixer = |&id| Self::of_mixer(ids::node(id)?, moves, &mut cache);
+        let of_mixer = |&id| Self::read(ids::node(id)?, moves, &mut cache);
         mixers.iter().filter_map(of_mixer).collect()
     }
 
@@ -51,11 +51,7 @@ impl KeyMoves {
         }
     }
 
-    fn of_mixer(
-        mixer: Gd<AnimationMixer>,
-        moves: &NodeMoves,
-        cache: &mut TrackCache,
-    ) -> Option<Self> {
+    fn read(mixer: Gd<AnimationMixer>, moves: &NodeMoves, cache: &mut TrackCache) -> Option<Self> {
         let tree = mixer.clone().try_cast::<AnimationTree>();
         if tree.is_ok_and(|tree| !tree.get_animation_player().is_empty()) {
             return None;

@@ -98,8 +98,8 @@ impl PositionTrack {
     /// Where its first key puts the node. An axis that it does not set is zero.
     fn first_position_m(&self, keys: &VarArray) -> Option<DVec3> {
         let key = keys.get(0)?;
-        let point =
-            (key.try_to::<Vector3>()).or_else(|_| key.try_to().map(|it: Transform3D| it.origin));
+        let pose = key.try_to::<Transform3D>();
+        let point = pose.map(|it| it.origin).or_else(|_| key.try_to());
         let on_axis = || self.property.position_m(key.try_to_relaxed().ok()?);
         point.ok().map(IntoCore::into_core).or_else(on_axis)
     }
