@@ -28,6 +28,23 @@ func test_its_corners_get_an_embankment_or_a_cutting_which_go_with_it() -> void:
 		roads.map(func(road: Node) -> void: road.free())
 
 
+func test_it_gets_its_embankment_when_its_roads_are_given_a_terrain_later() -> void:
+	var terrain := add_terrain(QuadTreeTerrainSettings.LAND_FLAT)
+	var loose := STREET.merged({terrain = null})
+	var roads := [
+		lay_road(terrain, [Vector3(0, 6, -90), Vector3(0, 6, 90)], loose),
+		lay_road(terrain, [Vector3(0, 6, 0), Vector3(90, 6, 0)], loose),
+	]
+	var junction := RoadGeneratorJunction.new()
+	junction.position.y = 6.0
+	add_child(junction)
+	await simulate_ticks(2)
+	for road: RoadGenerator in roads:
+		road.terrain = terrain
+	await simulate_ticks(2)
+	assert_near(terrain.get_height(0, 0), 6.0 - CLEARANCE_M, 1e-6)
+
+
 func test_one_between_bridges_leaves_the_ground_alone() -> void:
 	var terrain := add_terrain(QuadTreeTerrainSettings.LAND_FLAT)
 	var old := heights_round(terrain)

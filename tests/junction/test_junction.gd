@@ -251,3 +251,20 @@ func test_a_handler_may_free_it_while_generate_builds_its_roads() -> void:
 	assert_false(is_instance_valid(junction), "it was freed")
 	await settle()
 	assert_equal(holder_at(Vector3(-1, 0, 0.3)), roads[0], "the road is whole again")
+
+
+func test_it_goes_on_following_its_roads_when_their_viewport_gets_another_world() -> void:
+	var viewport := SubViewport.new()
+	add_child(viewport)
+	var roads := add_level_t(viewport)
+	var junction := add_junction({}, viewport)
+	await settle()
+	var triangles := corners_of(roads[0]).size()
+	viewport.own_world_3d = true
+	await settle()
+	assert_equal(junction.get_arm_count(), 3, "the arms in the new world")
+	assert_equal(corners_of(roads[0]).size(), triangles, "the major road, with its gap")
+	roads[1].free()
+	expect_logged("It needs three or more arms")
+	await settle()
+	assert_equal(junction.get_arm_count(), 0, "the arms without the minor road")

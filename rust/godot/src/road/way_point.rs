@@ -105,7 +105,6 @@ impl RoadGeneratorWayPoint {
     ) -> WayPoint {
         let key = RoadChange::Node(self.base().instance_id());
         self.revision().subscribe(changes, key);
-        self.base_mut().set_notify_local_transform(true);
         if parent_pose.is_some() {
             self.outside_roads
                 .retain(|&id| id != road && id.lookup_validity());

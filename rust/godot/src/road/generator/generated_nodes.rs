@@ -10,10 +10,13 @@ use crate::road::materials::RoadMaterials;
 use crate::road::output::{OutputParent, OutputSettings, RoadCollision};
 use crate::support::generated::{self, AnchorSpace, Generated};
 
+/// The materials, and the draw distance.
+type MeshInputs = (Rc<RoadMaterials>, f64);
+
 #[derive(Default)]
 pub struct RoadNodes {
-    /// Made from materials and a draw distance. Building a stretch may find something odd.
-    meshes: StretchMap<(Rc<RoadMaterials>, f64), (Vec<Generated>, Vec<ShapeWarning>)>,
+    /// Building a stretch may find something odd.
+    meshes: StretchMap<MeshInputs, (Vec<Generated>, Vec<ShapeWarning>)>,
     bodies: StretchMap<RoadCollision, Vec<Generated>>,
     pub earthworks: EarthworksNodes,
 }
@@ -87,6 +90,6 @@ impl RoadNodes {
     }
 }
 
-fn mesh_inputs(output: &OutputSettings) -> (Rc<RoadMaterials>, f64) {
+fn mesh_inputs(output: &OutputSettings) -> MeshInputs {
     (output.materials.clone(), output.slopes.sight_m)
 }

@@ -35,6 +35,7 @@ impl WayPointList {
             };
             let parent_pose = parent_pose(road, &node);
             list.has_outsiders |= parent_pose.is_some();
+            node.set_notify_local_transform(true);
             list.index.push(node.instance_id());
             points.push(node.bind_mut().read(road_id, parent_pose, changes));
         }
