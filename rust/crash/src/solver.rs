@@ -50,8 +50,8 @@ impl ContactSolver {
 
     /// Adds to a body's velocity, from outside the crash.
     pub fn accelerate(&mut self, number: usize, gain: Spatial) {
-        self.bodies[number].velocity = self.bodies[number].velocity + gain;
-        self.arrivals[number] = self.arrivals[number] + gain;
+        self.bodies[number].velocity += gain;
+        self.arrivals[number] += gain;
     }
 
     /// The same, by an impulse at `arm_m` from its centre of mass.
@@ -159,7 +159,7 @@ impl ContactSolver {
         let contact = &mut self.contacts[index];
         contact.impulse_n_s += impulse_n_s;
         for (number, gain) in contact.pair.bodies.into_iter().zip(gains) {
-            self.bodies[number].velocity = self.bodies[number].velocity + gain;
+            self.bodies[number].velocity += gain;
         }
     }
 }
