@@ -12,7 +12,11 @@ const CLAMPED := {
 	"RaycastVehicle.steering": -1.0,
 }
 ## What the inspector offers only from 0 up, but a script may make negative.
-const SIGNED := ["RaycastVehicleCamera.height", "RaycastVehicleCamera.look_height"]
+const SIGNED := [
+	"RaycastVehicleTyre.best_temperature",
+	"RaycastVehicleCamera.height",
+	"RaycastVehicleCamera.look_height"
+]
 ## The volumes that take `linear_to_db(0.0)`, which is minus infinity, as silence.
 const SILENCED := [
 	"EngineSimPlayer.exhaust_volume_db",
