@@ -142,3 +142,13 @@ impl IntoCore for Transform3D {
         DAffine3::from_mat3_translation(self.basis.into_core(), self.origin.into_core())
     }
 }
+
+/// The number that a core crate knows an object by.
+pub fn id_of<T: GodotClass>(object: &Gd<T>) -> i64 {
+    object.instance_id_unchecked().to_i64()
+}
+
+/// The node with that number, unless it has been freed.
+pub fn node_of<T: GodotClass>(id: i64) -> Option<Gd<T>> {
+    Gd::try_from_instance_id(InstanceId::try_from_i64(id)?).ok()
+}

@@ -37,7 +37,8 @@ const ANY: &[&str] = &["*"];
 
 /// The binding's folders, lowest first. Each imports only from the rows above its own.
 const LAYERS: &[&[&str]] = &[
-    &["convert", "compat"],
+    &["convert"],
+    &["compat"],
     &["support"],
     &["world", "surface"],
     &["origin"],
@@ -119,7 +120,7 @@ fn each_check_finds_a_planted_fault() {
 
     let statics =
         "static A: LazyLock<Mutex<u8>> = x; static B: LazyLock<u8> = x; fn f(_: &'static u8) {}
-        static mut C: u8 = 0; static D: Own = x; thread_local! { static E: OnceCell<u8> = x; }";
+        static mut C: u8 = 0; static D: LazyLock<Own> = x; thread_local! { static E: OnceCell<u8> = x; }";
     assert_eq!(mutable_statics(&files(&[("a.rs", statics)])).len(), 4);
 
     let impls = files(&[
@@ -205,7 +206,8 @@ fn first_segments(path: &str) -> Vec<&str> {
 /// A static counts unless its type shows that it never changes once it is made.
 fn mutable_statics(files: &Files) -> Vec<String> {
     let item = regex(r"(?:^|[^'])\bstatic\s+(mut\s+)?(\$?\w+)\s*:\s*([^=]+)=");
-    let constant = regex(r"^(&|\[|[\w:]*(LazyLock|OnceLock)<)");
+    // A type of our own may hold a lock, so only plain data passes.
+    let constant = regex(r"^(&|\[|[\w:]*(LazyLock|OnceLock)<(Vec<)?([a-z]\w*|String|MethodBind)>)");
     let changing = regex(r"Mutex|RwLock|Atomic|Cell");
     let mut statics = Vec::new();
     for (path, text) in files {

@@ -1,7 +1,5 @@
 //! What must be minded when physics has a thread of its own.
 
-use std::sync::Once;
-
 use godot::classes::{Engine, PhysicsServer3D, ProjectSettings};
 use godot::prelude::*;
 
@@ -18,18 +16,18 @@ pub fn allows_queries() -> bool {
 /// Has the game wait for the last physics step as it quits. Godot hangs if that step outlasts the
 /// scene, and new colliders make a step long. Call as a node that makes colliders enters the tree.
 pub fn wait_at_quit(node: &Node) {
-    static CONNECTED: Once = Once::new();
-    CONNECTED.call_once(|| {
-        let Some(mut root) = node.get_tree().get_root().filter(|_| exists()) else {
-            return;
-        };
-        // Any read waits for the thread.
-        let wait = root.linked_callable("wait_for_physics", |_| {
-            let mut server = PhysicsServer3D::singleton();
-            let shape = server.sphere_shape_create();
-            server.shape_get_type(shape);
-            server.free_rid(shape);
-        });
-        root.connect("tree_exiting", &wait);
+    const WAITING: &str = "_backroads_waits_for_physics";
+    let root = node.get_tree().get_root();
+    let Some(mut root) = root.filter(|root| !root.is_in_group(WAITING) && exists()) else {
+        return;
+    };
+    root.add_to_group(WAITING);
+    // Any read waits for the thread.
+    let wait = root.linked_callable("wait_for_physics", |_| {
+        let mut server = PhysicsServer3D::singleton();
+        let shape = server.sphere_shape_create();
+        server.shape_get_type(shape);
+        server.free_rid(shape);
     });
+    root.connect("tree_exiting", &wait);
 }

@@ -6,7 +6,6 @@ use godot::classes::sub_viewport::UpdateMode;
 use godot::classes::{Camera3D, RigidBody3D, SubViewport, World3D};
 use godot::init::is_editor_hint;
 
-use super::node::world_of;
 use super::prelude::*;
 use crate::support::lifecycle::ORIGIN_LISTENERS;
 use crate::support::tree;
@@ -16,7 +15,7 @@ pub const STOCK_CARS: &str = "_backroads_origin_stock_cars";
 
 /// What is wrong in `node`'s world. A split screen counts once a camera is `limit_m` out.
 pub fn problem(node: &Node, target: Option<Gd<Node3D>>, limit_m: f64) -> Option<PlayerProblem> {
-    let (world, tree) = (world_of(node)?, node.get_tree());
+    let (world, tree) = (world::around(node)?, node.get_tree());
     let locate = |node: &Node3D| node.get_global_position().into_core();
     let groups = [ORIGIN_LISTENERS, STOCK_CARS].map(|it| tree.get_nodes_in_group(it));
     let vehicles = groups.iter().flat_map(|group| group.iter_shared());

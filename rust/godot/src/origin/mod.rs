@@ -22,11 +22,9 @@ mod tree_watch;
 mod tween_warning;
 
 pub use absent_origins::level_origin_m;
-pub use node::{teleport, world_of};
+pub use node::teleport;
 pub use scene_scan::CONTAINER_GROUP;
 pub use spaces::{pose_of, space_of};
-
-pub use crate::support::generated::SELF_PLACED_GROUP;
 
 /// What nearly every file here needs.
 mod prelude {

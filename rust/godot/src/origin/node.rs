@@ -5,7 +5,7 @@ use backroads_origin::{
     stored_position, wrapped_origin_m,
 };
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{ProjectSettings, RenderingServer, World3D};
+use godot::classes::{ProjectSettings, RenderingServer};
 use godot::init::is_editor_hint;
 
 use super::detached::Detached;
@@ -248,7 +248,7 @@ impl FloatingOrigin {
             self.with_user_code(|_| rival.bind_mut().on_exit());
         }
         let node = self.base().clone();
-        if let Some(world) = world_of(&node).filter(|_| self.rival().is_none()) {
+        if let Some(world) = world::around(&node).filter(|_| self.rival().is_none()) {
             let origin = Some(node.instance_id());
             let place = ShiftedWorld { world, origin };
             self.held = Some(HeldWorld {
@@ -348,21 +348,16 @@ pub fn teleport(node: &Gd<Node3D>, to_m: WorldPosition) {
     }
 }
 
-/// The world of any kind of node, while it is in the tree.
-pub fn world_of(node: &Node) -> Option<Gd<World3D>> {
-    node.get_viewport()?.find_world_3d()
-}
-
 /// Those that are in the same world as `node`.
 pub(super) fn origins_of(node: &Node) -> Vec<Gd<FloatingOrigin>> {
-    let Some(world) = world_of(node) else {
+    let Some(world) = world::around(node) else {
         return Vec::new();
     };
     (node
         .get_tree()
         .get_nodes_in_group(ORIGIN_GROUP)
         .iter_shared())
-    .filter(|it| world_of(it).as_ref() == Some(&world))
+    .filter(|it| world::around(it).as_ref() == Some(&world))
     .filter_map(|it| it.try_cast().ok())
     .collect()
 }

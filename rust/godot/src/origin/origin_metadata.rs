@@ -6,7 +6,6 @@ use std::collections::HashMap;
 use backroads_origin::{OriginChange, stored_position};
 use godot::classes::{IResource, Viewport, World3D};
 
-use super::node::world_of;
 use super::prelude::*;
 use super::saved_scenes;
 use super::scene_scan::{CONTAINER_GROUP, Scene};
@@ -113,7 +112,8 @@ impl Stamper {
             return;
         }
         let origin_m = world::origin_of_m(world);
-        if (is_stamped || origin_m != WorldPosition::ZERO) && world_of(node).as_ref() == Some(world)
+        if (is_stamped || origin_m != WorldPosition::ZERO)
+            && world::around(node).as_ref() == Some(world)
         {
             if self.change.to_m != origin_m || self.renewed.len() > MAX_KEPT_STAMPS {
                 *self = Self::new(OriginChange::none(origin_m));

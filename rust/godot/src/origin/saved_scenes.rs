@@ -10,7 +10,7 @@ use godot::classes::{Viewport, World3D};
 
 use super::animation::KeyMoves;
 use super::navigation::AgentRoute;
-use super::node::{FloatingOrigin, origins_of, world_of};
+use super::node::{FloatingOrigin, origins_of};
 use super::prelude::*;
 use super::scene_scan::ShiftedWorld;
 use super::{origin_metadata, placements, reentry, spaces};
@@ -60,7 +60,7 @@ fn place_of(node: &Gd<Node>) -> Option<Vector3> {
 
 /// Only the root is in the tree yet.
 fn enter(root: &Gd<Node>, saved: &SavedPlaces) {
-    let (Some(stamp), Some(world)) = (origin_metadata::read(root), world_of(root)) else {
+    let (Some(stamp), Some(world)) = (origin_metadata::read(root), world::around(root)) else {
         return;
     };
     let (place, to_m) = destination(root, world);

@@ -7,11 +7,11 @@ use backroads_skid::marks::MarkStore;
 use godot::classes::{Material, World3D};
 use godot::prelude::*;
 
-use super::moving_ground::node_of;
 use super::page_meshes::{PageMeshes, PageWriter};
 use super::palette::LookPalette;
+use crate::convert::node_of;
 use crate::support::node_link::NodeLink;
-use crate::{origin, world};
+use crate::world;
 
 pub type MarkBufferRef = Rc<RefCell<MarkBuffer>>;
 
@@ -99,7 +99,7 @@ impl MarkBuffer {
     /// Removes the marks of the parts that have left its world.
     pub fn drop_lost_parts(&mut self) {
         let world = self.world().cloned();
-        let world_of = |part| origin::world_of(&*node_of::<Node>(part)?);
+        let world_of = |part| world::around(&*node_of::<Node>(part)?);
         if self.store.drop_lost_parts(|part| world_of(part) != world) {
             self.draw();
         }

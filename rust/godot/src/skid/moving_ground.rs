@@ -7,7 +7,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use crate::convert::unscaled;
+use crate::convert::{node_of, unscaled};
 use crate::support::tree::ancestors;
 
 /// Other ground that moves is put in this group.
@@ -27,11 +27,6 @@ pub fn may_move(collider: &Gd<Node3D>) -> bool {
             _ => node.is_in_group(&group),
         }
     })
-}
-
-/// The node that the core knows by this number, unless it has been freed.
-pub fn node_of<T: GodotClass>(number: i64) -> Option<Gd<T>> {
-    Gd::try_from_instance_id(InstanceId::try_from_i64(number)?).ok()
 }
 
 /// Where a ground is in the scene.

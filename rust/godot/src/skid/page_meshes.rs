@@ -81,7 +81,7 @@ impl PageRenderer for PageWriter<'_> {
     }
 
     fn follow_ground(&mut self, index: usize, page: &MeshPage) -> bool {
-        let ground = page.key.ground.and_then(moving_ground::node_of);
+        let ground = page.key.ground.and_then(crate::convert::node_of);
         let exists = ground.is_some();
         self.place(index, page, ground.and_then(moving_ground::drawn_pose));
         exists

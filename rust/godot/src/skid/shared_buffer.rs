@@ -9,7 +9,7 @@ use godot::classes::node::InternalMode;
 use godot::classes::object::ConnectFlags;
 
 use super::mark_buffer::{MarkBuffer, MarkBufferRef, MarkBufferSettings};
-use super::moving_ground::node_of;
+use crate::convert::node_of;
 use crate::support::node_link::NodeLink;
 use crate::support::prelude::*;
 use crate::world;

@@ -4,8 +4,7 @@ use backroads_base::WorldPosition;
 use backroads_traffic::{BodyOutline, DrivenCar, DriverCommand, DriverInputs};
 use godot::prelude::*;
 
-use super::id_of;
-use crate::convert::IntoGodot;
+use crate::convert::{IntoGodot, id_of};
 use crate::vehicle::RaycastVehicle;
 
 pub fn read(node: &Gd<RaycastVehicle>, outline: BodyOutline, origin_m: WorldPosition) -> DrivenCar {

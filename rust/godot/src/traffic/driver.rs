@@ -4,8 +4,9 @@ use backroads_traffic::{DrivenCar, Driver, DriverEvents, DriverInputs, DriverSta
 use godot::classes::RigidBody3D;
 
 use super::map::{self, Freshness, TrafficMap};
-use super::{driven_vehicle, id_of, node_of, placement, roads};
+use super::{driven_vehicle, placement, roads};
 use crate::compat::copied_links;
+use crate::convert::{id_of, node_of};
 use crate::road::{RoadGenerator, RoadGeneratorJunction};
 use crate::support::node_link::NodeLink;
 use crate::support::prelude::*;

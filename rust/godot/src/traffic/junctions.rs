@@ -3,7 +3,7 @@
 use backroads_traffic::{JunctionLayout, JunctionMouth};
 use godot::prelude::*;
 
-use super::id_of;
+use crate::convert::id_of;
 use crate::road::RoadGeneratorJunction;
 
 /// Nothing while one of its roads is missing.

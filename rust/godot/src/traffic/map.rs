@@ -6,8 +6,8 @@ use godot::classes::{Engine, VehicleBody3D, World3D};
 use godot::prelude::*;
 
 use super::bodies::RoadUser;
-use super::id_of;
 use super::roads::SceneRoads;
+use crate::convert::id_of;
 use crate::support::changes::Connection;
 use crate::support::tree;
 use crate::vehicle::RaycastVehicle;

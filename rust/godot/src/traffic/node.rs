@@ -2,10 +2,10 @@
 
 use super::driver::RaycastVehicleDriver;
 use super::pool::CarPool;
-use super::{id_of, roads};
+use super::roads;
 use crate::compat::collection::Objects;
 use crate::compat::copied_links;
-use crate::convert::IntoCore;
+use crate::convert::{IntoCore, id_of};
 use crate::road::RoadGenerator;
 use crate::support::node_link::NodeLink;
 use crate::support::prelude::*;

@@ -8,10 +8,9 @@ use godot::prelude::*;
 
 use super::bodies::RoadUser;
 use super::driver::RaycastVehicleDriver;
-use super::id_of;
 use super::map::{self, Freshness, TrafficMap};
 use crate::compat::physics_thread;
-use crate::convert::IntoGodot;
+use crate::convert::{IntoGodot, id_of};
 use crate::road::{RoadGenerator, VehiclePlacement};
 use crate::support::{report, tree};
 

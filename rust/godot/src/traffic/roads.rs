@@ -10,7 +10,8 @@ use backroads_traffic::{EntityId, JunctionLayout, RoadGraph, Way, WayAttributes,
 use glam::{DAffine3, DVec3};
 use godot::prelude::*;
 
-use super::{id_of, junctions};
+use super::junctions;
+use crate::convert::id_of;
 use crate::road::{RoadGenerator, RoadRegistry};
 use crate::support::changes::Dirty;
 

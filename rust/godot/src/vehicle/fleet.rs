@@ -17,7 +17,7 @@ use super::exceptions::ExceptionLists;
 use super::runtime::SharedRuntime;
 use super::{signals, tick};
 use crate::convert::{IntoCore, IntoGodot};
-use crate::origin::SELF_PLACED_GROUP;
+use crate::support::generated::SELF_PLACED_GROUP;
 use crate::support::process_driver::{self, Beat};
 use crate::support::schedule;
 use crate::surface;

@@ -4,10 +4,11 @@ use backroads_skid::marks::MarkedCollider;
 use godot::classes::RigidBody3D;
 
 use super::{BufferUse, SkidMarkRibbon};
+use crate::convert::node_of;
 use crate::skid::contacts::{self, WheelContact};
 use crate::skid::level_parts;
 use crate::skid::mark_buffer::MarkBuffer;
-use crate::skid::moving_ground::{may_move, node_of, physical_pose};
+use crate::skid::moving_ground::{may_move, physical_pose};
 use crate::support::prelude::*;
 
 #[godot_api(secondary)]

@@ -95,7 +95,7 @@ impl SkidMarkRibbon {
     /// Only shared marks go with a part of the level.
     fn part_under(&self, point: ScriptPoint, ground: Option<i64>) -> Option<i64> {
         let node = (self.buffer_use == BufferUse::Shared).then(|| self.base())?;
-        let ground = ground.and_then(moving_ground::node_of);
+        let ground = ground.and_then(crate::convert::node_of);
         let collider = ground.or_else(|| level_parts::collider_at(&node, point));
         Some(level_parts::find(collider, &node))
     }
