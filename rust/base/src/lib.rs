@@ -6,6 +6,7 @@ pub mod check;
 mod ground;
 pub mod handling;
 mod mesh;
+pub mod random;
 mod rigid_motion;
 mod spatial;
 pub mod streams;

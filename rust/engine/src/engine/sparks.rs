@@ -1,5 +1,7 @@
 //! Fires each plug once a cycle, between steps as exactly as on one.
 
+use backroads_base::random;
+
 use std::f64::consts::PI;
 
 use crate::codec::StateCodec;
@@ -78,7 +80,7 @@ impl Distributor {
                 let delay = ((self.distance - sweep.advance) / sweep.cycles).max(0.0);
                 let ignition = SparkEvent {
                     mean_piston_speed_m_s: stroke_m * sweep.mean_speed_rad_s / PI,
-                    variation: self.random_state.as_mut().map_or(0.5, uniform),
+                    variation: self.random_state.as_mut().map_or(0.5, random::uniform),
                     delay_s: delay as f32 * sweep.dt_s,
                 };
                 has_caught |=
@@ -90,12 +92,4 @@ impl Distributor {
         }
         has_caught
     }
-}
-
-/// SplitMix64, from 0 to 1.
-fn uniform(state: &mut u64) -> f64 {
-    *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let mixed = (*state ^ (*state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    ((mixed ^ (mixed >> 31)) >> 11) as f64 / (1u64 << 53) as f64
 }

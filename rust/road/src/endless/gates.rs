@@ -9,7 +9,7 @@ use glam::DVec2;
 use super::EndlessSettings;
 use super::lattice::{LatticeEnd, LatticeGrid, LatticeWeights, SearchLattice};
 use super::local_land::{LocalLand, direction, heading_rad};
-use super::meander::{self, RandomStream, SplitMix64};
+use super::meander::{self, RandomStream, SeededRandom};
 use super::vertical::{self, LEVEL_RUN_M};
 
 pub const LEGS_PER_STAGE: i64 = 16;
@@ -45,7 +45,7 @@ pub fn anchor(settings: &EndlessSettings, land: &LocalLand, index: i64, parents:
         side_columns: 24,
     };
     // The first stays by the road's own zero, unless that is a very bad place.
-    let mut random = SplitMix64::new(settings.seed, RandomStream::Anchor, index);
+    let mut random = SeededRandom::new(settings.seed, RandomStream::Anchor, index);
     let (liked_x_m, pull_per_m) = match index {
         0 => (0.0, 60.0 / strip_m),
         _ => (
@@ -84,7 +84,7 @@ pub fn stage(
         rows: LEGS * ROWS_PER_LEG + 1,
         side_columns: 72,
     };
-    let random = SplitMix64::new(settings.seed, RandomStream::Stage, index);
+    let random = SeededRandom::new(settings.seed, RandomStream::Stage, index);
     let preferred_rad = meander::headings_rad(random, settings.twistiness / 3.0, grid.rows);
     let weights = coarse_taste(settings, &[-4, -3, -2, -1, 0, 1, 2, 3, 4], &preferred_rad);
     let ends = anchors.map(|anchor| LatticeEnd {

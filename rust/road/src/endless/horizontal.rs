@@ -5,7 +5,7 @@ use glam::{DVec2, FloatExt};
 use super::gates::Gate;
 use super::lattice::{FORBIDDEN, LatticeEnd, LatticeGrid, LatticeWeights, SearchLattice};
 use super::local_land::{LocalLand, direction, heading_rad};
-use super::meander::{self, RandomStream, SplitMix64};
+use super::meander::{self, RandomStream, SeededRandom};
 use super::{EndlessSettings, fairing};
 
 /// The curves between way points are a little tighter than the points show.
@@ -60,7 +60,7 @@ fn winding_line_m(
         height_m: gate.height_m,
     });
     let min_radius_m = RADIUS_MARGIN * settings.min_radius_m;
-    let random = SplitMix64::new(settings.seed, RandomStream::Leg, index);
+    let random = SeededRandom::new(settings.seed, RandomStream::Leg, index);
     let mut preferred_rad = meander::headings_rad(random, settings.twistiness, grid.rows - 1);
     for end in ends.iter().rev() {
         preferred_rad.reverse();

@@ -1,9 +1,10 @@
 //! The bends that a road would take if the land did not matter.
 
+use backroads_base::random;
 use glam::FloatExt;
 
-/// Seeded numbers, by Steele, Lea and Flood's SplitMix64.
-pub struct SplitMix64(u64);
+/// One stream of seeded numbers.
+pub struct SeededRandom(u64);
 
 /// What the numbers are for, so that no two uses share them.
 pub enum RandomStream {
@@ -12,30 +13,23 @@ pub enum RandomStream {
     Leg,
 }
 
-impl SplitMix64 {
+impl SeededRandom {
     pub fn new(seed: i64, stream: RandomStream, index: i64) -> Self {
         let mut random = Self(seed as u64);
         for word in [stream as u64, index as u64] {
-            random.0 = random.bits() ^ word;
+            random.0 = random::bits(&mut random.0) ^ word;
         }
         random
     }
 
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
-        low.lerp(high, (self.bits() >> 11) as f64 / (1u64 << 53) as f64)
-    }
-
-    fn bits(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let bits = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-        bits ^ (bits >> 31)
+        low.lerp(high, random::uniform(&mut self.0))
     }
 }
 
 /// A heading for each of `rows`: bends to each side in turn, most of them sweeping and a few
 /// sharp, with a straight now and then.
-pub fn headings_rad(mut random: SplitMix64, twistiness: f64, rows: usize) -> Vec<f64> {
+pub fn headings_rad(mut random: SeededRandom, twistiness: f64, rows: usize) -> Vec<f64> {
     // Some parts of the road are calm and some are busy.
     let liveliness = (twistiness * random.between(0.6, 1.4)).min(1.0);
     let widest_rad = 1.35 * liveliness.sqrt();
