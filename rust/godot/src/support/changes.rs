@@ -79,10 +79,11 @@ struct DirtySet<K> {
     delivery: Mutex<Delivery>,
 }
 
+type Refresh = Arc<dyn Fn(Gd<Node>) + Send + Sync>;
+
 #[derive(Default)]
 struct Delivery {
-    /// The node to refresh, and how.
-    target: Option<(InstanceId, Arc<dyn Fn(Gd<Node>) + Send + Sync>)>,
+    target: Option<(InstanceId, Refresh)>,
     is_queued: bool,
     frame: u64,
     /// The refreshes asked for in `frame`.

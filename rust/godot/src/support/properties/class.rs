@@ -1,7 +1,7 @@
 //! The macro that declares a class. gdext wants a class's accessors, signals and constants in one
 //! block, so one macro must write them all.
 
-/// Declares a tool class, in these parts. All but the first are optional.
+/// Declares a tool class, in these parts and this order. All but the first are optional.
 ///
 /// ```ignore
 /// class! {
