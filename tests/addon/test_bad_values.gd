@@ -83,6 +83,25 @@ func test_a_choice_that_is_not_on_the_list_is_refused() -> void:
 		_assert_all(cases, number, ["refused"])
 
 
+func test_a_name_that_is_not_on_the_list_is_refused() -> void:
+	var is_listed := func(it): return it.hint == PROPERTY_HINT_ENUM_SUGGESTION
+	var cases := _cases([TYPE_STRING_NAME]).filter(is_listed)
+	assert_greater(cases.size(), 2, "the number of properties")
+	_assert_all(cases, 5.0, ["refused"])
+
+
+func test_an_index_below_its_range_is_refused() -> void:
+	var is_index := func(it): return it.type != TYPE_INT or it.hint_string.begins_with("-")
+	var cases := _cases(WHOLE_TYPES).filter(is_index)
+	assert_greater(cases.size(), 3, "the number of properties")
+	_assert_all(cases, -1e9, ["refused"])
+
+
+func test_a_resource_of_another_class_is_refused_in_each_array() -> void:
+	for case in _cases([TYPE_ARRAY]):
+		assert_equal(_outcome(case, [Gradient.new()]), "refused", case.title)
+
+
 func test_a_wrong_entry_of_an_array_is_refused() -> void:
 	var cases := _cases([TYPE_ARRAY])
 	assert_greater(cases.size(), 5, "the number of properties")
@@ -135,6 +154,8 @@ func _value(type: int, number: float) -> Variant:
 		TYPE_PACKED_VECTOR2_ARRAY: [Vector2.ONE * number],
 		TYPE_PACKED_VECTOR3_ARRAY: [Vector3.ONE * number],
 	}
+	if type == TYPE_STRING_NAME:
+		return StringName(str(number))
 	return type_convert(entries.get(type, [number] if type >= TYPE_ARRAY else number), type)
 
 

@@ -162,7 +162,7 @@ func test_ribbons_inside_cars_share_a_budget_and_their_marks_last_as_long_as_the
 func test_a_wrong_wheel_index_warns_once_and_marks_nothing() -> void:
 	add_ground()
 	var ribbon := add_ribbon(spawn_sliding(20.0))
-	ribbon.wheel_indices = [4, -1]
+	ribbon.wheel_indices = [4, 9]
 	expect_logged("`wheel_indices` has 4")
 	await simulate_seconds(0.5)
 	assert_equal(ribbon.get_point_count(), 0, "the points")

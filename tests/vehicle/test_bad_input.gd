@@ -315,3 +315,20 @@ func test_a_vehicle_can_leave_the_tree_come_back_and_be_duplicated() -> void:
 	spawn(twin, at(10, 0, 0), 10.0)
 	await _assert_drives_on(car)
 	await _assert_drives_on(twin)
+
+
+func test_a_curve_with_a_nan_point_is_named_once() -> void:
+	var curve := Curve.new()
+	curve.add_point(Vector2(0.0, 0.5))
+	curve.add_point(Vector2(1.0, 1.0))
+	curve.set_point_value(1, NAN)
+	var car: RaycastVehicle = load("res://addons/backroads/presets/sports_car.tscn").instantiate()
+	car.motor = RaycastVehicleMotor.new()
+	car.motor.torque_curve = curve
+	car.get_wheels()[0].tyre = RaycastVehicleTyre.new()
+	car.get_wheels()[0].tyre.grip_curve = curve
+	expect_logged("`torque_curve` has a point that is NaN")
+	expect_logged("`grip_curve` has a point that is NaN")
+	add_child(car)
+	await simulate_ticks(10)
+	assert_true(car.global_position.is_finite(), "the car has a place")

@@ -68,3 +68,27 @@ func test_an_input_and_a_driver_may_not_both_be_on() -> void:
 func _disconnect_wheels(car: RaycastVehicle) -> void:
 	for wheel in car.get_wheels():
 		wheel.drive_role = RaycastVehicleWheel.ROLE_OFF
+
+
+func test_the_editor_hears_of_each_edit_of_a_resource() -> void:
+	var car: RaycastVehicle = load("res://addons/backroads/presets/sports_car.tscn").instantiate()
+	car.scene_file_path = ""
+	var scene := PackedScene.new()
+	scene.pack(car)
+	car.free()
+	ResourceSaver.save(scene, "res://edited_car.tscn")
+	EditorInterface.open_scene_from_path("res://edited_car.tscn")
+	car = EditorInterface.get_edited_scene_root()
+	var shown := []
+	var show := func(_node): shown.append(car.get_setup_warnings().size())
+	get_tree().node_configuration_warning_changed.connect(show)
+	for ratios in [[1.0, 2.0, 3.0], [3.0, 2.0, 1.0]]:
+		await simulate_ticks(5)
+		car.get_setup_warnings()
+		shown.clear()
+		car.drivetrain.gear_ratios = ratios
+		await simulate_ticks(5)
+		assert_equal(shown.slice(-1), [int(ratios[0] < ratios[1])], "the warnings of %s" % [ratios])
+	get_tree().node_configuration_warning_changed.disconnect(show)
+	EditorInterface.close_scene()
+	DirAccess.remove_absolute("res://edited_car.tscn")

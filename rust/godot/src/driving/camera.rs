@@ -6,9 +6,7 @@ use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::{Camera3D, Engine, MeshInstance3D, PhysicsServer3D, RigidBody3D};
 
 use super::level_rays::LevelRays;
-use crate::compat::copied_links;
 use crate::convert::{IntoCore, IntoGodot};
-use crate::support::node_link::NodeLink;
 use crate::support::prelude::*;
 use crate::world;
 

@@ -4,9 +4,7 @@ use backroads_vehicle::{ButtonEdge, shaped_steering};
 use godot::classes::Input;
 
 use super::bindings::{self, Devices};
-use crate::compat::copied_links;
 use crate::convert;
-use crate::support::node_link::NodeLink;
 use crate::support::prelude::*;
 use crate::vehicle::RaycastVehicle;
 
@@ -42,7 +40,7 @@ class! {
         use_keyboard: bool = true;
         /// The gamepad whose built-in controls drive: its device number, -1 for all, or -2 for none.
         #[export(range = (-2.0, 15.0, 1.0))]
-        gamepad: i64 = -1;
+        gamepad: i64 = -1, in -2.0..;
         /// The share of a stick's or trigger's travel that does nothing. Raise it if the vehicle
         /// wanders. An action has its own.
         #[export(range = (0.0, 0.9, 0.01))]

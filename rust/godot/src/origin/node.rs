@@ -15,8 +15,6 @@ use super::scene_scan::ShiftedWorld;
 use super::shift::{self, PreviousPoses, Shift};
 use super::tree_watch::TreeWatch;
 use super::{absent_origins, far_players, reentry, teleport_plan};
-use crate::compat::copied_links;
-use crate::support::node_link::NodeLink;
 use crate::support::tree::is_leaving;
 
 const ORIGIN_GROUP: &str = "_backroads_floating_origins";

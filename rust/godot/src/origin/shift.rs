@@ -17,7 +17,6 @@ use super::prelude::*;
 use super::scene_scan::{Scene, ShiftedWorld};
 use super::{origin_metadata, placements, precision_warning, soft_bodies, tween_warning};
 use crate::compat::shift::{bodies::HeldBodies, joints, step_count};
-use crate::support::signal;
 
 /// Each free rigid body's pose one tick ago, which interpolation draws from.
 pub type PreviousPoses = HashMap<InstanceId, Transform3D>;

@@ -8,7 +8,6 @@ use godot::classes::{MultiplayerSynchronizer, SceneReplicationConfig, Time};
 use super::vehicle;
 use crate::convert::IntoCore;
 use crate::support::prelude::*;
-use crate::support::signal;
 use crate::vehicle::RaycastVehicle;
 use crate::world;
 

@@ -10,7 +10,6 @@ use godot::classes::object::ConnectFlags;
 
 use super::mark_buffer::{MarkBuffer, MarkBufferRef, MarkBufferSettings};
 use crate::convert::node_of;
-use crate::support::node_link::NodeLink;
 use crate::support::prelude::*;
 use crate::world;
 

@@ -14,12 +14,9 @@ use super::mesh_source::MeshSource;
 use super::node_velocity::NodeVelocity;
 use super::particle_emission::{self, ParticleEmission};
 use super::problem::SamplerProblem;
-use crate::compat::copied_links;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::support::changes::Connection;
-use crate::support::node_link::NodeLink;
 use crate::support::prelude::*;
-use crate::support::signal;
 
 const MAX_RANDOM_POINTS: f64 = 1_000_000.0;
 /// Godot's particle shader picks a point with 16 random bits.

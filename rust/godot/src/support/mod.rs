@@ -21,6 +21,9 @@ pub mod prelude {
 
     pub use super::diagnostics::Class;
     pub use super::lifecycle::Lifecycle;
+    pub use super::node_link::NodeLink;
     pub(crate) use super::properties::class;
     pub use super::schedule::{self, Schedule};
+    pub use super::signal;
+    pub use crate::compat::copied_links;
 }

@@ -15,9 +15,8 @@ use super::materials::MaterialSettings;
 use super::settings::QuadTreeTerrainSettings;
 use super::settings_cache::{SettingsCache, Subscriptions};
 use crate::compat::collection::Objects;
-use crate::compat::{copied_links, physics_thread};
+use crate::compat::physics_thread;
 use crate::support::prelude::*;
-use crate::support::signal;
 use crate::surface::BODY_GROUP;
 use crate::{origin, world};
 

@@ -11,7 +11,8 @@ use crate::support::changes::{self, Revision};
 use crate::support::prelude::*;
 use crate::support::properties::Choice;
 
-pub type Layers = Converted<Array<Option<DynGd<Resource, dyn LayerResource>>>>;
+type AnyLayer = DynGd<Resource, dyn LayerResource>;
+pub type Layers = Converted<Array<Option<AnyLayer>>>;
 
 impl Choice for Land {
     const OPTIONS: &[Self] = &Self::ALL;
@@ -41,15 +42,18 @@ class! {
         #[export_tool_button(fn = Self::unpack_land, name = "Unpack Land into Layers")]
         unpack_land_button: PhantomVar<Callable>,
     }
-    properties(check: validate) {
+    properties() {
         /// Each number gives another world of the same character.
         #[export]
         noise_seed: i64;
+    }
+    properties(check: validate_layers) {
         /// [QuadTreeTerrainNoise], [QuadTreeTerrainFlatten] and [QuadTreeTerrainHeightMap]
         /// resources, applied first to last. Empty slots are skipped.
         #[export]
         layers: Layers, get Self::lend_layers;
-
+    }
+    properties(check: validate) {
         /// Draws water over the ground below [member sea_level]. It has no collider. Where a height
         /// map has a level sheet at that height, as a survey of a coast does, it gets a sea bed.
         #[export_group(name = "Sea", prefix = "sea_")]
@@ -154,6 +158,14 @@ impl QuadTreeTerrainSettings {
             ground,
             surfaces: self.surfaces,
             sea_level_m: self.sea_enabled.then_some(self.sea_level),
+        })
+    }
+
+    fn validate_layers(&self) -> Result<(), String> {
+        let is_stray = |it: Variant| !it.is_nil() && it.try_to::<AnyLayer>().is_err();
+        let stray = self.layers.to_godot().iter_shared().position(is_stray);
+        stray.map_or(Ok(()), |index| {
+            Err(format!("`layers[{index}]` is no terrain layer"))
         })
     }
 

@@ -5,12 +5,10 @@ use godot::classes::RigidBody3D;
 
 use super::map::{self, Freshness, TrafficMap};
 use super::{driven_vehicle, placement, roads};
-use crate::compat::copied_links;
 use crate::convert::{id_of, node_of};
 use crate::road::{RoadGenerator, RoadGeneratorJunction};
-use crate::support::node_link::NodeLink;
 use crate::support::prelude::*;
-use crate::support::{signal, tree};
+use crate::support::tree;
 use crate::vehicle::RaycastVehicle;
 
 const NO_VEHICLE: &str =

@@ -9,7 +9,6 @@ use super::audio::{LoopPlayer, TyreAudio};
 use super::multimesh::ParticleMultiMesh;
 use super::profile::RaycastVehicleTyreEffectsProfile;
 use crate::compat::collection::NamedObjects;
-use crate::compat::copied_links;
 use crate::convert::IntoGodot;
 use crate::skid::contacts::{self, WheelContact};
 use crate::skid::tracked_vehicle::TrackedVehicles;
@@ -40,7 +39,7 @@ class! {
             get |this| this.vehicles.assigned(), set |this, it| this.vehicles.assign(it);
         /// The wheels to follow, by their order in the vehicle from 0. Empty means all.
         #[export]
-        wheel_indices: PackedInt32Array => vehicles.wheel_indices;
+        wheel_indices: PackedInt32Array => vehicles.wheel_indices, in 0.0..;
         /// Profiles by surface name, such as `dirt`, in place of the built-in ones. An empty entry
         /// gives nothing there. A surface with a name of its own falls back on its type's profile.
         #[export]

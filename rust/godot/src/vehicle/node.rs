@@ -13,8 +13,8 @@ use super::runtime::{SharedRuntime, VehicleRuntime};
 use super::saving::DetachedState;
 use super::settings::{RaycastVehicleAssists, RaycastVehicleDrivetrain, RaycastVehicleMotor};
 use super::{RaycastVehicleWheel, fleet, is_pinned, rig, signals, wheel_runtime};
+use crate::compat::free_guard;
 use crate::compat::local_copies::LocalCopies;
-use crate::compat::{copied_links, free_guard};
 use crate::support::prelude::*;
 use crate::surface::{BODY_GROUP, SurfaceLabel};
 use crate::world;
@@ -305,6 +305,10 @@ impl Lifecycle for RaycastVehicle {
         if what == Node3DNotification::CHILD_ORDER_CHANGED {
             self.settings_changed();
             self.refresh_warning_icon();
+        } else if what == Node3DNotification::ENTER_TREE {
+            // In the editor, finding the warnings subscribes to each resource that they read.
+            let changes = self.runtime.read(|it| it.rig.changes.clone());
+            changes.deliver_to(self, |this| this.refresh_warning_icon());
         }
     }
 }

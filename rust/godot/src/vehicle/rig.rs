@@ -40,7 +40,7 @@ pub struct VehicleRig {
     state: RigState,
     /// As it was last built with.
     pub body: BodySettings,
-    changes: Dirty<RigChange>,
+    pub changes: Dirty<RigChange>,
     unpolled_ticks: u32,
 }
 

@@ -11,7 +11,6 @@ use super::runtime::VehicleRuntime;
 use super::{RaycastVehicle, is_placeable, rig, source};
 use crate::convert::{IntoCore, IntoGodot};
 use crate::origin;
-use crate::support::node_link::NodeLink;
 use crate::support::prelude::*;
 
 /// What a state needs while the vehicle is out of the tree.

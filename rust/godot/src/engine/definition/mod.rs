@@ -131,7 +131,7 @@ class! {
         shared_crank_pins: bool => figures.shared_crank_pins;
         /// Each cylinder's number once, from 1, such as `[1, 3, 4, 2]`. Empty gives a usual order.
         #[export]
-        firing_order: PackedInt32Array => figures.firing_order;
+        firing_order: PackedInt32Array => figures.firing_order, in 1.0..;
         /// The crank angle from each firing to the next, adding up to 720: `[270, 450]` makes a
         /// cross-plane twin. Empty spaces them as the layout does.
         #[export]

@@ -9,7 +9,6 @@ use super::painter;
 use crate::engine::EngineSimDefinition;
 use crate::support::changes::Dirty;
 use crate::support::prelude::*;
-use crate::support::signal;
 
 class! {
     /// Plots an engine's torque and power at full throttle, as the inspector does.

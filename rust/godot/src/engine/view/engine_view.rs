@@ -5,9 +5,7 @@ use godot::classes::Control;
 use godot::classes::notify::Node3DNotification;
 
 use super::painter;
-use crate::compat::copied_links;
 use crate::engine::player::EngineSimPlayer;
-use crate::support::node_link::NodeLink;
 use crate::support::prelude::*;
 
 class! {

@@ -7,9 +7,7 @@ use backroads_road::endless::{EndlessSettings, EndlessStreamer};
 use glam::DAffine3;
 
 use super::streaming::OUTSIDE;
-use crate::compat::copied_links;
 use crate::convert::IntoGodot;
-use crate::support::node_link::NodeLink;
 use crate::support::prelude::*;
 use crate::terrain::UncutTerrain;
 use crate::world;

@@ -9,7 +9,6 @@ use godot::init::is_editor_hint;
 use super::RoadGeneratorEndless;
 use crate::convert::IntoCore;
 use crate::road::RoadGenerator;
-use crate::support::node_link::NodeLink;
 use crate::support::prelude::*;
 use crate::support::tree::carriers;
 use crate::world;

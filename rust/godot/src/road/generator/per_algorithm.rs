@@ -29,6 +29,11 @@ pub fn set(properties: &mut Properties, name: &str, value: &Variant) -> Option<S
         let kind = value.get_type().godot_type_name();
         return Some(Err(format!("`{name}` cannot be this {kind}").into()));
     };
+    if let PropertyValue::Name(surface) = &value
+        && let Err(refusal) = crate::surface::check_name(name, surface)
+    {
+        return Some(Err(refusal.into()));
+    }
     Some(properties.set(name, value).map_err(Into::into))
 }
 

@@ -24,7 +24,6 @@ use crate::road::registry::RoadRegistry;
 use crate::road::way_point::RoadGeneratorWayPoint;
 use crate::support::generated::AnchorSpace;
 use crate::support::prelude::*;
-use crate::support::signal;
 use crate::support::tree::is_setting_up;
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -6,7 +6,6 @@ use godot::classes::Material;
 
 use super::generated_nodes::{JunctionNodes, JunctionStyle};
 use crate::compat::collection::Objects;
-use crate::compat::copied_links;
 use crate::road::registry::RoadRegistry;
 use crate::road::{RoadChange, RoadGenerator};
 use crate::support::changes::Dirty;
@@ -51,7 +50,7 @@ class! {
         /// one of your own, give this node the metadata `backroads_surface`.
         #[export]
         surface(hint = ENUM_SUGGESTION, hint_string = "tarmac,dirt,gravel,grass,rock,sand,snow,ice,wood,metal"):
-            StringName;
+            StringName, set Self::use_surface;
         /// How near a road must come, seen from above, in metres. Raise it for ends that stop
         /// further off, and lower it to leave out a road that passes by. Flyovers are always left
         /// out.
@@ -93,6 +92,14 @@ impl RoadGeneratorJunction {
     }
 
     /// A script may change the list that it gets, so that is read again.
+    fn use_surface(&mut self, name: StringName) -> Result<(), String> {
+        if !name.is_empty() {
+            crate::surface::check_name("surface", &name.to_string())?;
+        }
+        self.surface = name;
+        Ok(())
+    }
+
     fn lend_roads(&self) -> Objects<RoadGenerator> {
         self.settings_changed();
         self.roads.clone()

@@ -9,7 +9,6 @@ use super::generated_nodes::JunctionStyle;
 use crate::road::registry::RoadRegistry;
 use crate::road::{RoadChange, RoadGenerator, output};
 use crate::support::prelude::*;
-use crate::support::signal;
 use crate::support::tree::is_leaving;
 use crate::world;
 

@@ -8,13 +8,10 @@ use godot::init::is_editor_hint;
 
 use super::route::{RoadGeneratorRoute as Route, RouteFailure};
 use super::search::{RunningSearch, routable};
-use crate::compat::copied_links;
 use crate::convert::IntoCore;
 use crate::road::RoadGenerator;
-use crate::support::node_link::NodeLink;
 use crate::support::prelude::*;
 use crate::support::properties::Choice;
-use crate::support::signal;
 use crate::world;
 
 impl Choice for EndFit {

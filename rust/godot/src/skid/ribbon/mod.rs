@@ -18,7 +18,6 @@ use super::mark_buffer::{MarkBuffer, MarkBufferRef, MarkBufferSettings};
 use super::tracked_vehicle::TrackedVehicles;
 use super::{level_parts, moving_ground, page_meshes, shared_buffer};
 use crate::compat::collection::NamedObjects;
-use crate::compat::copied_links;
 use crate::convert::IntoGodot;
 use crate::support::prelude::*;
 
@@ -62,7 +61,7 @@ class! {
         vehicle_group: StringName => vehicles.group;
         /// The wheels that leave marks, by their order in the vehicle from 0. Empty means all.
         #[export]
-        wheel_indices: PackedInt32Array => vehicles.wheel_indices;
+        wheel_indices: PackedInt32Array => vehicles.wheel_indices, in 0.0..;
         /// Looks by surface name, such as `dirt`, in place of the built-in ones. An empty entry
         /// leaves no marks there. A surface with a name of its own falls back on its type's look.
         #[export]

@@ -67,7 +67,6 @@ macro_rules! class {
         #[derive(GodotClass)]
         $(#[$($class_attribute)*])*
         #[class(tool, init, base = $base $(, $visibility)?)]
-        #[allow(dead_code)] // gdext reads no `PhantomVar`.
         pub struct $class {
             $($fields)*
             $(
@@ -75,6 +74,7 @@ macro_rules! class {
                     $(#[$($attribute)*])*
                     #[var(get, set $(, $($hint)*)?)]
                     $(#[init(val = $default)])?
+                    #[allow(dead_code)] // gdext cannot see a `PhantomVar` behind `storage!`.
                     pub(super) $name: $crate::support::properties::storage!(
                         $shown, [$($($path)+)?] [$($get)?] [$($set)?]
                     ),

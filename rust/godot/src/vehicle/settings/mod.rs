@@ -56,8 +56,12 @@ impl CurveEdits {
     }
 }
 
-/// A curve's value at `x`, made finite and not negative.
-fn sample(curve: &Gd<Curve>, x: f64) -> f64 {
+/// The value at `x` of the curve in a property of `owner`, made finite and not negative.
+fn sample(owner: &impl Class, property: &str, curve: &Gd<Curve>, x: f64) -> f64 {
     let value = f64::from(curve.sample(x as f32));
+    if value.is_nan() {
+        let message = format!("`{property}` has a point that is NaN, which counts as 0");
+        owner.error_once(curve.instance_id(), message);
+    }
     if value > 0.0 { value.min(100.0) } else { 0.0 }
 }

@@ -89,7 +89,14 @@ impl SpecResource for RaycastVehicleMotor {
     fn spec(&self) -> MotorSpec {
         let mut spec = self.spec.clone();
         if let Some(curve) = (self.torque_curve.as_ref()).filter(|it| it.get_point_count() > 0) {
-            let share_at = |step: u32| sample(curve, f64::from(step) / f64::from(CURVE_STEPS));
+            let share_at = |step: u32| {
+                sample(
+                    self,
+                    "torque_curve",
+                    curve,
+                    f64::from(step) / f64::from(CURVE_STEPS),
+                )
+            };
             spec.torque_shares = (0..=CURVE_STEPS).map(share_at).collect();
         }
         spec

@@ -115,7 +115,9 @@ impl RaycastVehicleTyre {
 
     fn tabulate(&self) -> GripCurve {
         match (self.grip_curve.as_ref()).filter(|curve| curve.get_point_count() > 1) {
-            Some(curve) => GripCurve::from_fn(|slip| DVec2::splat(sample(curve, slip))),
+            Some(curve) => {
+                GripCurve::from_fn(|slip| DVec2::splat(sample(self, "grip_curve", curve, slip)))
+            }
             None => self.shape.curve(),
         }
     }
