@@ -7,7 +7,6 @@ use parking_lot::Mutex;
 
 use super::node::FloatingOrigin;
 use super::prelude::*;
-use crate::support::tree::ancestors;
 
 /// The origins that have been out of the tree with a place of their own.
 static ABSENT: Mutex<BTreeSet<InstanceId>> = Mutex::new(BTreeSet::new());
@@ -39,7 +38,7 @@ pub fn level_origin_m(node: &Gd<Node3D>, last_world: Option<Gd<World3D>>) -> Wor
 /// That of its level, if it is out of the tree, has yet to enter, or has just left.
 fn absent_origin(node: &Gd<Node>) -> Option<Gd<FloatingOrigin>> {
     let level_of = |node: &Gd<Node>| {
-        let above = ancestors(node).take_while(|it| !it.is_class("Viewport"));
+        let above = tree::ancestors(node).take_while(|it| !it.is_class("Viewport"));
         above.last().unwrap_or_else(|| node.clone())
     };
     let absent = ABSENT.lock();

@@ -8,7 +8,6 @@ use godot::init::is_editor_hint;
 
 use super::prelude::*;
 use crate::support::lifecycle::ORIGIN_LISTENERS;
-use crate::support::tree;
 
 /// Each `VehicleBody3D`. Our own vehicles are among the origin's listeners.
 pub const STOCK_CARS: &str = "_backroads_origin_stock_cars";

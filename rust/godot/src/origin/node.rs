@@ -15,7 +15,6 @@ use super::scene_scan::ShiftedWorld;
 use super::shift::{self, PreviousPoses, Shift};
 use super::tree_watch::TreeWatch;
 use super::{absent_origins, far_players, reentry, teleport_plan};
-use crate::support::tree::is_leaving;
 
 const ORIGIN_GROUP: &str = "_backroads_floating_origins";
 const NO_TARGET: &str = "There is nothing to follow. Add a Camera3D, or set `target`.";
@@ -145,7 +144,7 @@ impl Lifecycle for FloatingOrigin {
         if self.held.is_some() {
             self.follow_target();
             self.check_players();
-        } else if !is_leaving(&self.base()) {
+        } else if !tree::is_leaving(&self.base()) {
             let text = "another FloatingOrigin moves this world, so this one does nothing";
             self.warn_once(text, text);
         }
@@ -238,11 +237,11 @@ impl FloatingOrigin {
     }
 
     fn claim_world(&mut self) {
-        if self.held.is_some() || is_leaving(&self.base()) {
+        if self.held.is_some() || tree::is_leaving(&self.base()) {
             return;
         }
         // A saved level may come before the one that it replaces has been freed.
-        if let Some(mut rival) = self.rival().filter(|it| is_leaving(it)) {
+        if let Some(mut rival) = self.rival().filter(|it| tree::is_leaving(it)) {
             self.with_user_code(|_| rival.bind_mut().on_exit());
         }
         let node = self.base().clone();

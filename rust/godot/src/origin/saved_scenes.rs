@@ -15,7 +15,6 @@ use super::prelude::*;
 use super::scene_scan::ShiftedWorld;
 use super::{origin_metadata, placements, reentry, spaces};
 use crate::compat::shift::navigation::NavigationAgent;
-use crate::support::tree::ancestors;
 
 /// The roots of such scenes, until they have entered the tree.
 const WAITING_GROUP: &str = "_backroads_origin_waiting";
@@ -99,7 +98,7 @@ fn enter(root: &Gd<Node>, saved: &SavedPlaces) {
 fn destination(root: &Gd<Node>, world: Gd<World3D>) -> (ShiftedWorld, WorldPosition) {
     let below = root.find_children_ex("*").type_("FloatingOrigin");
     let is_in_world = |origin: &Gd<Node>| {
-        let mut between = ancestors(origin).take_while(|node| node != root);
+        let mut between = tree::ancestors(origin).take_while(|node| node != root);
         between.all(|node| node.try_cast::<Viewport>().is_err())
     };
     let own = below.owned(false).done().iter_shared().find(is_in_world);

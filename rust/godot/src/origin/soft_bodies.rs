@@ -6,7 +6,6 @@ use godot::classes::{PhysicsServer3D, SoftBody3D};
 use godot::obj::IndexEnum;
 
 use super::prelude::*;
-use crate::support::tree;
 
 /// Moves each point. Moving the whole body would stop it, and under Godot Physics would take its
 /// present stretch for its shape at rest.

@@ -18,12 +18,3 @@ pub fn pose_of(node: &Gd<Node3D>, outer: DAffine3) -> DAffine3 {
     }
     space_of(node, outer) * node.get_transform().into_core()
 }
-
-/// The node, and then each one whose transform it follows.
-pub fn carriers(node: Gd<Node3D>) -> impl Iterator<Item = InstanceId> {
-    let carrier = |node: &Gd<Node3D>| {
-        let parent = node.get_parent().filter(|_| !node.is_set_as_top_level());
-        parent?.try_cast().ok()
-    };
-    std::iter::successors(Some(node), carrier).map(|it| it.instance_id())
-}

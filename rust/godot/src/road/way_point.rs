@@ -10,7 +10,6 @@ use super::RoadChange;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::support::changes::Dirty;
 use crate::support::prelude::*;
-use crate::support::tree::ancestors;
 
 class! {
     /// A point that a [RoadGenerator] passes through.
@@ -59,7 +58,7 @@ impl Lifecycle for RoadGeneratorWayPoint {
     fn warnings(&self) -> Vec<String> {
         // A road warns of unused way points below it.
         let is_used = self.outside_roads.iter().any(|id| id.lookup_validity())
-            || ancestors(&self.base()).any(|node| node.is_class("RoadGenerator"));
+            || tree::ancestors(&self.base()).any(|node| node.is_class("RoadGenerator"));
         let text = "No road passes through it. Make it a child of a RoadGenerator, or add it to \
                     one's `way_points`.";
         Vec::from_iter((!is_used).then(|| text.into()))

@@ -17,10 +17,7 @@ pub fn contacts(body: &Gd<VehicleBody3D>, hints: StockHints) -> Vec<Option<Wheel
         return Vec::new();
     }
     surface::forget_colliders();
-    let children = body.get_children();
-    let wheels: Vec<Gd<VehicleWheel3D>> = (children.iter_shared())
-        .filter_map(|child| child.try_cast().ok())
-        .collect();
+    let wheels = crate::support::tree::children_of::<VehicleWheel3D>(body);
     let is_usable = |wheel: &Gd<VehicleWheel3D>| {
         // A surface's script may have removed it.
         !hints.has_shifted && wheel.is_instance_valid() && wheel.is_inside_tree()

@@ -24,6 +24,6 @@ pub mod prelude {
     pub use super::node_link::NodeLink;
     pub(crate) use super::properties::class;
     pub use super::schedule::{self, Schedule};
-    pub use super::signal;
+    pub use super::{signal, tree};
     pub use crate::compat::copied_links;
 }

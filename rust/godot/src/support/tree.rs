@@ -15,9 +15,20 @@ pub fn is_leaving(node: &Node) -> bool {
     node.is_queued_for_deletion() || ancestors(node).any(|above| above.is_queued_for_deletion())
 }
 
-/// The node, and then each one whose transform it follows.
+/// The children of `node` that are a `T`.
+pub fn children_of<T: Inherits<Node>>(node: &Node) -> Vec<Gd<T>> {
+    (node.get_children().iter_shared().flat_map(Gd::try_cast)).collect()
+}
+
+/// The node whose transform `node` follows, in the tree or out of it.
+pub fn carrier(node: &Gd<Node3D>) -> Option<Gd<Node3D>> {
+    let parent = node.get_parent().filter(|_| !node.is_set_as_top_level());
+    parent?.try_cast().ok()
+}
+
+/// The node, and then each of its carriers.
 pub fn carriers(node: Gd<Node3D>) -> impl Iterator<Item = Gd<Node3D>> {
-    std::iter::successors(Some(node), |node| node.get_parent_node_3d())
+    std::iter::successors(Some(node), carrier)
 }
 
 /// Each viewport that shows the world of `node`, which must be in the tree.

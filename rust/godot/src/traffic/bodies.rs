@@ -92,8 +92,7 @@ impl RoadUser {
                 }
             });
         } else if self.facing == HALF_TURN {
-            let children = self.node.get_children();
-            for wheel in (children.iter_shared()).flat_map(Gd::try_cast::<VehicleWheel3D>) {
+            for wheel in crate::support::tree::children_of::<VehicleWheel3D>(&self.node) {
                 let hub = wheel.get_position() + Vector3::DOWN * wheel.get_suspension_rest_length();
                 add_wheel(hub.into_core(), wheel.get_radius().into(), 0.2);
             }

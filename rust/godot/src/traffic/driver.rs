@@ -8,7 +8,6 @@ use super::{driven_vehicle, placement, roads};
 use crate::convert::{id_of, node_of};
 use crate::road::{RoadGenerator, RoadGeneratorJunction};
 use crate::support::prelude::*;
-use crate::support::tree;
 use crate::vehicle::RaycastVehicle;
 
 const NO_VEHICLE: &str =
@@ -224,9 +223,7 @@ impl RaycastVehicleDriver {
 impl RaycastVehicleDriver {
     /// The first driver among a body's children.
     pub fn child_of(body: &Node) -> Option<Gd<Self>> {
-        body.get_children()
-            .iter_shared()
-            .find_map(|child| child.try_cast().ok())
+        tree::children_of(body).into_iter().next()
     }
 
     /// Stops the vehicle for want of a road, which the caller warns of.
@@ -277,13 +274,9 @@ impl RaycastVehicleDriver {
         let Some(vehicle) = self.target().filter(|_| self.enabled) else {
             return false;
         };
-        let (children, own) = (vehicle.get_children(), id_of(&self.base()));
-        let earlier = children
-            .iter_shared()
-            .take_while(|child| id_of(child) != own);
-        earlier
-            .filter(|child| !child.is_queued_for_deletion())
-            .filter_map(|child| child.try_cast::<Self>().ok())
+        (tree::children_of::<Self>(&vehicle).into_iter())
+            .take_while(|other| id_of(other) != id_of(&self.base()))
+            .filter(|other| !other.is_queued_for_deletion())
             .any(|other| other.bind().enabled && other.bind().target() == self.target())
     }
 

@@ -13,7 +13,6 @@ use crate::convert::IntoGodot;
 use crate::skid::contacts::{self, WheelContact};
 use crate::skid::tracked_vehicle::TrackedVehicles;
 use crate::support::prelude::*;
-use crate::support::tree;
 use crate::world;
 
 class! {

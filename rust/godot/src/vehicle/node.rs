@@ -508,8 +508,7 @@ impl RaycastVehicle {
     }
 
     pub(super) fn wheel_children(&self) -> impl Iterator<Item = Gd<RaycastVehicleWheel>> + use<> {
-        let children: Vec<_> = self.base().get_children().iter_shared().collect();
-        (children.into_iter()).filter_map(|child| child.try_cast().ok())
+        tree::children_of(&self.base()).into_iter()
     }
 
     fn own_resources(&mut self) {

@@ -14,7 +14,6 @@ use godot::init::is_editor_hint;
 use super::EngineSimPlayer;
 use crate::engine::CACHE;
 use crate::support::prelude::*;
-use crate::support::tree;
 
 static IS_OFFLINE: LazyLock<bool> = LazyLock::new(|| {
     DisplayServer::singleton().get_name() == "headless"

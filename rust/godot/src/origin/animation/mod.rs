@@ -141,7 +141,7 @@ fn move_of_m(track: &PositionTrack, root: &Gd<Node>, moves: &NodeMoves) -> Optio
     let node = node?.try_cast::<Node3D>().ok()?;
     let space = || spaces::space_of(&node, DAffine3::IDENTITY);
     let by_m = match track.property.is_global {
-        true => moves.global_m(spaces::carriers(node)),
+        true => moves.global_m(tree::carriers(node).map(|it| it.instance_id())),
         false => moves.local_m(node.instance_id(), space),
     };
     by_m.filter(|&by_m| track.property.felt_m(by_m) != DVec3::ZERO)

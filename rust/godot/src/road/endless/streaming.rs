@@ -10,7 +10,6 @@ use super::RoadGeneratorEndless;
 use crate::convert::IntoCore;
 use crate::road::RoadGenerator;
 use crate::support::prelude::*;
-use crate::support::tree::carriers;
 use crate::world;
 
 pub const OUTSIDE: &str = "The road misses the world. Move its RoadGenerator inside the terrain.";
@@ -140,7 +139,7 @@ impl RoadGeneratorEndless {
     /// Such a node cannot be put on the road, since the road would move with it.
     fn is_carried_by(&self, node: &Gd<Node3D>) -> bool {
         self.road()
-            .is_some_and(|road| carriers(road.upcast()).any(|it| it == *node))
+            .is_some_and(|road| tree::carriers(road.upcast()).any(|it| it == *node))
     }
 
     /// Where the target is in the road's space.

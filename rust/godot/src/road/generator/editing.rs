@@ -4,12 +4,11 @@ use godot::classes::{ResourceSaver, RigidBody3D};
 use godot::global::Error;
 
 use super::RoadGenerator;
-use super::way_point_list::{WayPointList, children_of};
+use super::way_point_list::WayPointList;
 use crate::convert::{IntoCore, IntoGodot};
 use crate::road::junction::{self, RoadGeneratorJunction};
 use crate::road::output;
 use crate::support::prelude::*;
-use crate::support::tree::{is_edited_root, takes_children};
 
 /// Traffic implements this. It reads roads, and so cannot be imported here.
 pub trait VehiclePlacement: GodotClass {
@@ -23,10 +22,10 @@ impl RoadGenerator {
     /// of the edited scene, can have no sibling, and gives `null`.
     #[func(gd_self, rename = clone)]
     pub fn add_clone(mut this: Gd<Self>) -> Option<Gd<Self>> {
-        let parent = (this.get_parent()).filter(|_| !is_edited_root(&this));
+        let parent = (this.get_parent()).filter(|_| !tree::is_edited_root(&this));
         let parent = match parent {
             None => Err("a clone is a sibling, so put the road under another node first"),
-            Some(mut parent) => (takes_children(&mut parent).then_some(parent))
+            Some(mut parent) => (tree::takes_children(&mut parent).then_some(parent))
                 .ok_or("call `clone` from its parent's `_ready`, or later"),
         };
         let mut parent = this.bind().accept(parent)?;
@@ -45,7 +44,7 @@ impl RoadGenerator {
     /// road. Each lists its roads, widest first, so it stays with them as they are edited.
     #[func(gd_self)]
     pub fn create_junctions(mut this: Gd<Self>) -> Array<Gd<RoadGeneratorJunction>> {
-        if this.is_inside_tree() && takes_children(&mut this) {
+        if this.is_inside_tree() && tree::takes_children(&mut this) {
             return junction::create_along(this);
         }
         let problem = "call `create_junctions` once the road is in the scene and ready";
@@ -102,7 +101,7 @@ impl RoadGenerator {
             original.base().get_transform().into_core() * end.pose() * start.pose().inverse();
         self.base_mut().set_transform(pose.into_godot());
         // The original's junctions join the original.
-        let junctions = children_of::<RoadGeneratorJunction>(&self.base());
+        let junctions = tree::children_of::<RoadGeneratorJunction>(&self.base());
         self.with_user_code(|_| junctions.into_iter().for_each(Gd::free));
 
         if !original.model().follows_way_points() {

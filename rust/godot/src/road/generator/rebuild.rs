@@ -15,7 +15,7 @@ use godot::init::is_editor_hint;
 use super::RoadGenerator;
 use super::custom_script::{MAX_SUB_MESHES, ScriptCall};
 use super::generated_nodes::RoadNodes;
-use super::way_point_list::{WayPointList, children_of};
+use super::way_point_list::WayPointList;
 use crate::compat::physics_thread;
 use crate::road::RoadChange;
 use crate::road::materials::RoadMaterials;
@@ -24,7 +24,6 @@ use crate::road::registry::RoadRegistry;
 use crate::road::way_point::RoadGeneratorWayPoint;
 use crate::support::generated::AnchorSpace;
 use crate::support::prelude::*;
-use crate::support::tree::is_setting_up;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum BuildPhase {
@@ -99,7 +98,7 @@ impl RoadGenerator {
     pub fn generate(&mut self) {
         if self.phase == BuildPhase::Building {
             return;
-        } else if is_setting_up(&self.base()) {
+        } else if tree::is_setting_up(&self.base()) {
             self.phase = BuildPhase::WaitingForReady;
             return;
         }
@@ -138,7 +137,7 @@ impl RoadGenerator {
         }
         self.schedule.stage = stage;
         match stage {
-            _ if is_setting_up(&self.base()) => {}
+            _ if tree::is_setting_up(&self.base()) => {}
             BuildStage::Meshes | BuildStage::Rest => self.refresh(),
             _ => _ = self.update_nodes(BuildScope::Earthworks),
         }
@@ -248,7 +247,7 @@ impl RoadGenerator {
             return self.model_mut().set_excerpt(points);
         }
         let road = self.base().clone();
-        let children = || children_of::<RoadGeneratorWayPoint>(&road);
+        let children = || tree::children_of::<RoadGeneratorWayPoint>(&road);
         let entries = match self.auto_collect {
             true => children().into_iter().map(Some).collect(),
             false => self.way_points.living(),

@@ -9,13 +9,11 @@ use godot::classes::{Curve3D, FileAccess};
 use godot::global::Error;
 
 use super::RoadGenerator;
-use super::way_point_list::children_of;
 use crate::convert::IntoCore;
 use crate::road::endless::RoadGeneratorEndless;
 use crate::road::way_point::RoadGeneratorWayPoint;
 use crate::support::generated;
 use crate::support::prelude::*;
-use crate::support::tree::{is_edited_root, takes_children};
 
 #[godot_api(secondary)]
 impl RoadGenerator {
@@ -173,7 +171,7 @@ impl RoadGenerator {
 
     /// Why it would not follow way points, whichever they were.
     fn way_point_problem(&self) -> Option<&'static str> {
-        let endless = children_of::<RoadGeneratorEndless>(&self.base());
+        let endless = tree::children_of::<RoadGeneratorEndless>(&self.base());
         if !self.algorithm().is_swept() {
             Some("the road's algorithm takes no way points: choose another")
         } else if endless.iter().any(|it| !it.is_queued_for_deletion()) {
@@ -185,7 +183,7 @@ impl RoadGenerator {
 
     /// Whether way points can be added now. If not, it says when.
     fn takes_way_points(&mut self) -> bool {
-        let is_able = takes_children(&mut self.base_mut());
+        let is_able = tree::takes_children(&mut self.base_mut());
         if !is_able {
             self.error("add way points from its own `_ready`, or later");
         }
@@ -203,18 +201,18 @@ impl RoadGenerator {
 
     pub(super) fn remove_way_points(&mut self) {
         self.with_user_code(|road| {
-            let children = children_of::<RoadGeneratorWayPoint>(road).into_iter();
+            let children = tree::children_of::<RoadGeneratorWayPoint>(road).into_iter();
             children.rev().map(Gd::upcast).for_each(generated::discard);
         });
     }
 
     /// Adds `points` as children, and follows them and no others.
     pub(super) fn add_way_points(&mut self, points: &[WayPoint]) {
-        let has_others = !children_of::<RoadGeneratorWayPoint>(&self.base()).is_empty();
+        let has_others = !tree::children_of::<RoadGeneratorWayPoint>(&self.base()).is_empty();
         let nodes = Vec::from_iter(points.iter().map(RoadGeneratorWayPoint::from_point));
         self.with_user_code(|road| {
             // Godot neither saves nor copies a node that an instance of a scene owns.
-            let may_own = road.get_scene_file_path().is_empty() || is_edited_root(road);
+            let may_own = road.get_scene_file_path().is_empty() || tree::is_edited_root(road);
             let owner = road.get_owner().or(may_own.then(|| road.clone().upcast()));
             for (index, mut node) in nodes.iter().cloned().enumerate() {
                 node.set_name(&format!("WayPoint{index}"));
@@ -236,7 +234,7 @@ pub fn hand_way_points_to_owner(road: &Gd<Node3D>) {
     let Some(owner) = road.get_owner().filter(|_| !is_instance) else {
         return;
     };
-    for mut point in children_of::<RoadGeneratorWayPoint>(road) {
+    for mut point in tree::children_of::<RoadGeneratorWayPoint>(road) {
         if point.get_owner() == Some(road.clone().upcast()) {
             point.set_owner(&owner);
         }

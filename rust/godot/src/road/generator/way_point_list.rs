@@ -10,6 +10,7 @@ use crate::convert::IntoCore;
 use crate::road::RoadChange;
 use crate::road::way_point::RoadGeneratorWayPoint;
 use crate::support::changes::Dirty;
+use crate::support::tree::{carrier, carriers};
 
 /// The way points in use.
 #[derive(Default)]
@@ -75,12 +76,6 @@ impl WayPointList {
     }
 }
 
-/// The children of `node` that are a `T`.
-pub fn children_of<T: Inherits<Node>>(node: &Node) -> Vec<Gd<T>> {
-    let children = node.get_children();
-    (children.iter_shared().flat_map(Gd::try_cast)).collect()
-}
-
 /// The pose of `node`'s parent in `road`'s space, or `None` where that is the road. It needs no
 /// tree, since a way point may enter it after its road.
 fn parent_pose(road: &Gd<Node3D>, node: &Gd<RoadGeneratorWayPoint>) -> Option<DAffine3> {
@@ -96,14 +91,8 @@ fn parent_pose(road: &Gd<Node3D>, node: &Gd<RoadGeneratorWayPoint>) -> Option<DA
         pose = ancestor.get_transform().into_core() * pose;
         above = carrier(&ancestor);
     }
-    let carriers = std::iter::successors(Some(road.clone()), carrier);
-    let road_pose = carriers.fold(DAffine3::IDENTITY, |below, node| {
+    let road_pose = carriers(road.clone()).fold(DAffine3::IDENTITY, |below, node| {
         node.get_transform().into_core() * below
     });
     Some(road_pose.inverse() * pose)
-}
-
-fn carrier(node: &Gd<Node3D>) -> Option<Gd<Node3D>> {
-    let parent = node.get_parent().filter(|_| !node.is_set_as_top_level());
-    parent?.try_cast().ok()
 }

@@ -9,7 +9,6 @@ use super::generated_nodes::JunctionStyle;
 use crate::road::registry::RoadRegistry;
 use crate::road::{RoadChange, RoadGenerator, output};
 use crate::support::prelude::*;
-use crate::support::tree::is_leaving;
 use crate::world;
 
 impl Lifecycle for RoadGeneratorJunction {
@@ -121,7 +120,7 @@ impl RoadGeneratorJunction {
             surface,
         };
         (self.registry).open_gaps(self.base().instance_id(), &self.model);
-        if !is_leaving(&self.base()) {
+        if !tree::is_leaving(&self.base()) {
             let error = error.map(|it| it.describe(|at| format!("\"{}\"", roads[at].get_name())));
             let found = [missing, error, self.overlap_warning()];
             self.join_warnings = found.into_iter().flatten().collect();
@@ -191,7 +190,7 @@ impl RoadGeneratorJunction {
 
     fn is_near(&self, road: &mut Gd<RoadGenerator>) -> bool {
         world::of(road) == world::of(&self.base())
-            && !is_leaving(&self.base())
+            && !tree::is_leaving(&self.base())
             && (road.bind_mut().for_junction()).is_near(self.hint_m(), self.settings.reach_m)
     }
 
