@@ -38,7 +38,7 @@ class! {
         bridge: bool;
         /// [member Node3D.position] as three 64-bit numbers, for a point far from its road's origin:
         /// at 1,000 km a [Vector3] has steps of 6 cm. Setting either one moves the way point.
-        precise_position: PackedFloat64Array,
+        precise_position: PackedFloat64Array, in -1e19..=1e19,
             get |it| it.local_pose().translation.to_array().into(), set Self::move_precisely;
     }
     virtuals {
@@ -134,10 +134,8 @@ impl RoadGeneratorWayPoint {
     fn move_precisely(&mut self, value: PackedFloat64Array) -> Result<(), InvalidValue> {
         let count = value.len();
         check::that("precise_position.size()", count as f64, count == 3, 3)?;
-        let precise_m = DVec3::from_slice(value.as_slice());
-        let position: Vector3 = precise_m.into_godot();
-        check::finite("precise_position", position.length().into())?;
-        self.precise_m = precise_m;
+        self.precise_m = DVec3::from_slice(value.as_slice());
+        let position = self.precise_m.into_godot();
         self.base_mut().set_position(position);
         Ok(())
     }
