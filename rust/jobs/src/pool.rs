@@ -5,8 +5,13 @@
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
+
+/// Urgent jobs that come closer together than this are a burst, such as a fleet's batches. One
+/// worker stays awake through it, since waking one for each job would slow the sender.
+const BURST_GAP: Duration = Duration::from_micros(250);
 
 /// Which queue a job joins. Jobs of one priority start in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +31,24 @@ struct PoolState {
     queues: [VecDeque<Slices>; 2],
     workers: Vec<JoinHandle<()>>,
     is_stopping: bool,
+    last_urgent: Option<Instant>,
+    burst_end: Option<Instant>,
+    /// Whether a worker with no job is awake, and will look at the queues again.
+    has_spinner: bool,
+}
+
+impl PoolState {
+    fn note_urgent_job(&mut self) {
+        let now = Instant::now();
+        let last = self.last_urgent.replace(now);
+        if last.is_some_and(|last| now - last < BURST_GAP) {
+            self.burst_end = Some(now + BURST_GAP);
+        }
+    }
+
+    fn wants_spinner(&self) -> bool {
+        !self.has_spinner && self.burst_end.is_some_and(|end| Instant::now() < end)
+    }
 }
 
 pub struct Pool {
@@ -79,8 +102,14 @@ impl Pool {
             return;
         }
         state.queues[priority as usize].push_back(Box::new(slice));
-        drop(state);
-        self.wake.notify_one();
+        if priority == Priority::Urgent {
+            state.note_urgent_job();
+        }
+        let waiting: usize = state.queues.iter().map(VecDeque::len).sum();
+        if waiting > usize::from(state.has_spinner) {
+            drop(state);
+            self.wake.notify_one();
+        }
     }
 
     pub fn shut_down(&self) {
@@ -109,6 +138,11 @@ impl Pool {
                     state.queues[index].extend(rest.unwrap_or_default());
                 }
                 None if state.is_stopping => return,
+                None if state.wants_spinner() => {
+                    state.has_spinner = true;
+                    MutexGuard::unlocked(&mut state, thread::yield_now);
+                    state.has_spinner = false;
+                }
                 None => self.wake.wait(&mut state),
             }
         }

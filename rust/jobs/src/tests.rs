@@ -136,3 +136,18 @@ fn a_periodic_job_runs_until_it_declines_or_its_thread_ends() {
     thread.shut_down();
     assert!(endless_calls.iter().count() >= 3);
 }
+
+#[test]
+fn no_job_of_a_burst_is_left_waiting_while_a_worker_is_free() {
+    let (pool, gates) = held_pool();
+    drop(gates);
+    for _ in 0..2000 {
+        // Each needs the other to be running, so both workers must hear of theirs.
+        let (both_begun, (done, ended)) = (Arc::new(Barrier::new(2)), mpsc::channel());
+        for _ in 0..2 {
+            let (both_begun, done) = (both_begun.clone(), done.clone());
+            pool.spawn(Urgent, move || _ = done.send(both_begun.wait()));
+        }
+        assert!(ended.recv_timeout(Duration::from_secs(60)).is_ok());
+    }
+}
