@@ -3,9 +3,11 @@
 extends TestCase
 ## Configuration warnings, in the editor.
 
+const SPORTS_CAR := "res://addons/backroads/presets/sports_car.tscn"
+
 
 func _add_car() -> RaycastVehicle:
-	var car: RaycastVehicle = load("res://addons/backroads/presets/sports_car.tscn").instantiate()
+	var car: RaycastVehicle = load(SPORTS_CAR).instantiate()
 	add_child(car)
 	return car
 
@@ -71,7 +73,7 @@ func _disconnect_wheels(car: RaycastVehicle) -> void:
 
 
 func test_the_editor_hears_of_each_edit_of_a_resource() -> void:
-	var car: RaycastVehicle = load("res://addons/backroads/presets/sports_car.tscn").instantiate()
+	var car: RaycastVehicle = load(SPORTS_CAR).instantiate()
 	car.scene_file_path = ""
 	var scene := PackedScene.new()
 	scene.pack(car)
