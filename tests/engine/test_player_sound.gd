@@ -24,8 +24,13 @@ func test_a_v8_fires_four_times_a_turn() -> void:
 	await _wait_until_heard()
 	for rpm in [1800.0, 3000.0, 5400.0]:
 		player.held_rpm = rpm
-		var sound := await microphone.record(0.4, 0.7)
 		var firing_hz: float = 4.0 * rpm / 60.0
+		var sound := PackedFloat32Array()
+		# How soon the new note is heard depends on the wall clock. Only its pitch is judged here.
+		for attempt in 10:
+			sound = await microphone.record(0.4, 0.7)
+			if absf(Microphone.line_near_hz(sound, firing_hz) - firing_hz) <= 0.025 * firing_hz:
+				break
 		assert_greater(Microphone.rms(sound), AUDIBLE_RMS)
 		assert_near(Microphone.line_near_hz(sound, firing_hz), firing_hz, 0.025 * firing_hz)
 
