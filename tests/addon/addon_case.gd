@@ -48,3 +48,10 @@ static func read_help(pages := BackroadsTestHooks.get_help_pages()) -> Dictionar
 			elif parser.get_node_name() in ["method", "member", "signal", "constant"]:
 				key = type + "." + parser.get_named_attribute_value("name")
 	return help
+
+
+## Has a node freed with the test.
+func _kept(object: Object) -> Object:
+	if object is Node:
+		tree_exited.connect(object.free)
+	return object

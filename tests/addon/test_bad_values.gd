@@ -112,7 +112,7 @@ func test_the_controls_are_clamped_in_silence() -> void:
 	var cases := _cases([TYPE_FLOAT]).filter(func(it): return it.title in CLAMPED)
 	assert_equal(cases.size(), CLAMPED.size(), "the number of controls")
 	for case in cases:
-		var object := _made(case.owner)
+		var object := _kept(ClassDB.instantiate(case.owner))
 		for pair in [[-5.0, CLAMPED[case.title]], [5.0, 1.0]]:
 			object.set(case.name, pair[0])
 			assert_equal(object.get(case.name), pair[1], case.title)
@@ -129,7 +129,7 @@ func _assert_all(cases: Array, number: float, allowed: Array) -> void:
 
 ## It is set twice, as a script would in each tick, and must still give one error at most.
 func _outcome(case: Dictionary, value: Variant) -> String:
-	var object := _made(case.owner)
+	var object := _kept(ClassDB.instantiate(case.owner))
 	var old: Variant = object.get(case.name)
 	object.set(case.name, value)
 	object.set(case.name, value)
@@ -170,13 +170,6 @@ func _cases(types: Array) -> Array:
 					property.merged({"owner": type, "title": "%s.%s" % [type, property.name]})
 				)
 	return cases
-
-
-func _made(type: StringName) -> Object:
-	var object: Object = ClassDB.instantiate(type)
-	if object is Node:
-		tree_exited.connect(object.free)
-	return object
 
 
 class ErrorLog:

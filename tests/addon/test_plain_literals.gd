@@ -113,9 +113,3 @@ func _entry_for(property: Dictionary) -> Object:
 	var type: String = property.hint_string.split(":")[-1].get_slice(",", 0)
 	var is_concrete := ClassDB.class_exists(type) and ClassDB.can_instantiate(type)
 	return _kept(ClassDB.instantiate(type) if is_concrete else StandardMaterial3D.new())
-
-
-func _kept(object: Object) -> Object:
-	if object is Node:
-		tree_exited.connect(object.free)
-	return object

@@ -15,9 +15,8 @@ use super::materials::RoadMaterials;
 use crate::compat::saved_surface::{Indices, SavedSurface, set_surfaces, stream};
 use crate::convert::{IntoCore, packed};
 use crate::support::generated::{AnchorSpace, Generated};
+use crate::surface::SURFACE_METADATA;
 use crate::world;
-
-const SURFACE_METADATA: &str = "backroads_surface";
 
 /// How a road is drawn, collides and stands on the ground.
 #[derive(Clone, PartialEq)]

@@ -14,7 +14,7 @@ use crate::surface::{Collider, SurfaceLabel};
 
 /// The object with this id, if it is alive and a `T`.
 pub fn object<T: GodotClass>(id: u64) -> Option<Gd<T>> {
-    Gd::try_from_instance_id(InstanceId::try_from_i64(id as i64)?).ok()
+    convert::node_of(id as i64)
 }
 
 /// An object's id as the core crates have it.
